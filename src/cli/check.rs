@@ -1,0 +1,146 @@
+//! `playout check`
+
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{Input, Report, Status};
+use crate::engine::Program;
+use crate::explore::{Count, Exploration, Group, Limits, Progress};
+use crate::spec::Diagnostics;
+use crate::text::{counted, grouped};
+
+#[derive(Args)]
+pub(super) struct Check {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    search: SearchOptions,
+    /// Stop soon after the first defect that ends a run
+    #[arg(long)]
+    first: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct SearchOptions {
+    /// Store at most this many states [default: 100000000]
+    #[arg(long, value_name = "N")]
+    max_states: Option<NonZeroUsize>,
+    /// Store only states within this many events of the start
+    #[arg(long, value_name = "N")]
+    max_depth: Option<usize>,
+    /// Search for at most this long
+    #[arg(long, value_name = "SECONDS")]
+    max_time: Option<u64>,
+    /// Let the graph take at most this much memory [default: 3072]
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<NonZeroUsize>,
+    /// Use this many threads; the result is the same [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl SearchOptions {
+    pub fn explore(&self, program: Arc<Program>, stop_at_first_defect: bool) -> Result<Exploration, Diagnostics> {
+        let usual = Limits::default();
+        let limits = Limits {
+            states: self.max_states.map_or(usual.states, NonZeroUsize::get),
+            depth: self.max_depth,
+            time: self.max_time.map(Duration::from_secs),
+            bytes: self.max_memory.map_or(usual.bytes, |mebibytes| mebibytes.get().saturating_mul(1 << 20)),
+            stop_at_first_defect,
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
+        let pool = pool.map_err(|error| Diagnostics::plain(format!("cannot start the threads: {error}")))?;
+        let progress = Progress::default();
+        Ok(showing(&progress, || pool.install(|| Exploration::of(program, &limits, &progress))))
+    }
+}
+
+/// Keeps a line of progress on the terminal, if there is one, while the work runs.
+fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+    if !std::io::stderr().is_terminal() {
+        return work();
+    }
+    let (running, finished) = channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let spinner = indicatif::ProgressBar::new_spinner();
+            while finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+                let phase = if progress.is_analysing() { "Analysing" } else { "Exploring" };
+                let found = counted(progress.sightings().len(), "group");
+                spinner.set_message(format!("{phase}: {}, {found} so far", counted(progress.states(), "state")));
+                spinner.tick();
+            }
+            spinner.finish_and_clear();
+        });
+        let _running = running;
+        work()
+    })
+}
+
+impl Check {
+    pub fn report(&self) -> Result<Report, Diagnostics> {
+        let exploration = self.search.explore(self.input.program()?, self.first)?;
+        let status = match exploration.graph.cut {
+            _ if exploration.has_defect() => Status::Defect,
+            Some(_) => Status::Incomplete,
+            None => Status::Done,
+        };
+        Ok(self.input.report(status, || to_json(&exploration), || to_text(&exploration)))
+    }
+}
+
+fn to_json(exploration: &Exploration) -> Value {
+    let (graph, program) = (&exploration.graph, exploration.program());
+    let group = |group: &Group| {
+        json!({
+            "kind": group.key.kind.name(),
+            "scenario": group.key.scenario_name(program),
+            "event": group.key.event_name(program),
+            "shortest": group.example.len(),
+            "traces": group.traces.exact().map(ToString::to_string),
+            "traces_at_least": if let Count::AtLeast(count) = &group.traces { Some(count.to_string()) } else { None },
+            "violations": group.violations.exact().map(ToString::to_string),
+            "example": program.event_names(&group.example),
+            "cycle": program.event_names(&group.cycle),
+        })
+    };
+    json!({
+        "complete": graph.cut.is_none(),
+        "states": graph.state_count(),
+        "transitions": graph.transition_count(),
+        "forced": exploration.forced,
+        "groups": exploration.groups.iter().map(group).collect::<Vec<_>>(),
+    })
+}
+
+fn to_text(exploration: &Exploration) -> Vec<String> {
+    let (graph, program) = (&exploration.graph, exploration.program());
+    let mut lines = Vec::new();
+    for group in &exploration.groups {
+        lines.push(group.key.title(program));
+        lines.push(format!("  traces: {}; shortest: {}", group.traces, counted(group.example.len(), "event")));
+        let numbered = |(at, event): (usize, &_)| format!("  {:>5}  {}", grouped(at + 1), program.event_name(*event));
+        lines.extend(group.example.iter().enumerate().map(numbered));
+        if !group.cycle.is_empty() {
+            lines.push("  and then, for ever:".to_owned());
+            lines.extend((group.example.len()..).zip(&group.cycle).map(numbered));
+        }
+        lines.extend(group.reasons(program).iter().map(|reason| format!("  {reason}")));
+        lines.push(String::new());
+    }
+    lines.push(format!(
+        "{}, {}.",
+        counted(graph.state_count(), "state"),
+        counted(graph.transition_count(), "transition")
+    ));
+    lines.push(exploration.verdict());
+    lines
+}

@@ -1,0 +1,138 @@
+//! The command line. It reads files and prints reports, and has no analysis of its own.
+
+mod check;
+mod run;
+mod state;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::engine::{Config, Program};
+use crate::spec::{Diagnostics, Spec};
+
+const EXAMPLES: &str = "\
+Examples:
+  playout                                   Open the window on the Car-to-X example
+  playout my-spec.ron                       Open the window on a spec
+  playout check my-spec.ron --set N=5       Find every violation
+  playout state my-spec.ron --after hot     Show what is on offer after an event
+  playout run my-spec.ron --strategy smart  Play out, looking ahead
+
+Exit codes: 0 done, 1 defect found, 2 bad input, 3 stopped at a limit with no defect found.";
+
+/// A debugger for scenario specifications. With no subcommand it opens the window.
+#[derive(Parser)]
+#[command(name = "playout", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The spec to open in the window
+    file: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Explore every state, and group the violations
+    Check(check::Check),
+    /// Show the enabled events and active scenarios after some events
+    State(state::ShowState),
+    /// Play the spec out
+    Run(run::Run),
+}
+
+/// What every subcommand that reads a spec takes.
+#[derive(Args)]
+struct Input {
+    /// The spec file
+    spec: PathBuf,
+    /// Override a constant
+    #[arg(long, value_name = "NAME=VALUE", value_parser = constant)]
+    set: Vec<(String, i64)>,
+    /// Switch off a scenario, or one instance such as 'NoCollision(carA1, carB1)'
+    #[arg(long, value_name = "NAME")]
+    disable: Vec<String>,
+    /// Switch on a scenario or one instance; --disable wins
+    #[arg(long, value_name = "NAME")]
+    enable: Vec<String>,
+    /// Print one JSON object in place of the report
+    #[arg(long)]
+    json: bool,
+}
+
+fn constant(text: &str) -> Result<(String, i64), String> {
+    let (name, value) = text.split_once('=').ok_or("write the name and the value, as in N=5")?;
+    Ok((name.to_owned(), value.trim().parse().map_err(|_| format!("`{value}` is not a 64-bit integer"))?))
+}
+
+impl Input {
+    fn program(&self) -> Result<Arc<Program>, Diagnostics> {
+        let config = self.set.iter().fold(Config::new(), |config, (name, value)| config.set(name, *value));
+        let config = self.enable.iter().fold(config, |config, name| config.enable(name));
+        let config = self.disable.iter().fold(config, |config, name| config.disable(name));
+        Program::compile(Arc::new(Spec::read(&self.spec)?), &config).map(Arc::new)
+    }
+
+    fn report(
+        &self,
+        status: Status,
+        json: impl FnOnce() -> serde_json::Value,
+        text: impl FnOnce() -> Vec<String>,
+    ) -> Report {
+        Report { status, text: if self.json { format!("{:#}", json()) } else { text().join("\n") } }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Status {
+    Done = 0,
+    Defect = 1,
+    BadInput = 2,
+    Incomplete = 3,
+}
+
+struct Report {
+    status: Status,
+    text: String,
+}
+
+/// Runs `playout` with the process's arguments.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let status = match arguments.command {
+        Some(Command::Check(check)) => check.report().and_then(print),
+        Some(Command::State(state)) => state.report().and_then(print),
+        Some(Command::Run(run)) => run.report().and_then(print),
+        None => open_window(arguments.file).map(|()| Status::Done),
+    };
+    let status = status.unwrap_or_else(|problems| {
+        // If standard error is closed too, the exit code is all that is left to say it with.
+        let _ = writeln!(io::stderr(), "{problems}");
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}
+
+fn print(report: Report) -> Result<Status, Diagnostics> {
+    let mut out = io::stdout().lock();
+    match writeln!(out, "{}", report.text).and_then(|()| out.flush()) {
+        // A reader such as `head` has seen all that it wanted.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostics::plain(format!("cannot write the report: {error}")))
+        }
+        _ => Ok(report.status),
+    }
+}
+
+#[cfg(feature = "gui")]
+fn open_window(file: Option<PathBuf>) -> Result<(), Diagnostics> {
+    crate::app::open_window(file).map_err(|error| Diagnostics::plain(format!("cannot open the window: {error}")))
+}
+
+#[cfg(not(feature = "gui"))]
+fn open_window(_: Option<PathBuf>) -> Result<(), Diagnostics> {
+    Err(Diagnostics::plain("this playout was built without its window; `playout --help` lists the subcommands"))
+}

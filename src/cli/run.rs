@@ -1,0 +1,127 @@
+//! `playout run`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+
+use super::check::SearchOptions;
+use super::{Input, Report, Status};
+use crate::engine::Program;
+use crate::explore::Progress;
+use crate::explore::play::{self, End, Horizon, Player, Strategy, SystemPlayer};
+use crate::formats::{self, seq};
+use crate::spec::Diagnostics;
+use crate::text::counted;
+
+#[derive(Args)]
+pub(super) struct Run {
+    #[command(flatten)]
+    input: Input,
+    /// How the system picks; the environment picks at random [default: random, or smart with --horizon]
+    #[arg(long, value_enum)]
+    strategy: Option<StrategyName>,
+    /// How far smart play-out looks [default: superstep]
+    #[arg(long, value_name = "superstep|N|all", value_parser = horizon)]
+    horizon: Option<Horizon>,
+    /// The same seed gives the same runs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// End each run after this many events
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    steps: usize,
+    /// How many runs to play
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Also write the runs to this SEQ file
+    #[arg(long, value_name = "FILE.seq")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum StrategyName {
+    /// The enabled event that is declared first
+    First,
+    Random,
+    /// An event from which no defect can be forced within the horizon
+    Smart,
+}
+
+fn horizon(text: &str) -> Result<Horizon, String> {
+    match (text, text.parse()) {
+        ("superstep", _) => Ok(Horizon::Superstep),
+        ("all", _) => Ok(Horizon::All),
+        (_, Ok(depth @ 1..=Horizon::DEEPEST)) => Ok(Horizon::Depth(depth)),
+        _ => Err(format!("write `superstep`, `all` or a number from 1 to {}", Horizon::DEEPEST)),
+    }
+}
+
+impl Run {
+    pub fn report(&self) -> Result<Report, Diagnostics> {
+        let strategy = match (self.strategy, self.horizon) {
+            (Some(StrategyName::First), None) => Strategy::First,
+            (Some(StrategyName::Random) | None, None) => Strategy::Random,
+            (Some(StrategyName::Smart) | None, horizon) => Strategy::Smart(horizon.unwrap_or(Horizon::Superstep)),
+            (Some(_), Some(_)) => return Err(Diagnostics::plain("--horizon goes with --strategy smart")),
+        };
+        let program = self.input.program()?;
+        let needs_graph = strategy == Strategy::Smart(Horizon::All);
+        let exploration = needs_graph.then(|| self.search.explore(program.clone(), false).map(Arc::new)).transpose()?;
+        let mut player = Player::new(program.clone(), SystemPlayer::new(&program, strategy, exploration), self.seed);
+        let runs: Vec<play::Run> = (0..self.runs).map(|_| player.run(self.steps, &Progress::default())).collect();
+        if let Some(path) = &self.out {
+            formats::write_file(path, |out| seq::write_runs(out, &program, &runs))?;
+        }
+        let has_defect = runs.iter().any(|run| matches!(&run.end, End::Violation(ending) if ending.kind.is_defect()));
+        let to_json = || {
+            let runs: Vec<_> = runs
+                .iter()
+                .map(|run| json!({"events": program.event_names(&run.events), "end": end_name(&run.end)}))
+                .collect();
+            json!({"runs": runs, "doomed_choices": player.hopeless, "unproven_choices": player.unproven})
+        };
+        Ok(self.input.report(if has_defect { Status::Defect } else { Status::Done }, to_json, || {
+            to_text(&program, &runs, &player)
+        }))
+    }
+}
+
+fn end_name(end: &End) -> &'static str {
+    match end {
+        End::Finished => "finished",
+        End::Stopped => "limit",
+        End::Violation(ending) => ending.kind.name(),
+    }
+}
+
+fn to_text(program: &Program, runs: &[play::Run], player: &Player) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (number, run) in (1..).zip(runs) {
+        lines.extend((1..).zip(&run.events).map(|(at, &event)| format!("{at:>6}  {}", program.event_name(event))));
+        let how = match &run.end {
+            End::Finished => "finished normally".to_owned(),
+            End::Stopped => "was stopped by --steps".to_owned(),
+            End::Violation(ending) => format!("ended in {}", ending.kind.noun()),
+        };
+        lines.push(format!("Run {number} {how} after {}.", counted(run.events.len(), "event")));
+        if let End::Violation(ending) = &run.end {
+            lines.extend(ending.culprits.iter().map(|culprit| format!("  {}", culprit.describe(program))));
+        }
+    }
+    if player.hopeless > 0 {
+        lines.push(format!(
+            "At {} no event was safe, and the system held out longest.",
+            counted(player.hopeless, "choice")
+        ));
+    }
+    if player.unproven > 0 {
+        lines.push(format!(
+            "At {} the lookahead was cut short before it found a safe event.",
+            counted(player.unproven, "choice")
+        ));
+    }
+    lines
+}

@@ -1,0 +1,328 @@
+//! Builds a program: evaluates the types, creates objects, events and instances, and lays out the state.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::config::{Config, unspaced};
+use super::ending::Fault;
+use super::evaluate::Evaluator;
+use super::events::Family;
+use super::layout::{Field, Interval, Mask, Packer, State, widen};
+use super::program::{Instance, Object, Program, Switch};
+use crate::spec::*;
+
+const MOST_OBJECTS: u64 = 100_000;
+const MOST_ATTRIBUTES: u64 = 100_000;
+const MOST_EVENTS: u64 = 1_000_000;
+const MOST_INSTANCES: u64 = 100_000;
+const MOST_ROLE_COMBINATIONS: u64 = 1_000_000;
+const MOST_QUANTIFIED: u64 = 1_000_000;
+
+impl Program {
+    pub fn compile(spec: Arc<Spec>, config: &Config) -> Result<Self, Diagnostics> {
+        let mut compiler =
+            Compiler { program: Program::empty(spec.clone(), config), packer: Packer::default(), problems: Vec::new() };
+        // Each phase needs those before it to have gone well.
+        let phases =
+            [Compiler::constants, Compiler::objects, Compiler::attributes, Compiler::events, Compiler::instances];
+        for phase in phases {
+            if let Err(problem) = phase(&mut compiler, &spec) {
+                compiler.problems.push(problem);
+            }
+            if !compiler.problems.is_empty() {
+                return Err(Diagnostics::new(spec.source.clone(), compiler.problems));
+            }
+        }
+        Ok(compiler.program)
+    }
+
+    fn empty(spec: Arc<Spec>, config: &Config) -> Self {
+        Self {
+            constants: spec.constants.iter().map(|it| *config.constants.get(&it.name).unwrap_or(&it.value)).collect(),
+            config: config.clone(),
+            objects: Vec::new(),
+            classes: Vec::new(),
+            declarations: vec![Interval::single(0); spec.objects.len()],
+            families: Vec::new(),
+            sides: Vec::new(),
+            event_ids: Default::default(),
+            instances: Vec::new(),
+            roster: Vec::new(),
+            stops: spec.scenarios.iter().map(stops).collect(),
+            blank: State::from_elem(0, 1),
+            spec,
+        }
+    }
+
+    /// Refuses quantifiers that would take too long to evaluate.
+    pub(super) fn check_quantifiers(&self, nests: &[QuantifierNest]) -> Result<(), Diagnostic> {
+        for nest in nests {
+            let size = Interval::combinations(&self.intervals(&nest.domains)?);
+            within_limit(size, MOST_QUANTIFIED, "values for a quantifier and those around it", nest.span)?;
+        }
+        Ok(())
+    }
+
+    fn intervals<'a>(&self, domains: impl IntoIterator<Item = &'a Domain>) -> Result<Vec<Interval>, Fault> {
+        domains.into_iter().map(|domain| Evaluator::new(self, &self.blank).interval(domain)).collect()
+    }
+}
+
+fn stops(scenario: &Scenario) -> Vec<Vec<StatementId>> {
+    let mut stops = vec![Vec::new(); scenario.thread_count];
+    for (id, statement) in scenario.statements.iter().enumerate() {
+        if matches!(statement.kind, StatementKind::Sync(_) | StatementKind::Parallel(_)) {
+            stops[statement.thread].push(id);
+        }
+    }
+    stops
+}
+
+fn within_limit(count: u64, limit: u64, what: &str, span: Span) -> Result<(), Diagnostic> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Diagnostic::at(span, format!("this makes too many {what}: the limit is {limit}")))
+}
+
+impl From<Fault> for Diagnostic {
+    fn from(fault: Fault) -> Self {
+        Diagnostic::at(fault.span, format!("this cannot be evaluated: {}", fault.cause))
+    }
+}
+
+struct Compiler {
+    program: Program,
+    packer: Packer,
+    problems: Vec<Diagnostic>,
+}
+
+type Phase = Result<(), Diagnostic>;
+
+impl Compiler {
+    fn constants(&mut self, spec: &Spec) -> Phase {
+        let known = || spec.constants.iter().map(|constant| constant.name.as_str());
+        for name in self.program.config.constants.keys().filter(|name| known().all(|known| known != *name)) {
+            let problem = Diagnostic::unplaced(format!("{} has no constant `{name}`", spec.source.name));
+            self.problems.push(problem.help(did_you_mean(name, known())));
+        }
+        Ok(())
+    }
+
+    fn objects(&mut self, spec: &Spec) -> Phase {
+        let program = &mut self.program;
+        let mut attribute_count = 0;
+        for class in 0..spec.classes.len() {
+            let first_of_class = program.objects.len() as Value;
+            for (id, declared) in spec.objects.iter().enumerate().filter(|(_, declared)| declared.class == class) {
+                let written = declared.count.as_ref();
+                let count = written.map_or(Ok(1), |count| Evaluator::new(program, &program.blank).value(count))?;
+                let span = written.map_or(declared.span, |count| count.span);
+                let size = u64::try_from(count)
+                    .map_err(|_| Diagnostic::at(span, format!("the count is {count}, below zero")))?;
+                within_limit(size + program.objects.len() as u64, MOST_OBJECTS, "objects", span)?;
+                attribute_count += size * spec.classes[class].attributes.len() as u64;
+                within_limit(attribute_count, MOST_ATTRIBUTES, "attributes", span)?;
+                let first = program.objects.len() as Value;
+                program.declarations[id] = Interval { low: first, high: first + count - 1 };
+                program.objects.extend((0..count).map(|index| {
+                    let name = written.map_or_else(|| declared.name.clone(), |_| format!("{}[{index}]", declared.name));
+                    Object { name, class, index, attributes: Vec::new() }
+                }));
+            }
+            program.classes.push(Interval { low: first_of_class, high: program.objects.len() as Value - 1 });
+        }
+        program.check_quantifiers(&spec.quantifier_nests)
+    }
+
+    fn attributes(&mut self, spec: &Spec) -> Phase {
+        let effects = spec.signatures.iter().flat_map(|signature| &signature.effect);
+        let assigned: HashSet<(usize, usize)> = effects
+            .filter_map(|effect| match effect.object.of {
+                Type::Class(class) => Some((class, effect.attribute)),
+                _ => None,
+            })
+            .collect();
+        let ranges = spec.classes.iter().map(|class| class.attributes.iter().map(|it| self.storable(it)).collect());
+        let ranges: Vec<Vec<Interval>> = ranges.collect::<Result<_, _>>()?;
+        for (id, declared) in spec.objects.iter().enumerate() {
+            let objects = self.program.declarations[id];
+            for object in objects.low..=objects.high {
+                for (attribute, &range) in ranges[declared.class].iter().enumerate() {
+                    let written = declared.init.iter().find(|(id, _)| *id == attribute).map(|(_, value)| value);
+                    let value = self.initial_value(written, range, &[object - objects.low], &[]);
+                    let can_change = assigned.contains(&(declared.class, attribute));
+                    let field = self.field(if can_change { range } else { Interval::single(value) }, value);
+                    self.program.objects[object as usize].attributes.push(field);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn events(&mut self, spec: &Spec) -> Phase {
+        let program = &mut self.program;
+        for signature in &spec.signatures {
+            let mut domains: Vec<Interval> =
+                signature.route.iter().flatten().map(|&class| program.classes[class]).collect();
+            domains.extend(program.intervals(signature.parameters.iter().map(|parameter| &parameter.domain))?);
+            let first = program.sides.len();
+            let end = Interval::combinations(&domains).saturating_add(first as u64);
+            within_limit(end, MOST_EVENTS, "events", signature.span)?;
+            program.sides.resize(end as usize, signature.side);
+            program.families.push(Family { first: first as u32, domains });
+        }
+        Ok(())
+    }
+
+    fn instances(&mut self, spec: &Spec) -> Phase {
+        let config = self.program.config.clone();
+        let [enabled, disabled] = [&config.enabled, &config.disabled]
+            .map(|names| names.iter().map(|name| unspaced(name)).collect::<HashSet<_>>());
+        let mut tried = 0;
+        for (id, scenario) in spec.scenarios.iter().enumerate() {
+            let key = unspaced(&scenario.name);
+            let is_on = |name: &String| {
+                let is_listed = |names: &HashSet<String>| names.contains(&key) || names.contains(name);
+                (scenario.enabled || is_listed(&enabled)) && !is_listed(&disabled)
+            };
+            let casts = match self.casts(scenario, &mut tried) {
+                Ok(casts) => casts,
+                // A scenario that is off cannot be at fault.
+                Err(_) if !is_on(&key) && !enabled.iter().any(|name| name.starts_with(&format!("{key}("))) => {
+                    Vec::new()
+                }
+                Err(problem) => return Err(problem),
+            };
+            let mut roster = Vec::new();
+            for roles in casts {
+                let name = self.program.applied(&scenario.name, &scenario.roles, &roles);
+                let on = is_on(&unspaced(&name));
+                if on {
+                    within_limit(self.program.instances.len() as u64 + 1, MOST_INSTANCES, "instances", scenario.span)?;
+                    let instance = self.instance(id, scenario, name.clone(), roles)?;
+                    self.program.instances.push(instance);
+                }
+                roster.push(Switch { name, on });
+            }
+            self.program.roster.push(roster);
+        }
+        self.check_switches(spec, config.enabled.iter().chain(&config.disabled));
+        Ok(())
+    }
+
+    fn check_switches<'a>(&mut self, spec: &Spec, switched: impl Iterator<Item = &'a String>) {
+        let instances = self.program.roster.iter().flatten().map(|switch| switch.name.as_str());
+        let known: Vec<&str> = spec.scenarios.iter().map(|scenario| scenario.name.as_str()).chain(instances).collect();
+        let keys: HashSet<String> = known.iter().map(|name| unspaced(name)).collect();
+        for name in switched.filter(|name| !keys.contains(&unspaced(name))) {
+            let problem = Diagnostic::unplaced(format!("{} has no scenario or instance `{name}`", spec.source.name));
+            self.problems.push(problem.help(did_you_mean(name, known.iter().copied())));
+        }
+    }
+
+    /// The combinations of roles for which `where` holds.
+    fn casts(&self, scenario: &Scenario, tried: &mut u64) -> Result<Vec<Vec<Value>>, Diagnostic> {
+        let domains = self.program.intervals(scenario.roles.iter().map(|role| &role.domain))?;
+        let combinations = Interval::combinations(&domains);
+        within_limit(
+            combinations.saturating_add(*tried),
+            MOST_ROLE_COMBINATIONS,
+            "combinations of roles",
+            scenario.span,
+        )?;
+        if scenario.filter.is_none() {
+            within_limit(combinations, MOST_INSTANCES, "instances", scenario.span)?;
+        }
+        *tried += combinations;
+        let mut casts = Vec::new();
+        for roles in (0..combinations).map(|rank| Interval::combination(&domains, rank)) {
+            let mut evaluator = Evaluator::new(&self.program, &self.program.blank).with_locals(&roles);
+            if scenario.filter.as_ref().map_or(Ok(true), |filter| evaluator.holds(filter))? {
+                casts.push(roles.to_vec());
+            }
+        }
+        Ok(casts)
+    }
+
+    fn instance(
+        &mut self,
+        id: usize,
+        scenario: &Scenario,
+        name: String,
+        roles: Vec<Value>,
+    ) -> Result<Instance, Diagnostic> {
+        let mut variables = Vec::new();
+        for (variable, written) in &scenario.variables {
+            let range = self.storable(variable)?;
+            let value = self.initial_value(written.as_ref(), range, &roles, &variables);
+            variables.push(self.field(range, value));
+        }
+        let stop_counts: Vec<Value> = self.program.stops[id].iter().map(|stops| stops.len() as Value).collect();
+        let threads: Vec<Field> =
+            stop_counts.into_iter().map(|high| self.field(Interval { low: 0, high }, 0)).collect();
+        let mut counters = Vec::new();
+        for (statement, written) in scenario.statements.iter().enumerate() {
+            if let StatementKind::Repeat { times, .. } = &written.kind {
+                let high = self.most_rounds(times, &roles, &variables).max(1) - 1;
+                counters.push((statement, self.field(Interval { low: 0, high }, 0)));
+            }
+        }
+        let mut mask = Mask::new();
+        for field in variables.iter().chain(&threads).chain(counters.iter().map(|(_, field)| field)) {
+            widen(&mut mask, field.word, field.bits);
+        }
+        Ok(Instance { name, scenario: id, roles, variables, threads, counters, mask })
+    }
+
+    /// An upper bound for `times`, which only decides how many bits its counter takes.
+    fn most_rounds(&self, times: &Expr, roles: &[Value], variables: &[Field]) -> Value {
+        match times.kind {
+            ExprKind::Variable(slot) => variables[slot].range.high,
+            _ if times.contains(&|kind| matches!(kind, ExprKind::Variable(_) | ExprKind::Attribute(..))) => Value::MAX,
+            _ => Evaluator::new(&self.program, &self.program.blank).with_locals(roles).value(times).unwrap_or(0),
+        }
+    }
+
+    /// What an attribute or variable can hold. The lowest value is the default.
+    fn storable(&self, declared: &Declared) -> Result<Interval, Diagnostic> {
+        let range = Evaluator::new(&self.program, &self.program.blank).interval(&declared.domain)?;
+        match declared.domain {
+            Domain::Class(_) => Ok(Interval { low: NONE, high: range.high }),
+            _ if range.size() == 0 => {
+                Err(Diagnostic::at(declared.span, format!("the type of `{}` has no values", declared.name)))
+            }
+            _ => Ok(range),
+        }
+    }
+
+    fn initial_value(
+        &mut self,
+        written: Option<&Expr>,
+        range: Interval,
+        locals: &[Value],
+        variables: &[Field],
+    ) -> Value {
+        let Some(expr) = written else { return range.low };
+        let blank = &self.program.blank;
+        let value =
+            Evaluator::new(&self.program, blank).with_locals(locals).with_variables(variables, blank).value(expr);
+        let problem = match value {
+            Ok(value) if range.contains(value) => return value,
+            Ok(value) => Diagnostic::at(
+                expr.span,
+                format!("the initial value {value} is outside its type, {}..{}", range.low, range.high),
+            ),
+            Err(fault) => fault.into(),
+        };
+        self.problems.push(problem);
+        range.low
+    }
+
+    fn field(&mut self, range: Interval, initial: Value) -> Field {
+        let field = self.packer.field(range);
+        self.program.blank.resize(self.packer.words(), 0);
+        field.set(&mut self.program.blank, initial);
+        field
+    }
+}

@@ -1,0 +1,150 @@
+//! The ways in which a run can go wrong, and who is to blame.
+
+use std::fmt;
+
+use super::program::{InstanceId, Program};
+use crate::spec::{Span, Value};
+
+/// What kind of violation ends a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A blocked event occurred, or an `Assert` or invariant failed.
+    Safety,
+    /// No event is enabled, although a guarantee requests one.
+    Deadlock,
+    /// A guarantee rests at a `must` for ever.
+    Liveness,
+    /// The system can react for ever without giving the environment a turn.
+    Divergence,
+    /// Something in the spec could not be evaluated.
+    Error,
+    /// The environment did what it was assumed not to do. This is no defect.
+    Assumption,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Safety, Self::Deadlock, Self::Liveness, Self::Divergence, Self::Error, Self::Assumption];
+
+    pub(crate) fn is_defect(self) -> bool {
+        self != Self::Assumption
+    }
+
+    /// For "the run ended in ...".
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Safety => "a safety violation",
+            Self::Deadlock => "a deadlock",
+            Self::Liveness => "a liveness violation",
+            Self::Divergence => "a divergence",
+            Self::Error => "an error",
+            Self::Assumption => "a broken assumption",
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Safety => "safety",
+            Self::Deadlock => "deadlock",
+            Self::Liveness => "liveness",
+            Self::Divergence => "divergence",
+            Self::Error => "error",
+            Self::Assumption => "assumption",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.name())
+    }
+}
+
+/// The end of a run that does not end normally.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Ending {
+    pub kind: Kind,
+    /// At most one for each instance, in the instances' order.
+    pub culprits: Vec<Culprit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Culprit {
+    /// Absent for an error in an event's effect.
+    pub instance: Option<InstanceId>,
+    pub fault: Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Fault {
+    pub cause: Cause,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cause {
+    Blocked,
+    OutOfOrder,
+    Assert,
+    Invariant,
+    RequestStuck,
+    MustOpen,
+    OutOfType { value: Value, low: Value, high: Value },
+    Overflow,
+    DivisionByZero,
+    BadIndex { index: Value, count: u64 },
+    AttributeOfNone,
+    Spinning,
+    LostTrigger,
+}
+
+impl Cause {
+    pub fn at(self, span: Span) -> Fault {
+        Fault { cause: self, span }
+    }
+
+    pub fn is_block(self) -> bool {
+        matches!(self, Self::Blocked | Self::OutOfOrder)
+    }
+
+    pub fn is_violation(self) -> bool {
+        self.is_block() || matches!(self, Self::Assert | Self::Invariant)
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Blocked => out.write_str("it blocks this event, but cannot prevent it"),
+            Self::OutOfOrder => out.write_str("it is strict, and this event is out of order"),
+            Self::Assert => out.write_str("an Assert is false"),
+            Self::Invariant => out.write_str("its invariant is false"),
+            Self::RequestStuck => out.write_str("everything that it requests is blocked"),
+            Self::MustOpen => out.write_str("it never leaves a must"),
+            Self::OutOfType { value, low, high } => write!(out, "the value {value} is outside its type, {low}..{high}"),
+            Self::Overflow => out.write_str("the result does not fit in 64 bits"),
+            Self::DivisionByZero => out.write_str("division by zero"),
+            Self::BadIndex { index, count } => write!(out, "there is no index {index} among {count} objects"),
+            Self::AttributeOfNone => out.write_str("`none` has no attributes"),
+            Self::Spinning => out.write_str("over 10,000 loop rounds in one step"),
+            Self::LostTrigger => {
+                out.write_str("a trigger came while it was active; set `retrigger` to Ignore or Restart")
+            }
+        }
+    }
+}
+
+impl Culprit {
+    pub fn scenario(&self, program: &Program) -> Option<usize> {
+        self.instance.map(|instance| program.instances[instance].scenario)
+    }
+
+    pub fn name<'a>(&self, program: &'a Program) -> &'a str {
+        self.instance.map_or("The event's effect", |instance| &program.instances[instance].name)
+    }
+
+    pub fn describe(&self, program: &Program) -> String {
+        format!("{}: {} (line {})", self.name(program), self.fault.cause, program.line(self.fault.span))
+    }
+}

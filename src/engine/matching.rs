@@ -1,0 +1,143 @@
+//! The events that a pattern names in a state.
+
+use smallvec::SmallVec;
+
+use super::ending::Fault;
+use super::evaluate::Evaluator;
+use super::events::EventId;
+use super::layout::Interval;
+use super::program::Program;
+use crate::spec::{Diagnostics, ExprKind, Pattern, Position, Term, Value};
+
+/// The values that a matching pattern gives to the scenario's variables.
+pub(super) type Bindings = SmallVec<[(usize, Value); 2]>;
+
+/// For each of a pattern's terms, the value that it asks for, if any.
+type Wanted = SmallVec<[Option<Value>; 4]>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reading {
+    Exact,
+    /// As if there were no guard.
+    Unguarded,
+    /// As `strict` reads it: with no guard, and `*` for each argument that uses a variable.
+    Loose,
+}
+
+impl Evaluator<'_> {
+    /// Calls `found` for each matching event.
+    pub fn each_match(
+        &mut self,
+        pattern: &Pattern,
+        reading: Reading,
+        mut found: impl FnMut(EventId),
+    ) -> Result<(), Fault> {
+        let wanted = self.wanted(pattern, reading)?;
+        for &signature in &pattern.signatures {
+            let Some(domains) = self.narrowed(pattern, &wanted, signature) else { continue };
+            for rank in 0..Interval::combinations(&domains) {
+                let values = Interval::combination(&domains, rank);
+                if reading != Reading::Exact || self.guard_holds(pattern, signature, &values)? {
+                    found(self.program.families[signature].event(&values));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn matches(&mut self, pattern: &Pattern, event: EventId) -> Result<Option<Bindings>, Fault> {
+        let signature = self.program.signature_of(event);
+        if !self.fits(pattern, event)? {
+            return Ok(None);
+        }
+        let values = self.program.event_values(event);
+        let bindings = pattern.terms.iter().filter_map(|(position, term)| match term {
+            Term::Bind { variable: Some(variable) } => Some((*variable, values[self.slot(*position, signature)])),
+            _ => None,
+        });
+        let bindings = bindings.collect();
+        Ok(self.guard_holds(pattern, signature, &values)?.then_some(bindings))
+    }
+
+    /// Whether the event matches, the guard aside.
+    pub fn fits(&mut self, pattern: &Pattern, event: EventId) -> Result<bool, Fault> {
+        let signature = self.program.signature_of(event);
+        if !pattern.signatures.contains(&signature) {
+            return Ok(false);
+        }
+        let values = self.program.event_values(event);
+        let wanted = self.wanted(pattern, Reading::Exact)?;
+        let agrees = |((position, _), wanted): (&(Position, Term), Option<Value>)| {
+            wanted.is_none_or(|wanted| wanted == values[self.slot(*position, signature)])
+        };
+        Ok(pattern.terms.iter().zip(wanted).all(agrees))
+    }
+
+    /// The evaluator in which the guard is read for an event that fits.
+    pub fn for_guard(mut self, pattern: &Pattern, event: EventId) -> Self {
+        self.bind(pattern, self.program.signature_of(event), &self.program.event_values(event));
+        self
+    }
+
+    fn wanted(&mut self, pattern: &Pattern, reading: Reading) -> Result<Wanted, Fault> {
+        let uses_variable = |kind: &ExprKind| matches!(kind, ExprKind::Variable(_));
+        let wanted = pattern.terms.iter().map(|term| match term {
+            (_, Term::Bind { .. }) => Ok(None),
+            (Position::Argument(_), Term::Value(value))
+                if reading == Reading::Loose && value.contains(&uses_variable) =>
+            {
+                Ok(None)
+            }
+            (_, Term::Value(value)) => self.value(value).map(Some),
+        });
+        wanted.collect()
+    }
+
+    /// The signature's domains, cut down to the wanted values. Nothing, if one of those is outside its domain.
+    fn narrowed(&self, pattern: &Pattern, wanted: &Wanted, signature: usize) -> Option<SmallVec<[Interval; 4]>> {
+        let mut domains = SmallVec::from_slice(&self.program.families[signature].domains);
+        for ((position, _), wanted) in pattern.terms.iter().zip(wanted) {
+            if let Some(value) = *wanted {
+                let domain: &mut Interval = &mut domains[self.slot(*position, signature)];
+                *domain = domain.contains(value).then_some(Interval::single(value))?;
+            }
+        }
+        Some(domains)
+    }
+
+    fn guard_holds(&mut self, pattern: &Pattern, signature: usize, values: &[Value]) -> Result<bool, Fault> {
+        let Some(guard) = &pattern.guard else { return Ok(true) };
+        let outer = self.locals.len();
+        self.bind(pattern, signature, values);
+        let holds = self.holds(guard);
+        self.locals.truncate(outer);
+        holds
+    }
+
+    fn bind(&mut self, pattern: &Pattern, signature: usize, values: &[Value]) {
+        for (position, _) in pattern.terms.iter().filter(|(_, term)| matches!(term, Term::Bind { .. })) {
+            self.locals.push(values[self.slot(*position, signature)]);
+        }
+    }
+
+    fn slot(&self, position: Position, signature: usize) -> usize {
+        match position {
+            Position::Sender => 0,
+            Position::Receiver => 1,
+            Position::Argument(at) if self.program.spec.signatures[signature].route.is_some() => at + 2,
+            Position::Argument(at) => at,
+        }
+    }
+}
+
+impl Program {
+    /// Checks a pattern that the user typed.
+    pub fn pattern(&self, text: &str) -> Result<Pattern, Diagnostics> {
+        self.admit(self.spec.pattern_query(text)?)
+    }
+
+    /// Whether such a pattern matches an event that occurs in `state`.
+    pub fn pattern_matches(&self, pattern: &Pattern, state: &[u64], event: EventId) -> Result<bool, Fault> {
+        Ok(Evaluator::new(self, state).matches(pattern, event)?.is_some())
+    }
+}

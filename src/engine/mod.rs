@@ -1,0 +1,33 @@
+//! A spec plus a configuration to a program: states, offers, enabled events and steps.
+//!
+//! This is the only place that knows the semantics. `offers`, `moves` and `step` state them plainly, one instance and
+//! one event at a time. The `Stepper` gives the same answers quickly, by remembering what those said.
+
+mod compile;
+mod config;
+mod ending;
+mod evaluate;
+mod events;
+mod layout;
+mod matching;
+mod memo;
+mod moves;
+mod offers;
+mod program;
+mod standing;
+mod step;
+mod stepper;
+#[cfg(test)]
+mod tests;
+
+pub use config::Config;
+pub use ending::Kind;
+pub(crate) use ending::{Cause, Culprit, Ending, Fault};
+pub(crate) use events::EventId;
+pub(crate) use layout::State;
+pub(crate) use memo::hash_words;
+pub(crate) use offers::{Offer, Stance};
+pub(crate) use program::{InstanceId, Place, Program, Status};
+pub(crate) use standing::Standing;
+pub(crate) use step::{Outcome, Situation, Step};
+pub(crate) use stepper::{Expansion, Stepper};

@@ -1,0 +1,359 @@
+//! How one instance reacts to one event: it is interrupted, advanced or triggered, and runs to its next rest.
+
+use super::ending::{Cause, Fault};
+use super::evaluate::{Evaluator, Reads, store};
+use super::events::EventId;
+use super::layout::{Field, State};
+use super::matching::Bindings;
+use super::program::{InstanceId, Program, Status};
+use crate::spec::{Expr, Pattern, Retrigger, Scenario, Span, StatementId, StatementKind, Sync, Value};
+
+const MOST_ROUNDS: u32 = 10_000;
+
+/// What a move did, beyond what the new state shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Movement {
+    /// The statements that the instance rested at and left. A restart leaves none.
+    pub left: Vec<StatementId>,
+    pub interrupted: bool,
+    pub ended: bool,
+    pub started: bool,
+}
+
+impl Program {
+    /// Moves an instance in `state`, in which the event's effect has run. With no event, this is the start.
+    pub(super) fn advance(
+        &self,
+        instance: InstanceId,
+        event: Option<EventId>,
+        before: &[u64],
+        state: &mut [u64],
+        reads: Option<&Reads>,
+    ) -> Result<Movement, Fault> {
+        let scenario = self.scenario(instance);
+        let movement = Movement::default();
+        let mut mover =
+            Mover { program: self, instance, scenario, before, state, reads, rounds: 0, expected: false, movement };
+        match event {
+            Some(event) => mover.react(event)?,
+            None if scenario.trigger.is_none() => mover.start(&(Bindings::new(), scenario.span))?,
+            None => {}
+        }
+        match &scenario.invariant {
+            Some(invariant) if mover.is_active() && !mover.holds(invariant)? => {
+                Err(Cause::Invariant.at(invariant.span))
+            }
+            _ => Ok(mover.movement),
+        }
+    }
+}
+
+/// How a statement was left, if it was.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    Rest,
+    Done,
+    Break,
+    Exit,
+}
+
+type Match = (Bindings, Span);
+
+struct Mover<'a> {
+    program: &'a Program,
+    instance: InstanceId,
+    scenario: &'a Scenario,
+    /// Patterns are read here.
+    before: &'a [u64],
+    state: &'a mut [u64],
+    reads: Option<&'a Reads>,
+    rounds: u32,
+    /// Whether the event is one of the instance's requests, waits or interrupts.
+    expected: bool,
+    movement: Movement,
+}
+
+impl<'a> Mover<'a> {
+    fn react(&mut self, event: EventId) -> Result<(), Fault> {
+        if self.is_active() && self.resume(0, event)? != Flow::Rest {
+            self.vacate(0);
+            self.reset();
+            self.movement.ended = true;
+        }
+        let triggers = self.scenario.trigger.iter().flatten();
+        let Some(trigger) = first_match(self.reader().for_trigger(), triggers, event)? else { return Ok(()) };
+        match self.scenario.retrigger {
+            _ if !self.is_active() => self.start(&trigger),
+            _ if self.expected => Ok(()),
+            Some(Retrigger::Ignore) => Ok(()),
+            Some(Retrigger::Restart) => self.start(&trigger),
+            None => self.check_harmless(&trigger),
+        }
+    }
+
+    fn start(&mut self, trigger: &Match) -> Result<(), Fault> {
+        self.reset();
+        self.bind(trigger)?;
+        self.movement.started = true;
+        if self.enter(0)? != Flow::Rest {
+            self.reset();
+        }
+        Ok(())
+    }
+
+    /// Tries a fresh start on the side, to see whether ignoring the trigger loses anything.
+    fn check_harmless(&mut self, trigger: &Match) -> Result<(), Fault> {
+        let (kept, movement) = (State::from_slice(self.state), self.movement.clone());
+        self.start(trigger)?;
+        if self.is_active() && *kept != *self.state {
+            return Err(Cause::LostTrigger.at(trigger.1));
+        }
+        self.state.copy_from_slice(&kept);
+        self.movement = movement;
+        Ok(())
+    }
+
+    /// Runs a statement from its beginning.
+    fn enter(&mut self, id: StatementId) -> Result<Flow, Fault> {
+        match &self.scenario.statements[id].kind {
+            StatementKind::Sync(sync) => Ok(if self.until_holds(sync)? { Flow::Done } else { self.stop_at(id) }),
+            StatementKind::If { condition, then, otherwise } => {
+                let taken = if self.holds(condition)? { then } else { otherwise };
+                self.enter_block(taken)
+            }
+            StatementKind::Loop { body, .. } => self.go_round(id, body, Flow::Done),
+            StatementKind::Repeat { times, body } => match self.value(times)? {
+                ..=0 => Ok(Flow::Done),
+                times => {
+                    self.set_rounds_left(id, times - 1);
+                    let first = self.round(id, body)?;
+                    self.go_round(id, body, first)
+                }
+            },
+            StatementKind::Break => Ok(Flow::Break),
+            StatementKind::Exit => Ok(Flow::Exit),
+            StatementKind::Set(assignments) => {
+                for (variable, expr) in assignments {
+                    let value = self.value(expr)?;
+                    self.assign(*variable, value, expr.span)?;
+                }
+                Ok(Flow::Done)
+            }
+            StatementKind::Assert(condition) if self.holds(condition)? => Ok(Flow::Done),
+            StatementKind::Assert(condition) => Err(Cause::Assert.at(condition.span)),
+            StatementKind::Parallel(branches) => {
+                let mut flow = Flow::Done;
+                for branch in branches {
+                    match self.enter_block(&branch.body)? {
+                        Flow::Exit => return Ok(Flow::Exit),
+                        Flow::Rest => flow = self.stop_at(id),
+                        Flow::Done | Flow::Break => {}
+                    }
+                }
+                Ok(flow)
+            }
+            StatementKind::Within(within) => self.enter_block(&within.body),
+        }
+    }
+
+    /// Gives the event to a statement that the instance is at or inside.
+    fn resume(&mut self, id: StatementId, event: EventId) -> Result<Flow, Fault> {
+        let statement = &self.scenario.statements[id];
+        match &statement.kind {
+            StatementKind::Sync(sync) if self.stop(statement.thread) == Some(id) => self.synchronise(id, sync, event),
+            StatementKind::Sync(sync) => self.resume_among(sync.cases.iter().map(|case| &case.then[..]), event),
+            StatementKind::If { then, otherwise, .. } => self.resume_among([&then[..], otherwise], event),
+            StatementKind::Loop { body, .. } | StatementKind::Repeat { body, .. } => {
+                let flow = self.resume_among([&body[..]], event)?;
+                self.go_round(id, body, flow)
+            }
+            StatementKind::Parallel(branches) => {
+                for branch in branches {
+                    if self.resume_among([&branch.body[..]], event)? == Flow::Exit {
+                        return Ok(Flow::Exit);
+                    }
+                }
+                if branches.iter().any(|branch| self.stop(branch.thread).is_some()) {
+                    return Ok(Flow::Rest);
+                }
+                self.leave(id);
+                Ok(Flow::Done)
+            }
+            StatementKind::Within(within) if first_match(self.reader(), &within.interrupt, event)?.is_some() => {
+                (self.expected, self.movement.interrupted) = (true, true);
+                self.vacate(id);
+                Ok(Flow::Done)
+            }
+            StatementKind::Within(within) => self.resume_among([&within.body[..]], event),
+            StatementKind::Break | StatementKind::Exit | StatementKind::Set(_) | StatementKind::Assert(_) => {
+                Ok(Flow::Done)
+            }
+        }
+    }
+
+    fn synchronise(&mut self, id: StatementId, sync: &'a Sync, event: EventId) -> Result<Flow, Fault> {
+        for case in &sync.cases {
+            if let Some(found) = first_match(self.reader(), case.patterns(), event)? {
+                self.expected = true;
+                self.leave(id);
+                self.bind(&found)?;
+                return self.enter_block(&case.then);
+            }
+        }
+        if !self.until_holds(sync)? {
+            return Ok(Flow::Rest);
+        }
+        self.leave(id);
+        Ok(Flow::Done)
+    }
+
+    fn enter_block(&mut self, block: &[StatementId]) -> Result<Flow, Fault> {
+        for &id in block {
+            match self.enter(id)? {
+                Flow::Done => {}
+                flow => return Ok(flow),
+            }
+        }
+        Ok(Flow::Done)
+    }
+
+    /// Resumes whichever of the blocks the instance is inside, if any.
+    fn resume_among(
+        &mut self,
+        blocks: impl IntoIterator<Item = &'a [StatementId]>,
+        event: EventId,
+    ) -> Result<Flow, Fault> {
+        for block in blocks {
+            if let Some(at) = block.iter().position(|&id| self.is_inside(id)) {
+                return match self.resume(block[at], event)? {
+                    Flow::Done => self.enter_block(&block[at + 1..]),
+                    flow => Ok(flow),
+                };
+            }
+        }
+        Ok(Flow::Done)
+    }
+
+    /// Carries on with a loop whose last round ended in `flow`.
+    fn go_round(&mut self, id: StatementId, body: &[StatementId], mut flow: Flow) -> Result<Flow, Fault> {
+        while flow == Flow::Done {
+            let again = match (&self.scenario.statements[id].kind, self.counter(id)) {
+                (StatementKind::Loop { condition: Some(condition), .. }, _) => self.holds(condition)?,
+                (_, Some(counter)) => {
+                    let left = counter.get(self.state);
+                    self.set_rounds_left(id, (left - 1).max(0));
+                    left > 0
+                }
+                _ => true,
+            };
+            flow = if again { self.round(id, body)? } else { Flow::Break };
+        }
+        if flow != Flow::Break {
+            return Ok(flow);
+        }
+        self.set_rounds_left(id, 0);
+        Ok(Flow::Done)
+    }
+
+    fn round(&mut self, id: StatementId, body: &[StatementId]) -> Result<Flow, Fault> {
+        self.rounds += 1;
+        if self.rounds > MOST_ROUNDS {
+            return Err(Cause::Spinning.at(self.scenario.statements[id].span));
+        }
+        self.enter_block(body)
+    }
+
+    fn stop_at(&mut self, id: StatementId) -> Flow {
+        let thread = self.scenario.statements[id].thread;
+        let stops = &self.program.stops[self.program.instances[self.instance].scenario][thread];
+        self.set_thread(thread, stops.partition_point(|&stop| stop <= id) as Value);
+        Flow::Rest
+    }
+
+    fn leave(&mut self, id: StatementId) {
+        self.set_thread(self.scenario.statements[id].thread, 0);
+        self.movement.left.push(id);
+    }
+
+    /// Leaves everything in a statement.
+    fn vacate(&mut self, outer: StatementId) {
+        for id in self.scenario.statements[outer].extent.clone() {
+            if self.stop(self.scenario.statements[id].thread) == Some(id) {
+                self.leave(id);
+            }
+            self.set_rounds_left(id, 0);
+        }
+    }
+
+    /// Makes the instance dormant or finished.
+    fn reset(&mut self) {
+        for &(word, bits) in &self.program.instances[self.instance].mask {
+            self.state[word] = self.state[word] & !bits | self.program.blank[word] & bits;
+        }
+    }
+
+    fn bind(&mut self, (bindings, span): &Match) -> Result<(), Fault> {
+        bindings.iter().try_for_each(|&(variable, value)| self.assign(variable, value, *span))
+    }
+
+    fn assign(&mut self, variable: usize, value: Value, span: Span) -> Result<(), Fault> {
+        store(&self.program.instances[self.instance].variables[variable], self.state, value, span)
+    }
+
+    fn set_thread(&mut self, thread: usize, stop_number: Value) {
+        self.program.instances[self.instance].threads[thread].set(self.state, stop_number);
+    }
+
+    fn set_rounds_left(&mut self, id: StatementId, rounds: Value) {
+        if let Some(counter) = self.counter(id) {
+            counter.set(self.state, rounds);
+        }
+    }
+
+    fn counter(&self, id: StatementId) -> Option<&'a Field> {
+        self.program.instances[self.instance].counters.iter().find(|(repeat, _)| *repeat == id).map(|(_, field)| field)
+    }
+
+    fn stop(&self, thread: usize) -> Option<StatementId> {
+        self.program.stop(self.state, self.instance, thread)
+    }
+
+    fn is_inside(&self, id: StatementId) -> bool {
+        let statement = &self.scenario.statements[id];
+        self.stop(statement.thread).is_some_and(|stop| statement.extent.contains(&stop))
+    }
+
+    fn is_active(&self) -> bool {
+        self.program.status(self.state, self.instance) == Status::Active
+    }
+
+    fn until_holds(&self, sync: &Sync) -> Result<bool, Fault> {
+        sync.until.as_ref().map_or(Ok(false), |until| self.holds(until))
+    }
+
+    fn holds(&self, condition: &Expr) -> Result<bool, Fault> {
+        Ok(self.value(condition)? != 0)
+    }
+
+    fn value(&self, expr: &Expr) -> Result<Value, Fault> {
+        Evaluator::of_instance(self.program, self.state, self.instance).noting(self.reads).value(expr)
+    }
+
+    /// Notes no reads: working out the instance's offers has read all of this, and more.
+    fn reader(&self) -> Evaluator<'a> {
+        Evaluator::of_instance(self.program, self.before, self.instance)
+    }
+}
+
+fn first_match<'p>(
+    mut reader: Evaluator<'_>,
+    patterns: impl IntoIterator<Item = &'p Pattern>,
+    event: EventId,
+) -> Result<Option<Match>, Fault> {
+    for pattern in patterns {
+        if let Some(bindings) = reader.matches(pattern, event)? {
+            return Ok(Some((bindings, pattern.span)));
+        }
+    }
+    Ok(None)
+}

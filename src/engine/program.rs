@@ -1,0 +1,203 @@
+//! A spec with its constants filled in and its scenarios instantiated.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use super::config::Config;
+use super::events::{EventId, Family};
+use super::layout::{Field, Interval, Mask, State};
+use crate::spec::{
+    Declared, NONE, Scenario, Side, Span, Spec, Statement, StatementId, StatementKind, Sync, Type, Value,
+};
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub spec: Arc<Spec>,
+    pub config: Config,
+    pub constants: Vec<Value>,
+    /// Sorted by class, so that each class is an interval.
+    pub objects: Vec<Object>,
+    pub(super) classes: Vec<Interval>,
+    /// The objects of each declaration.
+    pub(super) declarations: Vec<Interval>,
+    pub(super) families: Vec<Family>,
+    pub(super) sides: Vec<Side>,
+    pub(super) event_ids: OnceLock<HashMap<String, EventId>>,
+    /// Those that are switched on.
+    pub instances: Vec<Instance>,
+    /// For each scenario, every instance that it could have.
+    pub roster: Vec<Vec<Switch>>,
+    /// For each scenario and thread, the statements at which the thread can stop. Its field holds 1 for the first.
+    pub(super) stops: Vec<Vec<Vec<StatementId>>>,
+    /// The initial attributes and variables, with no instance active.
+    pub(super) blank: State,
+}
+
+#[derive(Debug)]
+pub(crate) struct Object {
+    pub name: String,
+    pub class: usize,
+    pub index: Value,
+    pub attributes: Vec<Field>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Switch {
+    pub name: String,
+    pub on: bool,
+}
+
+pub(crate) type InstanceId = usize;
+
+#[derive(Debug)]
+pub(crate) struct Instance {
+    pub name: String,
+    pub scenario: usize,
+    pub roles: Vec<Value>,
+    pub variables: Vec<Field>,
+    pub(super) threads: Vec<Field>,
+    /// For each `Repeat`, the rounds left after the present one.
+    pub(super) counters: Vec<(StatementId, Field)>,
+    /// All of the above.
+    pub(super) mask: Mask,
+}
+
+/// A statement of one instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub instance: InstanceId,
+    pub statement: StatementId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Dormant,
+    Active,
+    Finished,
+}
+
+impl Program {
+    /// The words in each state.
+    pub fn state_width(&self) -> usize {
+        self.blank.len()
+    }
+
+    pub fn scenario(&self, instance: InstanceId) -> &Scenario {
+        &self.spec.scenarios[self.instances[instance].scenario]
+    }
+
+    pub fn statement(&self, place: Place) -> &Statement {
+        &self.scenario(place.instance).statements[place.statement]
+    }
+
+    pub fn status(&self, state: &[u64], instance: InstanceId) -> Status {
+        match self.stop(state, instance, 0) {
+            Some(_) => Status::Active,
+            None if self.scenario(instance).trigger.is_some() => Status::Dormant,
+            None => Status::Finished,
+        }
+    }
+
+    pub fn active_instances<'a>(&'a self, state: &'a [u64]) -> impl Iterator<Item = InstanceId> + 'a {
+        (0..self.instances.len()).filter(|&instance| self.status(state, instance) == Status::Active)
+    }
+
+    /// The `Sync` or `Parallel` at which a thread stands.
+    pub(super) fn stop(&self, state: &[u64], instance: InstanceId, thread: usize) -> Option<StatementId> {
+        let instance = &self.instances[instance];
+        let number = instance.threads[thread].get(state) as usize;
+        number.checked_sub(1).map(|at| self.stops[instance.scenario][thread][at])
+    }
+
+    /// The statements at which an instance rests.
+    pub fn rests<'a>(&'a self, state: &'a [u64], instance: InstanceId) -> impl Iterator<Item = (Place, &'a Sync)> + 'a {
+        let stops = (0..self.scenario(instance).thread_count).filter_map(move |it| self.stop(state, instance, it));
+        stops.filter_map(move |statement| self.sync(Place { instance, statement }))
+    }
+
+    pub fn rests_at(&self, state: &[u64], place: Place) -> bool {
+        self.stop(state, place.instance, self.statement(place).thread) == Some(place.statement)
+    }
+
+    pub fn sync(&self, place: Place) -> Option<(Place, &Sync)> {
+        match &self.statement(place).kind {
+            StatementKind::Sync(sync) => Some((place, sync)),
+            _ => None,
+        }
+    }
+
+    /// Every `must` of every instance.
+    pub fn musts(&self) -> impl Iterator<Item = Place> + '_ {
+        let places = (0..self.instances.len()).flat_map(|instance| {
+            (0..self.scenario(instance).statements.len()).map(move |statement| Place { instance, statement })
+        });
+        places.filter(|&place| self.sync(place).is_some_and(|(_, sync)| sync.must))
+    }
+
+    /// The statements that an instance is at or inside, outermost first.
+    pub fn enclosing<'a>(&'a self, state: &'a [u64], instance: InstanceId) -> impl Iterator<Item = StatementId> + 'a {
+        let statements = &self.scenario(instance).statements;
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            while let Some(statement) = statements.get(next) {
+                if self.stop(state, instance, statement.thread).is_some_and(|stop| statement.extent.contains(&stop)) {
+                    next += 1;
+                    return Some(statement.extent.start);
+                }
+                next = statement.extent.end;
+            }
+            None
+        })
+    }
+
+    /// The rounds that each enclosing `Repeat` has left after the present one.
+    pub fn rounds_left(&self, state: &[u64], instance: InstanceId) -> Vec<(StatementId, Value)> {
+        let counters = &self.instances[instance].counters;
+        let counter = |statement| counters.iter().find(|(repeat, _)| *repeat == statement);
+        self.enclosing(state, instance).filter_map(counter).map(|(repeat, field)| (*repeat, field.get(state))).collect()
+    }
+
+    /// Each of an instance's variables, with its value as text.
+    pub fn variables(&self, state: &[u64], instance: InstanceId) -> Vec<(&str, String)> {
+        let declared = self.scenario(instance).variables.iter().map(|(variable, _)| variable);
+        self.shown_fields(state, declared, &self.instances[instance].variables)
+    }
+
+    /// Each of an object's attributes, with its value as text.
+    pub fn attributes(&self, state: &[u64], object: usize) -> Vec<(&str, String)> {
+        let object = &self.objects[object];
+        self.shown_fields(state, self.spec.classes[object.class].attributes.iter(), &object.attributes)
+    }
+
+    fn shown_fields<'a>(
+        &self,
+        state: &[u64],
+        declared: impl Iterator<Item = &'a Declared>,
+        fields: &[Field],
+    ) -> Vec<(&'a str, String)> {
+        let show =
+            |(it, field): (&'a Declared, &Field)| (&*it.name, self.show(field.get(state), it.domain.value_type()));
+        declared.zip(fields).map(show).collect()
+    }
+
+    pub fn show(&self, value: Value, of: Type) -> String {
+        match of {
+            Type::Bool => (value != 0).to_string(),
+            Type::Integer | Type::Broken => value.to_string(),
+            Type::Enum(id) => self.spec.enums[id].values[value as usize].clone(),
+            Type::Class(_) | Type::AnyObject | Type::None if value == NONE => "none".to_owned(),
+            Type::Class(_) | Type::AnyObject | Type::None => self.objects[value as usize].name.clone(),
+        }
+    }
+
+    /// `name(a, b)`, or the bare name where there are no values.
+    pub(super) fn applied(&self, name: &str, declared: &[Declared], values: &[Value]) -> String {
+        let shown: Vec<_> =
+            declared.iter().zip(values).map(|(it, &value)| self.show(value, it.domain.value_type())).collect();
+        if shown.is_empty() { name.to_owned() } else { format!("{name}({})", shown.join(", ")) }
+    }
+
+    pub fn line(&self, span: Span) -> usize {
+        self.spec.source.line(span)
+    }
+}

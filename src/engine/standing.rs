@@ -1,0 +1,74 @@
+//! Why an event is or is not enabled.
+
+use super::events::EventId;
+use super::offers::Offer;
+use super::program::{InstanceId, Program};
+use super::step::Situation;
+use crate::spec::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Enabled,
+    /// A pattern cannot be evaluated in this state, so nothing is enabled.
+    BrokenState,
+    NotRequested,
+    Prevented(Vec<(InstanceId, Offer)>),
+    Outranked {
+        priority: Value,
+        by: EventId,
+        needed: Value,
+    },
+    /// It is the environment's, and the system still has this event to take.
+    NotItsTurn(EventId),
+}
+
+impl Program {
+    pub fn standing(&self, situation: &Situation, event: EventId) -> Standing {
+        if situation.enabled.contains(&event) {
+            return Standing::Enabled;
+        }
+        let Some(&priority) = situation.contenders.get(&event) else {
+            let is_offered =
+                self.signature(event).spontaneous || situation.offers_of(event).any(|(_, it)| it.stance.requests());
+            let preventers = situation.offers_of(event).filter(|(instance, offer)| self.prevents(*instance, offer));
+            return if is_offered { Standing::Prevented(preventers.collect()) } else { Standing::NotRequested };
+        };
+        let Some(&first) = situation.enabled.first() else { return Standing::BrokenState };
+        let rivals = situation.contenders.iter().filter(|(rival, _)| self.side(**rival) == self.side(event));
+        match rivals.rev().max_by_key(|(_, priority)| **priority) {
+            Some((&by, &needed)) if needed > priority => Standing::Outranked { priority, by, needed },
+            _ => Standing::NotItsTurn(first),
+        }
+    }
+}
+
+impl Standing {
+    pub fn describe(&self, program: &Program) -> String {
+        match self {
+            Standing::Enabled => "it is enabled".to_owned(),
+            Standing::BrokenState => "a pattern cannot be evaluated in this state".to_owned(),
+            Standing::NotRequested => "nobody requests it".to_owned(),
+            Standing::Prevented(blocks) => {
+                let blocker = |(instance, offer): &(InstanceId, Offer)| {
+                    format!("{} (line {})", program.instances[*instance].name, program.line(offer.span))
+                };
+                format!("it is prevented by {}", blocks.iter().map(blocker).collect::<Vec<_>>().join(", "))
+            }
+            Standing::Outranked { priority, by, needed } => {
+                format!("its priority, {priority}, is outranked by {} at {needed}", program.event_name(*by))
+            }
+            Standing::NotItsTurn(first) => {
+                format!("it is not the environment's turn: the system still has {}", program.event_name(*first))
+            }
+        }
+    }
+}
+
+impl Situation {
+    /// Every instance's offers for one event.
+    pub fn offers_of(&self, event: EventId) -> impl Iterator<Item = (InstanceId, Offer)> + '_ {
+        let all =
+            self.offers.iter().enumerate().flat_map(|(instance, offers)| offers.iter().map(move |it| (instance, *it)));
+        all.filter(move |(_, offer)| offer.event == event)
+    }
+}

@@ -1,0 +1,394 @@
+//! Steps quickly. An instance looks at few bits of a state, so its offers and moves repeat, and are remembered as
+//! bit sets and bit flips. Once they are known, a step allocates nothing.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::ending::{Culprit, Ending, Fault, Kind};
+use super::evaluate::Reads;
+use super::events::EventId;
+use super::layout::{Mask, State};
+use super::memo::Memo;
+use super::offers::Stance;
+use super::program::{InstanceId, Place, Program, Status};
+use super::step::{Outcome, first_request};
+use crate::spec::{Side, StatementId, Timing, Value};
+
+/// Past this many remembered results all are dropped, which bounds memory where offers seldom repeat.
+const MOST_REMEMBERED: usize = 400_000;
+
+pub(crate) struct Stepper {
+    program: Arc<Program>,
+    views: Vec<Memo<View>>,
+    effects: Vec<Option<Box<Memo<Effect>>>>,
+    remembered: usize,
+    spontaneous: Vec<Bits>,
+    /// For each instance, the position of its view of the present state.
+    present: Vec<usize>,
+    /// Sets of events, 64 to a word.
+    prevented: Vec<u64>,
+    enabled: [Vec<u64>; 2],
+    /// For each enabled event, its position in the expansion.
+    slots: Vec<u32>,
+    culprits: Vec<(usize, Culprit)>,
+    expansion: Expansion,
+}
+
+/// The enabled events of a state, in order, and where each leads.
+#[derive(Default)]
+pub(crate) struct Expansion {
+    pub events: Vec<EventId>,
+    /// One state for each event. It means nothing where the event ends the run.
+    pub successors: Vec<u64>,
+    /// By position in `events`, ascending.
+    pub endings: Vec<(usize, Ending)>,
+    /// The `must`s for which comparing the two states misleads: left and reached again, or dropped by a restart.
+    pub odd_musts: Vec<(usize, Place)>,
+    pub dead_end: Option<Ending>,
+}
+
+impl Expansion {
+    pub fn successor(&self, position: usize) -> Result<&[u64], &Ending> {
+        match self.endings.binary_search_by_key(&position, |(at, _)| *at) {
+            Ok(found) => Err(&self.endings[found].1),
+            Err(_) => {
+                let width = self.successors.len() / self.events.len();
+                Ok(&self.successors[position * width..][..width])
+            }
+        }
+    }
+}
+
+/// Up to 64 events that share a word.
+#[derive(Clone, Copy)]
+struct Bits {
+    word: usize,
+    bits: u64,
+}
+
+/// One instance's offers in all the states that look the same to it.
+#[derive(Default)]
+struct View {
+    requests: SmallVec<[(Side, Value, Bits); 1]>,
+    prevents: SmallVec<[Bits; 1]>,
+    /// The events that it reacts to, each word with the position of its first reaction.
+    concerns: SmallVec<[(Bits, usize); 1]>,
+    reactions: Vec<Memo<Reaction>>,
+    /// The reaction to any other event, if it has an `until` or an invariant to test.
+    watch: Option<Memo<Reaction>>,
+    fault: Option<Fault>,
+    first_request: Option<Fault>,
+}
+
+#[derive(Default)]
+struct Reaction {
+    flips: Mask,
+    unusual: Option<Box<Unusual>>,
+}
+
+enum Unusual {
+    Fault(Fault),
+    OddMusts(Vec<StatementId>),
+}
+
+/// For each word: the bits that are assigned, and their values.
+type Effect = Result<SmallVec<[(usize, u64, u64); 1]>, Fault>;
+
+impl Stepper {
+    pub fn new(program: Arc<Program>) -> Self {
+        let words = program.event_count().div_ceil(64);
+        Self {
+            views: program.instances.iter().map(|_| Memo::default()).collect(),
+            effects: program.events().map(|_| None).collect(),
+            remembered: 0,
+            spontaneous: words_of(program.spontaneous_events()),
+            present: vec![0; program.instances.len()],
+            prevented: vec![0; words],
+            enabled: [vec![0; words], vec![0; words]],
+            slots: vec![0; program.event_count()],
+            culprits: Vec::new(),
+            expansion: Expansion::default(),
+            program,
+        }
+    }
+
+    /// The enabled events and the dead end, without successors.
+    pub fn look(&mut self, state: &[u64]) -> &Expansion {
+        self.find_views(state);
+        let expansion = &mut self.expansion;
+        expansion.events.clear();
+        expansion.successors.clear();
+        expansion.endings.clear();
+        expansion.odd_musts.clear();
+        expansion.dead_end = None;
+        if !self.culprits.is_empty() {
+            let culprits = self.culprits.drain(..).map(|(_, culprit)| culprit).collect();
+            expansion.dead_end = Some(Ending { kind: Kind::Error, culprits });
+            return &self.expansion;
+        }
+        self.choose_enabled();
+        for (word, &bits) in self.enabled[0].iter().enumerate() {
+            self.expansion.events.extend(Bits { word, bits }.events());
+        }
+        if self.expansion.events.is_empty() {
+            let request = |instance: InstanceId| self.views[instance].peek(self.present[instance]).first_request;
+            self.expansion.dead_end = self.program.dead_end(state, request);
+        }
+        &self.expansion
+    }
+
+    pub fn expand(&mut self, state: &[u64]) -> &Expansion {
+        self.look(state);
+        self.take_enabled(state);
+        &self.expansion
+    }
+
+    /// Takes one event. Nothing, if it is not enabled.
+    pub fn step(&mut self, state: &[u64], event: EventId) -> Option<Outcome> {
+        self.look(state).events.binary_search(&event).ok()?;
+        self.expansion.events.retain(|&other| other == event);
+        self.enabled[0].fill(0);
+        self.enabled[0][event.index() / 64] = 1 << (event.0 % 64);
+        self.take_enabled(state);
+        Some(match self.expansion.successor(0) {
+            Ok(state) => Outcome::State(State::from_slice(state)),
+            Err(ending) => Outcome::Ended(ending.clone()),
+        })
+    }
+
+    fn find_views(&mut self, state: &[u64]) {
+        if self.remembered > MOST_REMEMBERED {
+            *self = Self::new(self.program.clone());
+        }
+        self.prevented.fill(0);
+        for (instance, (views, present)) in self.views.iter_mut().zip(&mut self.present).enumerate() {
+            *present = views.position(state, || {
+                let (view, reads) = View::of(&self.program, state, instance);
+                self.remembered += 1 + view.reactions.len();
+                (view, reads)
+            });
+            let view = views.peek(*present);
+            for prevented in &view.prevents {
+                self.prevented[prevented.word] |= prevented.bits;
+            }
+            if let Some(fault) = view.fault {
+                self.culprits.push((0, Culprit { instance: Some(instance), fault }));
+            }
+        }
+    }
+
+    /// Leaves the enabled events in `enabled[0]`.
+    fn choose_enabled(&mut self) {
+        let mut best = [None; 2];
+        let mut contend = |side: Side, priority: Value, Bits { word, bits }| {
+            let (side, bits) = (side as usize, bits & !self.prevented[word]);
+            if bits == 0 || Some(priority) < best[side] {
+                return;
+            }
+            if Some(priority) > best[side] {
+                best[side] = Some(priority);
+                self.enabled[side].fill(0);
+            }
+            self.enabled[side][word] |= bits;
+        };
+        for (views, &present) in self.views.iter().zip(&self.present) {
+            for &(side, priority, bits) in &views.peek(present).requests {
+                contend(side, priority, bits);
+            }
+        }
+        for &bits in &self.spontaneous {
+            contend(Side::Environment, 0, bits);
+        }
+        let [system, environment] = &mut self.enabled;
+        if best[Side::System as usize].is_none() {
+            system.fill(0);
+        } else if self.program.spec.timing == Timing::SystemFirst {
+            return;
+        }
+        if best[Side::Environment as usize].is_some() {
+            system.iter_mut().zip(environment).for_each(|(enabled, more)| *enabled |= *more);
+        }
+    }
+
+    fn take_enabled(&mut self, state: &[u64]) {
+        if self.expansion.events.is_empty() {
+            return;
+        }
+        self.run_effects(state);
+        let Self { program, expansion, culprits, remembered, .. } = self;
+        let Expansion { events, successors, odd_musts, .. } = expansion;
+        let width = state.len();
+        for (instance, (views, &present)) in self.views.iter_mut().zip(&self.present).enumerate() {
+            let view = views.at(present);
+            let mut react = |memo: &mut Memo<Reaction>, slot: usize| {
+                let successor = &mut successors[slot * width..][..width];
+                let reaction = memo.get(successor, || {
+                    *remembered += 1;
+                    Reaction::of(program, instance, events[slot], state, successor)
+                });
+                for &(word, bits) in &reaction.flips {
+                    successor[word] ^= bits;
+                }
+                match reaction.unusual.as_deref() {
+                    None => {}
+                    Some(&Unusual::Fault(fault)) => culprits.push((slot, Culprit { instance: Some(instance), fault })),
+                    Some(Unusual::OddMusts(musts)) => {
+                        odd_musts.extend(musts.iter().map(|&statement| (slot, Place { instance, statement })));
+                    }
+                }
+            };
+            for &(Bits { word, bits }, first) in &view.concerns {
+                for event in (Bits { word, bits: bits & self.enabled[0][word] }).events() {
+                    let rank = (bits & !(u64::MAX << (event.0 % 64))).count_ones() as usize;
+                    react(&mut view.reactions[first + rank], self.slots[event.index()] as usize);
+                }
+            }
+            if let Some(watch) = &mut view.watch {
+                for (slot, &event) in events.iter().enumerate() {
+                    if !view.concerns.iter().any(|(concern, _)| concern.contains(event)) {
+                        react(watch, slot);
+                    }
+                }
+            }
+        }
+        if !self.culprits.is_empty() {
+            self.judge();
+        }
+    }
+
+    fn run_effects(&mut self, state: &[u64]) {
+        let Expansion { events, successors, .. } = &mut self.expansion;
+        for (slot, &event) in events.iter().enumerate() {
+            self.slots[event.index()] = slot as u32;
+            successors.extend(state.iter().copied());
+            let effect = self.effects[event.index()].get_or_insert_default().get(state, || {
+                self.remembered += 1;
+                let (mut after, reads) = (State::from_slice(state), Reads::default());
+                let assigned = self.program.run_effect(event, &mut after, Some(&reads));
+                let writes =
+                    assigned.map(|mask| mask.iter().map(|&(word, bits)| (word, bits, after[word] & bits)).collect());
+                (writes, reads.into_inner())
+            });
+            match effect {
+                Ok(writes) => {
+                    for &(word, bits, values) in writes {
+                        let word = &mut successors[slot * state.len() + word];
+                        *word = *word & !bits | values;
+                    }
+                }
+                &Err(fault) => self.culprits.push((slot, Culprit { instance: None, fault })),
+            }
+        }
+    }
+
+    #[cold]
+    fn judge(&mut self) {
+        self.culprits.sort_by_key(|(slot, _)| *slot);
+        for of_event in self.culprits.chunk_by(|a, b| a.0 == b.0) {
+            let (slot, first) = of_event[0];
+            // After an error in the effect no instance moves, so only the blocks count beside it.
+            let counts = |it: &Culprit| first.instance.is_some() || it.instance.is_none() || it.fault.cause.is_block();
+            let culprits = of_event.iter().map(|(_, culprit)| *culprit).filter(counts).collect();
+            self.expansion.endings.push((slot, self.program.judge(Some(self.expansion.events[slot]), culprits)));
+        }
+        self.culprits.clear();
+    }
+}
+
+impl View {
+    fn of(program: &Program, state: &[u64], instance: InstanceId) -> (Self, Mask) {
+        let reads = Reads::new(program.instances[instance].mask.clone());
+        let offers = match program.offers(state, instance, Some(&reads)) {
+            Ok(offers) => offers,
+            Err(fault) => return (Self { fault: Some(fault), ..Self::default() }, reads.into_inner()),
+        };
+        let mut view = Self { first_request: first_request(&offers), ..Self::default() };
+        let mut requests: BTreeMap<(Side, Value), Vec<EventId>> = BTreeMap::new();
+        let mut prevented = Vec::new();
+        let mut violations: BTreeMap<EventId, Option<Fault>> = BTreeMap::new();
+        for offer in &offers {
+            if program.prevents(instance, offer) {
+                prevented.push(offer.event);
+                continue;
+            }
+            let violation = violations.entry(offer.event).or_default();
+            match offer.stance {
+                Stance::Request { priority } => {
+                    requests.entry((program.side(offer.event), priority)).or_default().push(offer.event)
+                }
+                stance if stance.blocks() && violation.is_none() => *violation = Some(offer.violation()),
+                _ => {}
+            }
+        }
+        for ((side, priority), events) in requests {
+            view.requests.extend(words_of(events).into_iter().map(|bits| (side, priority, bits)));
+        }
+        view.prevents = words_of(prevented).into();
+        let mut first = 0;
+        for concern in words_of(violations.keys().copied()) {
+            view.concerns.push((concern, first));
+            first += concern.bits.count_ones() as usize;
+        }
+        let known = |violation: Option<Fault>| {
+            violation.map_or_else(Memo::default, |fault| Memo::constant(Reaction::failed(fault)))
+        };
+        view.reactions = violations.into_values().map(known).collect();
+        let has_invariant =
+            program.scenario(instance).invariant.is_some() && program.status(state, instance) == Status::Active;
+        if has_invariant || program.rests(state, instance).any(|(_, sync)| sync.until.is_some()) {
+            view.watch = Some(Memo::default());
+        }
+        (view, reads.into_inner())
+    }
+}
+
+impl Reaction {
+    fn of(program: &Program, instance: InstanceId, event: EventId, before: &[u64], successor: &[u64]) -> (Self, Mask) {
+        let (mut after, reads) = (State::from_slice(successor), Reads::default());
+        let reaction = match program.advance(instance, Some(event), before, &mut after, Some(&reads)) {
+            Err(fault) => Self::failed(fault),
+            Ok(movement) => {
+                let flips =
+                    program.instances[instance].mask.iter().map(|&(word, _)| (word, successor[word] ^ after[word]));
+                let musts = program.rests(before, instance).filter(|(_, sync)| sync.must).map(|(place, _)| place);
+                let is_odd =
+                    |place: &Place| movement.left.contains(&place.statement) == program.rests_at(&after, *place);
+                let odd: Vec<StatementId> = musts.filter(is_odd).map(|place| place.statement).collect();
+                let unusual = (!odd.is_empty()).then(|| Box::new(Unusual::OddMusts(odd)));
+                Self { flips: flips.filter(|&(_, bits)| bits != 0).collect(), unusual }
+            }
+        };
+        (reaction, reads.into_inner())
+    }
+
+    fn failed(fault: Fault) -> Self {
+        Self { flips: Mask::new(), unusual: Some(Box::new(Unusual::Fault(fault))) }
+    }
+}
+
+impl Bits {
+    #[inline]
+    fn events(self) -> impl Iterator<Item = EventId> {
+        let mut rest = self.bits;
+        std::iter::from_fn(move || {
+            let lowest = (rest != 0).then(|| rest.trailing_zeros())?;
+            rest &= rest - 1;
+            Some(EventId(self.word as u32 * 64 + lowest))
+        })
+    }
+
+    #[inline]
+    fn contains(self, event: EventId) -> bool {
+        self.word == event.index() / 64 && self.bits >> (event.0 % 64) & 1 == 1
+    }
+}
+
+fn words_of(events: impl IntoIterator<Item = EventId>) -> Vec<Bits> {
+    let mut words: BTreeMap<usize, u64> = BTreeMap::new();
+    for event in events {
+        *words.entry(event.index() / 64).or_default() |= 1 << (event.0 % 64);
+    }
+    words.into_iter().map(|(word, bits)| Bits { word, bits }).collect()
+}

@@ -1,0 +1,183 @@
+//! The safety game on the whole graph: where the environment can force a defect, and where one can happen at all.
+
+use std::collections::VecDeque;
+
+use fixedbitset::FixedBitSet;
+
+use super::graph::{Edge, Graph, StateId, Target};
+use crate::engine::EventId;
+use crate::spec::Side;
+
+const NEVER: u32 = u32::MAX;
+/// Marks a predecessor whose edge is the system's.
+const BY_SYSTEM: u32 = 1 << 31;
+
+/// Whether the environment can make every play-out end in a defect. What is unexplored counts as an escape.
+pub(super) fn is_forced(graph: &Graph) -> bool {
+    if graph.failed_start.is_some() {
+        return true;
+    }
+    if graph.endings.iter().all(|ending| !ending.kind.is_defect()) || first_choices_escape(graph) {
+        return false;
+    }
+    Predecessors::of(graph).distances(graph, true, defects(graph)).get(0).is_some()
+}
+
+/// Whether simply taking the first harmless system event avoids every defect. If so, that saves solving the game.
+fn first_choices_escape(graph: &Graph) -> bool {
+    let is_defect =
+        |edge: &Edge| matches!(edge.target, Target::Ending(ending) if graph.ending(ending).kind.is_defect());
+    let mut seen = FixedBitSet::with_capacity(graph.state_count());
+    let mut open = vec![0];
+    while let Some(state) = open.pop() {
+        let mut system = graph.edges(state).filter(|&edge| graph.is_by_system(edge));
+        let choice = system.clone().find(|edge| !is_defect(edge)).or_else(|| system.next());
+        let taken = graph.edges(state).filter(|&edge| !graph.is_by_system(edge)).chain(choice);
+        if graph.dead_end(state).is_some() || taken.clone().any(|edge| is_defect(&edge)) {
+            return false;
+        }
+        open.extend(taken.filter_map(|edge| edge.target.state()).filter(|&target| !seen.put(target as usize)));
+    }
+    true
+}
+
+/// A state, or an event in it, that a game is played for.
+pub(crate) type Goal = (StateId, Option<EventId>);
+
+fn defects(graph: &Graph) -> impl Iterator<Item = Goal> {
+    graph.exits().filter(|(_, _, ending)| ending.kind.is_defect()).map(|(state, event, _)| (state, event))
+}
+
+/// For each state, the fewest events to a goal.
+#[derive(Debug)]
+pub(crate) struct Distances(Vec<u32>);
+
+impl Distances {
+    pub fn get(&self, state: StateId) -> Option<u32> {
+        Some(self.0[state as usize]).filter(|&distance| distance != NEVER)
+    }
+}
+
+/// What can become of a run in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Prospect {
+    /// No run from here ends in a defect. Endless runs are another matter.
+    Safe,
+    CanFail,
+    Doomed,
+    /// No defect was found from here, but the search was cut short on the way.
+    Unexplored,
+}
+
+pub(crate) struct Outlook {
+    /// To a defect, against the system's best play.
+    pub forced: Distances,
+    /// To a defect, with the system's help.
+    pub possible: Distances,
+    unexplored: Option<Distances>,
+    pub predecessors: Predecessors,
+}
+
+impl Outlook {
+    pub(super) fn of(graph: &Graph) -> Self {
+        let predecessors = Predecessors::of(graph);
+        let is_frontier = |&state: &StateId| {
+            state as usize >= graph.expanded_count() || graph.edges(state).any(|edge| edge.target == Target::Unexplored)
+        };
+        let frontier = graph.state_ids().filter(is_frontier).map(|state| (state, None));
+        Self {
+            forced: predecessors.distances(graph, true, defects(graph)),
+            possible: predecessors.distances(graph, false, defects(graph)),
+            unexplored: graph.cut.map(|_| predecessors.distances(graph, false, frontier)),
+            predecessors,
+        }
+    }
+
+    pub fn prospect(&self, state: StateId) -> Prospect {
+        if self.forced.get(state).is_some() {
+            Prospect::Doomed
+        } else if self.possible.get(state).is_some() {
+            Prospect::CanFail
+        } else if self.leads_to_unexplored(state) {
+            Prospect::Unexplored
+        } else {
+            Prospect::Safe
+        }
+    }
+
+    pub fn leads_to_unexplored(&self, state: StateId) -> bool {
+        self.unexplored.as_ref().is_some_and(|distances| distances.get(state).is_some())
+    }
+}
+
+/// The graph's edges reversed, without self-loops.
+pub(crate) struct Predecessors {
+    ends: Vec<u32>,
+    sources: Vec<u32>,
+}
+
+impl Predecessors {
+    fn of(graph: &Graph) -> Self {
+        let mut ends = vec![0_u32; graph.state_count() + 1];
+        for source in graph.state_ids() {
+            graph
+                .successors(source)
+                .filter(|&target| target != source)
+                .for_each(|target| ends[target as usize + 1] += 1);
+        }
+        let mut total = 0;
+        // Each entry holds where its state's list starts, and filling the list moves it to the end.
+        for end in &mut ends {
+            total += std::mem::replace(end, total);
+        }
+        let mut sources = vec![0; total as usize];
+        for edge in graph.state_ids().flat_map(|source| graph.edges(source)) {
+            if let Some(target) = edge.target.state().filter(|&target| target != edge.source) {
+                let end = &mut ends[target as usize + 1];
+                sources[*end as usize] = edge.source | if graph.is_by_system(edge) { BY_SYSTEM } else { 0 };
+                *end += 1;
+            }
+        }
+        Self { ends, sources }
+    }
+
+    pub fn of_state(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
+        self.marked(state).iter().map(|source| source & !BY_SYSTEM)
+    }
+
+    fn marked(&self, state: StateId) -> &[u32] {
+        &self.sources[self.ends[state as usize] as usize..self.ends[state as usize + 1] as usize]
+    }
+
+    /// Goes backwards from the goals. If the system resists, one of its edges counts only once all in that state do.
+    pub fn distances(&self, graph: &Graph, system_resists: bool, goals: impl Iterator<Item = Goal>) -> Distances {
+        let escapes_of = |state| graph.edges(state).filter(|&edge| graph.is_by_system(edge)).count() as u32;
+        let mut escapes: Vec<u32> =
+            if system_resists { graph.state_ids().map(escapes_of).collect() } else { Vec::new() };
+        let mut distances = vec![NEVER; graph.state_count()];
+        let mut queue = VecDeque::new();
+        let mut lose = |state: StateId, by_system: bool, distance: u32, queue: &mut VecDeque<(StateId, u32)>| {
+            if by_system && system_resists {
+                escapes[state as usize] -= 1;
+                if escapes[state as usize] > 0 {
+                    return;
+                }
+            }
+            if distances[state as usize] == NEVER {
+                distances[state as usize] = distance;
+                queue.push_back((state, distance));
+            }
+        };
+        let (states, edges): (Vec<Goal>, Vec<Goal>) = goals.partition(|(_, event)| event.is_none());
+        for (state, event) in states.into_iter().chain(edges) {
+            let by_system = event.is_some_and(|event| graph.program.side(event) == Side::System);
+            lose(state, by_system, u32::from(event.is_some()), &mut queue);
+        }
+        while let Some((state, distance)) = queue.pop_front() {
+            for &source in self.marked(state) {
+                lose(source & !BY_SYSTEM, source & BY_SYSTEM != 0, distance + 1, &mut queue);
+            }
+        }
+        Distances(distances)
+    }
+}

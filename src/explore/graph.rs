@@ -1,0 +1,268 @@
+//! The explored states and transitions, in flat arrays.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::search::Cut;
+use super::store::Store;
+use crate::engine::{Ending, EventId, Place, Program};
+use crate::spec::Side;
+
+/// States are numbered breadth first from 0, the start, so a lower number is never further from the start.
+pub(crate) type StateId = u32;
+
+const FIRST_ENDING: u32 = 1 << 31;
+const UNEXPLORED: u32 = u32::MAX;
+/// How many states share one entry of `Graph::discovered`.
+pub(super) const STRIDE: usize = 32;
+
+pub(crate) struct Graph {
+    pub program: Arc<Program>,
+    /// Why the search stopped early, if it did.
+    pub cut: Option<Cut>,
+    /// Present if the run ends before the first state. The graph is then empty.
+    pub failed_start: Option<Ending>,
+    pub(super) store: Store,
+    /// One for each expanded state, and one more.
+    pub(super) first_edges: Vec<u32>,
+    pub(super) events: EventColumn,
+    pub(super) targets: Vec<u32>,
+    pub(super) endings: IndexSet<Ending>,
+    /// Ascending, with positions in `endings`.
+    pub(super) dead_ends: Vec<(StateId, usize)>,
+    /// The states with an event that ends the run, ascending.
+    pub(super) violating: Vec<StateId>,
+    /// By edge number, ascending; see `Expansion::odd_musts`.
+    pub(super) odd_musts: Vec<(u32, Place)>,
+    /// How many states were known when each `STRIDE`th was expanded. This finds parents without storing them.
+    pub(super) discovered: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Edge {
+    pub number: u32,
+    pub source: StateId,
+    pub event: EventId,
+    pub target: Target,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Target {
+    State(StateId),
+    /// See [`Graph::ending`].
+    Ending(usize),
+    /// A state that there was no room for.
+    Unexplored,
+}
+
+impl Target {
+    #[inline]
+    pub fn state(self) -> Option<StateId> {
+        match self {
+            Target::State(state) => Some(state),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn pack(self) -> u32 {
+        match self {
+            Target::State(state) => state,
+            Target::Ending(ending) => FIRST_ENDING + ending as u32,
+            Target::Unexplored => UNEXPLORED,
+        }
+    }
+
+    #[inline]
+    pub(super) fn unpack(packed: u32) -> Self {
+        match packed {
+            ..FIRST_ENDING => Target::State(packed),
+            UNEXPLORED => Target::Unexplored,
+            _ => Target::Ending((packed - FIRST_ENDING) as usize),
+        }
+    }
+}
+
+impl Graph {
+    pub(super) fn empty(program: Arc<Program>) -> Self {
+        Self {
+            cut: None,
+            failed_start: None,
+            store: Store::new(program.state_width()),
+            first_edges: vec![0],
+            events: EventColumn::new(program.event_count()),
+            targets: Vec::new(),
+            endings: IndexSet::new(),
+            dead_ends: Vec::new(),
+            violating: Vec::new(),
+            odd_musts: Vec::new(),
+            discovered: Vec::new(),
+            program,
+        }
+    }
+
+    pub fn state_count(&self) -> usize {
+        self.store.len()
+    }
+
+    pub fn transition_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// The states before this number have their edges. The others were found, but the search stopped first.
+    pub fn expanded_count(&self) -> usize {
+        self.first_edges.len() - 1
+    }
+
+    pub fn state_ids(&self) -> Range<StateId> {
+        0..self.state_count() as StateId
+    }
+
+    #[inline]
+    pub fn state(&self, id: StateId) -> &[u64] {
+        self.store.get(id)
+    }
+
+    pub fn find(&self, state: &[u64]) -> Option<StateId> {
+        self.store.find(state, Store::hash(state)).ok()
+    }
+
+    #[inline]
+    pub fn edges(&self, source: StateId) -> impl ExactSizeIterator<Item = Edge> + Clone + '_ {
+        self.edge_numbers(source).map(move |number| self.edge(source, number))
+    }
+
+    /// The states that a state's edges lead to, once for each edge.
+    #[inline]
+    pub fn successors(&self, source: StateId) -> impl Iterator<Item = StateId> + '_ {
+        let Range { start, end } = self.edge_numbers(source);
+        self.targets[start as usize..end as usize].iter().copied().filter(|&target| target < FIRST_ENDING)
+    }
+
+    #[inline]
+    pub fn edge_numbers(&self, source: StateId) -> Range<u32> {
+        match self.first_edges.get(source as usize..source as usize + 2) {
+            Some(&[first, end]) => first..end,
+            _ => 0..0,
+        }
+    }
+
+    #[inline]
+    pub fn edge(&self, source: StateId, number: u32) -> Edge {
+        let at = number as usize;
+        Edge { number, source, event: self.events.get(at), target: Target::unpack(self.targets[at]) }
+    }
+
+    #[inline]
+    pub fn is_by_system(&self, edge: Edge) -> bool {
+        self.program.side(edge.event) == Side::System
+    }
+
+    pub fn ending(&self, position: usize) -> &Ending {
+        &self.endings[position]
+    }
+
+    /// How the run ends in this state, if it does and not normally.
+    pub fn dead_end(&self, state: StateId) -> Option<&Ending> {
+        let found = self.dead_ends.binary_search_by_key(&state, |&(state, _)| state).ok()?;
+        Some(&self.endings[self.dead_ends[found].1])
+    }
+
+    pub fn ends_normally(&self, state: StateId) -> bool {
+        (state as usize) < self.expanded_count()
+            && self.edge_numbers(state).is_empty()
+            && self.dead_end(state).is_none()
+    }
+
+    /// Every place where a run ends other than normally: the state, the last event if there is one, and the ending.
+    pub fn exits(&self) -> impl Iterator<Item = (StateId, Option<EventId>, &Ending)> {
+        let states = self.dead_ends.iter().map(|(state, _)| state).chain(&self.violating);
+        states.flat_map(|&state| self.exits_of(state).map(move |(event, ending)| (state, event, ending)))
+    }
+
+    pub fn exits_of(&self, state: StateId) -> impl Iterator<Item = (Option<EventId>, &Ending)> {
+        let dead_end = self.edge_numbers(state).is_empty().then(|| self.dead_end(state)).flatten();
+        let by_event = self.edges(state).filter_map(|edge| match edge.target {
+            Target::Ending(ending) => Some((Some(edge.event), self.ending(ending))),
+            _ => None,
+        });
+        dead_end.map(|ending| (None, ending)).into_iter().chain(by_event)
+    }
+
+    /// Whether the edge leaves a `must`, even if only to come straight back.
+    pub fn leaves(&self, edge: Edge, must: Place) -> bool {
+        let rests = |state| self.program.rests_at(self.state(state), must);
+        rests(edge.source) && edge.target.state().is_some_and(|target| rests(target) == self.is_odd(edge, must))
+    }
+
+    #[inline]
+    pub(super) fn is_odd(&self, edge: Edge, must: Place) -> bool {
+        self.odd_musts.binary_search(&(edge.number, must)).is_ok()
+    }
+
+    /// The edge by which a state was first reached. The start has none.
+    pub fn parent(&self, state: StateId) -> Option<Edge> {
+        let first = self.discovered.partition_point(|&known| known <= state).checked_sub(1)? * STRIDE;
+        let sources = first as StateId..state;
+        sources.flat_map(|source| self.edges(source)).find(|edge| edge.target == Target::State(state))
+    }
+
+    /// A shortest run to a state.
+    pub fn path_to(&self, state: StateId) -> Vec<EventId> {
+        let edges = std::iter::successors(self.parent(state), |edge| self.parent(edge.source));
+        let mut events: Vec<EventId> = edges.map(|edge| edge.event).collect();
+        events.reverse();
+        events
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists =
+            size_of_val(&self.odd_musts[..]) + size_of_val(&self.dead_ends[..]) + size_of_val(&self.violating[..]);
+        let edges = size_of_val(&self.first_edges[..]) + size_of_val(&self.targets[..]) + self.events.bytes();
+        self.store.bytes() + edges + lists
+    }
+}
+
+/// The edges' events, in as few bytes each as the spec allows.
+pub(super) enum EventColumn {
+    Byte(Vec<u8>),
+    Short(Vec<u16>),
+    Wide(Vec<u32>),
+}
+
+impl EventColumn {
+    fn new(event_count: usize) -> Self {
+        match event_count {
+            ..=0x100 => Self::Byte(Vec::new()),
+            0x101..=0x1_0000 => Self::Short(Vec::new()),
+            _ => Self::Wide(Vec::new()),
+        }
+    }
+
+    #[inline]
+    fn get(&self, at: usize) -> EventId {
+        EventId(match self {
+            Self::Byte(events) => events[at].into(),
+            Self::Short(events) => events[at].into(),
+            Self::Wide(events) => events[at],
+        })
+    }
+
+    pub fn extend(&mut self, more: &[EventId]) {
+        match self {
+            Self::Byte(events) => events.extend(more.iter().map(|event| event.0 as u8)),
+            Self::Short(events) => events.extend(more.iter().map(|event| event.0 as u16)),
+            Self::Wide(events) => events.extend(more.iter().map(|event| event.0)),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Byte(events) => size_of_val(&events[..]),
+            Self::Short(events) => size_of_val(&events[..]),
+            Self::Wide(events) => size_of_val(&events[..]),
+        }
+    }
+}

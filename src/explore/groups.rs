@@ -1,0 +1,164 @@
+//! Violations grouped by kind, scenario and last event.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::count::{Count, path_counts};
+use super::graph::{Graph, StateId};
+use super::liveness;
+use crate::engine::{Cause, Culprit, Ending, EventId, Kind, Place, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct GroupKey {
+    pub kind: Kind,
+    pub scenario: Option<usize>,
+    pub event: Option<EventId>,
+}
+
+impl GroupKey {
+    /// The groups that a run with this ending is in, each once.
+    pub fn all_of<'a>(
+        program: &'a Program,
+        ending: &'a Ending,
+        event: Option<EventId>,
+    ) -> impl Iterator<Item = Self> + 'a {
+        Self::with_violations(program, ending, event).map(|(key, _)| key)
+    }
+
+    /// The same, each with the number of instances that the run violates.
+    pub fn with_violations<'a>(
+        program: &'a Program,
+        ending: &'a Ending,
+        event: Option<EventId>,
+    ) -> impl Iterator<Item = (Self, usize)> + 'a {
+        let by_scenario = ending.culprits.chunk_by(|a, b| a.scenario(program) == b.scenario(program));
+        by_scenario.map(move |culprits| {
+            (Self { kind: ending.kind, scenario: culprits[0].scenario(program), event }, culprits.len())
+        })
+    }
+
+    pub fn scenario_name<'a>(&self, program: &'a Program) -> Option<&'a str> {
+        self.scenario.map(|scenario| program.spec.scenarios[scenario].name.as_str())
+    }
+
+    pub fn event_name(&self, program: &Program) -> Option<String> {
+        self.event.map(|event| program.event_name(event))
+    }
+
+    /// Stays the same across configurations and edits, which the numbers do not.
+    pub fn title(&self, program: &Program) -> String {
+        let scenario = self.scenario_name(program).map(|name| format!(" of {name}")).unwrap_or_default();
+        let event = self.event_name(program).map(|name| format!(" at {name}")).unwrap_or_default();
+        format!("{}{scenario}{event}", self.kind)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub key: GroupKey,
+    /// A shortest run to the violation, or to a state on an offending cycle.
+    pub example: Vec<EventId>,
+    /// Continues an endless example, and returns to where it began.
+    pub cycle: Vec<EventId>,
+    /// How a finite example ends.
+    pub ending: Option<Ending>,
+    /// The `must` that the cycle never leaves.
+    pub starved: Option<Place>,
+    pub traces: Count,
+    /// Counts a run once for each instance that it violates.
+    pub violations: Count,
+}
+
+impl Group {
+    /// Why the example is a violation, in a sentence for each instance at fault.
+    pub fn reasons(&self, program: &Program) -> Vec<String> {
+        if let Some(must) = self.starved {
+            let fault = Cause::MustOpen.at(program.statement(must).span);
+            return vec![Culprit { instance: Some(must.instance), fault }.describe(program)];
+        }
+        let culprits = self.ending.iter().flat_map(|ending| &ending.culprits);
+        culprits.filter(|it| it.scenario(program) == self.key.scenario).map(|it| it.describe(program)).collect()
+    }
+}
+
+struct Tally {
+    ending: Ending,
+    nearest: StateId,
+    /// The exits whose runs have not been counted. Any that remain have infinitely many.
+    uncounted: usize,
+    traces: BigUint,
+    violations: BigUint,
+}
+
+pub(super) fn find(graph: &Graph) -> Vec<Group> {
+    let mut groups = finite_groups(graph);
+    for (key, lasso) in liveness::lassos(graph) {
+        let example = graph.path_to(lasso.start);
+        let endless = Group {
+            key,
+            example,
+            cycle: lasso.cycle,
+            ending: None,
+            starved: lasso.must,
+            traces: Count::Endless,
+            violations: Count::Endless,
+        };
+        match groups.get_mut(&key) {
+            Some(group) if group.example.len() <= endless.example.len() => {
+                (group.traces, group.violations) = (Count::Endless, Count::Endless);
+            }
+            _ => drop(groups.insert(key, endless)),
+        }
+    }
+    groups.into_values().collect()
+}
+
+fn finite_groups(graph: &Graph) -> BTreeMap<GroupKey, Group> {
+    let group = |key, example, ending, traces, violations| {
+        (key, Group { key, example, cycle: Vec::new(), ending: Some(ending), starved: None, traces, violations })
+    };
+    if let Some(ending) = &graph.failed_start {
+        let count = |count: usize| Count::Exact(count.into());
+        let keys = GroupKey::with_violations(&graph.program, ending, None);
+        return keys.map(|(key, violated)| group(key, Vec::new(), ending.clone(), count(1), count(violated))).collect();
+    }
+    let mut tallies: FxHashMap<GroupKey, Tally> = FxHashMap::default();
+    for (state, event, ending) in graph.exits() {
+        for key in GroupKey::all_of(&graph.program, ending, event) {
+            let fresh = || Tally {
+                ending: ending.clone(),
+                nearest: state,
+                uncounted: 0,
+                traces: BigUint::ZERO,
+                violations: BigUint::ZERO,
+            };
+            tallies.entry(key).or_insert_with(fresh).uncounted += 1;
+        }
+    }
+    if !tallies.is_empty() {
+        path_counts(graph, |state, runs| {
+            for (event, ending) in graph.exits_of(state) {
+                for (key, violated) in GroupKey::with_violations(&graph.program, ending, event) {
+                    tallies.entry(key).and_modify(|tally| {
+                        tally.uncounted -= 1;
+                        tally.traces += runs;
+                        tally.violations += runs * violated;
+                    });
+                }
+            }
+        });
+    }
+    let finish = |(key, tally): (GroupKey, Tally)| {
+        let count = |count| match graph.cut {
+            _ if tally.uncounted > 0 => Count::Infinite,
+            Some(_) => Count::AtLeast(count),
+            None => Count::Exact(count),
+        };
+        let mut example = graph.path_to(tally.nearest);
+        example.extend(key.event);
+        group(key, example, tally.ending, count(tally.traces), count(tally.violations))
+    };
+    tallies.into_iter().map(finish).collect()
+}

@@ -1,0 +1,184 @@
+//! Endless runs that are defects: fair cycles that starve a `must`, and supersteps that need never end.
+//!
+//! Strong fairness is decided by refinement. Within a component, an obligation that none of its edges meets rules out
+//! the states that raise it. What is left is split again, until a component has no such states, and so is fair.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::components::Components;
+use super::graph::{Edge, Graph, StateId};
+use super::groups::GroupKey;
+use crate::engine::{EventId, Kind, Place};
+use crate::spec::{Side, Timing};
+
+pub(super) struct Lasso {
+    /// The state nearest to the start that lies on an offending cycle.
+    pub start: StateId,
+    pub cycle: Vec<EventId>,
+    pub must: Option<Place>,
+}
+
+pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
+    let program = &graph.program;
+    let (owed, assumed): (Vec<Place>, Vec<Place>) =
+        program.musts().partition(|must| program.scenario(must.instance).kind.is_guarantee());
+    let can_diverge = program.spec.timing == Timing::SystemFirst
+        && program.events().any(|event| program.side(event) == Side::Environment);
+    let suspicions: Vec<Option<Place>> = owed.into_iter().map(Some).chain(can_diverge.then_some(None)).collect();
+    let offence = |components: &mut Components<'_>, &must: &Option<Place>| {
+        let component = Suspicion { graph, must, assumed: &assumed }.nearest_offence(components)?;
+        Some((must, component))
+    };
+    let offences: Vec<_> = suspicions.par_iter().map_init(|| Components::new(graph), offence).flatten().collect();
+
+    let mut lassos: BTreeMap<GroupKey, Lasso> = BTreeMap::new();
+    for (must, component) in offences {
+        let kind = if must.is_some() { Kind::Liveness } else { Kind::Divergence };
+        let key = GroupKey { kind, scenario: must.map(|must| program.instances[must.instance].scenario), event: None };
+        if lassos.get(&key).is_none_or(|known| component[0] < known.start) {
+            let cycle = Suspicion { graph, must, assumed: &assumed }.cycle(&component);
+            lassos.insert(key, Lasso { start: component[0], cycle, must });
+        }
+    }
+    lassos
+}
+
+/// That a guarantee can rest at `must` for ever or, with no `must`, that the system can go on alone for ever.
+struct Suspicion<'a> {
+    graph: &'a Graph,
+    must: Option<Place>,
+    /// The assumptions' `must`s.
+    assumed: &'a [Place],
+}
+
+#[derive(Clone, Copy)]
+enum Obligation {
+    Leave(Place),
+    Occur(EventId),
+}
+
+/// The obligations that some edges leave unmet.
+struct Unmet {
+    musts: Vec<Place>,
+    occurred: FixedBitSet,
+}
+
+impl Suspicion<'_> {
+    fn follows(&self, edge: Edge) -> bool {
+        // Both of its ends rest at the `must`, so the edge leaves it only if it is odd.
+        self.must.map_or_else(|| self.graph.is_by_system(edge), |must| !self.graph.is_odd(edge, must))
+    }
+
+    fn nearest_offence(&self, components: &mut Components<'_>) -> Option<Vec<StateId>> {
+        let graph = self.graph;
+        let qualifies = |&state: &StateId| match self.must {
+            Some(must) => graph.program.rests_at(graph.state(state), must),
+            None => graph.edges(state).next().is_some_and(|edge| graph.is_by_system(edge)),
+        };
+        let states: Vec<StateId> = graph.state_ids().filter(qualifies).collect();
+        let mut open = components.cyclic(&states, |edge| self.follows(edge));
+        let mut members = FixedBitSet::with_capacity(if open.is_empty() { 0 } else { graph.state_count() });
+        let mut nearest: Option<Vec<StateId>> = None;
+        open.sort_unstable_by_key(|component| std::cmp::Reverse(component[0]));
+        while let Some(component) = open.pop() {
+            if nearest.as_ref().is_some_and(|nearest| nearest[0] < component[0]) {
+                continue;
+            }
+            component.iter().for_each(|&state| members.insert(state as usize));
+            let is_inner = |edge: &Edge| {
+                edge.target.state().is_some_and(|it| members.contains(it as usize)) && self.follows(*edge)
+            };
+            let unmet = self.unmet(component.iter().flat_map(|&state| graph.edges(state)).filter(is_inner));
+            component.iter().for_each(|&state| members.remove(state as usize));
+            let fair: Vec<StateId> =
+                component.iter().copied().filter(|&state| self.raised(state, &unmet).is_none()).collect();
+            if fair.len() == component.len() {
+                nearest = Some(component);
+            } else {
+                open.extend(components.cyclic(&fair, |edge| self.follows(edge)));
+            }
+        }
+        nearest
+    }
+
+    fn unmet(&self, edges: impl Iterator<Item = Edge>) -> Unmet {
+        let mut unmet = Unmet { musts: self.assumed.to_vec(), occurred: self.graph.program.no_events() };
+        for edge in edges {
+            unmet.occurred.insert(edge.event.index());
+            unmet.musts.retain(|&must| !self.graph.leaves(edge, must));
+        }
+        unmet
+    }
+
+    /// An unmet obligation that visiting this state again and again would bring.
+    fn raised(&self, state: StateId, unmet: &Unmet) -> Option<Obligation> {
+        // Fairness plays no part in divergence.
+        self.must?;
+        let (graph, program) = (self.graph, &self.graph.program);
+        let enabled =
+            |side| graph.edges(state).map(|edge| edge.event).filter(move |&event| program.side(event) == side);
+        let words = graph.state(state);
+        let can_be_left = |&&must: &&Place| {
+            program.rests_at(words, must) && program.could_leave(words, must, enabled(Side::Environment))
+        };
+        let neglected =
+            || enabled(Side::System).find(|event| program.spec.fair && !unmet.occurred.contains(event.index()));
+        unmet
+            .musts
+            .iter()
+            .find(can_be_left)
+            .map(|&must| Obligation::Leave(must))
+            .or_else(|| neglected().map(Obligation::Occur))
+    }
+
+    /// A fair cycle through the first state of a fair component: a shortest one, plus a detour for each obligation.
+    fn cycle(&self, component: &[StateId]) -> Vec<EventId> {
+        let start = component[0];
+        let returns = |edge: Edge| edge.target.state() == Some(start);
+        let mut cycle = self.path(component, start, returns);
+        loop {
+            let unmet = self.unmet(cycle.iter().copied());
+            let Some(obligation) = cycle.iter().find_map(|edge| self.raised(edge.source, &unmet)) else {
+                return cycle.iter().map(|edge| edge.event).collect();
+            };
+            let detour = self.path(component, start, |edge| match obligation {
+                Obligation::Leave(must) => self.graph.leaves(edge, must),
+                Obligation::Occur(event) => edge.event == event,
+            });
+            let reached =
+                detour.last().and_then(|edge| edge.target.state()).expect("a fair component meets what it raises");
+            cycle.extend(detour);
+            if reached != start {
+                cycle.extend(self.path(component, reached, returns));
+            }
+        }
+    }
+
+    /// A shortest path inside the component whose last edge is wanted.
+    fn path(&self, component: &[StateId], from: StateId, wanted: impl Fn(Edge) -> bool) -> Vec<Edge> {
+        let mut parents: FxHashMap<StateId, Edge> = FxHashMap::default();
+        let mut queue = VecDeque::from([from]);
+        while let Some(state) = queue.pop_front() {
+            for edge in self.graph.edges(state).filter(|&edge| self.follows(edge)) {
+                let Some(target) = edge.target.state().filter(|target| component.binary_search(target).is_ok()) else {
+                    continue;
+                };
+                if wanted(edge) {
+                    let mut path: Vec<Edge> =
+                        std::iter::successors(Some(edge), |edge| parents.get(&edge.source).copied()).collect();
+                    path.reverse();
+                    return path;
+                }
+                if target != from && !parents.contains_key(&target) {
+                    parents.insert(target, edge);
+                    queue.push_back(target);
+                }
+            }
+        }
+        Vec::new()
+    }
+}

@@ -1,0 +1,163 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::*;
+use crate::engine::{Config, Kind};
+use crate::spec::Side;
+use crate::testing::naive::Model;
+use crate::testing::{configured, example, explore, explore_within, program, small_explorations};
+
+#[test]
+fn the_graph_is_the_one_that_plain_stepping_gives() {
+    let mut edges = 0;
+    for (text, exploration) in small_explorations(1500, 400) {
+        let graph = &exploration.graph;
+        let Some(model) = Model::of(&graph.program) else { continue };
+        assert_eq!(graph.state_count(), model.situations.len(), "{text}");
+        for (state, (situation, arrows)) in (0..).zip(model.situations.iter().zip(&model.arrows)) {
+            assert_eq!(
+                (graph.state(state), graph.dead_end(state)),
+                (&situation.state[..], situation.dead_end.as_ref()),
+                "{text}"
+            );
+            assert_eq!(graph.edges(state).len(), arrows.len(), "{text}");
+            for (edge, arrow) in graph.edges(state).zip(arrows) {
+                let target = match edge.target {
+                    Target::Ending(ending) => Err(graph.ending(ending).clone()),
+                    other => Ok(other.state().unwrap() as usize),
+                };
+                assert_eq!((edge.event, &target), (arrow.event, &arrow.target), "{text}");
+                for must in graph.program.musts().filter(|_| target.is_ok()) {
+                    assert_eq!(graph.leaves(edge, must), arrow.left.contains(&must), "{text}");
+                }
+                edges += 1;
+            }
+        }
+    }
+    assert!(edges > 30_000, "only {edges} edges were compared");
+}
+
+#[test]
+fn groups_counts_and_verdicts_agree_with_the_naive_ones() {
+    let (mut kinds, mut verdicts, mut cycles) = (BTreeSet::new(), BTreeSet::new(), 0);
+    for (text, exploration) in small_explorations(2500, 40) {
+        let Some(model) = Model::of(exploration.program()) else { continue };
+        let summary = |group: &Group| (group.key, (group.example.len(), group.traces.exact().cloned()));
+        assert_eq!(exploration.groups.iter().map(summary).collect::<BTreeMap<_, _>>(), model.groups(), "{text}");
+        let size = model.situations.len();
+        assert_eq!(exploration.forced, Some(model.falls(size + 1, true)[0]), "{text}");
+        for (depth, resists) in (0..6).flat_map(|depth| [(depth, true), (depth, false)]) {
+            let distances = if resists { &exploration.outlook().forced } else { &exploration.outlook().possible };
+            let falls = exploration.graph.state_ids().map(|state| distances.get(state).is_some_and(|it| it <= depth));
+            assert_eq!(falls.collect::<Vec<_>>(), model.falls(depth as usize, resists), "{text}");
+        }
+        for group in &exploration.groups {
+            assert_replays(&model, group, &text);
+            kinds.insert(group.key.kind);
+            cycles += usize::from(group.starved.is_some());
+        }
+        verdicts.insert(exploration.forced);
+    }
+    assert_eq!((kinds.len(), verdicts.len()), (Kind::ALL.len(), 2));
+    assert!(cycles > 50, "only {cycles} starving cycles were compared");
+}
+
+fn assert_replays(model: &Model<'_>, group: &Group, text: &str) {
+    let program = model.program;
+    let end = model.follow(0, &group.example).last().map_or(Ok(0), |(_, arrow)| arrow.target.clone());
+    if group.cycle.is_empty() {
+        let ending = end.map_or_else(Some, |state| model.situations[state].dead_end.clone()).unwrap();
+        assert!(GroupKey::all_of(program, &ending, group.key.event).any(|key| key == group.key), "{text}");
+        return;
+    }
+    let cycle = model.follow(end.clone().unwrap(), &group.cycle);
+    assert_eq!(cycle.last().unwrap().1.target, end, "{text}");
+    let offends = |(state, arrow): &(usize, &crate::testing::naive::Arrow)| match group.starved {
+        Some(must) => program.rests_at(&model.situations[*state].state, must) && !arrow.left.contains(&must),
+        None => program.side(arrow.event) == Side::System,
+    };
+    assert!(cycle.iter().all(offends) && (group.starved.is_none() || model.is_fair(&cycle)), "{text}");
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_graph() {
+    let program = configured(&example("two-phase-commit"), &Config::new().set("N", 5).disable("CommitNeedsEveryVote"));
+    let with = |threads| {
+        let exploration =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| explore(&program));
+        let graph = &exploration.graph;
+        let states: Vec<_> = graph
+            .state_ids()
+            .map(|state| (graph.state(state).to_vec(), graph.edges(state).collect::<Vec<_>>()))
+            .collect();
+        (states, exploration.groups.iter().map(|group| group.example.clone()).collect::<Vec<_>>())
+    };
+    let alone = with(1);
+    assert!(alone.0.len() > 10_000);
+    assert!(alone == with(2) && alone == with(7));
+}
+
+#[test]
+fn a_search_cut_short_invents_nothing() {
+    let mut partial = 0;
+    for (text, whole) in small_explorations(600, 400) {
+        let size = whole.graph.state_count();
+        assert_eq!(
+            explore_within(whole.program(), &Limits { states: size.max(1), ..Limits::default() }).graph.cut,
+            None
+        );
+        if size < 2 {
+            continue;
+        }
+        let part = explore_within(whole.program(), &Limits { states: size / 2, ..Limits::default() });
+        assert_eq!((part.graph.cut, part.graph.state_count()), (Some(Cut::States), size / 2), "{text}");
+        assert!(part.forced.is_none() || part.forced == Some(true) && whole.forced == Some(true), "{text}");
+        for group in &part.groups {
+            let full = whole.groups.iter().find(|it| it.key == group.key).unwrap_or_else(|| panic!("{text}"));
+            assert_eq!(group.traces.exact(), None, "{text}");
+            if let (Count::AtLeast(some), Count::Exact(all)) = (&group.traces, &full.traces) {
+                assert!(some <= all, "{text}");
+            }
+            partial += 1;
+        }
+    }
+    assert!(partial > 100);
+}
+
+#[test]
+fn each_limit_says_that_it_was_hit() {
+    let program = program(&example("car-to-x-defects"));
+    let cut = |limits| explore_within(&program, &limits);
+    let shallow = cut(Limits { depth: Some(6), ..Limits::default() });
+    assert_eq!((shallow.graph.cut, shallow.groups.len()), (Some(Cut::Depth), 3));
+    assert_eq!(shallow.graph.path_to(shallow.graph.state_count() as StateId - 1).len(), 6);
+    assert_eq!(cut(Limits { bytes: 2000, ..Limits::default() }).graph.cut, Some(Cut::Memory));
+    assert_eq!(cut(Limits { time: Some(Duration::ZERO), ..Limits::default() }).graph.cut, Some(Cut::Time));
+    let first = cut(Limits { stop_at_first_defect: true, ..Limits::default() });
+    assert!(first.graph.cut == Some(Cut::FirstDefect) && first.has_defect());
+
+    let progress = Progress::default();
+    progress.cancel();
+    let cancelled = Exploration::of(program.clone(), &Limits::default(), &progress);
+    assert_eq!(cancelled.verdict(), "Incomplete: it was cancelled. No defect was found in the part explored.");
+    assert_eq!(cancelled.outlook().prospect(0), Prospect::Unexplored);
+}
+
+#[test]
+fn a_long_chain_needs_no_deep_stack() {
+    let text = r#"Spec(events: {"a": System(), "b": System()}, scenarios: [
+        Rule(name: "Count", body: [Loop([Repeat(times: 200000, body: [Request("a")])])]),
+        Requirement(name: "Starved", body: [Sync(wait_for: "b", must: true)])])"#;
+    assert_eq!(explore(&program(text)).groups[0].cycle.len(), 200_000);
+}
+
+#[test]
+fn event_numbers_survive_in_every_width() {
+    for last in [255, 256, 65_535, 65_536] {
+        let text = format!(
+            r#"Spec(events: {{"e(n: 0..{last})": System()}}, scenarios: [Rule(name: "R", body: [Request("e({last})"), Assert(false)])])"#
+        );
+        let exploration = explore(&program(&text));
+        assert_eq!(exploration.groups[0].key.event_name(exploration.program()), Some(format!("e({last})")));
+    }
+}

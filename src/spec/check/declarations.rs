@@ -1,0 +1,193 @@
+//! Constants, enums, classes, objects and event signatures.
+
+use super::{Findings, Scope, Sees};
+use crate::spec::file::{self, File, Owner, Raw};
+use crate::spec::literal;
+use crate::spec::model::*;
+use crate::spec::parser::Parser;
+use crate::spec::source::did_you_mean;
+use crate::spec::syntax::{self, Form, Name};
+
+/// Every name is declared before any type or value is read, so the order in the file does not matter.
+pub(super) fn declare(spec: &mut Spec, findings: &mut Findings<'_>, file: &File<'_>) {
+    for &(key, value) in &file.constants.0 {
+        let value = findings.keep(literal::integer(findings.file, value)).unwrap_or(0);
+        if let Some(name) = global(spec, findings, key, Global::Constant(spec.constants.len())) {
+            spec.constants.push(Constant { name: name.text, value });
+        }
+    }
+    for &(key, written) in &file.enums.0 {
+        let id = spec.enums.len();
+        let name = global(spec, findings, key, Global::Enum(id)).map(|name| name.text).unwrap_or_default();
+        let mut values = Vec::new();
+        for value in literal::items(written) {
+            let meaning = Global::EnumValue(id, values.len() as Value);
+            values.extend(global(spec, findings, value, meaning).map(|name| name.text));
+        }
+        spec.enums.push(Enum { name, values });
+    }
+    for (key, _) in &file.classes.0 {
+        let name = global(spec, findings, key, Global::Class(spec.classes.len()));
+        spec.classes.push(Class { name: name.map(|name| name.text).unwrap_or_default(), attributes: Vec::new() });
+    }
+    let objects: Vec<_> =
+        file.objects.0.iter().filter(|(key, object)| declare_object(spec, findings, key, object)).collect();
+    for (id, (_, attributes)) in file.classes.0.iter().enumerate() {
+        spec.classes[id].attributes = class_attributes(spec, findings, &attributes.0);
+    }
+    for (id, (_, object)) in objects.iter().enumerate() {
+        if let Some(count) = object.count {
+            spec.objects[id].count = Some(Scope::new(spec, findings, Sees::Constants).read(count, Type::Integer));
+        }
+    }
+    for (id, (_, object)) in objects.iter().enumerate() {
+        spec.objects[id].init = initial_values(spec, findings, spec.objects[id].class, &object.init.0);
+    }
+    for (key, owner) in &file.events.0 {
+        let signature = signature(spec, findings, key, owner);
+        spec.signatures.extend(signature);
+    }
+}
+
+fn global(spec: &mut Spec, findings: &mut Findings<'_>, key: Raw<'_>, meaning: Global) -> Option<Name> {
+    let name = findings.name(key).filter(|name| findings.check_free(spec, name))?;
+    spec.globals.insert(name.text.clone(), meaning);
+    Some(name)
+}
+
+fn declare_object(spec: &mut Spec, findings: &mut Findings<'_>, key: Raw<'_>, object: &file::Object<'_>) -> bool {
+    let class = findings.name(object.class).and_then(|name| class_named(spec, findings, &name));
+    let meaning = class.map_or(Global::Broken, |_| Global::Object(spec.objects.len()));
+    let (Some(name), Some(class)) = (global(spec, findings, key, meaning), class) else { return false };
+    spec.objects.push(ObjectDeclaration { name: name.text, class, count: None, init: Vec::new(), span: name.span });
+    true
+}
+
+fn class_named(spec: &Spec, findings: &mut Findings<'_>, name: &Name) -> Option<usize> {
+    let help = match spec.globals.get(&name.text) {
+        Some(&Global::Class(id)) => return Some(id),
+        Some(&Global::Object(id)) => {
+            Some(format!("that is an object; did you mean its class, `{}`?", spec.classes[spec.objects[id].class].name))
+        }
+        _ => did_you_mean(&name.text, spec.classes.iter().map(|class| class.name.as_str())),
+    };
+    findings.report(name.span, format!("unknown class `{}`", name.text), help);
+    None
+}
+
+fn class_attributes(spec: &Spec, findings: &mut Findings<'_>, written: &[(Raw<'_>, Raw<'_>)]) -> Vec<Declared> {
+    let mut attributes: Vec<Declared> = Vec::new();
+    for &(key, of) in written {
+        let of = findings.string(of).and_then(|text| findings.parse(&text, Parser::written_type));
+        let domain = of.map_or(Domain::Broken, |of| Scope::new(spec, findings, Sees::Constants).domain(&of));
+        let Some(name) = findings.name(key) else { continue };
+        if name.text == "index" {
+            findings.report(name.span, "every object has an `index` already", None);
+        } else if attributes.iter().any(|other| other.name == name.text) {
+            findings.report(name.span, format!("the attribute `{}` is declared twice", name.text), None);
+        } else {
+            attributes.push(Declared { name: name.text, domain, span: name.span });
+        }
+    }
+    attributes
+}
+
+fn initial_values(
+    spec: &Spec,
+    findings: &mut Findings<'_>,
+    class: usize,
+    written: &[(Raw<'_>, Raw<'_>)],
+) -> Vec<(usize, Expr)> {
+    let mut scope = Scope::new(spec, findings, Sees::Objects);
+    scope.locals.push(("index".to_owned(), Type::Integer));
+    let mut values: Vec<(usize, Expr)> = Vec::new();
+    for &(key, value) in written {
+        let Some(name) = scope.findings.name(key) else { continue };
+        let attribute = scope.attribute(class, &name);
+        let value = scope.read(value, attribute.map_or(Type::Broken, |(_, of)| of));
+        let Some((attribute, _)) = attribute else { continue };
+        if values.iter().any(|&(other, _)| other == attribute) {
+            scope.findings.report(name.span, format!("`{}` is given twice", name.text), None);
+        }
+        values.push((attribute, value));
+    }
+    values
+}
+
+fn signature(spec: &Spec, findings: &mut Findings<'_>, key: Raw<'_>, owner: &Owner<'_>) -> Option<Signature> {
+    let text = findings.string(key)?;
+    let Some(written) = findings.parse(&text, Parser::signature) else {
+        let words = text.value.split(|letter| !unicode_ident::is_xid_continue(letter));
+        findings.broken_events.extend(words.map(str::to_owned));
+        return None;
+    };
+    let classes = written.route.as_ref().map(|route| route.each_ref().map(|name| class_named(spec, findings, name)));
+    let mut scope = Scope::new(spec, findings, Sees::Attributes);
+    for (name, class) in ["sender", "receiver"].into_iter().zip(classes.into_iter().flatten()) {
+        scope.locals.push((name.to_owned(), class.map_or(Type::Broken, Type::Class)));
+    }
+    let parameters = written.parameters.iter().map(|parameter| scope.declare_local(parameter)).collect();
+    let (side, spontaneous, effect) = match *owner {
+        Owner::System { effect } => (Side::System, false, effect),
+        Owner::Environment { spontaneous, effect } => (Side::Environment, spontaneous.unwrap_or(true), effect),
+    };
+    let effect = scope.findings.strings(effect).iter().filter_map(|text| assignment(&mut scope, text)).collect();
+    let route = match classes {
+        None => None,
+        Some([Some(sender), Some(receiver)]) => Some([sender, receiver]),
+        Some(_) => {
+            findings.broken_events.push(written.name.text);
+            return None;
+        }
+    };
+    let syntax::Signature { name, .. } = written;
+    let signature = Signature { name: name.text, route, parameters, side, spontaneous, effect, span: text.span() };
+    let clash = spec
+        .signatures
+        .iter()
+        .filter(|other| other.name == signature.name)
+        .find_map(|other| clash(spec, other, &signature));
+    if let Some(clash) = clash {
+        findings.report(name.span, format!("`{}` is {clash}", signature.name), None);
+        return None;
+    }
+    Some(signature)
+}
+
+/// Why two signatures may not share their name, if they may not.
+fn clash(spec: &Spec, first: &Signature, second: &Signature) -> Option<&'static str> {
+    let spelling = |expr: &Expr| spec.source.quote(expr.span).replace(' ', "");
+    let same_domain = |(a, b): (&Declared, &Declared)| match (&a.domain, &b.domain) {
+        (Domain::Range(a), Domain::Range(b)) => a.iter().map(spelling).eq(b.iter().map(spelling)),
+        (a, b) => a.value_type() == b.value_type(),
+    };
+    if first.route.is_none() || second.route.is_none() || first.route == second.route {
+        Some("declared twice")
+    } else if first.side != second.side {
+        Some("already declared with the other owner")
+    } else if first.parameters.len() != second.parameters.len()
+        || !first.parameters.iter().zip(&second.parameters).all(same_domain)
+    {
+        Some("already declared with other parameters")
+    } else {
+        None
+    }
+}
+
+fn assignment(scope: &mut Scope<'_, '_>, text: &literal::Text) -> Option<Assignment> {
+    let (target, value) = scope.findings.parse(text, Parser::assignment)?;
+    let checked = matches!(target.form, Form::Attribute(..)).then(|| scope.expression(&target));
+    let expected = checked.as_ref().map_or(Type::Broken, |target| target.of);
+    let value = scope.expect(&value, expected);
+    match checked {
+        Some(Expr { kind: ExprKind::Attribute(object, attribute), .. }) => {
+            Some(Assignment { object: *object, attribute, value, span: text.span() })
+        }
+        Some(Expr { of: Type::Broken, .. }) => None,
+        _ => {
+            let example = "write, for example, `receiver.open = true`".to_owned();
+            scope.findings.report(target.span, "an effect can only assign to an attribute", example);
+            None
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Text to a checked spec with source spans, or to diagnostics.
+//!
+//! `file` reads the RON structure, `parser` the small languages inside its strings, and `check` resolves names and
+//! types into the `model`. Nothing here depends on the values of constants: the engine fills those in.
+
+mod check;
+mod file;
+mod lexer;
+mod literal;
+mod model;
+mod parser;
+mod source;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub(crate) use check::Query;
+pub use model::Spec;
+pub(crate) use model::*;
+pub use source::Diagnostics;
+pub(crate) use source::{Diagnostic, Source, Span, did_you_mean};
+pub(crate) use syntax::{BinaryOp, Quantifier, UnaryOp};
+
+impl Spec {
+    /// Reads and checks a spec. `name` stands for the text in messages, and is usually its path.
+    pub fn parse(name: &str, text: &str) -> Result<Spec, Diagnostics> {
+        let source = Arc::new(Source::new(name, text));
+        let fail = |items| Diagnostics::new(source.clone(), items);
+        let file = file::read(&source.text).map_err(|problem| fail(vec![problem]))?;
+        check::spec(&source, &file).map_err(fail)
+    }
+}

@@ -1,0 +1,353 @@
+//! A checked spec: every name is an index, and every expression has a known type.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::source::{Source, Span};
+use super::syntax::{BinaryOp, Quantifier, UnaryOp};
+
+/// Every value is an integer: 0 and 1 for booleans, the position of an enum value, the number of an object.
+pub(crate) type Value = i64;
+pub(crate) const NONE: Value = -1;
+
+/// A scenario specification that has been read and type-checked.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub(crate) source: Arc<Source>,
+    pub(crate) name: String,
+    pub(crate) doc: String,
+    pub(crate) globals: IndexMap<String, Global>,
+    pub(crate) constants: Vec<Constant>,
+    pub(crate) enums: Vec<Enum>,
+    pub(crate) classes: Vec<Class>,
+    pub(crate) objects: Vec<ObjectDeclaration>,
+    pub(crate) signatures: Vec<Signature>,
+    pub(crate) scenarios: Vec<Scenario>,
+    pub(crate) timing: Timing,
+    pub(crate) fair: bool,
+    pub(crate) quantifier_nests: Vec<QuantifierNest>,
+}
+
+/// What a name in the shared name space stands for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Global {
+    Constant(usize),
+    Enum(usize),
+    EnumValue(usize, Value),
+    Class(usize),
+    Object(usize),
+    /// Declared with a mistake that has been reported already.
+    Broken,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub(crate) enum Timing {
+    #[default]
+    SystemFirst,
+    Interleaved,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Constant {
+    pub name: String,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Enum {
+    pub name: String,
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Class {
+    pub name: String,
+    pub attributes: Vec<Declared>,
+}
+
+/// An attribute, parameter, role or variable.
+#[derive(Clone, Debug)]
+pub(crate) struct Declared {
+    pub name: String,
+    pub domain: Domain,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ObjectDeclaration {
+    pub name: String,
+    pub class: usize,
+    pub count: Option<Expr>,
+    /// Attributes and their initial values, which see `index` as local 0.
+    pub init: Vec<(usize, Expr)>,
+    pub span: Span,
+}
+
+/// A type as written, with the bounds of a range.
+#[derive(Clone, Debug)]
+pub(crate) enum Domain {
+    Bool,
+    Range(Box<[Expr; 2]>),
+    Enum(usize),
+    Class(usize),
+    Broken,
+}
+
+impl Domain {
+    pub fn value_type(&self) -> Type {
+        match *self {
+            Domain::Bool => Type::Bool,
+            Domain::Range(_) => Type::Integer,
+            Domain::Enum(id) => Type::Enum(id),
+            Domain::Class(id) => Type::Class(id),
+            Domain::Broken => Type::Broken,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Bool,
+    Integer,
+    Enum(usize),
+    Class(usize),
+    /// A name bound to the sender or receiver of messages between several classes.
+    AnyObject,
+    None,
+    /// Fits everywhere, so that one mistake gives one message.
+    Broken,
+}
+
+/// Quantifiers inside one another, whose sizes multiply.
+#[derive(Clone, Debug)]
+pub(crate) struct QuantifierNest {
+    pub domains: Vec<Domain>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub of: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    Literal(Value),
+    Constant(usize),
+    /// A role, parameter or bound name, by its position among those in scope.
+    Local(usize),
+    Variable(usize),
+    /// An object of a declaration, by its index if the declaration has a `count`.
+    Object(usize, Option<Box<Expr>>),
+    Attribute(Box<Expr>, usize),
+    Index(Box<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<[Expr; 2]>),
+    If(Box<[Expr; 3]>),
+    Quantified(Quantifier, Domain, Box<Expr>),
+}
+
+impl Expr {
+    pub fn operands(&self) -> &[Expr] {
+        match &self.kind {
+            ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Variable(_) => &[],
+            ExprKind::Object(_, None) => &[],
+            ExprKind::Object(_, Some(inner))
+            | ExprKind::Attribute(inner, _)
+            | ExprKind::Index(inner)
+            | ExprKind::Unary(_, inner)
+            | ExprKind::Quantified(_, _, inner) => std::slice::from_ref(inner),
+            ExprKind::Binary(_, operands) => &operands[..],
+            ExprKind::If(operands) => &operands[..],
+        }
+    }
+
+    pub fn contains(&self, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
+        wanted(&self.kind) || self.operands().iter().any(|operand| operand.contains(wanted))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Side {
+    System,
+    Environment,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Signature {
+    pub name: String,
+    /// The classes of a message's sender and receiver.
+    pub route: Option<[usize; 2]>,
+    pub parameters: Vec<Declared>,
+    pub side: Side,
+    pub spontaneous: bool,
+    /// Its locals are the sender and receiver, if any, and then the parameters.
+    pub effect: Vec<Assignment>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Assignment {
+    pub object: Expr,
+    pub attribute: usize,
+    pub value: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    /// Those whose events can match.
+    pub signatures: Vec<usize>,
+    /// What is asked of the sender, receiver and arguments. A `*` asks nothing, and is not listed.
+    pub terms: Vec<(Position, Term)>,
+    /// Sees the bound names as further locals, in the order of `terms`.
+    pub guard: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Position {
+    Sender,
+    Receiver,
+    Argument(usize),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Term {
+    Value(Expr),
+    Bind { variable: Option<usize> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ScenarioKind {
+    Assumption,
+    Rule,
+    Requirement,
+    Monitor,
+    Test,
+}
+
+impl ScenarioKind {
+    pub const ALL: [Self; 5] = [Self::Assumption, Self::Rule, Self::Requirement, Self::Monitor, Self::Test];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Assumption => "Assumption",
+            Self::Rule => "Rule",
+            Self::Requirement => "Requirement",
+            Self::Monitor => "Monitor",
+            Self::Test => "Test",
+        }
+    }
+
+    pub fn is_guarantee(self) -> bool {
+        self != Self::Assumption
+    }
+
+    /// Whether it may request that side's events, and its blocks prevent them.
+    pub fn is_on(self, side: Side) -> bool {
+        match self {
+            Self::Assumption => side == Side::Environment,
+            Self::Rule | Self::Requirement => side == Side::System,
+            Self::Monitor => false,
+            Self::Test => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub(crate) enum Retrigger {
+    Ignore,
+    Restart,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Scenario {
+    pub name: String,
+    pub doc: String,
+    pub kind: ScenarioKind,
+    pub enabled: bool,
+    /// The first locals of all its expressions.
+    pub roles: Vec<Declared>,
+    pub filter: Option<Expr>,
+    pub variables: Vec<(Declared, Option<Expr>)>,
+    pub trigger: Option<Vec<Pattern>>,
+    /// Absent where a lost trigger is an error.
+    pub retrigger: Option<Retrigger>,
+    pub invariant: Option<Expr>,
+    /// In written order, each before those inside it. The first is the `Within` around the whole body.
+    pub statements: Vec<Statement>,
+    /// One for the body, and one for each branch of each `Parallel`.
+    pub thread_count: usize,
+    pub span: Span,
+}
+
+pub(crate) type StatementId = usize;
+pub(crate) type Block = Vec<StatementId>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Statement {
+    pub kind: StatementKind,
+    pub thread: usize,
+    /// Itself and the statements inside it.
+    pub extent: Range<StatementId>,
+    /// Its keyword.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum StatementKind {
+    Sync(Sync),
+    If { condition: Expr, then: Block, otherwise: Block },
+    Loop { condition: Option<Expr>, body: Block },
+    Repeat { times: Expr, body: Block },
+    Break,
+    Exit,
+    Set(Vec<(usize, Expr)>),
+    Assert(Expr),
+    Parallel(Vec<Branch>),
+    Within(Within),
+}
+
+/// `Alt`, or with a single case `Sync`, `Request` and `WaitFor`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sync {
+    pub cases: Vec<Case>,
+    pub block: Vec<Pattern>,
+    pub until: Option<Expr>,
+    pub must: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    pub request: Vec<Pattern>,
+    pub wait_for: Vec<Pattern>,
+    pub priority: Option<Expr>,
+    pub then: Block,
+}
+
+impl Case {
+    /// Its patterns in the order in which they are tried.
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.request.iter().chain(&self.wait_for)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Branch {
+    pub thread: usize,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Within {
+    pub block: Vec<Pattern>,
+    pub interrupt: Vec<Pattern>,
+    pub strict: bool,
+    pub body: Block,
+}

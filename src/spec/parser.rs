@@ -1,0 +1,324 @@
+//! Parses the expressions, types, signatures and patterns inside a spec's strings.
+
+use super::lexer::{Token, TokenKind, tokens};
+use super::literal::Text;
+use super::source::{Diagnostic, Span, did_you_mean};
+use super::syntax::*;
+
+/// These two limits bound how deep anything that walks an expression has to recurse.
+const MOST_TOKENS: usize = 2000;
+const MOST_NESTING: usize = 100;
+
+pub(super) const RESERVED: &[&str] =
+    &["and", "or", "not", "if", "then", "else", "true", "false", "none", "when", "bool"];
+const FUNCTIONS: &[&str] = &["min", "max", "abs", "forall", "exists", "count", "sum"];
+
+type Parsed<T> = Result<T, Diagnostic>;
+
+/// Reads the whole of `text` with one of the parser's rules.
+pub(super) fn parse<'a, T>(text: &'a Text, rule: impl FnOnce(&mut Parser<'a>) -> Parsed<T>) -> Parsed<T> {
+    let tokens = tokens(text)?;
+    if let Some(excess) = tokens.get(MOST_TOKENS + 1) {
+        return Err(Diagnostic::at(
+            excess.span,
+            format!("this is too long: the limit is {MOST_TOKENS} words and symbols"),
+        ));
+    }
+    let mut parser = Parser { tokens, at: 0, nesting: 0 };
+    let result = rule(&mut parser)?;
+    let next = parser.peek(0);
+    match next.kind {
+        TokenKind::End => Ok(result),
+        _ => Err(Diagnostic::at(next.span, format!("unexpected `{}`", next.text)).help(next_help(next))),
+    }
+}
+
+fn next_help(token: Token<'_>) -> Option<String> {
+    match token.text {
+        "=" => Some("did you mean `==`?".to_owned()),
+        "if" | "where" => Some("did you mean `when`?".to_owned()),
+        "," => Some("each item of a list is a string of its own: `[\"a\", \"b\"]`".to_owned()),
+        word => did_you_mean(word, ["and", "or", "when", "then", "else"]),
+    }
+}
+
+pub(super) struct Parser<'a> {
+    tokens: Vec<Token<'a>>,
+    at: usize,
+    nesting: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn signature(&mut self) -> Parsed<Signature> {
+        let mut name = self.name("an event name")?;
+        let mut route = None;
+        if self.eat("->") {
+            route = Some([name, self.name("the receiver's class")?]);
+            self.expect(".")?;
+            name = self.name("a message name")?;
+        }
+        let parameters = self.bracketed(Self::declaration)?.unwrap_or_default();
+        Ok(Signature { route, name, parameters })
+    }
+
+    pub fn pattern(&mut self) -> Parsed<Pattern> {
+        let first = self.peek(0).span;
+        let mut route = None;
+        if self.tokens.iter().any(|token| token.text == "->") {
+            let sender = self.term(Self::expression)?;
+            self.expect("->")?;
+            route = Some([sender, self.term(|parser| parser.postfix(true))?]);
+            self.expect(".")?;
+        }
+        let name = if self.eat("*") { None } else { Some(self.name("an event name or `*`")?) };
+        let arguments = self.bracketed(|parser| parser.term(Self::expression))?;
+        let guard = if self.eat("when") { Some(self.expression()?) } else { None };
+        Ok(Pattern { route, name, arguments, guard, span: self.since(first) })
+    }
+
+    pub fn declaration(&mut self) -> Parsed<Declaration> {
+        let name = self.name("a name")?;
+        self.expect(":").map_err(|error| error.help(format!("give its type, as in `{}: 0..3`", name.text)))?;
+        Ok(Declaration { name, of: self.written_type()? })
+    }
+
+    pub fn variable(&mut self) -> Parsed<(Declaration, Option<Expr>)> {
+        let declaration = self.declaration()?;
+        Ok((declaration, if self.eat("=") { Some(self.expression()?) } else { None }))
+    }
+
+    pub fn written_type(&mut self) -> Parsed<Type> {
+        if self.peek(0).kind == TokenKind::Word && matches!(self.peek(1).text, "" | "," | ")" | "=") {
+            return self.name("a type").map(Type::Named);
+        }
+        let low = self.sum()?;
+        self.expect("..").map_err(|error| error.help("a type is `bool`, a range, an enum or a class".to_owned()))?;
+        if self.peek(0).text == "=" {
+            return Err(self
+                .expected("the range's last value")
+                .help("`..` already includes it: drop the `=`".to_owned()));
+        }
+        Ok(Type::Range(low, self.sum()?))
+    }
+
+    pub fn assignment(&mut self) -> Parsed<(Expr, Expr)> {
+        let target = self.postfix(false)?;
+        self.expect("=").map_err(|error| error.help("an assignment looks like `x = x + 1`".to_owned()))?;
+        Ok((target, self.expression()?))
+    }
+
+    pub fn expression(&mut self) -> Parsed<Expr> {
+        self.nested(|parser| parser.chain(&[("or", BinaryOp::Or), ("||", BinaryOp::Or)], Self::conjunction))
+    }
+
+    fn conjunction(&mut self) -> Parsed<Expr> {
+        self.chain(&[("and", BinaryOp::And), ("&&", BinaryOp::And)], Self::negation)
+    }
+
+    fn negation(&mut self) -> Parsed<Expr> {
+        let first = self.peek(0).span;
+        if self.eat("not") || self.eat("!") {
+            let operand = self.nested(Self::negation)?;
+            return Ok(self.expr(first, Form::Unary(UnaryOp::Not, Box::new(operand))));
+        }
+        self.comparison()
+    }
+
+    fn comparison(&mut self) -> Parsed<Expr> {
+        use BinaryOp::*;
+        let operators =
+            [("==", Equal), ("!=", NotEqual), ("<", Less), ("<=", LessOrEqual), (">", Greater), (">=", GreaterOrEqual)];
+        let left = self.sum()?;
+        let Some(operator) = self.operator(&operators) else { return Ok(left) };
+        let right = self.sum()?;
+        let next = self.peek(0).span;
+        if self.operator(&operators).is_some() {
+            return Err(Diagnostic::at(next, "comparisons do not chain").help("write `a < b and b < c`".to_owned()));
+        }
+        Ok(self.expr(left.span, Form::Binary(operator, Box::new([left, right]))))
+    }
+
+    fn sum(&mut self) -> Parsed<Expr> {
+        self.chain(&[("+", BinaryOp::Add), ("-", BinaryOp::Subtract)], Self::product)
+    }
+
+    fn product(&mut self) -> Parsed<Expr> {
+        self.chain(&[("*", BinaryOp::Multiply), ("/", BinaryOp::Divide), ("%", BinaryOp::Remainder)], Self::signed)
+    }
+
+    fn signed(&mut self) -> Parsed<Expr> {
+        let first = self.peek(0).span;
+        if !self.eat("-") {
+            return self.postfix(false);
+        }
+        // The lowest integer has no positive twin to negate.
+        if self.eat("9223372036854775808") {
+            return Ok(self.expr(first, Form::Integer(i64::MIN)));
+        }
+        let operand = self.nested(Self::signed)?;
+        Ok(self.expr(first, Form::Unary(UnaryOp::Negate, Box::new(operand))))
+    }
+
+    /// A pattern's receiver leaves the last `.name` alone, since that is the message.
+    fn postfix(&mut self, is_receiver: bool) -> Parsed<Expr> {
+        let mut expr = self.primary()?;
+        loop {
+            let first = expr.span;
+            let is_message = is_receiver && !matches!(self.peek(2).text, "." | "[");
+            let form = if !is_message && self.eat(".") {
+                Form::Attribute(Box::new(expr), self.name("an attribute")?)
+            } else if self.eat("[") {
+                let index = self.expression()?;
+                self.expect("]")?;
+                Form::Element(Box::new(expr), Box::new(index))
+            } else {
+                return Ok(expr);
+            };
+            expr = self.expr(first, form);
+        }
+    }
+
+    fn primary(&mut self) -> Parsed<Expr> {
+        let token = self.peek(0);
+        let form = if token.kind == TokenKind::Number {
+            self.at += 1;
+            let invalid = |_| Diagnostic::at(token.span, format!("`{}` is not a 64-bit decimal integer", token.text));
+            Form::Integer(token.text.replace('_', "").parse().map_err(invalid)?)
+        } else if self.eat("(") {
+            let inner = self.expression()?;
+            self.expect(")")?;
+            inner.form
+        } else if self.eat("true") || self.eat("false") {
+            Form::Boolean(token.text == "true")
+        } else if self.eat("none") {
+            Form::None
+        } else if self.eat("if") {
+            let condition = self.expression()?;
+            self.expect("then")?;
+            let then = self.expression()?;
+            self.expect("else")?;
+            Form::If(Box::new([condition, then, self.expression()?]))
+        } else if token.kind != TokenKind::Word || RESERVED.contains(&token.text) {
+            return Err(self.expected("a value"));
+        } else if self.peek(1).text == "(" {
+            self.at += 2;
+            let call = self.call(token)?;
+            self.expect(")")?;
+            call
+        } else {
+            Form::Name(self.name("a value")?)
+        };
+        Ok(self.expr(token.span, form))
+    }
+
+    fn call(&mut self, function: Token<'_>) -> Parsed<Form> {
+        let quantifier = match function.text {
+            "abs" => return Ok(Form::Unary(UnaryOp::Abs, Box::new(self.expression()?))),
+            "min" | "max" => {
+                let operator = if function.text == "min" { BinaryOp::Min } else { BinaryOp::Max };
+                let left = self.expression()?;
+                self.expect(",")?;
+                return Ok(Form::Binary(operator, Box::new([left, self.expression()?])));
+            }
+            "forall" => Quantifier::Forall,
+            "exists" => Quantifier::Exists,
+            "count" => Quantifier::Count,
+            "sum" => Quantifier::Sum,
+            unknown => {
+                return Err(Diagnostic::at(function.span, format!("unknown function `{unknown}`"))
+                    .help(did_you_mean(unknown, FUNCTIONS.iter().copied())));
+            }
+        };
+        let declaration = self.nested(Self::declaration)?;
+        self.expect(",")?;
+        Ok(Form::Quantified(quantifier, Box::new(declaration), Box::new(self.expression()?)))
+    }
+
+    fn term(&mut self, value: impl FnOnce(&mut Self) -> Parsed<Expr>) -> Parsed<Term> {
+        if self.eat("*") {
+            Ok(Term::Any)
+        } else if self.eat("?") {
+            self.name("a name to bind").map(Term::Bind)
+        } else {
+            value(self).map(Term::Value)
+        }
+    }
+
+    fn bracketed<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Option<Vec<T>>> {
+        if !self.eat("(") {
+            return Ok(None);
+        }
+        let mut items = Vec::new();
+        while !self.eat(")") {
+            items.push(item(self)?);
+            if !self.eat(",") {
+                self.expect(")")?;
+                break;
+            }
+        }
+        Ok(Some(items))
+    }
+
+    fn chain(&mut self, operators: &[(&str, BinaryOp)], operand: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
+        let mut left = operand(self)?;
+        while let Some(operator) = self.operator(operators) {
+            let right = operand(self)?;
+            left = self.expr(left.span, Form::Binary(operator, Box::new([left, right])));
+        }
+        Ok(left)
+    }
+
+    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.nesting > MOST_NESTING {
+            let message = format!("this is nested too deeply: the limit is {MOST_NESTING} levels");
+            return Err(Diagnostic::at(self.peek(0).span, message));
+        }
+        self.nesting += 1;
+        let result = rule(self);
+        self.nesting -= 1;
+        result
+    }
+
+    fn operator(&mut self, operators: &[(&str, BinaryOp)]) -> Option<BinaryOp> {
+        operators.iter().find(|(text, _)| self.eat(text)).map(|&(_, operator)| operator)
+    }
+
+    fn name(&mut self, what: &str) -> Parsed<Name> {
+        let token = self.peek(0);
+        if token.kind != TokenKind::Word {
+            return Err(self.expected(what));
+        }
+        self.at += 1;
+        Ok(Name { text: token.text.to_owned(), span: token.span })
+    }
+
+    fn expect(&mut self, text: &str) -> Parsed<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        let token = self.peek(0);
+        match token.kind {
+            TokenKind::End => Diagnostic::at(token.span, format!("expected {what}, but the text ends here")),
+            _ => Diagnostic::at(token.span, format!("expected {what}, found `{}`", token.text)).help(next_help(token)),
+        }
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.peek(0).text == text;
+        self.at += usize::from(found);
+        found
+    }
+
+    fn peek(&self, ahead: usize) -> Token<'a> {
+        self.tokens[(self.at + ahead).min(self.tokens.len() - 1)]
+    }
+
+    fn expr(&self, first: Span, form: Form) -> Expr {
+        Expr { form, span: self.since(first) }
+    }
+
+    fn since(&self, first: Span) -> Span {
+        first.to(self.tokens[self.at - 1].span)
+    }
+}

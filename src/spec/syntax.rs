@@ -1,0 +1,104 @@
+//! What the strings in a spec say, before any name is resolved.
+
+use super::source::Span;
+
+#[derive(Clone, Debug)]
+pub(super) struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(super) struct Expr {
+    pub form: Form,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(super) enum Form {
+    Integer(i64),
+    Boolean(bool),
+    None,
+    Name(Name),
+    Attribute(Box<Expr>, Name),
+    Element(Box<Expr>, Box<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<[Expr; 2]>),
+    If(Box<[Expr; 3]>),
+    Quantified(Quantifier, Box<Declaration>, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UnaryOp {
+    Not,
+    Negate,
+    Abs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BinaryOp {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantifier {
+    Forall,
+    Exists,
+    Count,
+    Sum,
+}
+
+#[derive(Debug)]
+pub(super) enum Type {
+    Named(Name),
+    Range(Expr, Expr),
+    /// Could not be read, which has been reported.
+    Broken,
+}
+
+/// `name: type`
+#[derive(Debug)]
+pub(super) struct Declaration {
+    pub name: Name,
+    pub of: Type,
+}
+
+#[derive(Debug)]
+pub(super) struct Signature {
+    /// The classes of sender and receiver.
+    pub route: Option<[Name; 2]>,
+    pub name: Name,
+    pub parameters: Vec<Declaration>,
+}
+
+#[derive(Debug)]
+pub(super) struct Pattern {
+    /// Sender and receiver.
+    pub route: Option<[Term; 2]>,
+    /// Absent for `*`.
+    pub name: Option<Name>,
+    pub arguments: Option<Vec<Term>>,
+    pub guard: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(super) enum Term {
+    Any,
+    Bind(Name),
+    Value(Expr),
+}

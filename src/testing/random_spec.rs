@@ -1,0 +1,155 @@
+//! Small random specs that use every statement and most kinds of pattern.
+
+use fastrand::Rng;
+
+const SYSTEM: &[&str] =
+    &["a", "b", "c", "put(0)", "put(x)", "put(?x)", "put(?n) when n != x", "hub -> *.ping", "a when u[0].on"];
+const ENVIRONMENT: &[&str] = &["e", "f", "e when hub.level < 2", "flip(*)", "flip(u[x % 2])", "flip(?w) when not w.on"];
+const WIDE: &[&str] = &["*", "* -> *.*", "put(2 / x)"];
+const CONDITIONS: &[&str] = &["x == 0", "x > 0", "hub.level > 0", "u[1].on", "exists(w: Unit, w.on)", "hub.level != x"];
+const ASSERTIONS: &[&str] = &["x < 2", "hub.level < 2", "not forall(w: Unit, w.on)", "x == 0 or 2 / x == 2"];
+const ASSIGNMENTS: &[&str] = &["x = (x + 1) % 3", "x = hub.level", "x = 0", "x = x + 1"];
+
+pub fn random_spec(seed: u64) -> String {
+    let mut writer = Writer { random: Rng::with_seed(seed), kind: "" };
+    let scenarios: Vec<String> = (0..writer.random.usize(2..5)).map(|number| writer.scenario(number)).collect();
+    format!(
+        r#"Spec(
+    timing: {}, fair: {},
+    classes: {{"Hub": {{"level": "0..2"}}, "Unit": {{"on": "bool"}}}},
+    objects: {{"hub": Object(class: "Hub"), "u": Object(class: "Unit", count: 2)}},
+    events: {{
+        "a": System(), "e": Environment(spontaneous: {}), "b": System(), "f": Environment(spontaneous: false),
+        "c": System(effect: "hub.level = {}"), "put(n: 0..2)": System(),
+        "Hub -> Unit.ping": System(effect: "receiver.on = false"),
+        "flip(w: Unit)": Environment(spontaneous: false, effect: "w.on = not w.on"),
+    }},
+    scenarios: [
+        {}
+    ],
+)"#,
+        writer.pick(&["SystemFirst", "Interleaved"]),
+        writer.random.bool(),
+        writer.random.bool(),
+        writer.pick(&["(hub.level + 1) % 3", "min(hub.level + 1, 2)", "hub.level + 1"]),
+        scenarios.join(",\n        "),
+    )
+}
+
+struct Writer {
+    random: Rng,
+    kind: &'static str,
+}
+
+impl Writer {
+    fn scenario(&mut self, number: usize) -> String {
+        let kinds: &[_] =
+            if number == 0 { &["Rule"] } else { &["Rule", "Assumption", "Assumption", "Requirement", "Monitor"] };
+        self.kind = self.pick(kinds);
+        let mut fields = vec![format!(r#"name: "S{number}", vars: "x: 0..2 = {}""#, self.random.u8(..2))];
+        let is_triggered = number > 0 && self.one_in(3);
+        if is_triggered {
+            fields.push(format!("trigger: {}", self.patterns()));
+            fields.extend(self.maybe(2, "retrigger", |writer| writer.pick(&["Ignore", "Restart"]).to_owned()));
+        }
+        fields.extend(self.maybe(10, "for_each", |_| r#""r: bool""#.to_owned()));
+        fields.extend(self.maybe(10, "invariant", |writer| writer.quoted(ASSERTIONS)));
+        fields.extend(self.constraints(8));
+        let body = self.block(2, false);
+        let repeats = !is_triggered && self.random.bool();
+        fields.push(if repeats {
+            format!("body: [Loop([{}, {}])]", self.sync(), &body[1..body.len() - 1])
+        } else {
+            format!("body: {body}")
+        });
+        format!("{}({})", self.kind, fields.join(", "))
+    }
+
+    fn block(&mut self, depth: u32, in_loop: bool) -> String {
+        let statements: Vec<String> = (0..self.random.usize(1..4)).map(|_| self.statement(depth, in_loop)).collect();
+        format!("[{}]", statements.join(", "))
+    }
+
+    fn statement(&mut self, depth: u32, in_loop: bool) -> String {
+        let inner = depth.saturating_sub(1);
+        match self.random.u32(..if depth == 0 { 20 } else { 28 }) {
+            0..16 => self.sync(),
+            16 | 17 => format!("Set({})", self.quoted(ASSIGNMENTS)),
+            18 => format!("Assert({})", self.quoted(ASSERTIONS)),
+            19 => format!("If(cond: {}, then: [{}])", self.quoted(CONDITIONS), if in_loop { "Break" } else { "Exit" }),
+            20 => format!(
+                "If(cond: {}, then: {}, else: {})",
+                self.quoted(CONDITIONS),
+                self.block(inner, in_loop),
+                self.block(inner, in_loop)
+            ),
+            21 => format!(
+                "While(cond: {}, body: [{}, {}])",
+                self.quoted(CONDITIONS),
+                self.sync(),
+                self.statement(inner, true)
+            ),
+            22 => format!(
+                "Repeat(times: {}, body: {})",
+                self.quoted(&["2", "x", "hub.level + 1"]),
+                self.block(inner, true)
+            ),
+            23 | 24 => format!("Parallel([{}, {}])", self.block(inner, false), self.block(inner, false)),
+            25 => format!("Within(body: {}, {})", self.block(inner, in_loop), self.constraints(2).join(", ")),
+            _ => {
+                let cases: Vec<_> =
+                    (0..2).map(|_| format!("Case({}, then: {})", self.offer(), self.block(inner, in_loop))).collect();
+                format!("Alt(must: {}, cases: [{}])", self.one_in(3), cases.join(", "))
+            }
+        }
+    }
+
+    fn sync(&mut self) -> String {
+        let mut fields = vec![self.offer(), format!("must: {}", self.one_in(3))];
+        fields.extend(self.maybe(8, "block", Self::patterns));
+        fields.extend(self.maybe(10, "until", |writer| writer.quoted(CONDITIONS)));
+        format!("Sync({})", fields.join(", "))
+    }
+
+    fn offer(&mut self) -> String {
+        if self.kind == "Monitor" || self.one_in(if self.kind == "Requirement" { 1 } else { 5 }) {
+            return format!("wait_for: {}", self.patterns());
+        }
+        let own = if self.kind == "Assumption" { ENVIRONMENT } else { SYSTEM };
+        let requests: Vec<String> = (0..self.random.usize(1..3)).map(|_| self.quoted(own)).collect();
+        format!(
+            "request: [{}], priority: {}",
+            requests.join(", "),
+            self.pick(&["0", "0", "0", "0", "0", "0", "1", "-1"])
+        )
+    }
+
+    fn constraints(&mut self, rarity: u32) -> Vec<String> {
+        let strict = self.maybe(rarity, "strict", |_| "true".to_owned());
+        [self.maybe(rarity, "block", Self::patterns), self.maybe(rarity, "interrupt", Self::patterns), strict]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn patterns(&mut self) -> String {
+        let choices = if self.one_in(15) { WIDE } else { self.random.choice([SYSTEM, ENVIRONMENT]).unwrap() };
+        self.quoted(choices)
+    }
+
+    fn maybe(&mut self, rarity: u32, field: &str, value: impl FnOnce(&mut Self) -> String) -> Option<String> {
+        self.one_in(rarity).then(|| format!("{field}: {}", value(self)))
+    }
+
+    fn quoted(&mut self, choices: &[&'static str]) -> String {
+        format!("\"{}\"", self.pick(choices))
+    }
+
+    fn pick(&mut self, choices: &[&'static str]) -> &'static str {
+        choices[self.random.usize(..choices.len())]
+    }
+
+    fn one_in(&mut self, count: u32) -> bool {
+        self.random.u32(..count) == 0
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs the built program as a script would.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+struct Answer {
+    code: i32,
+    out: String,
+    error: String,
+}
+
+fn playout(arguments: &[&str]) -> Answer {
+    let output = Command::new(env!("CARGO_BIN_EXE_playout"))
+        .args(arguments)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .output()
+        .unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Answer { code: output.status.code().unwrap(), out: text(output.stdout), error: text(output.stderr) }
+}
+
+fn playout_json(arguments: &[&str]) -> (i32, Value) {
+    let answer = playout(&[arguments, &["--json"]].concat());
+    (answer.code, serde_json::from_str(&answer.out).unwrap_or_else(|_| panic!("{arguments:?}: {}", answer.error)))
+}
+
+/// Drops the order of lists in which it means nothing, and the fields that a case leaves free.
+fn canonical(field: &str, value: &Value) -> Value {
+    let keys: &[&str] = match field {
+        "groups" => &["kind", "scenario", "event", "shortest", "traces"],
+        "histogram" => &["events", "occurrences"],
+        "common" => &[],
+        _ => return value.clone(),
+    };
+    let entry = |entry: &Value| {
+        if keys.is_empty() { entry.to_string() } else { keys.iter().map(|key| format!("{} ", entry[key])).collect() }
+    };
+    let mut entries: Vec<String> = value.as_array().unwrap().iter().map(entry).collect();
+    entries.sort();
+    entries.into()
+}
+
+#[test]
+fn the_conformance_cases_pass() {
+    let cases: Vec<Value> = serde_json::from_str(include_str!("conformance/cases.json")).unwrap();
+    assert!(cases.len() > 60);
+    for case in cases.iter().filter(|case| case["args"][0] != "traces") {
+        let arguments: Vec<&str> = case["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
+        let (code, answer) = playout_json(&arguments);
+        assert_eq!(code, case["exit"], "{arguments:?}");
+        for (field, expected) in case["expect"].as_object().unwrap() {
+            assert_eq!(canonical(field, &answer[field]), canonical(field, expected), "{field} of {arguments:?}");
+        }
+    }
+}
+
+#[test]
+fn a_limit_is_never_a_pass() {
+    let (code, answer) = playout_json(&["check", "specs/car-to-x.ron", "--max-states", "100"]);
+    assert_eq!(
+        (code, &answer["complete"], &answer["forced"], &answer["groups"]),
+        (3, &json!(false), &Value::Null, &json!([]))
+    );
+    let answer = playout(&["check", "specs/car-to-x-defects.ron", "--max-states", "100"]);
+    assert!(
+        answer.code == 1 && answer.out.contains("Incomplete") && answer.out.contains("traces: at least"),
+        "{}",
+        answer.out
+    );
+}
+
+#[test]
+fn bad_input_names_its_cause() {
+    let cases: [(&[&str], &str); 8] = [
+        (&["check", "no-such.ron"], "cannot read no-such.ron"),
+        (&["check", "Cargo.toml"], "Cargo.toml:1:"),
+        (&["check", "specs/ring-road.ron", "--set", "CAR=2"], "did you mean `CARS`?"),
+        (&["check", "specs/ring-road.ron", "--set", "CARS"], "as in N=5"),
+        (&["state", "specs/hot-cold.ron", "--after", "hot", "--after", "hot"], "prevented by NeverHotTwice (line 11)"),
+        (&["state", "specs/hot-cold.ron", "--after", "colt"], "did you mean `cold`?"),
+        (&["state", "tests/conformance/semantics/two-routes.ron", "--after", "a", "--after", "bad"], "ends the run"),
+        (&["run", "specs/hot-cold.ron", "--strategy", "smart", "--horizon", "0"], "a number from 1"),
+    ];
+    for (arguments, cause) in cases {
+        let answer = playout(arguments);
+        assert!(
+            answer.code == 2 && answer.out.is_empty() && answer.error.contains(cause),
+            "{arguments:?}: {}",
+            answer.error
+        );
+    }
+}
+
+#[test]
+fn runs_follow_their_strategy_and_seed() {
+    let (code, answer) = playout_json(&["run", "specs/hot-cold.ron", "--strategy", "first"]);
+    assert_eq!(
+        (code, &answer["runs"]),
+        (0, &json!([{"events": ["hot", "cold", "hot", "cold", "hot", "cold"], "end": "finished"}]))
+    );
+    let random =
+        |seed| playout_json(&["run", "specs/hot-cold.ron", "--strategy", "random", "--runs", "30", "--seed", seed]);
+    assert!(random("1").0 == 1 && random("1") == random("1") && random("1") != random("2"));
+    let (code, answer) =
+        playout_json(&["run", "specs/coffee-machine.ron", "--strategy", "smart", "--horizon", "4", "--steps", "90"]);
+    assert_eq!(
+        (code, &answer["runs"][0]["end"], answer["runs"][0]["events"].as_array().unwrap().len()),
+        (0, &json!("limit"), 90)
+    );
+}
+
+#[test]
+fn runs_are_written_as_seq() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("runs.seq");
+    playout(&[
+        "run",
+        "specs/hot-cold.ron",
+        "--strategy",
+        "first",
+        "--steps",
+        "1",
+        "--runs",
+        "2",
+        "--out",
+        file.to_str().unwrap(),
+    ]);
+    assert_eq!(std::fs::read_to_string(file).unwrap(), "\"hot\"\n[]\n\"hot\"\n");
+}
