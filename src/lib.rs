@@ -1,20 +1,55 @@
-//! A debugger for scenario specifications.
+//! A debugger for scenario specifications: look at all the failing traces, and not just one.
+//!
+//! The window is the product. This library gives scripts the same method: explore a spec, pick a group of violations,
+//! filter its traces, and see what they share and where they differ.
+//!
+//! ```
+//! use playout::{Config, Spec};
+//!
+//! let spec = Spec::read("specs/car-to-x.ron")?;
+//! let config = Config::new().disable("DriverObeysStopSignal").disable("ObstacleReleasesWaitingCar");
+//! let analysis = spec.explore(&config)?;
+//!
+//! // Pick the collisions that carB1 causes.
+//! let groups = analysis.groups();
+//! let group = groups.iter().find(|it| it.event.as_deref() == Some("env -> carB1.passingObstacle()")).unwrap();
+//! let collisions = analysis.traces_of(group)?;
+//! assert_eq!(collisions.count(), Some(3640.into()));
+//!
+//! // Two cars are enough to collide. Their traces fall into two classes, and in each a stopped car drove on.
+//! let two_cars = collisions.without("* -> carA2.*")?;
+//! assert_eq!(two_cars.common()?.len(), 8);
+//! let classes = two_cars.hide("showGo; showStop")?.complements()?;
+//! assert_eq!(classes[0].0, ["obstacle -> carA1.allowPassage()", "obstacle -> carB1.disallowPassage()"]);
+//! assert_eq!((&classes[0].1, &classes[1].1), (&6.into(), &4.into()));
+//!
+//! // A filter of your own is a small automaton: here, no car was ever stopped.
+//! let nobody_stopped = collisions.keep(false, |&seen, event| seen || event.contains("disallow"), |&seen| !seen)?;
+//! assert_eq!(nobody_stopped.count(), Some(0.into()));
+//! # Ok::<(), playout::Diagnostics>(())
+//! ```
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 // Parts of the core are there for the window alone.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
+mod api;
 #[cfg(feature = "gui")]
 mod app;
 mod cli;
 mod engine;
+mod explain;
 mod explore;
 mod formats;
 mod spec;
 #[cfg(test)]
 mod testing;
 mod text;
+mod traces;
 
+pub use api::{Analysis, Group, Number, Traces};
 #[doc(hidden)]
 pub use cli::main;
+pub use engine::{Config, Kind};
+pub use spec::{Diagnostics, Spec};

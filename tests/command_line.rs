@@ -45,7 +45,7 @@ fn canonical(field: &str, value: &Value) -> Value {
 fn the_conformance_cases_pass() {
     let cases: Vec<Value> = serde_json::from_str(include_str!("conformance/cases.json")).unwrap();
     assert!(cases.len() > 60);
-    for case in cases.iter().filter(|case| case["args"][0] != "traces") {
+    for case in &cases {
         let arguments: Vec<&str> = case["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
         let (code, answer) = playout_json(&arguments);
         assert_eq!(code, case["exit"], "{arguments:?}");

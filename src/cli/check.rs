@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 use super::{Input, Report, Status};
 use crate::engine::Program;
 use crate::explore::{Count, Exploration, Group, Limits, Progress};
+use crate::formats::{graph, write_file};
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
 
@@ -24,6 +26,12 @@ pub(super) struct Check {
     /// Stop soon after the first defect that ends a run
     #[arg(long)]
     first: bool,
+    /// Also write the state graph for Graphviz
+    #[arg(long, value_name = "FILE")]
+    dot: Option<PathBuf>,
+    /// Also write the state graph for CADP, mCRL2 and LTSmin
+    #[arg(long, value_name = "FILE")]
+    aut: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -88,6 +96,12 @@ fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
 impl Check {
     pub fn report(&self) -> Result<Report, Diagnostics> {
         let exploration = self.search.explore(self.input.program()?, self.first)?;
+        if let Some(path) = &self.dot {
+            write_file(path, |out| graph::write_dot(out, &exploration.graph))?;
+        }
+        if let Some(path) = &self.aut {
+            write_file(path, |out| graph::write_aut(out, &exploration.graph))?;
+        }
         let status = match exploration.graph.cut {
             _ if exploration.has_defect() => Status::Defect,
             Some(_) => Status::Incomplete,

@@ -3,6 +3,7 @@
 mod check;
 mod run;
 mod state;
+mod traces;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -40,6 +41,8 @@ enum Command {
     Check(check::Check),
     /// Show the enabled events and active scenarios after some events
     State(state::ShowState),
+    /// Count, filter, intersect and plot the runs that end in a defect
+    Traces(Box<traces::Traces>),
     /// Play the spec out
     Run(run::Run),
 }
@@ -105,6 +108,7 @@ pub fn main() -> ExitCode {
     let status = match arguments.command {
         Some(Command::Check(check)) => check.report().and_then(print),
         Some(Command::State(state)) => state.report().and_then(print),
+        Some(Command::Traces(traces)) => traces.report().and_then(print),
         Some(Command::Run(run)) => run.report().and_then(print),
         None => open_window(arguments.file).map(|()| Status::Done),
     };

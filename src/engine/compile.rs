@@ -33,6 +33,7 @@ impl Program {
                 return Err(Diagnostics::new(spec.source.clone(), compiler.problems));
             }
         }
+        compiler.program.grant_waivers();
         Ok(compiler.program)
     }
 
@@ -50,6 +51,7 @@ impl Program {
             roster: Vec::new(),
             stops: spec.scenarios.iter().map(stops).collect(),
             blank: State::from_elem(0, 1),
+            waivers: Default::default(),
             spec,
         }
     }
@@ -101,8 +103,9 @@ type Phase = Result<(), Diagnostic>;
 
 impl Compiler {
     fn constants(&mut self, spec: &Spec) -> Phase {
+        let config = &self.program.config;
         let known = || spec.constants.iter().map(|constant| constant.name.as_str());
-        for name in self.program.config.constants.keys().filter(|name| known().all(|known| known != *name)) {
+        for name in config.constants.keys().filter(|name| !config.is_lenient && known().all(|known| known != *name)) {
             let problem = Diagnostic::unplaced(format!("{} has no constant `{name}`", spec.source.name));
             self.problems.push(problem.help(did_you_mean(name, known())));
         }
@@ -207,13 +210,14 @@ impl Compiler {
             }
             self.program.roster.push(roster);
         }
-        self.check_switches(spec, config.enabled.iter().chain(&config.disabled));
+        if !config.is_lenient {
+            self.check_switches(spec, config.enabled.iter().chain(&config.disabled));
+        }
         Ok(())
     }
 
     fn check_switches<'a>(&mut self, spec: &Spec, switched: impl Iterator<Item = &'a String>) {
-        let instances = self.program.roster.iter().flatten().map(|switch| switch.name.as_str());
-        let known: Vec<&str> = spec.scenarios.iter().map(|scenario| scenario.name.as_str()).chain(instances).collect();
+        let known: Vec<&str> = self.program.switch_names().collect();
         let keys: HashSet<String> = known.iter().map(|name| unspaced(name)).collect();
         for name in switched.filter(|name| !keys.contains(&unspaced(name))) {
             let problem = Diagnostic::unplaced(format!("{} has no scenario or instance `{name}`", spec.source.name));

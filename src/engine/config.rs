@@ -2,12 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::ending::Kind;
+
 /// Values for a spec's constants, and scenarios or single instances to switch on or off.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Config {
     pub(crate) constants: BTreeMap<String, i64>,
     pub(crate) enabled: BTreeSet<String>,
     pub(crate) disabled: BTreeSet<String>,
+    pub(crate) accepted: BTreeSet<Acceptance>,
+    /// Passes over names that the spec lacks, so that switches outlive an edit.
+    pub(crate) is_lenient: bool,
+}
+
+/// Something that runs may go on past.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Acceptance {
+    Group {
+        kind: Kind,
+        scenario: Option<String>,
+        event: Option<String>,
+    },
+    /// Whatever goes wrong in the state that these events lead to, or in a step from it.
+    State(Vec<String>),
 }
 
 impl Config {

@@ -3,11 +3,10 @@
 use smallvec::SmallVec;
 
 use super::ending::Fault;
-use super::evaluate::Evaluator;
+use super::evaluate::{Evaluator, Reads};
 use super::events::EventId;
 use super::layout::Interval;
-use super::program::Program;
-use crate::spec::{Diagnostics, ExprKind, Pattern, Position, Term, Value};
+use crate::spec::{ExprKind, Pattern, Position, Term, Value};
 
 /// The values that a matching pattern gives to the scenario's variables.
 pub(super) type Bindings = SmallVec<[(usize, Value); 2]>;
@@ -73,6 +72,20 @@ impl Evaluator<'_> {
         Ok(pattern.terms.iter().zip(wanted).all(agrees))
     }
 
+    /// Whether the event fits in some state, as far as can be told from the parts of the pattern that never change.
+    pub fn could_ever_fit(&self, pattern: &Pattern, event: EventId) -> bool {
+        let (signature, values) = (self.program.signature_of(event), self.program.event_values(event));
+        let could_agree = |(position, term): &(Position, Term)| {
+            let Term::Value(expr) = term else { return true };
+            let reads = Reads::default();
+            let value = self.clone().noting(Some(&reads)).value(expr);
+            value == Ok(values[self.slot(*position, signature)])
+                || !reads.borrow().is_empty()
+                || expr.contains(&is_variable)
+        };
+        pattern.signatures.contains(&signature) && pattern.terms.iter().all(could_agree)
+    }
+
     /// The evaluator in which the guard is read for an event that fits.
     pub fn for_guard(mut self, pattern: &Pattern, event: EventId) -> Self {
         self.bind(pattern, self.program.signature_of(event), &self.program.event_values(event));
@@ -80,11 +93,10 @@ impl Evaluator<'_> {
     }
 
     fn wanted(&mut self, pattern: &Pattern, reading: Reading) -> Result<Wanted, Fault> {
-        let uses_variable = |kind: &ExprKind| matches!(kind, ExprKind::Variable(_));
         let wanted = pattern.terms.iter().map(|term| match term {
             (_, Term::Bind { .. }) => Ok(None),
             (Position::Argument(_), Term::Value(value))
-                if reading == Reading::Loose && value.contains(&uses_variable) =>
+                if reading == Reading::Loose && value.contains(&is_variable) =>
             {
                 Ok(None)
             }
@@ -130,14 +142,6 @@ impl Evaluator<'_> {
     }
 }
 
-impl Program {
-    /// Checks a pattern that the user typed.
-    pub fn pattern(&self, text: &str) -> Result<Pattern, Diagnostics> {
-        self.admit(self.spec.pattern_query(text)?)
-    }
-
-    /// Whether such a pattern matches an event that occurs in `state`.
-    pub fn pattern_matches(&self, pattern: &Pattern, state: &[u64], event: EventId) -> Result<bool, Fault> {
-        Ok(Evaluator::new(self, state).matches(pattern, event)?.is_some())
-    }
+fn is_variable(kind: &ExprKind) -> bool {
+    matches!(kind, ExprKind::Variable(_))
 }

@@ -12,6 +12,7 @@ mod layout;
 mod matching;
 mod memo;
 mod moves;
+mod names;
 mod offers;
 mod program;
 mod standing;
@@ -19,13 +20,19 @@ mod step;
 mod stepper;
 #[cfg(test)]
 mod tests;
+mod waivers;
 
+pub(crate) use config::Acceptance;
 pub use config::Config;
 pub use ending::Kind;
 pub(crate) use ending::{Cause, Culprit, Ending, Fault};
+pub(crate) use evaluate::Evaluator;
 pub(crate) use events::EventId;
 pub(crate) use layout::State;
+pub(crate) use matching::Reading;
 pub(crate) use memo::hash_words;
+pub(crate) use moves::Movement;
+pub(crate) use names::EventTest;
 pub(crate) use offers::{Offer, Stance};
 pub(crate) use program::{InstanceId, Place, Program, Status};
 pub(crate) use standing::Standing;

@@ -15,12 +15,21 @@ const MOST_ROUNDS: u32 = 10_000;
 pub(crate) struct Movement {
     /// The statements that the instance rested at and left. A restart leaves none.
     pub left: Vec<StatementId>,
+    /// The statements that it began.
+    pub entered: Vec<StatementId>,
     pub interrupted: bool,
     pub ended: bool,
     pub started: bool,
 }
 
 impl Program {
+    /// Makes an instance dormant or finished.
+    pub(super) fn reset(&self, state: &mut [u64], instance: InstanceId) {
+        for &(word, bits) in &self.instances[instance].mask {
+            state[word] = state[word] & !bits | self.blank[word] & bits;
+        }
+    }
+
     /// Moves an instance in `state`, in which the event's effect has run. With no event, this is the start.
     pub(super) fn advance(
         &self,
@@ -115,6 +124,9 @@ impl<'a> Mover<'a> {
 
     /// Runs a statement from its beginning.
     fn enter(&mut self, id: StatementId) -> Result<Flow, Fault> {
+        if !self.movement.entered.contains(&id) {
+            self.movement.entered.push(id);
+        }
         match &self.scenario.statements[id].kind {
             StatementKind::Sync(sync) => Ok(if self.until_holds(sync)? { Flow::Done } else { self.stop_at(id) }),
             StatementKind::If { condition, then, otherwise } => {
@@ -285,11 +297,8 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// Makes the instance dormant or finished.
     fn reset(&mut self) {
-        for &(word, bits) in &self.program.instances[self.instance].mask {
-            self.state[word] = self.state[word] & !bits | self.program.blank[word] & bits;
-        }
+        self.program.reset(self.state, self.instance);
     }
 
     fn bind(&mut self, (bindings, span): &Match) -> Result<(), Fault> {

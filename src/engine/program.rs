@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::config::Config;
 use super::events::{EventId, Family};
 use super::layout::{Field, Interval, Mask, State};
+use super::waivers::Waivers;
 use crate::spec::{
     Declared, NONE, Scenario, Side, Span, Spec, Statement, StatementId, StatementKind, Sync, Type, Value,
 };
@@ -31,6 +32,7 @@ pub(crate) struct Program {
     pub(super) stops: Vec<Vec<Vec<StatementId>>>,
     /// The initial attributes and variables, with no instance active.
     pub(super) blank: State,
+    pub(super) waivers: Waivers,
 }
 
 #[derive(Debug)]
@@ -100,6 +102,12 @@ impl Program {
 
     pub fn active_instances<'a>(&'a self, state: &'a [u64]) -> impl Iterator<Item = InstanceId> + 'a {
         (0..self.instances.len()).filter(|&instance| self.status(state, instance) == Status::Active)
+    }
+
+    /// The instances that are not the same in the two states.
+    pub fn moved<'a>(&'a self, before: &'a [u64], after: &'a [u64]) -> impl Iterator<Item = InstanceId> + 'a {
+        (0..self.instances.len())
+            .filter(|&it| self.instances[it].mask.iter().any(|&(word, bits)| (before[word] ^ after[word]) & bits != 0))
     }
 
     /// The `Sync` or `Parallel` at which a thread stands.
@@ -195,6 +203,17 @@ impl Program {
         let shown: Vec<_> =
             declared.iter().zip(values).map(|(it, &value)| self.show(value, it.domain.value_type())).collect();
         if shown.is_empty() { name.to_owned() } else { format!("{name}({})", shown.join(", ")) }
+    }
+
+    /// `dormant`, `finished`, or the lines at which the instance rests.
+    pub fn whereabouts(&self, state: &[u64], instance: InstanceId) -> String {
+        let lines: Vec<String> =
+            self.rests(state, instance).map(|(place, _)| self.line(self.statement(place).span).to_string()).collect();
+        match self.status(state, instance) {
+            Status::Dormant => "dormant".to_owned(),
+            Status::Finished => "finished".to_owned(),
+            Status::Active => format!("line {}", lines.join(", ")),
+        }
     }
 
     pub fn line(&self, span: Span) -> usize {

@@ -54,7 +54,7 @@ impl Program {
         let contenders = self.contenders(&offers);
         let enabled = if culprits.is_empty() { self.winners(&contenders) } else { Vec::new() };
         let dead_end = if !culprits.is_empty() {
-            Some(Ending { kind: Kind::Error, culprits })
+            self.unwaived(state, Ending { kind: Kind::Error, culprits })
         } else if enabled.is_empty() {
             self.dead_end(state, |instance| first_request(&offers[instance]))
         } else {
@@ -132,7 +132,7 @@ impl Program {
                 guarantees.filter_map(|it| Some(Culprit { instance: Some(it), fault: fault_of(it)? })).collect();
             (!culprits.is_empty()).then_some(Ending { kind, culprits })
         };
-        blame(Kind::Deadlock, &request).or_else(|| blame(Kind::Liveness, &open_must))
+        self.unwaived(state, blame(Kind::Deadlock, &request).or_else(|| blame(Kind::Liveness, &open_must))?)
     }
 
     /// Returns the bits that it assigned.
@@ -159,6 +159,15 @@ impl Program {
                 Err(fault) => culprits.push(Culprit { instance: Some(instance), fault }),
             }
         }
+        culprits.retain(|culprit| {
+            let waived = culprit.instance.filter(|_| self.waives(before, self.kind_of(event, culprit), culprit, event));
+            if let Some(instance) = waived {
+                self.reset(&mut after, instance);
+                let left = self.rests(before, instance).map(|(place, _)| place.statement).collect();
+                movements.push((instance, Movement { left, ended: true, ..Movement::default() }));
+            }
+            waived.is_none()
+        });
         let outcome = if culprits.is_empty() {
             Outcome::State(after.clone())
         } else {
@@ -167,14 +176,18 @@ impl Program {
         Step { outcome, after, movements }
     }
 
-    /// Which of the things that went wrong in one step count.
-    pub(super) fn judge(&self, event: Option<EventId>, mut culprits: Vec<Culprit>) -> Ending {
+    fn kind_of(&self, event: Option<EventId>, culprit: &Culprit) -> Kind {
         let by_environment = event.is_some_and(|event| self.side(event) == Side::Environment);
-        let kind_of = |culprit: &Culprit| match culprit.instance {
+        match culprit.instance {
             _ if !culprit.fault.cause.is_violation() => Kind::Error,
             Some(instance) if by_environment && !self.scenario(instance).kind.is_guarantee() => Kind::Assumption,
             _ => Kind::Safety,
-        };
+        }
+    }
+
+    /// Which of the things that went wrong in one step count.
+    pub(super) fn judge(&self, event: Option<EventId>, mut culprits: Vec<Culprit>) -> Ending {
+        let kind_of = |culprit: &Culprit| self.kind_of(event, culprit);
         let applies = |kind: &Kind| culprits.iter().any(|culprit| kind_of(culprit) == *kind);
         let kind = [Kind::Assumption, Kind::Safety].into_iter().find(applies).unwrap_or(Kind::Error);
         culprits.retain(|culprit| kind_of(culprit) == kind);

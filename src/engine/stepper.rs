@@ -11,6 +11,7 @@ use super::evaluate::Reads;
 use super::events::EventId;
 use super::layout::{Mask, State};
 use super::memo::Memo;
+use super::moves::Movement;
 use super::offers::Stance;
 use super::program::{InstanceId, Place, Program, Status};
 use super::step::{Outcome, first_request};
@@ -50,6 +51,19 @@ pub(crate) struct Expansion {
 }
 
 impl Expansion {
+    /// A waiver can depend on the whole state, so nothing remembered applies to a step that may be waived.
+    fn redo_plainly(&mut self, program: &Program, state: &[u64], slot: usize) {
+        let step = program.step(&program.situation(state), self.events[slot]);
+        self.odd_musts.retain(|(at, _)| *at != slot);
+        for (instance, movement) in &step.movements {
+            self.odd_musts.extend(odd_musts(program, *instance, movement, state, &step.after).map(|must| (slot, must)));
+        }
+        match step.outcome {
+            Outcome::State(after) => self.successors[slot * state.len()..][..state.len()].copy_from_slice(&after),
+            Outcome::Ended(ending) => self.endings.push((slot, ending)),
+        }
+    }
+
     pub fn successor(&self, position: usize) -> Result<&[u64], &Ending> {
         match self.endings.binary_search_by_key(&position, |(at, _)| *at) {
             Ok(found) => Err(&self.endings[found].1),
@@ -59,6 +73,12 @@ impl Expansion {
             }
         }
     }
+}
+
+pub(crate) struct Request {
+    pub instance: InstanceId,
+    pub event: EventId,
+    pub is_prevented: bool,
 }
 
 /// Up to 64 events that share a word.
@@ -125,7 +145,7 @@ impl Stepper {
         expansion.dead_end = None;
         if !self.culprits.is_empty() {
             let culprits = self.culprits.drain(..).map(|(_, culprit)| culprit).collect();
-            expansion.dead_end = Some(Ending { kind: Kind::Error, culprits });
+            expansion.dead_end = self.program.unwaived(state, Ending { kind: Kind::Error, culprits });
             return &self.expansion;
         }
         self.choose_enabled();
@@ -155,6 +175,19 @@ impl Stepper {
         Some(match self.expansion.successor(0) {
             Ok(state) => Outcome::State(State::from_slice(state)),
             Err(ending) => Outcome::Ended(ending.clone()),
+        })
+    }
+
+    /// Every instance's requests.
+    pub fn requests(&mut self, state: &[u64]) -> impl Iterator<Item = Request> + use<'_> {
+        self.look(state);
+        let Self { views, present, prevented, .. } = &*self;
+        views.iter().zip(present).enumerate().flat_map(move |(instance, (views, &present))| {
+            views.peek(present).requests.iter().flat_map(|(_, _, bits)| bits.events()).map(move |event| Request {
+                instance,
+                event,
+                is_prevented: prevented[event.index() / 64] >> (event.0 % 64) & 1 == 1,
+            })
         })
     }
 
@@ -254,7 +287,7 @@ impl Stepper {
             }
         }
         if !self.culprits.is_empty() {
-            self.judge();
+            self.judge(state);
         }
     }
 
@@ -284,10 +317,14 @@ impl Stepper {
     }
 
     #[cold]
-    fn judge(&mut self) {
+    fn judge(&mut self, state: &[u64]) {
         self.culprits.sort_by_key(|(slot, _)| *slot);
         for of_event in self.culprits.chunk_by(|a, b| a.0 == b.0) {
             let (slot, first) = of_event[0];
+            if !self.program.waivers.is_empty() {
+                self.expansion.redo_plainly(&self.program, state, slot);
+                continue;
+            }
             // After an error in the effect no instance moves, so only the blocks count beside it.
             let counts = |it: &Culprit| first.instance.is_some() || it.instance.is_none() || it.fault.cause.is_block();
             let culprits = of_event.iter().map(|(_, culprit)| *culprit).filter(counts).collect();
@@ -352,10 +389,8 @@ impl Reaction {
             Ok(movement) => {
                 let flips =
                     program.instances[instance].mask.iter().map(|&(word, _)| (word, successor[word] ^ after[word]));
-                let musts = program.rests(before, instance).filter(|(_, sync)| sync.must).map(|(place, _)| place);
-                let is_odd =
-                    |place: &Place| movement.left.contains(&place.statement) == program.rests_at(&after, *place);
-                let odd: Vec<StatementId> = musts.filter(is_odd).map(|place| place.statement).collect();
+                let odd: Vec<StatementId> =
+                    odd_musts(program, instance, &movement, before, &after).map(|must| must.statement).collect();
                 let unusual = (!odd.is_empty()).then(|| Box::new(Unusual::OddMusts(odd)));
                 Self { flips: flips.filter(|&(_, bits)| bits != 0).collect(), unusual }
             }
@@ -366,6 +401,17 @@ impl Reaction {
     fn failed(fault: Fault) -> Self {
         Self { flips: Mask::new(), unusual: Some(Box::new(Unusual::Fault(fault))) }
     }
+}
+
+fn odd_musts<'a>(
+    program: &'a Program,
+    instance: InstanceId,
+    movement: &'a Movement,
+    before: &'a [u64],
+    after: &'a [u64],
+) -> impl Iterator<Item = Place> + 'a {
+    let musts = program.rests(before, instance).filter(|(_, sync)| sync.must).map(|(place, _)| place);
+    musts.filter(|must| movement.left.contains(&must.statement) == program.rests_at(after, *must))
 }
 
 impl Bits {

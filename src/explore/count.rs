@@ -17,6 +17,15 @@ pub(crate) enum Count {
 }
 
 impl Count {
+    /// What `path_counts` has added up, where it never came to `uncounted` of the exits.
+    pub fn of(graph: &Graph, uncounted: usize, sum: BigUint) -> Self {
+        match graph.cut {
+            _ if uncounted > 0 => Count::Infinite,
+            Some(_) => Count::AtLeast(sum),
+            None => Count::Exact(sum),
+        }
+    }
+
     pub fn exact(&self) -> Option<&BigUint> {
         match self {
             Count::Exact(count) => Some(count),

@@ -6,9 +6,10 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::count::{Count, path_counts};
-use super::graph::{Graph, StateId};
+use super::game::Goal;
+use super::graph::{Edge, Graph, StateId};
 use super::liveness;
-use crate::engine::{Cause, Culprit, Ending, EventId, Kind, Place, Program};
+use crate::engine::{Acceptance, Cause, Culprit, Ending, EventId, InstanceId, Kind, Place, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct GroupKey {
@@ -47,6 +48,14 @@ impl GroupKey {
         self.event.map(|event| program.event_name(event))
     }
 
+    pub fn acceptance(&self, program: &Program) -> Acceptance {
+        Acceptance::Group {
+            kind: self.kind,
+            scenario: self.scenario_name(program).map(str::to_owned),
+            event: self.event_name(program),
+        }
+    }
+
     /// Stays the same across configurations and edits, which the numbers do not.
     pub fn title(&self, program: &Program) -> String {
         let scenario = self.scenario_name(program).map(|name| format!(" of {name}")).unwrap_or_default();
@@ -66,12 +75,34 @@ pub(crate) struct Group {
     pub ending: Option<Ending>,
     /// The `must` that the cycle never leaves.
     pub starved: Option<Place>,
+    /// The instances that an endless run violates. A divergence has `None`.
+    pub endless: Vec<Option<InstanceId>>,
     pub traces: Count,
     /// Counts a run once for each instance that it violates.
     pub violations: Count,
 }
 
 impl Group {
+    /// The edges of the example's cycle.
+    pub fn cycle_edges(&self, graph: &Graph) -> Vec<Edge> {
+        let follow = |state: &mut Option<StateId>, event: &EventId| {
+            let edge = graph.edges((*state)?).find(|edge| edge.event == *event)?;
+            *state = edge.target.state();
+            Some(edge)
+        };
+        self.example.iter().chain(&self.cycle).scan(Some(0), follow).skip(self.example.len()).collect()
+    }
+
+    /// Where runs end in this group, and the states of the example's cycle.
+    pub fn goals<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = Goal> + 'a {
+        let exits = graph
+            .exits()
+            .filter(|&(_, event, ending)| GroupKey::all_of(&graph.program, ending, event).any(|key| key == self.key));
+        exits
+            .map(|(state, event, _)| (state, event))
+            .chain(self.cycle_edges(graph).into_iter().map(|edge| (edge.source, None)))
+    }
+
     /// Why the example is a violation, in a sentence for each instance at fault.
     pub fn reasons(&self, program: &Program) -> Vec<String> {
         if let Some(must) = self.starved {
@@ -95,29 +126,44 @@ struct Tally {
 pub(super) fn find(graph: &Graph) -> Vec<Group> {
     let mut groups = finite_groups(graph);
     for (key, lasso) in liveness::lassos(graph) {
-        let example = graph.path_to(lasso.start);
-        let endless = Group {
+        if graph.program.waives_group(key.kind, key.scenario, None) {
+            continue;
+        }
+        let finite = groups.remove(&key);
+        let group = Group {
             key,
-            example,
+            example: graph.path_to(lasso.start),
             cycle: lasso.cycle,
             ending: None,
             starved: lasso.must,
+            endless: lasso.instances,
             traces: Count::Endless,
             violations: Count::Endless,
         };
-        match groups.get_mut(&key) {
-            Some(group) if group.example.len() <= endless.example.len() => {
-                (group.traces, group.violations) = (Count::Endless, Count::Endless);
-            }
-            _ => drop(groups.insert(key, endless)),
-        }
+        let group = match finite.filter(|finite| finite.example.len() <= group.example.len()) {
+            Some(Group { example, ending, .. }) => Group { example, ending, cycle: Vec::new(), starved: None, ..group },
+            None => group,
+        };
+        groups.insert(key, group);
     }
     groups.into_values().collect()
 }
 
 fn finite_groups(graph: &Graph) -> BTreeMap<GroupKey, Group> {
     let group = |key, example, ending, traces, violations| {
-        (key, Group { key, example, cycle: Vec::new(), ending: Some(ending), starved: None, traces, violations })
+        (
+            key,
+            Group {
+                key,
+                example,
+                cycle: Vec::new(),
+                ending: Some(ending),
+                starved: None,
+                endless: Vec::new(),
+                traces,
+                violations,
+            },
+        )
     };
     if let Some(ending) = &graph.failed_start {
         let count = |count: usize| Count::Exact(count.into());
@@ -151,11 +197,7 @@ fn finite_groups(graph: &Graph) -> BTreeMap<GroupKey, Group> {
         });
     }
     let finish = |(key, tally): (GroupKey, Tally)| {
-        let count = |count| match graph.cut {
-            _ if tally.uncounted > 0 => Count::Infinite,
-            Some(_) => Count::AtLeast(count),
-            None => Count::Exact(count),
-        };
+        let count = |sum| Count::of(graph, tally.uncounted, sum);
         let mut example = graph.path_to(tally.nearest);
         example.extend(key.event);
         group(key, example, tally.ending, count(tally.traces), count(tally.violations))

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::components::Components;
 use super::graph::{Edge, Graph, StateId};
 use super::groups::GroupKey;
-use crate::engine::{EventId, Kind, Place};
+use crate::engine::{EventId, InstanceId, Kind, Place};
 use crate::spec::{Side, Timing};
 
 pub(super) struct Lasso {
@@ -20,6 +20,8 @@ pub(super) struct Lasso {
     pub start: StateId,
     pub cycle: Vec<EventId>,
     pub must: Option<Place>,
+    /// All of the group's instances that some endless run violates.
+    pub instances: Vec<Option<InstanceId>>,
 }
 
 pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
@@ -41,8 +43,10 @@ pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
         let key = GroupKey { kind, scenario: must.map(|must| program.instances[must.instance].scenario), event: None };
         if lassos.get(&key).is_none_or(|known| component[0] < known.start) {
             let cycle = Suspicion { graph, must, assumed: &assumed }.cycle(&component);
-            lassos.insert(key, Lasso { start: component[0], cycle, must });
+            let instances = lassos.remove(&key).map(|known| known.instances).unwrap_or_default();
+            lassos.insert(key, Lasso { start: component[0], cycle, must, instances });
         }
+        lassos.entry(key).and_modify(|lasso| lasso.instances.push(must.map(|must| must.instance)));
     }
     lassos
 }

@@ -2,6 +2,7 @@
 
 mod components;
 mod count;
+pub(crate) mod excerpt;
 mod game;
 mod graph;
 mod groups;

@@ -161,3 +161,33 @@ fn event_numbers_survive_in_every_width() {
         assert_eq!(exploration.groups[0].key.event_name(exploration.program()), Some(format!("e({last})")));
     }
 }
+
+#[test]
+fn runs_go_on_past_an_accepted_group() {
+    let mut accepted = 0;
+    for (text, before) in small_explorations(400, 60) {
+        let Some(key) = before.groups.iter().map(|group| group.key).find(|key| key.scenario.is_some()) else {
+            continue;
+        };
+        let config = Config { accepted: [key.acceptance(before.program())].into(), ..Config::new() };
+        let after = explore_within(&configured(&text, &config), &Limits { states: 60, ..Limits::default() });
+        assert!(
+            after.groups.iter().all(|group| group.key != key)
+                && after.graph.state_count() >= before.graph.state_count(),
+            "{text}"
+        );
+        if let Some(model) = Model::of(after.program()).filter(|_| after.graph.cut.is_none()) {
+            let expected: Vec<GroupKey> = model.groups().into_keys().filter(|other| *other != key).collect();
+            assert_eq!(after.groups.iter().map(|group| group.key).collect::<Vec<_>>(), expected, "{text}");
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 100);
+}
+
+#[test]
+fn an_accepted_state_ends_its_runs_normally() {
+    let path = ["cold", "cold", "cold", "hot"].map(str::to_owned).to_vec();
+    let config = Config { accepted: [crate::engine::Acceptance::State(path)].into(), ..Config::new() };
+    assert_eq!(explore(&configured(&example("hot-cold"), &config)).groups[0].traces, Count::Exact(3_u8.into()));
+}

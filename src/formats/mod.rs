@@ -1,5 +1,7 @@
 //! The files that playout writes.
 
+pub(crate) mod csv;
+pub(crate) mod graph;
 pub(crate) mod seq;
 
 use std::io::{self, BufWriter, Write};

@@ -43,6 +43,14 @@ pub(super) fn read(text: &str) -> Result<File<'_>, Diagnostic> {
     }
 }
 
+pub(super) fn read_scenario(text: &str, at: Span) -> Result<Scenario<'_>, Diagnostic> {
+    let written = text[at.range()].trim_end().trim_end_matches(',');
+    options().from_str(written).map_err(|error| {
+        let problem = explain(written, &error);
+        Diagnostic { span: problem.span.map(|span| Span::within(text, &written[span.range()])), ..problem }
+    })
+}
+
 pub(super) fn options() -> ron::Options {
     ron::Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)

@@ -26,9 +26,21 @@ pub(crate) use syntax::{BinaryOp, Quantifier, UnaryOp};
 impl Spec {
     /// Reads and checks a spec. `name` stands for the text in messages, and is usually its path.
     pub fn parse(name: &str, text: &str) -> Result<Spec, Diagnostics> {
-        let source = Arc::new(Source::new(name, text));
+        Self::parse_with(name, text, &[])
+    }
+
+    /// The same, with more scenarios. Their text follows the file's, so that its own places stay as they are.
+    pub(crate) fn parse_with(name: &str, text: &str, scenarios: &[String]) -> Result<Spec, Diagnostics> {
+        let added: String = scenarios.iter().map(|scenario| format!("\n{scenario}")).collect();
+        let source = Arc::new(Source::new(name, &format!("{text}{added}")));
         let fail = |items| Diagnostics::new(source.clone(), items);
-        let file = file::read(&source.text).map_err(|problem| fail(vec![problem]))?;
+        let mut start = source.text.len() - added.len();
+        let mut file = file::read(&source.text[..start]).map_err(|problem| fail(vec![problem]))?;
+        for scenario in scenarios {
+            let span = Span { start: start + 1, end: start + 1 + scenario.len() };
+            file.scenarios.push(file::read_scenario(&source.text, span).map_err(|problem| fail(vec![problem]))?);
+            start = span.end;
+        }
         check::spec(&source, &file).map_err(fail)
     }
 }

@@ -150,7 +150,7 @@ impl std::error::Error for Diagnostics {}
 pub(crate) fn did_you_mean<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let lower = written.to_lowercase();
     let length = lower.chars().count();
-    let tolerance = if length < 3 { 0 } else { (length + 2) / 3 }.min(4);
+    let tolerance = if length < 3 { 0 } else { length.div_ceil(3) }.min(4);
     known
         .into_iter()
         .filter(|name| *name != written && name.chars().count().abs_diff(length) <= tolerance && length < 200)

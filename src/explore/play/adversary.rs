@@ -21,21 +21,9 @@ pub(crate) struct Adversary {
 impl Adversary {
     pub fn new(exploration: Arc<Exploration>, group: &Group) -> Self {
         let (graph, key) = (&exploration.graph, group.key);
-        let follow = |state, event: &EventId| graph.edges(state).find(|edge| edge.event == *event)?.target.state();
-        let mut cycle = FxHashMap::default();
-        let mut state = group.example.iter().try_fold(0, follow);
-        for event in &group.cycle {
-            cycle.extend(state.map(|state| (state, *event)));
-            state = state.and_then(|state| follow(state, event));
-        }
-        let goals = || {
-            let exits = graph
-                .exits()
-                .filter(|&(_, event, ending)| GroupKey::all_of(&graph.program, ending, event).any(|it| it == key));
-            exits.map(|(state, event, _)| (state, event)).chain(cycle.keys().map(|&state| (state, None)))
-        };
-        let [forced, possible] =
-            [true, false].map(|resists| exploration.outlook().predecessors.distances(graph, resists, goals()));
+        let cycle = group.cycle_edges(graph).iter().map(|edge| (edge.source, edge.event)).collect();
+        let [forced, possible] = [true, false]
+            .map(|resists| exploration.outlook().predecessors.distances(graph, resists, group.goals(graph)));
         Self { key, forced, possible, cycle, exploration }
     }
 

@@ -132,7 +132,9 @@ impl Advisor {
             match self.lookahead.reaction(next, proof) {
                 Ok(Some(_)) => self.lookahead.failing_reaction(next, risk).map(|line| line.is_some()),
                 Ok(None) => {
-                    return Rating::Doomed(self.distance(step, RESISTANCE_DEPTH, System::Resists, risk).unwrap_or(None));
+                    return Rating::Doomed(
+                        self.distance(step, RESISTANCE_DEPTH, System::Resists, risk).unwrap_or(None),
+                    );
                 }
                 Err(GaveUp) => return Rating::Unknown,
             }

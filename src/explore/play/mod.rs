@@ -72,6 +72,8 @@ pub(crate) struct Player {
     pub system: SystemPlayer,
     /// With none, the environment picks at random.
     pub adversary: Option<Arc<Adversary>>,
+    /// The side that the user plays. Play stops when the move is left to it.
+    pub user: Option<Side>,
     /// The states of the present superstep.
     visited: FxHashSet<State>,
     /// The choices for which every system event was doomed.
@@ -103,6 +105,7 @@ impl Player {
             random,
             system,
             adversary: None,
+            user: None,
             visited: FxHashSet::default(),
             hopeless: 0,
             unproven: 0,
@@ -134,7 +137,7 @@ impl Player {
             if progress.is_cancelled() || !goes_on(&state, &events, &enabled) {
                 break End::Stopped;
             }
-            let event = self.choose(&state, &enabled, progress);
+            let Some(event) = self.choose(&state, &enabled, progress) else { break End::Stopped };
             events.push(event);
             match self.stepper.step(&state, event).expect("the event was chosen among the enabled ones") {
                 Outcome::State(next) => state = next,
@@ -145,16 +148,17 @@ impl Player {
     }
 
     /// Where both sides have events, the environment cuts in or leaves the move to the system.
-    fn choose(&mut self, state: &State, enabled: &[EventId], progress: &Progress) -> EventId {
-        let by_environment = |event: &EventId| self.program.side(*event) == Side::Environment;
-        let chance = enabled[self.random.usize(..enabled.len())];
+    fn choose(&mut self, state: &State, enabled: &[EventId], progress: &Progress) -> Option<EventId> {
+        let side = |event: &EventId| self.program.side(*event);
+        let playable: Vec<EventId> = enabled.iter().copied().filter(|event| Some(side(event)) != self.user).collect();
+        let chance = *self.random.choice(&playable)?;
         let pick = self.adversary.as_ref().and_then(|adversary| adversary.next_event(state)).unwrap_or(chance);
-        if by_environment(&pick) {
+        if side(&pick) == Side::Environment {
             self.visited.clear();
-            return pick;
+            return Some(pick);
         }
-        let own: Vec<EventId> = enabled.iter().copied().filter(|event| !by_environment(event)).collect();
-        self.choose_for_system(state, &own, progress)
+        let own: Vec<EventId> = playable.into_iter().filter(|event| side(event) == Side::System).collect();
+        (!own.is_empty()).then(|| self.choose_for_system(state, &own, progress))
     }
 
     pub fn choose_for_system(&mut self, state: &State, own: &[EventId], progress: &Progress) -> EventId {

@@ -1,0 +1,331 @@
+//! `playout traces`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, ValueEnum};
+use num_bigint::BigUint;
+use serde_json::{Map, Value, json};
+
+use super::check::SearchOptions;
+use super::{Input, Report, Status};
+use crate::engine::{Kind, Program};
+use crate::formats::{self, csv};
+use crate::spec::Diagnostics;
+use crate::text::{counted, grouped};
+use crate::traces::{Bar, Bound, Caveat, Chip, ChipKind, Class, Collection, Measure, Selector, Trace, TraceSet};
+
+const MOST_CLASSES: usize = 100;
+
+#[derive(Args)]
+pub(super) struct Traces {
+    #[command(flatten)]
+    input: Input,
+    /// Only runs in groups of this kind [default: every defect]
+    #[arg(long, value_name = "K", value_parser = kind())]
+    kind: Vec<Kind>,
+    /// Only runs that violate this scenario or instance
+    #[arg(long, value_name = "S")]
+    scenario: Vec<String>,
+    /// Only runs whose violating event matches
+    #[arg(long, value_name = "PATTERN")]
+    event: Vec<String>,
+    /// Take the runs that end normally
+    #[arg(long, conflicts_with_all = ["kind", "scenario", "event", "to", "random"])]
+    passing: bool,
+    /// Take the runs from the states where this holds, or from state #N [default: the start]
+    #[arg(long, value_name = "CONDITION", requires = "to")]
+    from: Option<String>,
+    /// Take the runs up to the first state where this holds
+    #[arg(long, value_name = "CONDITION", conflicts_with_all = ["kind", "scenario", "event", "random"])]
+    to: Option<String>,
+    /// Do not explore: play this many random runs, and take those in the chosen groups
+    #[arg(long, value_name = "N")]
+    random: Option<usize>,
+    /// End each random run after this many events
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    steps: usize,
+    /// For random runs and --sample
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Keep traces of at most this many events
+    #[arg(long, value_name = "N")]
+    max_length: Option<usize>,
+    /// Of an infinite set, take up to this many traces that visit no state twice
+    #[arg(long, value_name = "N")]
+    simple_paths: Option<usize>,
+    /// The histogram counts runs of this many consecutive shown events
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=63))]
+    ngram: u8,
+    /// What the histogram counts
+    #[arg(long, value_enum, default_value_t = Subject::Events)]
+    histogram: Subject,
+    /// Give each bar the number of traces that add to it
+    #[arg(long)]
+    by_traces: bool,
+    /// Also write the histogram to this file
+    #[arg(long, value_name = "FILE.csv")]
+    csv: Option<PathBuf>,
+    /// List the classes of traces by the events that they have beside the common ones
+    #[arg(long)]
+    classes: bool,
+    /// List the classes of traces that read the same, but for the order of matching events
+    #[arg(long, value_name = "PATTERN", conflicts_with = "classes")]
+    unordered: Option<String>,
+    /// Print trace number N, counted from 1
+    #[arg(long, value_name = "N")]
+    nth: Vec<BigUint>,
+    /// Print a shortest trace
+    #[arg(long)]
+    shortest: bool,
+    /// Print this many traces, drawn uniformly
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    sample: u16,
+    #[command(flatten)]
+    chips: Chips,
+    #[command(flatten)]
+    search: SearchOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Subject {
+    Events,
+    /// Events in the traces projected on each object in turn
+    ObjectEvents,
+    Lengths,
+    /// The states in which each instance is active
+    Active,
+    /// Events that were enabled while another was taken
+    NotChosen,
+    /// Events that were requested and never occurred
+    NeverGranted,
+}
+
+fn kind() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(Kind::ALL.map(Kind::name))
+        .try_map(|name| Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("unknown kind"))
+}
+
+/// One flag for each kind of chip. The filters come first, and then the transforms.
+struct Chips(Vec<Chip>);
+
+impl Args for Chips {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command.args(ChipKind::TABLE.iter().map(|info| {
+            let heading = if info.kind.is_transform() { "What is shown, after the filters" } else { "Filters" };
+            Arg::new(info.flag)
+                .long(info.flag)
+                .value_name(info.operand)
+                .help(info.help)
+                .help_heading(heading)
+                .action(ArgAction::Append)
+        }))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Chips {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut chips = Vec::new();
+        for info in &ChipKind::TABLE {
+            let texts: Vec<&str> =
+                matches.get_many::<String>(info.flag).into_iter().flatten().map(String::as_str).collect();
+            match info.kind {
+                // Repeating one of these widens it.
+                ChipKind::Only | ChipKind::OnlyObject if !texts.is_empty() => {
+                    chips.push(info.kind.with(texts.join(";")))
+                }
+                _ => chips.extend(texts.into_iter().map(|text| info.kind.with(text))),
+            }
+        }
+        Ok(Self(chips))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|chips| *self = chips)
+    }
+}
+
+struct Findings {
+    set: TraceSet,
+    measure: Measure,
+    common: Vec<String>,
+    bars: Vec<(Bar, Option<BigUint>)>,
+    classes: Option<(Vec<Class>, usize)>,
+    listed: Vec<Trace>,
+}
+
+impl Traces {
+    pub fn report(&self) -> Result<Report, Diagnostics> {
+        let set = self.set(self.input.program()?)?;
+        let measure = match self.histogram {
+            Subject::Events => Measure::Events(self.ngram.into()),
+            Subject::ObjectEvents => Measure::ObjectEvents(self.ngram.into()),
+            Subject::Lengths => Measure::Lengths,
+            Subject::Active => Measure::Active,
+            Subject::NotChosen => Measure::NotChosen,
+            Subject::NeverGranted => Measure::NeverGranted,
+        };
+        let (common, bars) = rayon::join(|| set.common(), || set.histogram(measure));
+        let with_traces = |bar: Bar| {
+            Ok((self.by_traces.then(|| set.traces_with(measure, &bar)).transpose()?, bar))
+                .map(|(count, bar)| (bar, count))
+        };
+        let classes = match &self.unordered {
+            Some(patterns) => Some(set.order_classes(patterns, MOST_CLASSES)?),
+            None => self.classes.then(|| set.complements(MOST_CLASSES)).transpose()?,
+        };
+        let findings = Findings {
+            common: common?.iter().map(|common| set.program.event_name(common.event)).collect(),
+            bars: bars?.into_iter().map(with_traces).collect::<Result<_, Diagnostics>>()?,
+            listed: self.listed(&set)?,
+            classes,
+            measure,
+            set,
+        };
+        if let Some(path) = &self.csv {
+            let row = |(bar, traces): &(Bar, Option<BigUint>)| {
+                (findings.label(bar), [&bar.occurrences].into_iter().chain(traces).cloned().collect())
+            };
+            let header = &["what", "occurrences", "traces"][..2 + usize::from(self.by_traces)];
+            formats::write_file(path, |out| {
+                csv::write_counts(out, header, &findings.bars.iter().map(row).collect::<Vec<_>>())
+            })?;
+        }
+        Ok(self.input.report(Status::Done, || findings.to_json(), || findings.to_text()))
+    }
+
+    fn set(&self, program: Arc<Program>) -> Result<TraceSet, Diagnostics> {
+        let collection = match &self.to {
+            Some(to) => Collection::Between { from: self.from.clone().unwrap_or_default(), to: to.clone() },
+            None if self.passing => Collection::Passing,
+            None => Collection::Violating(self.selectors()),
+        };
+        let collected = match self.random {
+            Some(runs) => {
+                TraceSet::random(&program, runs, self.steps, self.seed, Some(&self.selectors()), Arc::default())?
+            }
+            None => TraceSet::collect(&Arc::new(self.search.explore(program, false)?), &collection, Arc::default())?,
+        };
+        let (transforms, filters): (Vec<&Chip>, Vec<&Chip>) =
+            self.chips.0.iter().partition(|chip| chip.kind.is_transform());
+        let filtered = filters.into_iter().try_fold(collected, |set, chip| set.apply(chip))?;
+        let short = self.max_length.map_or(Ok(filtered.clone()), |length| filtered.up_to(length))?;
+        let finite = short.bounded(self.simple_paths.map_or(Bound::Length(None), |cap| Bound::SimplePaths { cap }))?;
+        transforms.into_iter().try_fold(finite, |set, chip| set.apply(chip))
+    }
+
+    fn selectors(&self) -> Vec<Selector> {
+        fn or_any<T: Clone>(values: &[T]) -> Vec<Option<T>> {
+            if values.is_empty() { vec![None] } else { values.iter().cloned().map(Some).collect() }
+        }
+        let mut selectors = Vec::new();
+        for kind in or_any(&self.kind) {
+            for culprit in or_any(&self.scenario) {
+                let selector = |event: Option<String>| Selector {
+                    kind,
+                    culprit: culprit.clone().map(Some),
+                    event: event.map(Some),
+                };
+                selectors.extend(or_any(&self.event).into_iter().map(selector));
+            }
+        }
+        selectors
+    }
+
+    fn listed(&self, set: &TraceSet) -> Result<Vec<Trace>, Diagnostics> {
+        let numbered = |number: &BigUint| {
+            let trace = (*number > BigUint::ZERO).then(|| set.nth(&(number - 1_u8))).flatten();
+            trace.ok_or_else(|| Diagnostics::plain(format!("there is no trace number {number} among {}", set.count())))
+        };
+        let mut listed: Vec<Trace> = self.nth.iter().map(numbered).collect::<Result<_, _>>()?;
+        listed.extend(self.shortest.then(|| set.shortest()).flatten());
+        let mut random = fastrand::Rng::with_seed(self.seed);
+        listed.extend((0..self.sample).filter_map(|_| set.nth(&set.random_position(&mut random)?)));
+        Ok(listed)
+    }
+}
+
+impl Findings {
+    fn names(&self, trace: &Trace) -> Vec<String> {
+        trace.shown_events().map(|event| self.set.program.event_name(event)).collect()
+    }
+
+    fn label(&self, bar: &Bar) -> String {
+        self.set.bar_label(self.measure, bar)
+    }
+
+    fn to_json(&self) -> Value {
+        let (set, program) = (&self.set, &self.set.program);
+        let bar = |(bar, traces): &(Bar, Option<BigUint>)| {
+            let mut entry = Map::from_iter([("events".to_owned(), program.event_names(&bar.events).into())]);
+            entry.extend(set.bar_subject(self.measure, bar).map(|subject| ("of".to_owned(), subject.into())));
+            entry.insert("occurrences".to_owned(), bar.occurrences.to_string().into());
+            entry.extend(traces.iter().map(|traces| ("traces".to_owned(), traces.to_string().into())));
+            entry
+        };
+        let mut answer = json!({
+            "count": set.count().exact().map(ToString::to_string),
+            "violations": set.violations().exact().map(ToString::to_string),
+            "exactness": set.exactness(),
+            "max_length": set.caveats.iter().find_map(|caveat| if let Caveat::Bounded(length) = caveat { Some(length) } else { None }),
+            "caveats": set.caveats.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "common": self.common,
+            "histogram": self.bars.iter().map(bar).collect::<Vec<_>>(),
+            "traces": self.listed.iter().map(|trace| json!({"events": self.names(trace), "cycle_length": trace.cycle})).collect::<Vec<_>>(),
+        });
+        if let Some((classes, total)) = &self.classes {
+            let class =
+                |class: &Class| json!({"events": program.event_names(&class.events), "count": class.count.to_string()});
+            answer["classes"] = classes.iter().map(class).collect();
+            answer["class_count"] = (*total).into();
+        }
+        answer
+    }
+
+    fn to_text(&self) -> Vec<String> {
+        let set = &self.set;
+        let [count, violations] =
+            [set.count(), set.violations()].map(|count| count.exact().cloned().unwrap_or_default());
+        let caveats: String = set.caveats.iter().map(|caveat| format!("; {caveat}")).collect();
+        let mut lines = vec![format!(
+            "{}, {} ({}{caveats}).",
+            counted(count, "trace"),
+            counted(violations, "violation"),
+            set.exactness()
+        )];
+        let mut section = |title: String, rows: Vec<String>| {
+            if !rows.is_empty() {
+                lines.push(format!("\n{title}:"));
+                lines.extend(rows.into_iter().map(|row| format!("  {row}")));
+            }
+        };
+        section("In every trace".to_owned(), self.common.clone());
+        let width = self.bars.iter().map(|(bar, _)| grouped(&bar.occurrences).len()).max().unwrap_or(0);
+        let bar = |(bar, traces): &(Bar, Option<BigUint>)| {
+            let traces =
+                traces.as_ref().map(|traces| format!("  (in {})", counted(traces, "trace"))).unwrap_or_default();
+            format!("{:>width$}  {}{traces}", grouped(&bar.occurrences), self.label(bar))
+        };
+        section("Histogram".to_owned(), self.bars.iter().map(bar).collect());
+        if let Some((classes, total)) = &self.classes {
+            let class = |class: &Class| {
+                format!("{}: {}", counted(&class.count, "trace"), set.program.event_names(&class.events).join("; "))
+            };
+            section(format!("Classes, {} of {}", classes.len(), grouped(total)), classes.iter().map(class).collect());
+        }
+        for trace in &self.listed {
+            let cycle = if trace.cycle > 0 {
+                format!(", of which the last {} repeat for ever", trace.cycle)
+            } else {
+                String::new()
+            };
+            section(format!("A trace of {}{cycle}", counted(trace.events.len(), "event")), self.names(trace));
+        }
+        lines
+    }
+}

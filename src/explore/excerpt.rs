@@ -1,0 +1,339 @@
+//! Parts and summaries of the state graph that are small enough to draw, however large it is.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use indexmap::IndexMap;
+use petgraph::graph::{DiGraph, NodeIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Exploration, GroupKey, Progress, Prospect, StateId, Target};
+use crate::engine::{EventId, Kind, Program};
+use crate::spec::{Diagnostics, Expr};
+
+/// What a layered drawing can show and still be read.
+const MOST_VERTICES: usize = 400;
+const MOST_LINKS: usize = 900;
+const NEIGHBOURS: usize = 50;
+/// The edges of one state that are drawn before the user asks for more.
+const FAN: usize = 40;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// The whole graph if it is small, or else the neighbourhood.
+    Automatic,
+    Neighbourhood,
+    /// Only the states from which a run can end in one of these groups.
+    LeadingTo(Vec<GroupKey>),
+    /// Chains, and supersteps that can end in only one way, become single edges.
+    Collapsed,
+    /// States are merged if they agree on these expressions and scenarios, separated by `;`.
+    Quotient(String),
+}
+
+/// Where the user is looking.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Focus {
+    /// The last states of the run, of which the last is the present one.
+    pub trail: Vec<StateId>,
+    /// The states that the user has opened (`true`) or closed.
+    pub opened: BTreeMap<StateId, bool>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Vertex {
+    State { id: StateId, hidden: usize },
+    Ending { kind: Kind, source: StateId, event: EventId },
+    Class { description: String, states: usize, first: StateId, prospect: Prospect },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Link {
+    /// Alternatives, each of which leads from the source to the target.
+    pub events: Vec<EventId>,
+    /// How many more events follow on the way, where a chain is collapsed.
+    pub more: usize,
+}
+
+pub(crate) struct Excerpt {
+    pub graph: DiGraph<Vertex, Link>,
+    /// Whether it is the same wherever the focus is.
+    pub is_whole: bool,
+    pub note: String,
+    places: FxHashMap<StateId, NodeIndex>,
+    classes: Vec<u32>,
+}
+
+impl Excerpt {
+    pub fn of(
+        exploration: &Exploration,
+        scope: &Scope,
+        focus: &Focus,
+        progress: &Progress,
+    ) -> Result<Self, Diagnostics> {
+        let graph = &exploration.graph;
+        let is_small = graph.state_count() <= MOST_VERTICES && graph.transition_count() <= MOST_LINKS;
+        let mut builder = Builder { exploration, relevant: None, collapses: *scope == Scope::Collapsed };
+        match scope {
+            _ if graph.state_count() == 0 => {
+                Err(Diagnostics::plain("The spec is violated at the start, so it has no states."))
+            }
+            Scope::Quotient(keys) => quotient(exploration, keys, progress),
+            Scope::Automatic if is_small => Ok(builder.whole_or_around(focus)),
+            Scope::Automatic | Scope::Neighbourhood => Ok(builder.around(focus)),
+            Scope::Collapsed => Ok(builder.whole_or_around(focus)),
+            Scope::LeadingTo(keys) if keys.is_empty() => {
+                Err(Diagnostics::plain("Select a group of violations to see what leads to it."))
+            }
+            Scope::LeadingTo(keys) => {
+                let goals = exploration
+                    .groups
+                    .iter()
+                    .filter(|group| keys.contains(&group.key))
+                    .flat_map(|group| group.goals(graph));
+                builder.relevant = Some((keys, exploration.outlook().predecessors.distances(graph, false, goals)));
+                Ok(builder.whole_or_around(focus))
+            }
+        }
+    }
+
+    pub fn vertex_of(&self, state: StateId) -> Option<NodeIndex> {
+        let class = self.classes.get(state as usize).map(|&class| NodeIndex::new(class as usize));
+        class.or_else(|| self.places.get(&state).copied())
+    }
+
+    /// Whether it shows a state together with what follows it.
+    pub fn covers(&self, state: StateId) -> bool {
+        self.is_whole
+            || self
+                .vertex_of(state)
+                .is_some_and(|vertex| !matches!(self.graph[vertex], Vertex::State { hidden: 1.., .. }))
+    }
+}
+
+struct Builder<'a> {
+    exploration: &'a Exploration,
+    relevant: Option<(&'a [GroupKey], super::Distances)>,
+    collapses: bool,
+}
+
+/// An edge to draw: its first event, the events after that, and where it leads.
+type Hop = (EventId, usize, Target);
+
+impl Builder<'_> {
+    fn whole_or_around(&self, focus: &Focus) -> Excerpt {
+        let whole = self.grow(&[0], &BTreeMap::new(), MOST_VERTICES, usize::MAX);
+        let is_whole = whole.graph.node_weights().all(|vertex| !matches!(vertex, Vertex::State { hidden: 1.., .. }));
+        if is_whole { Excerpt { is_whole, ..whole } } else { self.around(focus) }
+    }
+
+    fn around(&self, focus: &Focus) -> Excerpt {
+        self.grow(if focus.trail.is_empty() { &[0] } else { &focus.trail }, &focus.opened, NEIGHBOURS, FAN)
+    }
+
+    /// Opens states breadth first from the last seed while there is room, and then those that the user has opened.
+    fn grow(&self, seeds: &[StateId], opened: &BTreeMap<StateId, bool>, room: usize, fan: usize) -> Excerpt {
+        let mut hops: IndexMap<StateId, Vec<Hop>> = seeds.iter().map(|&state| (state, self.hops(state))).collect();
+        let mut open: FxHashSet<StateId> = FxHashSet::default();
+        let mut queue: VecDeque<StateId> =
+            seeds.last().into_iter().chain(seeds.iter().filter(|it| opened.get(it) == Some(&true))).copied().collect();
+        let mut links = 0;
+        while let Some(state) = queue.pop_front() {
+            let fits = open.is_empty()
+                || hops.len() + hops[&state].len() <= room + 8 && links < room * MOST_LINKS / MOST_VERTICES;
+            if !*opened.get(&state).unwrap_or(&fits) || !open.insert(state) {
+                continue;
+            }
+            let shown = if opened.contains_key(&state) { MOST_VERTICES } else { fan };
+            let targets: Vec<StateId> = hops[&state].iter().take(shown).filter_map(|hop| hop.2.state()).collect();
+            links += targets.len();
+            for target in targets {
+                hops.entry(target).or_insert_with(|| self.hops(target));
+                queue.push_back(target);
+            }
+        }
+        hops.sort_keys();
+        let mut graph = DiGraph::new();
+        let places: FxHashMap<_, _> =
+            hops.keys().map(|&id| (id, graph.add_node(Vertex::State { id, hidden: 0 }))).collect();
+        for (&source, hops) in &hops {
+            let (is_open, mut hidden) = (open.contains(&source), 0);
+            for (at, &(event, more, target)) in hops.iter().enumerate() {
+                let is_on_trail = |target| seeds.windows(2).any(|pair| pair == [source, target]);
+                let vertex = match target {
+                    Target::State(target) if is_open || is_on_trail(target) => places.get(&target).copied(),
+                    Target::Ending(ending) if is_open && at < MOST_VERTICES => Some(graph.add_node(Vertex::Ending {
+                        kind: self.exploration.graph.ending(ending).kind,
+                        source,
+                        event,
+                    })),
+                    _ => None,
+                };
+                match vertex {
+                    Some(vertex) => link(&mut graph, places[&source], vertex, event, more),
+                    None => hidden += 1,
+                }
+            }
+            graph[places[&source]] = Vertex::State { id: source, hidden };
+        }
+        let total = self.exploration.graph.state_count();
+        let note = if places.len() == total {
+            String::new()
+        } else {
+            format!("{} of {} shown", places.len(), crate::text::counted(total, "state"))
+        };
+        Excerpt { graph, is_whole: false, note, places, classes: Vec::new() }
+    }
+
+    fn hops(&self, state: StateId) -> Vec<Hop> {
+        let graph = &self.exploration.graph;
+        let hop = |edge: super::Edge| match (edge.target, &self.relevant) {
+            (Target::Unexplored, _) => None,
+            (Target::State(target), Some((_, distances))) => {
+                distances.get(target).map(|_| (edge.event, 0, edge.target))
+            }
+            (Target::Ending(ending), Some((keys, _))) => {
+                let mut groups = GroupKey::all_of(&graph.program, graph.ending(ending), Some(edge.event));
+                groups.any(|key| keys.contains(&key)).then_some((edge.event, 0, edge.target))
+            }
+            (Target::State(target), None) if self.collapses => {
+                let (more, target) = self.skip(target);
+                Some((edge.event, more, Target::State(target)))
+            }
+            (target, None) => Some((edge.event, 0, target)),
+        };
+        graph.edges(state).filter_map(hop).collect()
+    }
+
+    /// Passes the states where nothing is decided: links of a chain, and supersteps that always end in one state.
+    fn skip(&self, from: StateId) -> (usize, StateId) {
+        let graph = &self.exploration.graph;
+        let (mut length, mut state) = (0, from);
+        let mut seen = FxHashSet::from_iter([from]);
+        let mut front = BTreeSet::from([from]);
+        for depth in 1..MOST_VERTICES {
+            let is_passable = |&state: &StateId| {
+                let edges = graph.edges(state);
+                let is_choice = edges.len() > 1 && edges.clone().any(|edge| !graph.is_by_system(edge));
+                state != 0 && edges.len() > 0 && !is_choice && graph.successors(state).count() == edges.len()
+            };
+            if front.len() > FAN || !front.iter().all(is_passable) {
+                break;
+            }
+            front = front.iter().flat_map(|&state| graph.successors(state)).collect();
+            if !front.iter().all(|&state| seen.insert(state)) {
+                break;
+            }
+            if let (1, Some(&only)) = (front.len(), front.first()) {
+                (length, state) = (depth, only);
+            }
+        }
+        (length, state)
+    }
+}
+
+/// Parallel edges become one link.
+fn link(graph: &mut DiGraph<Vertex, Link>, source: NodeIndex, target: NodeIndex, event: EventId, more: usize) {
+    match graph.find_edge(source, target) {
+        Some(edge) if graph[edge].events.contains(&event) => {}
+        Some(edge) => graph[edge].events.push(event),
+        None => drop(graph.add_edge(source, target, Link { events: vec![event], more })),
+    }
+}
+
+/// One of the things that a quotient tells states apart by.
+enum Key {
+    Value(String, Expr),
+    Place(usize),
+}
+
+impl Key {
+    /// `Car.position` stands for that attribute of every car, and a scenario for where each of its instances is.
+    fn parse(program: &Program, text: &str) -> Result<Vec<Self>, Diagnostics> {
+        let value = |text: String| program.expression(&text, None).map(|expr| Key::Value(text, expr));
+        if let Ok(instances) = program.instances_named(text) {
+            return Ok(instances.into_iter().map(Key::Place).collect());
+        }
+        match text.split_once('.').map(|(class, attribute)| (program.objects_named(class), attribute)) {
+            Some((Ok(objects), attribute)) => {
+                objects.iter().map(|&it| value(format!("{}.{attribute}", program.objects[it].name))).collect()
+            }
+            _ => Ok(vec![value(text.to_owned())?]),
+        }
+    }
+
+    fn read(&self, program: &Program, state: &[u64], into: &mut Vec<Option<i64>>) {
+        match self {
+            Key::Value(_, expr) => into.push(program.evaluate(expr, state).ok()),
+            Key::Place(instance) => into
+                .extend(program.rests(state, *instance).map(|(place, _)| Some(place.statement as i64)).chain([None])),
+        }
+    }
+
+    fn describe(&self, program: &Program, state: &[u64]) -> String {
+        match self {
+            Key::Value(text, expr) => format!(
+                "{text} = {}",
+                program.evaluate(expr, state).map_or("?".to_owned(), |it| program.show(it, expr.of))
+            ),
+            Key::Place(instance) => {
+                format!("{}: {}", program.instances[*instance].name, program.whereabouts(state, *instance))
+            }
+        }
+    }
+}
+
+fn quotient(exploration: &Exploration, text: &str, progress: &Progress) -> Result<Excerpt, Diagnostics> {
+    let (states, program) = (&exploration.graph, exploration.program());
+    if text.trim().is_empty() {
+        return Err(Diagnostics::plain(
+            "Name what to tell states apart by: attributes such as `Car.position`, expressions or scenarios.",
+        ));
+    }
+    let keys: Vec<Vec<Key>> = text.split(';').map(|part| Key::parse(program, part.trim())).collect::<Result<_, _>>()?;
+    let mut graph = DiGraph::new();
+    let mut known: FxHashMap<Vec<Option<i64>>, u32> = FxHashMap::default();
+    let (mut classes, mut values) = (Vec::with_capacity(states.state_count()), Vec::new());
+    for state in states.state_ids() {
+        values.clear();
+        keys.iter().flatten().for_each(|key| key.read(program, states.state(state), &mut values));
+        let outlook = exploration.outlook().prospect(state);
+        let class = known.get(&values).copied().unwrap_or_else(|| {
+            let lines: Vec<String> =
+                keys.iter().flatten().map(|key| key.describe(program, states.state(state))).collect();
+            let class = graph.add_node(Vertex::Class {
+                description: lines.join("\n"),
+                states: 0,
+                first: state,
+                prospect: outlook,
+            });
+            *known.entry(values.clone()).or_insert(class.index() as u32)
+        });
+        if known.len() > MOST_VERTICES || progress.is_cancelled() {
+            return Err(Diagnostics::plain(format!(
+                "That tells over {MOST_VERTICES} classes of states apart. Name fewer things."
+            )));
+        }
+        if let Vertex::Class { states, prospect, .. } = &mut graph[NodeIndex::new(class as usize)] {
+            *states += 1;
+            *prospect = prospect.mixed_with(outlook);
+        }
+        classes.push(class);
+    }
+    let mut seen = FxHashSet::default();
+    for edge in states.state_ids().take_while(|_| !progress.is_cancelled()).flat_map(|state| states.edges(state)) {
+        let ends = edge.target.state().map(|target| [edge.source, target].map(|state| classes[state as usize]));
+        if let Some([source, target]) =
+            ends.filter(|&[source, target]| source != target && seen.insert((source, target, edge.event)))
+        {
+            link(&mut graph, NodeIndex::new(source as usize), NodeIndex::new(target as usize), edge.event, 0);
+        }
+    }
+    if graph.edge_count() > 2 * MOST_LINKS {
+        return Err(Diagnostics::plain(format!(
+            "That leaves over {} edges between classes. Name fewer things.",
+            2 * MOST_LINKS
+        )));
+    }
+    let note = format!("{} in {} classes", crate::text::counted(states.state_count(), "state"), known.len());
+    Ok(Excerpt { graph, is_whole: true, note, places: FxHashMap::default(), classes })
+}

@@ -1,0 +1,87 @@
+//! The whole state graph for other tools, written edge by edge.
+
+use std::io::{self, Write};
+
+use crate::explore::{Graph, Target};
+
+/// For Graphviz. Each way that a run can end badly is one node.
+pub(crate) fn write_dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
+    let program = &graph.program;
+    let quoted = |text: &str| {
+        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
+    };
+    let names: Vec<String> = program.events().map(|event| quoted(&program.event_name(event))).collect();
+    let blame = |ending: &crate::engine::Ending| {
+        let culprits: Vec<&str> = ending.culprits.iter().map(|culprit| culprit.name(program)).collect();
+        format!("{}\n{}", ending.kind, culprits.join("\n"))
+    };
+    writeln!(out, "digraph {} {{", quoted(&program.spec.name))?;
+    if let Some(cut) = graph.cut {
+        writeln!(out, "  label={};\n  unexplored [shape=box, style=dashed];", quoted(&format!("Incomplete: {cut}")))?;
+    }
+    let mut written = rustc_hash::FxHashSet::default();
+    for state in graph.state_ids() {
+        if let Some(ending) = graph.dead_end(state) {
+            writeln!(out, "  {state} [color=red, label={}];", quoted(&format!("{state}\n{}", blame(ending))))?;
+        } else if state == 0 {
+            writeln!(out, "  0 [shape=doublecircle];")?;
+        }
+        for edge in graph.edges(state) {
+            let name = &names[edge.event.index()];
+            match edge.target {
+                Target::State(target) => writeln!(out, "  {state} -> {target} [label={name}];")?,
+                Target::Unexplored => writeln!(out, "  {state} -> unexplored [label={name}];")?,
+                Target::Ending(ending) => {
+                    if written.insert(ending) {
+                        writeln!(
+                            out,
+                            "  end{ending} [shape=octagon, color=red, label={}];",
+                            quoted(&blame(graph.ending(ending)))
+                        )?;
+                    }
+                    writeln!(out, "  {state} -> end{ending} [label={name}];")?;
+                }
+            }
+        }
+    }
+    writeln!(out, "}}")
+}
+
+/// For CADP, mCRL2 and LTSmin. Events that end a run lead to one more state after the real ones, and events into
+/// the unexplored part to a second.
+pub(crate) fn write_aut(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
+    let names: Vec<String> = graph.program.events().map(|event| graph.program.event_name(event)).collect();
+    let ended = graph.state_count();
+    let unexplored = ended + usize::from(ended == 0 || graph.exits().any(|(_, event, _)| event.is_some()));
+    writeln!(out, "des (0, {}, {})", graph.transition_count(), unexplored + usize::from(graph.cut.is_some()))?;
+    for edge in graph.state_ids().flat_map(|state| graph.edges(state)) {
+        let target = match edge.target {
+            Target::State(target) => target as usize,
+            Target::Ending(_) => ended,
+            Target::Unexplored => unexplored,
+        };
+        writeln!(out, "({}, \"{}\", {target})", edge.source, names[edge.event.index()])?;
+    }
+    Ok(())
+}
+
+#[test]
+fn names_with_quotes_and_accents_survive() {
+    let text = r#"Spec(name: "a \"b\" \\", events: {"café": System(), "b": System()},
+        scenarios: [Rule(name: "Say \"é\" &amp;", body: [Request("café"), Request("b"), Assert(false)])])"#;
+    let exploration = crate::testing::explore(&crate::testing::program(text));
+    let written = |write: fn(&mut dyn Write, &Graph) -> io::Result<()>| {
+        let mut out = Vec::new();
+        write(&mut out, &exploration.graph).unwrap();
+        String::from_utf8(out).unwrap()
+    };
+    assert_eq!(written(write_aut), "des (0, 2, 3)\n(0, \"café\", 1)\n(1, \"b\", 2)\n");
+    let dot = r#"digraph "a \"b\" \\" {
+  0 [shape=doublecircle];
+  0 -> 1 [label="café"];
+  end0 [shape=octagon, color=red, label="safety\nSay \"é\" &amp;amp;"];
+  1 -> end0 [label="b"];
+}
+"#;
+    assert_eq!(written(write_dot), dot);
+}

@@ -1,0 +1,93 @@
+//! Union, intersection and difference.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::automaton::{Automaton, End, NodeId};
+use super::{Answer, States, TraceSet};
+use crate::engine::State;
+use crate::spec::Diagnostics;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SetOperation {
+    Union,
+    Intersection,
+    Difference,
+}
+
+/// A node of each set, or of only one where the other has no such trace.
+type Pair = [Option<NodeId>; 2];
+
+impl TraceSet {
+    /// Two traces are the same if they begin in the same state and have the same events, hidden ones included. Sets
+    /// from two configurations compare by events alone, and cannot be united: the result belongs to the first.
+    pub fn combine(&self, operation: SetOperation, other: &Self) -> Answer<Self> {
+        let is_one_program = Arc::ptr_eq(&self.program, &other.program);
+        let have_same_events = || {
+            self.program
+                .events()
+                .map(|it| self.program.event_name(it))
+                .eq(other.program.events().map(|it| other.program.event_name(it)))
+        };
+        if !is_one_program && (operation == SetOperation::Union || !have_same_events()) {
+            let problem = "these sets come from different configurations";
+            return Err(Diagnostics::plain(format!(
+                "{problem}, which allows only intersection and difference, with the same events"
+            )));
+        }
+        let sets = [self, other];
+        let shares_states =
+            matches!((&self.states, &other.states), (States::Graph(a), States::Graph(b)) if Arc::ptr_eq(a, b));
+        let copies_states = operation == SetOperation::Union && !shares_states;
+        let mut roots: IndexMap<Option<&[u64]>, Pair> = IndexMap::new();
+        for (side, set) in sets.into_iter().enumerate() {
+            let start = set.program.start().after;
+            for &root in &set.automaton.roots {
+                let state = set.state(root).filter(|state| **state != *start);
+                if state.is_none() || is_one_program || side == 0 {
+                    roots.entry(state).or_default()[side] = Some(root);
+                }
+            }
+        }
+        let is_wanted = |pair: &Pair| match operation {
+            SetOperation::Union => true,
+            SetOperation::Intersection => pair[0].is_some() && pair[1].is_some(),
+            SetOperation::Difference => pair[0].is_some(),
+        };
+        let mut states: IndexSet<State> = IndexSet::new();
+        let expand = |pair: &Pair, edges: &mut Vec<_>| {
+            let mut next: BTreeMap<_, (bool, Pair)> = BTreeMap::new();
+            for (side, node) in (0..2).filter_map(|side| Some((side, pair[side]?))) {
+                for edge in sets[side].automaton.edges_of(node) {
+                    next.entry(edge.event).or_insert((edge.is_shown, [None; 2])).1[side] = Some(edge.target);
+                }
+            }
+            edges.extend(
+                next.into_iter()
+                    .filter(|(_, (_, pair))| is_wanted(pair))
+                    .map(|(event, (is_shown, pair))| (event, is_shown, pair)),
+            );
+            let [mine, theirs] =
+                [0, 1].map(|side| pair[side].map_or(End::default(), |it| sets[side].automaton.nodes[it as usize].end));
+            let end = match (operation, theirs.copies > 0) {
+                (SetOperation::Union, true) if mine.copies == 0 => theirs,
+                (SetOperation::Intersection, false) | (SetOperation::Difference, true) => End::default(),
+                _ => mine,
+            };
+            let side = usize::from(pair[0].is_none());
+            let state = pair[side].and_then(|node| match copies_states {
+                true => sets[side].state(node).map(|state| states.insert_full(State::from_slice(state)).0 as u32),
+                false => sets[side].automaton.nodes[node as usize].state,
+            });
+            Ok((state, end))
+        };
+        let mut set =
+            self.with_automaton(Automaton::unfold(roots.into_values().filter(is_wanted), &self.progress, expand)?);
+        if copies_states {
+            set.states = States::Listed(Arc::new(states.into_iter().collect()));
+        }
+        Ok(other.caveats.iter().fold(set, |set, &caveat| set.noting(caveat)))
+    }
+}

@@ -1,0 +1,122 @@
+//! Single traces of a set: the n-th, the shortest, a uniform sample.
+
+use std::hash::Hash;
+
+use indexmap::IndexMap;
+use num_bigint::BigUint;
+
+use super::automaton::{Edge, NodeId};
+use super::tally::Memories;
+use super::{States, TraceSet};
+use crate::engine::EventId;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Trace {
+    /// A shortest run to the state where the trace begins.
+    pub lead_in: Vec<EventId>,
+    pub events: Vec<EventId>,
+    pub is_shown: Vec<bool>,
+    /// How many of the last events repeat for ever.
+    pub cycle: usize,
+}
+
+impl Trace {
+    pub fn shown_events(&self) -> impl Iterator<Item = EventId> + '_ {
+        self.events.iter().zip(&self.is_shown).filter(|(_, is_shown)| **is_shown).map(|(event, _)| *event)
+    }
+}
+
+impl TraceSet {
+    /// Traces are ordered by their events, in declared order. The set must be finite.
+    pub fn nth(&self, position: &BigUint) -> Option<Trace> {
+        let automaton = self.finite().ok()?;
+        let mut rest = position.clone();
+        let mut is_within = |count: &BigUint| {
+            let is_within = rest < *count;
+            if !is_within {
+                rest -= count;
+            }
+            is_within
+        };
+        let departures = automaton.departures();
+        let root = *automaton.roots.iter().find(|&&root| is_within(&departures[root as usize]))?;
+        let (mut node, mut edges) = (root, Vec::new());
+        while !is_within(&automaton.nodes[node as usize].end.copies.into()) {
+            edges.push(*automaton.edges_of(node).iter().find(|edge| is_within(&departures[edge.target as usize]))?);
+            node = edges.last()?.target;
+        }
+        Some(self.trace(root, &edges))
+    }
+
+    pub fn shortest(&self) -> Option<Trace> {
+        let (automaton, distances) = (&self.automaton, self.automaton.distances_to_end());
+        let root = *automaton.roots.iter().min_by_key(|&&root| distances[root as usize])?;
+        let nearer = |node: NodeId| {
+            automaton.edges_of(node).iter().find(|edge| distances[edge.target as usize] < distances[node as usize])
+        };
+        Some(
+            self.trace(
+                root,
+                &std::iter::successors(nearer(root), |edge| nearer(edge.target)).copied().collect::<Vec<_>>(),
+            ),
+        )
+    }
+
+    /// The position of a trace, each as likely as any other.
+    pub fn random_position(&self, random: &mut fastrand::Rng) -> Option<BigUint> {
+        let count = self.count().exact().filter(|&count| *count != BigUint::ZERO)?.clone();
+        let draw = || {
+            let bytes: Vec<u8> = (0..count.bits().div_ceil(8)).map(|_| random.u8(..)).collect();
+            BigUint::from_bytes_le(&bytes) >> (bytes.len() as u64 * 8 - count.bits())
+        };
+        std::iter::repeat_with(draw).find(|position| *position < count)
+    }
+
+    /// For each wanted memory, a shortest trace that ends with it.
+    pub(super) fn first_of_each<M: Eq + Hash>(
+        &self,
+        start: M,
+        step: impl FnMut(&M, &Edge) -> M,
+        wanted: &[M],
+    ) -> Vec<Option<Trace>> {
+        let mut memories = Memories::new(start, step);
+        let mut reached: IndexMap<(NodeId, u32), Option<(usize, Edge)>> =
+            self.automaton.roots.iter().map(|&root| ((root, 0), None)).collect();
+        let mut found = vec![None; wanted.len()];
+        let mut next = 0;
+        while let Some((&(node, memory), _)) = reached.get_index(next) {
+            let is_end = self.automaton.nodes[node as usize].end.copies > 0;
+            if let Some(at) =
+                is_end.then(|| wanted.iter().position(|it| *it == memories.known[memory as usize])).flatten()
+            {
+                found[at].get_or_insert(next);
+            }
+            for edge in self.automaton.edges_of(node) {
+                reached.entry((edge.target, memories.after(memory, edge))).or_insert(Some((next, *edge)));
+            }
+            next += 1;
+        }
+        let trace = |last: usize| {
+            let steps: Vec<(usize, Edge)> =
+                std::iter::successors(reached[last], |(parent, _)| reached[*parent]).collect();
+            let (&(root, _), _) = reached.get_index(steps.last().map_or(last, |(parent, _)| *parent))?;
+            Some(self.trace(root, &steps.iter().rev().map(|(_, edge)| *edge).collect::<Vec<_>>()))
+        };
+        found.into_iter().map(|last| last.and_then(trace)).collect()
+    }
+
+    fn trace(&self, root: NodeId, edges: &[Edge]) -> Trace {
+        let nodes = &self.automaton.nodes;
+        let lead_in = match (&self.states, nodes[root as usize].state) {
+            (States::Graph(exploration), Some(state)) => exploration.graph.path_to(state),
+            _ => Vec::new(),
+        };
+        let cycle = nodes[edges.last().map_or(root, |edge| edge.target) as usize].end.cycle as usize;
+        Trace {
+            lead_in,
+            events: edges.iter().map(|it| it.event).collect(),
+            is_shown: edges.iter().map(|it| it.is_shown).collect(),
+            cycle,
+        }
+    }
+}

@@ -1,0 +1,324 @@
+//! Where sets come from, and how an infinite one is made finite.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::automaton::{Automaton, Edge, End, NodeId};
+use super::regroup::Selector;
+use super::{Answer, Caveat, MOST_WORK, States, TraceSet};
+use crate::engine::{EventId, Outcome, Program, State, Stepper};
+use crate::explore::play::{self, Player, SystemPlayer};
+use crate::explore::{Exploration, Group, Progress, StateId, Target};
+use crate::spec::{Diagnostics, Type};
+
+/// A bound that nobody chose lets in traces this much longer than the shortest.
+const USUAL_SLACK: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Collection {
+    /// The runs in any of these groups, each once.
+    Violating(Vec<Selector>),
+    /// The runs that end normally.
+    Passing,
+    /// From any state where one condition holds, or from the start if it is blank, to the first where another does.
+    Between { from: String, to: String },
+    /// Seeded random runs, however they end. With selectors, those in such groups.
+    Random { runs: usize, steps: usize, seed: u64, selectors: Option<Vec<Selector>> },
+}
+
+/// What to take of an infinite set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bound {
+    Length(Option<usize>),
+    SimplePaths { cap: usize },
+}
+
+impl TraceSet {
+    pub fn collect(exploration: &Arc<Exploration>, collection: &Collection, progress: Arc<Progress>) -> Answer<Self> {
+        let program = exploration.program();
+        let states = States::Graph(exploration.clone());
+        let caveats = exploration.graph.cut.map(Caveat::Incomplete).into_iter().collect();
+        let empty = Self { program: program.clone(), states, automaton: Arc::default(), caveats, progress };
+        let graph = &exploration.graph;
+        match collection {
+            Collection::Violating(selectors) => empty.violating(exploration, selectors),
+            Collection::Passing => {
+                Ok(empty.cut_from(exploration, 0..1, |state| graph.ends_normally(state).then_some(0), |_, _, _| 0))
+            }
+            Collection::Between { from, to } => {
+                let starts = if from.trim().is_empty() { vec![0] } else { states_where(exploration, from)? };
+                let goals = states_where(exploration, to)?;
+                Ok(empty.cut_from(
+                    exploration,
+                    starts,
+                    |state| goals.binary_search(&state).ok().map(|_| 0),
+                    |_, _, _| 0,
+                ))
+            }
+            Collection::Random { runs, steps, seed, selectors } => {
+                Self::random(program, *runs, *steps, *seed, selectors.as_deref(), empty.progress)
+            }
+        }
+    }
+
+    pub fn random(
+        program: &Arc<Program>,
+        runs: usize,
+        steps: usize,
+        seed: u64,
+        selectors: Option<&[Selector]>,
+        progress: Arc<Progress>,
+    ) -> Answer<Self> {
+        let every_defect = [Selector::default()];
+        let matcher = Selector::compile(selectors.unwrap_or(&every_defect), program)?;
+        let mut player = Player::new(program.clone(), SystemPlayer::Random, seed);
+        let mut tree = Tree::new(program);
+        for _ in 0..runs {
+            let run = player.run(steps, &progress);
+            super::check_work(8 * tree.nodes.len(), MOST_WORK, &progress)?;
+            let (node, last_state) = tree.insert(&run.events);
+            let violations = match &run.end {
+                play::End::Violation(ending) => {
+                    let by_event =
+                        tree.nodes[node].0.is_none().then(|| last_state.as_deref().zip(run.events.last().copied()));
+                    matcher.violations(ending, by_event.flatten())
+                }
+                _ => 0,
+            };
+            if selectors.is_none() || violations > 0 {
+                tree.nodes[node].1 = End { copies: tree.nodes[node].1.copies + 1, violations, cycle: 0 };
+            }
+        }
+        Ok(tree.into_set(vec![Caveat::Sampled(runs)], progress))
+    }
+
+    /// The set of one run.
+    pub fn single(program: &Arc<Program>, events: &[EventId], progress: Arc<Progress>) -> Self {
+        let mut tree = Tree::new(program);
+        let (node, _) = tree.insert(events);
+        tree.nodes[node].1.copies = 1;
+        tree.into_set(Vec::new(), progress)
+    }
+
+    fn violating(self, exploration: &Exploration, selectors: &[Selector]) -> Answer<Self> {
+        let graph = &exploration.graph;
+        let matcher = Selector::compile(selectors, &self.program)?;
+        if let Some(ending) = &graph.failed_start {
+            let violations = matcher.violations(ending, None);
+            let mut automaton = Automaton::default();
+            automaton.roots.push(0);
+            automaton.push(None, End { copies: violations.min(1), violations, cycle: 0 }, []);
+            return Ok(self.with_automaton(automaton.tidied()));
+        }
+        let at_state = |state| {
+            let dead_end = graph.edge_numbers(state).is_empty().then(|| graph.dead_end(state))??;
+            Some(matcher.violations(dead_end, None)).filter(|&violations| violations > 0)
+        };
+        let by_event =
+            |state, event, ending| matcher.violations(graph.ending(ending), Some((graph.state(state), event)));
+        let set = self.cut_from(exploration, 0..1, at_state, by_event);
+        let endless: Vec<&Group> = exploration.groups.iter().filter(|group| matcher.takes_endless(group)).collect();
+        if endless.is_empty() {
+            return Ok(set);
+        }
+        if !set.automaton.nodes.is_empty() {
+            return Ok(set.noting(Caveat::WithoutEndless));
+        }
+        let mut tree = Tree::new(&self.program);
+        for group in endless {
+            let (node, _) = tree.insert(&[&group.example[..], &group.cycle].concat());
+            tree.nodes[node].1 = End { copies: 1, violations: 1, cycle: group.cycle.len() as u32 };
+        }
+        Ok(tree.into_set(set.caveats, self.progress).noting(Caveat::Lassos))
+    }
+
+    /// The runs from `starts` that end at a state, or by an event, for which these give the violations.
+    fn cut_from(
+        &self,
+        exploration: &Exploration,
+        starts: impl IntoIterator<Item = StateId>,
+        at_state: impl Fn(StateId) -> Option<u32>,
+        by_event: impl Fn(StateId, EventId, usize) -> u32,
+    ) -> Self {
+        /// A state, or else the end of runs with this many violations.
+        type Key = Result<StateId, u32>;
+        let graph = &exploration.graph;
+        let mut numbers = vec![NodeId::MAX; graph.state_count()];
+        let mut end_numbers = BTreeMap::new();
+        let mut keys: Vec<Key> = Vec::new();
+        let mut number = |key: Key, keys: &mut Vec<Key>| {
+            let number = match key {
+                Ok(state) => &mut numbers[state as usize],
+                Err(violations) => end_numbers.entry(violations).or_insert(NodeId::MAX),
+            };
+            if *number == NodeId::MAX {
+                *number = keys.len() as NodeId;
+                keys.push(key);
+            }
+            *number
+        };
+        let mut automaton = Automaton::default();
+        automaton.roots =
+            starts.into_iter().take(graph.state_count()).map(|state| number(Ok(state), &mut keys)).collect();
+        while let Some(&key) = keys.get(automaton.nodes.len()) {
+            if let Some(violations) = key.map_or_else(Some, &at_state) {
+                automaton.push(key.ok(), End { copies: 1, violations, cycle: 0 }, []);
+                continue;
+            }
+            let edges = key.into_iter().flat_map(|state| graph.edges(state)).filter_map(|edge| {
+                let key = match edge.target {
+                    Target::State(state) => Ok(state),
+                    Target::Ending(ending) => {
+                        Err(Some(by_event(edge.source, edge.event, ending)).filter(|&it| it > 0)?)
+                    }
+                    Target::Unexplored => return None,
+                };
+                Some(Edge { event: edge.event, target: number(key, &mut keys), is_shown: true })
+            });
+            automaton.push(key.ok(), End::default(), edges);
+        }
+        self.with_automaton(automaton.tidied())
+    }
+
+    /// Leaves a finite set as it is.
+    pub fn bounded(&self, bound: Bound) -> Answer<Self> {
+        match bound {
+            _ if self.is_finite() => Ok(self.clone()),
+            Bound::Length(Some(length)) => self.up_to(length),
+            Bound::Length(None) => self.up_to(self.shortest().map_or(0, |trace| trace.events.len()) + USUAL_SLACK),
+            Bound::SimplePaths { cap } => self.simple_paths(cap),
+        }
+    }
+
+    /// The traces of at most `length` events.
+    pub fn up_to(&self, length: usize) -> Answer<Self> {
+        let distances = self.automaton.distances_to_end();
+        let step = |&taken: &usize, _, edge: &Edge| {
+            Ok(Some(taken + 1).filter(|taken| taken + distances[edge.target as usize] as usize <= length))
+        };
+        let set = self.product(|_| 0, step, |_| true)?;
+        Ok(if self.is_finite() { set } else { set.noting(Caveat::Bounded(length)) })
+    }
+
+    /// Lists the traces that visit no state twice, depth first, until it has `cap` or has worked too long.
+    fn simple_paths(&self, cap: usize) -> Answer<Self> {
+        let base = &self.automaton;
+        let distances = base.distances_to_end();
+        let mut tree: Vec<(NodeId, Vec<Edge>)> = Vec::new();
+        let (mut roots, mut found, mut is_capped) = (Vec::new(), 0, false);
+        let mut on_path = rustc_hash::FxHashSet::default();
+        /// The tree node of the parent and an edge from it, or else a state to take off the path.
+        type Task = Result<(Option<usize>, Edge), Option<u32>>;
+        let mut open: Vec<Task> = base
+            .roots
+            .iter()
+            .rev()
+            .map(|&target| Ok((None, Edge { event: EventId(0), target, is_shown: true })))
+            .collect();
+        while let Some(entry) = open.pop() {
+            let (parent, edge) = match entry {
+                Ok(entry) => entry,
+                Err(state) => {
+                    on_path.remove(&state);
+                    continue;
+                }
+            };
+            let node = &base.nodes[edge.target as usize];
+            if !on_path.insert(node.state) {
+                continue;
+            }
+            found += node.end.copies as usize;
+            if found > cap || tree.len() > MOST_WORK / 30 {
+                is_capped = true;
+                break;
+            }
+            let id = tree.len();
+            tree.push((edge.target, Vec::new()));
+            match parent {
+                Some(parent) => tree[parent].1.push(Edge { target: id as NodeId, ..edge }),
+                None => roots.push(id as NodeId),
+            }
+            open.push(Err(node.state));
+            let first = open.len();
+            open.extend(base.edges_of(edge.target).iter().map(|&edge| Ok((Some(id), edge))));
+            open[first..]
+                .sort_by_key(|entry| entry.map(|(_, edge)| std::cmp::Reverse(distances[edge.target as usize])));
+        }
+        let mut automaton = Automaton::default();
+        automaton.roots = roots;
+        for (node, mut edges) in tree {
+            edges.sort_by_key(|edge| edge.event);
+            automaton.push(base.nodes[node as usize].state, base.nodes[node as usize].end, edges);
+        }
+        Ok(self.with_automaton(automaton.tidied()).noting(Caveat::SimplePaths { is_capped }))
+    }
+}
+
+/// The states where a condition holds, or the one state that `#12` names.
+pub(crate) fn states_where(exploration: &Exploration, condition: &str) -> Answer<Vec<StateId>> {
+    let (graph, program) = (&exploration.graph, exploration.program());
+    if let Some(number) = condition.trim().strip_prefix('#') {
+        let state = number.parse().ok().filter(|state| graph.state_ids().contains(state));
+        return state
+            .map(|state| vec![state])
+            .ok_or_else(|| Diagnostics::plain(format!("there is no state #{number}")));
+    }
+    let expr = program.expression(condition, Some(Type::Bool))?;
+    let test = |state| match program.evaluate(&expr, graph.state(state)) {
+        Ok(value) => (value != 0).then_some(Ok(state)),
+        Err(fault) => Some(Err(Diagnostics::plain(format!("`{condition}` fails in state #{state}: {}", fault.cause)))),
+    };
+    graph.state_ids().filter_map(test).collect()
+}
+
+/// Explicit runs from the start, merged where they begin alike.
+struct Tree {
+    program: Arc<Program>,
+    stepper: Stepper,
+    states: IndexSet<State>,
+    nodes: Vec<(Option<u32>, End, Vec<Edge>)>,
+}
+
+impl Tree {
+    fn new(program: &Arc<Program>) -> Self {
+        let stepper = Stepper::new(program.clone());
+        let mut tree = Self { program: program.clone(), stepper, states: IndexSet::new(), nodes: Vec::new() };
+        tree.add(Some(program.start().outcome));
+        tree
+    }
+
+    fn add(&mut self, outcome: Option<Outcome>) -> NodeId {
+        let state = match outcome {
+            Some(Outcome::State(state)) => Some(self.states.insert_full(state).0 as u32),
+            _ => None,
+        };
+        self.nodes.push((state, End::default(), Vec::new()));
+        self.nodes.len() as NodeId - 1
+    }
+
+    /// Gives the run's last node, and the state before its last event.
+    fn insert(&mut self, events: &[EventId]) -> (usize, Option<State>) {
+        let (mut node, mut before) = (0, None);
+        for &event in events {
+            before = self.nodes[node].0.map(|state| state as usize);
+            let at = self.nodes[node].2.binary_search_by_key(&event, |edge| edge.event).unwrap_or_else(|at| {
+                let outcome = before.and_then(|state| self.stepper.step(&self.states[state], event));
+                let target = self.add(outcome);
+                self.nodes[node].2.insert(at, Edge { event, target, is_shown: true });
+                at
+            });
+            node = self.nodes[node].2[at].target as usize;
+        }
+        (node, before.map(|state| self.states[state].clone()))
+    }
+
+    fn into_set(self, caveats: Vec<Caveat>, progress: Arc<Progress>) -> TraceSet {
+        let mut automaton = Automaton::default();
+        automaton.roots.push(0);
+        self.nodes.into_iter().for_each(|(state, end, edges)| automaton.push(state, end, edges));
+        let states = States::Listed(Arc::new(self.states.into_iter().collect()));
+        TraceSet { program: self.program, states, automaton: Arc::new(automaton.tidied()), caveats, progress }
+    }
+}

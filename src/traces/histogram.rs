@@ -1,0 +1,185 @@
+//! How often things happen in a set.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::automaton::Edge;
+use super::chips::{Chip, ChipKind};
+use super::tally::Memories;
+use super::{Answer, MOST_WORK, TraceSet};
+use crate::engine::{EventId, EventTest, Stepper};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Measure {
+    /// Runs of this many consecutive shown events.
+    Events(usize),
+    /// The same, in the traces projected on each object in turn.
+    ObjectEvents(usize),
+    Lengths,
+    /// The states in which an instance is active.
+    Active,
+    /// The steps at which an event was enabled and another was taken.
+    NotChosen,
+    /// The traces in which an event is requested and never occurs.
+    NeverGranted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Weight {
+    Occurrences,
+    Traces,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Bar {
+    pub events: Vec<EventId>,
+    /// The object projected on, the instance that is active, or the length.
+    pub subject: Option<usize>,
+    pub occurrences: BigUint,
+}
+
+type Gram = SmallVec<[EventId; 4]>;
+
+impl TraceSet {
+    /// Most frequent first, or for lengths shortest first.
+    pub fn histogram(&self, measure: Measure) -> Answer<Vec<Bar>> {
+        let bar = |events: &[EventId], subject, occurrences| Bar { events: events.to_vec(), subject, occurrences };
+        let mut bars = Vec::new();
+        match measure {
+            Measure::Events(length) => {
+                bars.extend(self.grams(length)?.into_iter().map(|(gram, count)| bar(&gram, None, count)))
+            }
+            Measure::ObjectEvents(length) => {
+                for object in 0..self.program.objects.len() {
+                    let projected =
+                        self.showing(|_, edge| Ok(self.program.objects_of(edge.event).contains(&object)))?;
+                    bars.extend(
+                        projected.grams(length)?.into_iter().map(|(gram, count)| bar(&gram, Some(object), count)),
+                    );
+                }
+            }
+            Measure::Lengths => {
+                let mut lengths = self.tally(0, MOST_WORK, |length, _| length + 1)?;
+                lengths.sort();
+                return Ok(lengths.into_iter().map(|(length, count)| bar(&[], Some(length), count)).collect());
+            }
+            Measure::Active => {
+                bars.extend(self.active()?.into_iter().map(|(instance, count)| bar(&[], Some(instance), count)))
+            }
+            Measure::NotChosen => {
+                bars.extend(self.not_chosen()?.into_iter().map(|(event, count)| bar(&[event], None, count)))
+            }
+            Measure::NeverGranted => {
+                let mut stepper = Stepper::new(self.program.clone());
+                let mut requested = self.program.no_events();
+                for state in self.finite()?.node_ids().filter_map(|node| self.state(node)) {
+                    requested.extend(stepper.requests(state).map(|request| request.event.index()));
+                }
+                for event in requested.ones() {
+                    let empty = bar(&[EventId(event as u32)], None, BigUint::ZERO);
+                    bars.push(Bar { occurrences: self.traces_with(measure, &empty)?, ..empty });
+                }
+            }
+        }
+        bars.retain(|bar| bar.occurrences != BigUint::ZERO);
+        bars.sort_by(|a, b| {
+            b.occurrences.cmp(&a.occurrences).then_with(|| (a.subject, &a.events).cmp(&(b.subject, &b.events)))
+        });
+        Ok(bars)
+    }
+
+    /// The number of traces that add to a bar.
+    pub fn traces_with(&self, measure: Measure, bar: &Bar) -> Answer<BigUint> {
+        let set = match measure {
+            Measure::Events(_) | Measure::ObjectEvents(_) => {
+                let tests: Vec<EventTest> = bar.events.iter().map(|&event| self.program.exactly(event)).collect();
+                self.in_a_row(&tests, &[bar.subject])?
+            }
+            _ => self.apply(&self.chip_for(measure, bar))?,
+        };
+        Ok(set.count().exact().cloned().unwrap_or_default())
+    }
+
+    /// The filter that keeps those traces. For a projection, it keeps those that have the events in any object's.
+    pub fn chip_for(&self, measure: Measure, bar: &Bar) -> Chip {
+        let events = self.program.event_names(&bar.events).join("; ");
+        let subject = bar.subject.unwrap_or(0);
+        match measure {
+            Measure::Events(1) | Measure::ObjectEvents(1) => ChipKind::With.with(events),
+            Measure::Events(_) => ChipKind::Sequence.with(events),
+            Measure::ObjectEvents(_) => ChipKind::ObjectSequence.with(events),
+            Measure::Lengths => ChipKind::Length.with(subject.to_string()),
+            Measure::Active => ChipKind::Active.with(&self.program.instances[subject].name),
+            Measure::NotChosen => ChipKind::NotChosen.with(events),
+            Measure::NeverGranted => ChipKind::NeverGranted.with(events),
+        }
+    }
+
+    pub fn bar_subject(&self, measure: Measure, bar: &Bar) -> Option<String> {
+        bar.subject.map(|subject| match measure {
+            Measure::Active => self.program.instances[subject].name.clone(),
+            Measure::Lengths => crate::text::counted(subject, "event"),
+            _ => self.program.objects[subject].name.clone(),
+        })
+    }
+
+    pub fn bar_label(&self, measure: Measure, bar: &Bar) -> String {
+        let events = (!bar.events.is_empty()).then(|| self.program.event_names(&bar.events).join("; "));
+        self.bar_subject(measure, bar).into_iter().chain(events).collect::<Vec<_>>().join(": ")
+    }
+
+    /// An occurrence is a way to arrive with the gram's beginning, times a way to finish after its last event.
+    fn grams(&self, length: usize) -> Answer<Vec<(Gram, BigUint)>> {
+        let automaton = self.finite()?;
+        let departures = automaton.departures();
+        let mut totals: FxHashMap<(u32, EventId), BigUint> = FxHashMap::default();
+        let mut add = |node, context, paths: &BigUint| {
+            for edge in automaton.edges_of(node).iter().filter(|edge| edge.is_shown) {
+                *totals.entry((context, edge.event)).or_default() += paths * &departures[edge.target as usize];
+            }
+        };
+        let last_events = |context: &Gram, edge: &Edge| {
+            let events: Gram = context.iter().copied().chain(edge.is_shown.then_some(edge.event)).collect();
+            Gram::from_slice(&events[events.len().saturating_sub(length - 1)..])
+        };
+        let mut contexts = Memories::new(Gram::new(), last_events);
+        if length == 1 {
+            automaton.node_ids().zip(automaton.arrivals()).for_each(|(node, paths)| add(node, 0, paths));
+        } else {
+            self.sweep(&mut contexts, 4 * MOST_WORK, add)?;
+        }
+        let gram = |((context, event), count): ((u32, EventId), BigUint)| {
+            (contexts.known[context as usize].iter().copied().chain([event]).collect::<Gram>(), count)
+        };
+        Ok(totals.into_iter().map(gram).filter(|(gram, _)| gram.len() == length).collect())
+    }
+
+    fn active(&self) -> Answer<BTreeMap<usize, BigUint>> {
+        let automaton = self.finite()?;
+        let mut totals: BTreeMap<usize, BigUint> = BTreeMap::new();
+        for (node, state) in automaton.node_ids().filter_map(|node| Some((node as usize, self.state(node)?))) {
+            let through = &automaton.arrivals()[node] * &automaton.departures()[node];
+            self.program.active_instances(state).for_each(|instance| *totals.entry(instance).or_default() += &through);
+        }
+        Ok(totals)
+    }
+
+    fn not_chosen(&self) -> Answer<BTreeMap<EventId, BigUint>> {
+        let (automaton, mut stepper) = (self.finite()?, Stepper::new(self.program.clone()));
+        let mut totals: BTreeMap<EventId, BigUint> = BTreeMap::new();
+        for (node, state) in automaton.node_ids().filter_map(|node| Some((node, self.state(node)?))) {
+            let enabled = &stepper.look(state).events;
+            for edge in automaton.edges_of(node) {
+                let through = &automaton.arrivals()[node as usize] * &automaton.departures()[edge.target as usize];
+                enabled
+                    .iter()
+                    .filter(|&&other| other != edge.event)
+                    .for_each(|&other| *totals.entry(other).or_default() += &through);
+            }
+        }
+        Ok(totals)
+    }
+}
