@@ -14,7 +14,7 @@ use crate::engine::{Kind, Program};
 use crate::formats::{self, csv};
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
-use crate::traces::{Bar, Bound, Caveat, Chip, ChipKind, Class, Collection, Measure, Selector, Trace, TraceSet};
+use crate::traces::{Bar, Bound, Chip, ChipKind, Class, Collection, Measure, Selector, Trace, TraceSet};
 
 const MOST_CLASSES: usize = 100;
 
@@ -272,7 +272,7 @@ impl Findings {
             "count": set.count().exact().map(ToString::to_string),
             "violations": set.violations().exact().map(ToString::to_string),
             "exactness": set.exactness(),
-            "max_length": set.caveats.iter().find_map(|caveat| if let Caveat::Bounded(length) = caveat { Some(length) } else { None }),
+            "max_length": set.length_bound(),
             "caveats": set.caveats.iter().map(ToString::to_string).collect::<Vec<_>>(),
             "common": self.common,
             "histogram": self.bars.iter().map(bar).collect::<Vec<_>>(),

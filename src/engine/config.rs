@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ending::Kind;
+use super::program::Program;
 
 /// Values for a spec's constants, and scenarios or single instances to switch on or off.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -52,6 +53,25 @@ impl Config {
     pub fn disable(mut self, name: &str) -> Self {
         self.disabled.insert(name.to_owned());
         self
+    }
+}
+
+impl Config {
+    /// Sets each instance of a scenario on or off, with no more entries than it takes. So one that is as the file
+    /// has it leaves no trace.
+    pub(crate) fn switch(&mut self, program: &Program, scenario: usize, on: &[bool]) {
+        let (roster, scenario) = (&program.roster[scenario], &program.spec.scenarios[scenario]);
+        let is_other = |name: &String| *name != scenario.name && !name.starts_with(&format!("{}(", scenario.name));
+        self.enabled.retain(is_other);
+        self.disabled.retain(is_other);
+        let exceptions = if scenario.enabled { &mut self.disabled } else { &mut self.enabled };
+        if on.iter().all(|&on| on != scenario.enabled) {
+            exceptions.insert(scenario.name.clone());
+        } else {
+            exceptions.extend(
+                roster.iter().zip(on).filter(|(_, on)| **on != scenario.enabled).map(|(it, _)| it.name.clone()),
+            );
+        }
     }
 }
 

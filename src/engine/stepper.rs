@@ -78,7 +78,6 @@ impl Expansion {
 pub(crate) struct Request {
     pub instance: InstanceId,
     pub event: EventId,
-    pub is_prevented: bool,
 }
 
 /// Up to 64 events that share a word.
@@ -181,13 +180,14 @@ impl Stepper {
     /// Every instance's requests.
     pub fn requests(&mut self, state: &[u64]) -> impl Iterator<Item = Request> + use<'_> {
         self.look(state);
-        let Self { views, present, prevented, .. } = &*self;
+        let Self { views, present, .. } = &*self;
         views.iter().zip(present).enumerate().flat_map(move |(instance, (views, &present))| {
-            views.peek(present).requests.iter().flat_map(|(_, _, bits)| bits.events()).map(move |event| Request {
-                instance,
-                event,
-                is_prevented: prevented[event.index() / 64] >> (event.0 % 64) & 1 == 1,
-            })
+            views
+                .peek(present)
+                .requests
+                .iter()
+                .flat_map(|(_, _, bits)| bits.events())
+                .map(move |event| Request { instance, event })
         })
     }
 

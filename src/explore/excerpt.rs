@@ -17,9 +17,10 @@ const NEIGHBOURS: usize = 50;
 /// The edges of one state that are drawn before the user asks for more.
 const FAN: usize = 40;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Scope {
     /// The whole graph if it is small, or else the neighbourhood.
+    #[default]
     Automatic,
     Neighbourhood,
     /// Only the states from which a run can end in one of these groups.

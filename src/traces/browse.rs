@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use super::automaton::{Edge, NodeId};
 use super::tally::Memories;
 use super::{States, TraceSet};
-use crate::engine::EventId;
+use crate::engine::{EventId, Program};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Trace {
@@ -70,6 +70,16 @@ impl TraceSet {
             BigUint::from_bytes_le(&bytes) >> (bytes.len() as u64 * 8 - count.bits())
         };
         std::iter::repeat_with(draw).find(|position| *position < count)
+    }
+
+    /// A trace of this set in the event numbers of another program, as far as that has its events.
+    pub fn carried_to(&self, program: &Program, trace: Trace) -> Trace {
+        if std::ptr::eq(program, &*self.program) {
+            return trace;
+        }
+        let renumber = |event: &EventId| program.event_named(&self.program.event_name(*event)).ok();
+        let events: Vec<EventId> = trace.lead_in.iter().chain(&trace.events).map_while(renumber).collect();
+        Trace { is_shown: vec![true; events.len()], events, ..Trace::default() }
     }
 
     /// For each wanted memory, a shortest trace that ends with it.

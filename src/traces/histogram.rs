@@ -91,6 +91,28 @@ impl TraceSet {
         Ok(bars)
     }
 
+    /// The first `top` bars by weight, each with its number of traces. `bars` are in the order of `histogram`.
+    pub fn top_bars(
+        &self,
+        measure: Measure,
+        bars: Vec<Bar>,
+        weight: Weight,
+        top: usize,
+    ) -> Answer<Vec<(Bar, BigUint)>> {
+        let mut best: Vec<(Bar, BigUint)> = Vec::new();
+        let is_by_traces = weight == Weight::Traces && measure != Measure::Lengths;
+        for bar in bars {
+            // No bar has more traces than occurrences, so once those are too few, the rest cannot get in.
+            if best.len() >= top && (!is_by_traces || best.last().is_none_or(|(_, least)| bar.occurrences <= *least)) {
+                break;
+            }
+            let traces = self.traces_with(measure, &bar)?;
+            best.insert(best.partition_point(|(_, other)| !is_by_traces || *other >= traces), (bar, traces));
+            best.truncate(top);
+        }
+        Ok(best)
+    }
+
     /// The number of traces that add to a bar.
     pub fn traces_with(&self, measure: Measure, bar: &Bar) -> Answer<BigUint> {
         let set = match measure {

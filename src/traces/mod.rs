@@ -119,6 +119,11 @@ impl TraceSet {
         self.caveats.iter().map(|caveat| caveat.word()).max().unwrap_or("exact")
     }
 
+    /// The length at which an infinite set was cut.
+    pub fn length_bound(&self) -> Option<usize> {
+        self.caveats.iter().find_map(|caveat| if let Caveat::Bounded(length) = caveat { Some(*length) } else { None })
+    }
+
     /// The same set, with its work cancelled by `progress`.
     pub fn watched_by(&self, progress: Arc<Progress>) -> Self {
         Self { progress, ..self.clone() }

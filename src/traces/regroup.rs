@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use super::Answer;
+use super::{Answer, Trace};
 use crate::engine::{Culprit, Ending, EventId, EventTest, Kind, Program};
 use crate::explore::{Count, Exploration, Group, GroupKey, path_counts};
 
@@ -41,6 +41,39 @@ impl Selector {
             Ok(Compiled { kind: selector.kind, instances: instances.transpose()?, event: event.transpose()? })
         };
         Ok(Matcher { program, selectors: selectors.iter().map(compile).collect::<Answer<_>>()? })
+    }
+
+    /// A shortest run into what it picks.
+    pub fn example(&self, exploration: &Exploration) -> Option<Trace> {
+        let graph = &exploration.graph;
+        let matcher = Self::compile(std::slice::from_ref(self), &graph.program).ok()?;
+        let is_picked = |group: &&Group| match (&group.ending, group.starved) {
+            (Some(ending), _) => matcher.violations(ending, group.key.event.map(|event| (graph.state(0), event))) > 0,
+            (None, starved) => matcher.selectors[0].takes(
+                group.key.kind,
+                starved.map(|it| it.instance),
+                None::<fn(&EventTest) -> bool>,
+            ),
+        };
+        let trace = |events: Vec<EventId>, cycle| Trace {
+            lead_in: Vec::new(),
+            is_shown: vec![true; events.len()],
+            events,
+            cycle,
+        };
+        let of_group = |group: &Group| trace([&group.example[..], &group.cycle].concat(), group.cycle.len());
+        let mut groups = Self::groups(std::slice::from_ref(self), exploration);
+        groups.sort_by_key(|group| group.example.len());
+        // A group's own example may be about another of its instances.
+        let nearest = groups.first().copied();
+        nearest.filter(is_picked).map(of_group).or_else(|| {
+            let mut exits = graph.exits();
+            let exit = exits.find(|&(state, event, ending)| {
+                matcher.violations(ending, event.map(|event| (graph.state(state), event))) > 0
+            });
+            exit.map(|(state, event, _)| trace(graph.path_to(state).into_iter().chain(event).collect(), 0))
+                .or(nearest.map(of_group))
+        })
     }
 
     /// Those of the groups that it picks something from.

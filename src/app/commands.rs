@@ -1,0 +1,122 @@
+//! The one table behind the menus, the toolbar, the shortcuts and the palette.
+
+use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::message::Tab;
+use super::theme::icon;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Command {
+    Open,
+    Save,
+    SaveAs,
+    Apply,
+    ExportRun,
+    ExportChart,
+    ExportDot,
+    ExportAut,
+    Quit,
+    Restart,
+    Back,
+    Step,
+    Superstep,
+    Play,
+    RunToViolation,
+    GoToEnd,
+    AcceptState,
+    ResetSpec,
+    Show(Tab),
+    SwitchTheme,
+    Palette,
+}
+
+pub(super) struct Entry {
+    pub command: Command,
+    pub menu: &'static str,
+    pub title: &'static str,
+    pub icon: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+}
+
+const fn entry(
+    menu: &'static str,
+    command: Command,
+    title: &'static str,
+    icon: &'static str,
+    shortcut: Option<KeyboardShortcut>,
+) -> Entry {
+    Entry { command, menu, title, icon, shortcut }
+}
+
+const fn key(modifiers: Modifiers, key: Key) -> Option<KeyboardShortcut> {
+    Some(KeyboardShortcut::new(modifiers, key))
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+
+#[rustfmt::skip]
+pub(super) const COMMANDS: &[Entry] = &[
+    entry("File", Command::Open, "Open…", icon::FOLDER_OPEN, key(CTRL, Key::O)),
+    entry("File", Command::Save, "Save", icon::FLOPPY_DISK, key(CTRL, Key::S)),
+    entry("File", Command::SaveAs, "Save as…", icon::FLOPPY_DISK_BACK, key(CTRL.plus(SHIFT), Key::S)),
+    entry("File", Command::Apply, "Try edits without saving", icon::FLASK, key(CTRL, Key::Enter)),
+    entry("File", Command::ExportRun, "Export the run as SEQ…", icon::EXPORT, None),
+    entry("File", Command::ExportChart, "Export the sequence chart as SVG…", icon::EXPORT, None),
+    entry("File", Command::ExportDot, "Export the state graph as DOT…", icon::EXPORT, None),
+    entry("File", Command::ExportAut, "Export the state graph as AUT…", icon::EXPORT, None),
+    entry("File", Command::Quit, "Quit", icon::POWER, key(CTRL, Key::Q)),
+    entry("Run", Command::Restart, "Restart", icon::SKIP_BACK, key(PLAIN, Key::Home)),
+    entry("Run", Command::Back, "Back", icon::CARET_LEFT, key(PLAIN, Key::ArrowLeft)),
+    entry("Run", Command::Step, "Step", icon::CARET_RIGHT, key(PLAIN, Key::ArrowRight)),
+    entry("Run", Command::Superstep, "Superstep", icon::CARET_DOUBLE_RIGHT, key(SHIFT, Key::ArrowRight)),
+    entry("Run", Command::Play, "Play or pause", icon::PLAY, key(PLAIN, Key::F5)),
+    entry("Run", Command::RunToViolation, "Run to the next violation", icon::FAST_FORWARD, key(PLAIN, Key::F6)),
+    entry("Run", Command::GoToEnd, "Go to the last step", icon::SKIP_FORWARD, key(PLAIN, Key::End)),
+    entry("Run", Command::AcceptState, "Accept what goes wrong in this state", icon::CHECK, None),
+    entry("Run", Command::ResetSpec, "Reset the spec to its file", icon::ARROW_COUNTER_CLOCKWISE, None),
+    entry("View", Command::Show(Tab::Graph), "State graph", icon::GRAPH, key(CTRL, Key::Num1)),
+    entry("View", Command::Show(Tab::Sequence), "Sequence chart", icon::ARROWS_LEFT_RIGHT, key(CTRL, Key::Num2)),
+    entry("View", Command::Show(Tab::Scenario), "Scenario chart", icon::FLOW_ARROW, key(CTRL, Key::Num3)),
+    entry("View", Command::Show(Tab::Source), "Source", icon::CODE, key(CTRL, Key::Num4)),
+    entry("View", Command::Show(Tab::Why), "Why and why not", icon::QUESTION, key(CTRL, Key::Num5)),
+    entry("View", Command::Show(Tab::Histogram), "Histogram", icon::CHART_BAR_HORIZONTAL, key(CTRL, Key::Num6)),
+    entry("View", Command::Show(Tab::Common), "What traces have in common", icon::INTERSECT, key(CTRL, Key::Num7)),
+    entry("View", Command::Show(Tab::Traces), "List of traces", icon::LIST, key(CTRL, Key::Num8)),
+    entry("View", Command::Show(Tab::Sets), "Named sets", icon::STACK, key(CTRL, Key::Num9)),
+    entry("View", Command::Show(Tab::Objects), "Objects and watches", icon::CUBE, None),
+    entry("View", Command::Show(Tab::Breakpoints), "Breakpoints", icon::RECORD, key(CTRL, Key::B)),
+    entry("View", Command::Show(Tab::Experiments), "Experiments", icon::FLASK, None),
+    entry("View", Command::SwitchTheme, "Switch between light and dark", icon::CIRCLE_HALF, None),
+    entry("View", Command::Palette, "Command palette", icon::COMMAND, key(CTRL, Key::K)),
+];
+
+impl Command {
+    pub fn entry(self) -> &'static Entry {
+        COMMANDS.iter().find(|entry| entry.command == self).expect("every command is in the table")
+    }
+}
+
+impl Entry {
+    pub fn shortcut_text(&self, ui: &Ui) -> String {
+        self.shortcut.map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default()
+    }
+}
+
+/// The command whose keys were just pressed. Keys that edit text are left to a field that is being typed in.
+pub(super) fn pressed(context: &egui::Context) -> Vec<Command> {
+    let is_typing = context.text_edit_focused();
+    let is_free = |shortcut: &KeyboardShortcut| {
+        !is_typing || shortcut.modifiers.command || matches!(shortcut.logical_key, Key::F5 | Key::F6)
+    };
+    let mut bound: Vec<_> =
+        COMMANDS.iter().filter_map(|entry| Some((entry.shortcut.filter(is_free)?, entry.command))).collect();
+    // egui lets a shortcut match with Shift held too, so those that need Shift go first.
+    bound.sort_by_key(|(shortcut, _)| !shortcut.modifiers.shift);
+    bound
+        .into_iter()
+        .filter(|(shortcut, _)| context.input_mut(|input| input.consume_shortcut(shortcut)))
+        .map(|(_, command)| command)
+        .collect()
+}

@@ -1,0 +1,100 @@
+//! Everything that can change the model. Panels and workers send these, and `update` applies them.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::commands::Command;
+use super::model::{Breakpoint, Driving, Study, Tweaks};
+use crate::engine::{EventId, InstanceId};
+use crate::explore::play::{Assessment, Run};
+use crate::explore::{Limits, StateId};
+use crate::spec::Span;
+use crate::traces::{Selector, Trace};
+
+pub(super) type Writer = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
+
+pub(super) enum Message {
+    Command(Command),
+    Notice(String),
+    Problem(String),
+    Dismiss,
+
+    /// Leaves the present document, once its unsaved edits are settled.
+    Leave(Departure),
+    Settle(Settlement),
+    Edit(String),
+    SaveAs(PathBuf),
+    FileChanged,
+    /// Settles a clash between the editor and the file: `true` keeps the editor's text.
+    Resolve {
+        keeps_mine: bool,
+    },
+    /// Asks where to write something, and suggests the spec's name with this ending.
+    Export(String, Writer),
+
+    Tweak(Tweaks),
+    Limit(Limits),
+    StopSearch,
+
+    Take(EventId),
+    Seek(usize),
+    SwitchBranch(usize),
+    GoToState(StateId, Option<EventId>),
+    OpenTrace(Trace),
+    ShowLine(Assessment),
+    Drive(Driving),
+    /// The play that a worker was asked for, with the breakpoint that stopped it.
+    Played {
+        ticket: u64,
+        run: Run,
+        hit: Option<String>,
+    },
+    SetBreakpoints(Vec<Breakpoint>),
+    SetWatches(Vec<String>),
+
+    /// With `adds`, the group joins or leaves the selection.
+    SelectGroup {
+        selector: Selector,
+        adds: bool,
+    },
+    Study(Study),
+    NameSet(String),
+    ForgetSet(String),
+    NameConfiguration(String),
+    ForgetConfiguration(String),
+
+    Show(Tab),
+    Ask(EventId),
+    ShowScenario(usize, Option<InstanceId>),
+    ShowSource(Span),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Departure {
+    File(PathBuf),
+    Example(usize),
+    Quit,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Settlement {
+    Save,
+    Discard,
+    Stay,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Tab {
+    Objects,
+    Breakpoints,
+    Experiments,
+    Graph,
+    Sequence,
+    Scenario,
+    Source,
+    Why,
+    Histogram,
+    Common,
+    Traces,
+    Sets,
+}

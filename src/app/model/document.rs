@@ -1,0 +1,91 @@
+//! The spec's text in three places: on disk, in the editor, and running. No edit in either of the first is ever lost.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::app::examples::Example;
+use crate::formats::{read_text, write_file};
+use crate::spec::Diagnostics;
+
+pub(in crate::app) struct Document {
+    /// Absent for a built-in example.
+    pub path: Option<PathBuf>,
+    pub name: String,
+    /// The file as it was last read or written.
+    on_disk: String,
+    /// The same as the editor has it: with plain line ends and no byte-order mark.
+    saved: Arc<str>,
+    pub edited: Arc<str>,
+    pub running: Arc<str>,
+    /// What the file holds now, if it changed while there were unsaved edits.
+    pub clash: Option<String>,
+}
+
+impl Document {
+    pub fn example(example: &Example) -> Self {
+        Self::new(None, example.file.to_owned(), example.text.to_owned())
+    }
+
+    pub fn open(path: &Path) -> Result<Self, Diagnostics> {
+        Ok(Self::new(Some(path.to_owned()), file_name(path), read_text(path)?))
+    }
+
+    fn new(path: Option<PathBuf>, name: String, on_disk: String) -> Self {
+        let saved = plain(&on_disk);
+        Self { path, name, on_disk, edited: saved.clone(), running: saved.clone(), saved, clash: None }
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        self.edited != self.saved
+    }
+
+    /// Follows a change that another program made. Says whether the spec is now another.
+    pub fn reload(&mut self) -> bool {
+        // Editors remove or empty the file for a moment as they save it, and another change follows.
+        let Some(text) = self.path.as_deref().and_then(|path| read_text(path).ok()).filter(|text| !text.is_empty())
+        else {
+            return false;
+        };
+        self.clash = (text != self.on_disk).then_some(text);
+        let is_safe = self.clash.as_ref().is_some_and(|text| !self.is_dirty() || plain(text) == self.edited);
+        if is_safe {
+            self.resolve(false);
+        }
+        is_safe
+    }
+
+    pub fn resolve(&mut self, keeps_mine: bool) {
+        let Some(text) = self.clash.take() else { return };
+        (self.saved, self.on_disk) = (plain(&text), text);
+        if !keeps_mine {
+            (self.edited, self.running) = (self.saved.clone(), self.saved.clone());
+        }
+    }
+
+    /// Writes the editor's text, with the line ends and byte-order mark that the file had.
+    pub fn save_to(&mut self, path: &Path) -> Result<(), Diagnostics> {
+        if self.path.as_deref() == Some(path) {
+            self.reload();
+            if self.clash.is_some() {
+                return Err(Diagnostics::plain(format!(
+                    "{} was not saved, because another program has changed it",
+                    self.name
+                )));
+            }
+        }
+        let mark = if self.on_disk.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        let text =
+            format!("{mark}{}", self.edited.replace('\n', if self.on_disk.contains("\r\n") { "\r\n" } else { "\n" }));
+        write_file(path, |out| out.write_all(text.as_bytes()))?;
+        *self = Self::new(Some(path.to_owned()), file_name(path), text);
+        Ok(())
+    }
+}
+
+fn plain(text: &str) -> Arc<str> {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into()
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

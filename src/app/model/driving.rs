@@ -1,0 +1,153 @@
+//! Who picks the events when the user presses Step or Play, and how far that goes.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::breakpoints::Stops;
+use super::timeline::Timeline;
+use crate::app::message::Message;
+use crate::app::worker::{Same, Workers};
+use crate::engine::{EventId, Program};
+use crate::explore::play::{Adversary, Horizon, Player, Strategy, SystemPlayer};
+use crate::explore::{Exploration, Progress};
+use crate::spec::Side;
+
+/// One command plays no more events than this, so that an endless run cannot fill the memory.
+pub(in crate::app) const LONGEST_PLAY: usize = 100_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::app) struct Driving {
+    /// With none, the user plays the system.
+    pub system: Option<Strategy>,
+    pub environment: Opponent,
+    pub seed: u64,
+    /// Events a second, for Play.
+    pub speed: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::app) enum Opponent {
+    User,
+    Random,
+    Adversary,
+}
+
+impl Default for Driving {
+    fn default() -> Self {
+        Self { system: Some(Strategy::Smart(Horizon::Depth(4))), environment: Opponent::Random, seed: 0, speed: 3.0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::app) enum Goal {
+    Steps(usize),
+    /// Up to the next state in which the system has nothing to do.
+    Superstep,
+}
+
+impl Goal {
+    fn is_reached(self, program: &Program, played: usize, mut enabled: impl Iterator<Item = EventId>) -> bool {
+        match self {
+            Goal::Steps(steps) => played >= steps,
+            Goal::Superstep => {
+                played >= LONGEST_PLAY || played > 0 && enabled.all(|event| program.side(event) != Side::System)
+            }
+        }
+    }
+}
+
+type Cast = (Option<Strategy>, Opponent, u64, Option<Same<Exploration>>, Option<Same<Adversary>>);
+
+#[derive(Default)]
+pub(in crate::app) struct Driver {
+    /// Kept from one command to the next, so that a seed gives one stream of choices.
+    player: Option<(Cast, Arc<Mutex<Player>>)>,
+    /// The number of the play that a worker is busy with.
+    pub busy: Option<(u64, Arc<Progress>)>,
+    /// Steps asked for while the worker was busy.
+    pub queued: usize,
+    /// While playing, the time at which the next event is due.
+    pub playing: Option<f64>,
+}
+
+impl Driver {
+    pub fn stop(&mut self) {
+        self.busy.take().inspect(|(_, progress)| progress.cancel());
+        (self.queued, self.playing) = (0, None);
+    }
+
+    /// Goes along the recorded run. Gives the goal that remains at its end, or the breakpoint that stopped it.
+    pub fn follow(
+        program: &Program,
+        timeline: &mut Timeline,
+        stops: &Stops,
+        goal: Goal,
+    ) -> Result<Option<Goal>, String> {
+        let mut played = 0;
+        while let Some(event) = timeline.next_event() {
+            timeline.seek(timeline.cursor + 1);
+            played += 1;
+            let Some(after) = timeline.state() else { return Ok(None) };
+            stops.hit(&timeline.branch().states[timeline.cursor - 1], event, after).map_or(Ok(()), Err)?;
+            let enabled = std::iter::once_with(|| program.situation(after).enabled).flatten();
+            if goal.is_reached(program, played, enabled) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(if let Goal::Steps(steps) = goal { Goal::Steps(steps - played) } else { goal }))
+    }
+
+    pub fn cast(
+        &mut self,
+        program: &Arc<Program>,
+        driving: Driving,
+        exploration: Option<&Arc<Exploration>>,
+        adversary: Option<&Arc<Adversary>>,
+    ) {
+        let exploration = exploration.filter(|_| driving.system == Some(Strategy::Smart(Horizon::All)));
+        let cast =
+            (driving.system, driving.environment, driving.seed, exploration.map(Same::of), adversary.map(Same::of));
+        if self.player.as_ref().is_none_or(|(present, _)| *present != cast) {
+            let system = SystemPlayer::new(program, driving.system.unwrap_or(Strategy::First), exploration.cloned());
+            let mut player = Player::new(program.clone(), system, driving.seed);
+            player.adversary = adversary.cloned();
+            player.user = if driving.system.is_none() {
+                Some(Side::System)
+            } else {
+                (driving.environment == Opponent::User).then_some(Side::Environment)
+            };
+            self.player = Some((cast, Arc::new(Mutex::new(player))));
+        }
+    }
+
+    /// Plays on from the cursor, on a worker.
+    pub fn play(
+        &mut self,
+        workers: &Workers,
+        ticket: u64,
+        program: Arc<Program>,
+        timeline: &Timeline,
+        stops: Arc<Stops>,
+        goal: Goal,
+    ) {
+        let (Some((_, player)), Some(start)) = (&self.player, timeline.state().cloned()) else { return };
+        let (player, progress) = (player.clone(), Arc::<Progress>::default());
+        self.busy = Some((ticket, progress.clone()));
+        workers.spawn(move |workers| {
+            let mut player = player.lock().unwrap_or_else(PoisonError::into_inner);
+            let (mut before, mut hit) = (start.clone(), None);
+            let hopeless = player.hopeless;
+            let run = player.play(start, &progress, |state, played, enabled| {
+                hit = played.last().and_then(|&event| stops.hit(&before, event, state));
+                before.clone_from(state);
+                hit.is_none() && !goal.is_reached(&program, played.len(), enabled.iter().copied())
+            });
+            let was_hopeless = player.hopeless > hopeless;
+            workers.send(Message::Played { ticket, run, hit });
+            if was_hopeless {
+                workers.send(Message::Notice(
+                    "No event was safe, so the system took one that holds out longest.".to_owned(),
+                ));
+            }
+        });
+    }
+}

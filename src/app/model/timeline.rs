@@ -1,0 +1,178 @@
+//! The runs that the user has played, and the one cursor that all panels follow.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper};
+
+#[derive(Clone)]
+pub(in crate::app) struct Branch {
+    pub events: Vec<EventId>,
+    /// The state before each event and, unless the last event ends the run, the one after it.
+    pub states: Vec<State>,
+    /// How the last event, or the start, ended the run.
+    pub ending: Option<Ending>,
+    /// The position from which the events repeat for ever.
+    pub cycle_start: Option<usize>,
+    pub used: FixedBitSet,
+    /// Opened from a list or the graph, and not played on: the next such run takes its place.
+    is_preview: bool,
+}
+
+pub(in crate::app) struct Timeline {
+    program: Arc<Program>,
+    stepper: Stepper,
+    pub branches: Vec<Branch>,
+    pub current: usize,
+    /// How many of the current branch's events have happened.
+    pub cursor: usize,
+    /// Goes up whenever the current branch is another, or changes.
+    pub revision: u64,
+}
+
+impl Timeline {
+    pub fn new(program: Arc<Program>) -> Self {
+        let branches = vec![Branch::start(&program)];
+        Self { stepper: Stepper::new(program.clone()), program, branches, current: 0, cursor: 0, revision: 0 }
+    }
+
+    /// The same runs in another program, each as far as it still goes. Says where the current one stopped, if it did.
+    pub fn replayed(&self, program: Arc<Program>) -> (Self, Option<String>) {
+        let mut timeline = Self { branches: Vec::new(), revision: self.revision + 1, ..Self::new(program.clone()) };
+        let mut numbers = rustc_hash::FxHashMap::default();
+        let mut stop = None;
+        for (at, old) in self.branches.iter().enumerate() {
+            let mut renumber = |event: &EventId| {
+                *numbers.entry(*event).or_insert_with(|| program.event_named(&self.program.event_name(*event)).ok())
+            };
+            let mut branch = Branch { is_preview: old.is_preview, ..Branch::start(&program) };
+            let length = old
+                .events
+                .iter()
+                .map_while(&mut renumber)
+                .take_while(|&event| branch.push(&mut timeline.stepper, event))
+                .count();
+            branch.cycle_start = old
+                .cycle_start
+                .filter(|&start| length == old.events.len() && branch.states.get(start) == branch.states.get(length));
+            if let Some(next) = old.events.get(length).filter(|_| at == self.current) {
+                let reason = match (renumber(next), branch.states.get(length)) {
+                    (None, _) => "the spec no longer has that event".to_owned(),
+                    (_, None) => "the run now ends before it".to_owned(),
+                    (Some(event), Some(state)) => program.standing(&program.situation(state), event).describe(&program),
+                };
+                let (total, name) = (old.events.len(), self.program.event_name(*next));
+                stop = Some(format!(
+                    "The run replays for {length} of its {total} steps and stops before {name}: {reason}."
+                ));
+            }
+            timeline.branches.push(branch);
+        }
+        timeline.current = self.current;
+        timeline.seek(self.cursor);
+        (timeline, stop)
+    }
+
+    pub fn branch(&self) -> &Branch {
+        &self.branches[self.current]
+    }
+
+    /// Absent once an event has ended the run.
+    pub fn state(&self) -> Option<&State> {
+        self.branch().states.get(self.cursor)
+    }
+
+    pub fn next_event(&self) -> Option<EventId> {
+        self.branch().events.get(self.cursor).copied()
+    }
+
+    pub fn seek(&mut self, position: usize) {
+        self.cursor = position.min(self.branch().events.len());
+    }
+
+    pub fn switch(&mut self, branch: usize) {
+        (self.current, self.revision) = (branch.min(self.branches.len() - 1), self.revision + 1);
+        self.seek(self.cursor);
+    }
+
+    /// Takes an event at the cursor. In the past, a different choice starts a branch and keeps the old one.
+    pub fn take(&mut self, event: EventId) -> bool {
+        if self.next_event() != Some(event) {
+            let past = &self.branch().events[..self.cursor];
+            let has_it =
+                |branch: &Branch| branch.events.get(self.cursor) == Some(&event) && branch.events.starts_with(past);
+            match self.branches.iter().position(has_it) {
+                Some(known) => self.switch(known),
+                None if !self.grow(event) => return false,
+                None => {}
+            }
+        }
+        self.cursor += 1;
+        true
+    }
+
+    fn grow(&mut self, event: EventId) -> bool {
+        let mut fork = self.next_event().map(|_| self.branch().up_to(self.cursor));
+        if !fork.as_mut().unwrap_or(&mut self.branches[self.current]).push(&mut self.stepper, event) {
+            return false;
+        }
+        self.branches[self.current].is_preview = false;
+        if let Some(fork) = fork {
+            self.current = self.branches.len();
+            self.branches.push(fork);
+        }
+        self.revision += 1;
+        true
+    }
+
+    /// Shows a run from the start, with the cursor at `position`.
+    pub fn open(&mut self, events: &[EventId], cycle_start: Option<usize>, position: usize) {
+        let is_it = |branch: &Branch| branch.events == events && branch.cycle_start == cycle_start;
+        let known = self.branches.iter().position(is_it).unwrap_or_else(|| {
+            let mut branch = Branch { is_preview: true, ..Branch::start(&self.program) };
+            let is_whole = events.iter().all(|&event| branch.push(&mut self.stepper, event));
+            branch.cycle_start = cycle_start.filter(|_| is_whole);
+            self.branches.retain(|branch| !branch.is_preview && !branch.events.is_empty());
+            self.branches.push(branch);
+            self.branches.len() - 1
+        });
+        self.switch(known);
+        self.seek(position);
+    }
+}
+
+impl Branch {
+    fn start(program: &Program) -> Self {
+        let (states, ending) = match program.start().outcome {
+            Outcome::State(state) => (vec![state], None),
+            Outcome::Ended(ending) => (Vec::new(), Some(ending)),
+        };
+        Self { events: Vec::new(), states, ending, cycle_start: None, used: program.no_events(), is_preview: false }
+    }
+
+    fn up_to(&self, length: usize) -> Self {
+        let (events, states) = (self.events[..length].to_vec(), self.states[..=length].to_vec());
+        let mut used = FixedBitSet::with_capacity(self.used.len());
+        used.extend(events.iter().map(|event| event.index()));
+        Self { events, states, ending: None, cycle_start: None, used, is_preview: false }
+    }
+
+    /// Says whether the event was enabled.
+    fn push(&mut self, stepper: &mut Stepper, event: EventId) -> bool {
+        match self.states.get(self.events.len()).and_then(|state| stepper.step(state, event)) {
+            None => return false,
+            Some(Outcome::State(state)) => self.states.push(state),
+            Some(Outcome::Ended(ending)) => self.ending = Some(ending),
+        }
+        self.events.push(event);
+        self.used.insert(event.index());
+        self.cycle_start = None;
+        true
+    }
+
+    /// How many events the two have in common from the start.
+    pub fn shared_with(&self, other: &Self) -> usize {
+        self.events.iter().zip(&other.events).take_while(|(a, b)| a == b).count()
+    }
+}

@@ -1,0 +1,240 @@
+//! Which traces are studied: their origin, their chips with the count after each, and how exact the result is.
+
+use egui::{Align, DragValue, RichText, Ui};
+
+use super::Shell;
+use crate::app::message::Message;
+use crate::app::model::{Origin, Session, Studied, Study};
+use crate::app::theme::{self, icon};
+use crate::app::widgets::{self, paint_text};
+use crate::engine::Program;
+use crate::traces::{Bound, ChipKind};
+
+const MOST_SUGGESTIONS: usize = 6;
+
+#[derive(Default)]
+pub(super) struct Filters {
+    /// The chip being typed.
+    draft: Option<(ChipKind, String)>,
+    between: [String; 2],
+}
+
+impl Filters {
+    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+        let mut study = shell.model.study.clone();
+        let studied = session.studied.latest().and_then(|studied| studied.as_ref().ok());
+        ui.horizontal(|ui| {
+            self.origin(ui, shell, &mut study);
+            ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+                if widgets::icon_button(ui, &format!("{} Filter", icon::FUNNEL), "Add a filter").clicked() {
+                    self.draft = self.draft.take().xor(Some((ChipKind::With, String::new())));
+                }
+                if let Some(studied) = studied.filter(|_| !study.chips.is_empty()) {
+                    widgets::caption(ui, widgets::brief(&studied.unfiltered));
+                }
+            });
+        });
+        self.origin_details(ui, &mut study);
+        egui::ScrollArea::vertical()
+            .id_salt("chips")
+            .max_height(4.5 * theme::ROW)
+            .min_scrolled_height(0.0)
+            .show(ui, |ui| chips(ui, shell, session, &mut study));
+        self.draft(ui, &session.program, &mut study);
+        match session.studied.current() {
+            Some(Ok(studied)) => summary(ui, shell, studied, &mut study),
+            Some(Err(problem)) => widgets::problem(ui, &problem.headline()),
+            None => _ = ui.horizontal(|ui| ui.weak("Counting…")),
+        }
+        shell.offer(study, &shell.model.study, Message::Study);
+    }
+
+    fn origin(&mut self, ui: &mut Ui, shell: Shell<'_>, study: &mut Study) {
+        let failing = match shell.model.selection.len() {
+            0 => "All failing runs".to_owned(),
+            1 => "The selected group".to_owned(),
+            count => format!("{count} selected groups"),
+        };
+        let kept = |fresh: Origin| {
+            if std::mem::discriminant(&fresh) == std::mem::discriminant(&study.origin) {
+                study.origin.clone()
+            } else {
+                fresh
+            }
+        };
+        let [from, to] = self.between.clone();
+        let mut options = vec![
+            (Origin::Failing, failing.as_str()),
+            (Origin::Passing, "Runs that end normally"),
+            (kept(Origin::Between { from, to }), "Runs between states"),
+            (kept(Origin::Random { runs: 1000, steps: 200, seed: 0 }), "Random runs"),
+        ];
+        options.extend(shell.model.sets.iter().map(|set| (Origin::Named(set.name.clone()), set.name.as_str())));
+        options
+            .extend(matches!(study.origin, Origin::Combined(..)).then(|| (study.origin.clone(), "Two sets combined")));
+        widgets::choice(ui, "Which traces", &mut study.origin, &options);
+        if !shell.model.selection.is_empty() && widgets::icon_button(ui, icon::X, "Select no group").clicked() {
+            shell
+                .model
+                .selection
+                .iter()
+                .for_each(|selector| shell.send(Message::SelectGroup { selector: selector.clone(), adds: true }));
+        }
+    }
+
+    fn origin_details(&mut self, ui: &mut Ui, study: &mut Study) {
+        match &mut study.origin {
+            Origin::Between { from, to } => {
+                let is_entered =
+                    widgets::input(
+                        ui,
+                        "From",
+                        "From: a condition, #12, or blank for the start",
+                        &mut self.between[0],
+                        f32::INFINITY,
+                    ) | widgets::input(ui, "To", "To: a condition, or #12", &mut self.between[1], f32::INFINITY);
+                if is_entered {
+                    [*from, *to] = self.between.clone();
+                }
+            }
+            Origin::Random { runs, steps, seed } => {
+                _ = ui.horizontal(|ui| {
+                    ui.add(DragValue::new(runs).range(1..=1_000_000).update_while_editing(false).suffix(" runs"));
+                    ui.add(DragValue::new(steps).range(1..=100_000).update_while_editing(false).suffix(" steps"));
+                    ui.add(DragValue::new(seed).speed(0.1).prefix("seed "));
+                })
+            }
+            _ => {}
+        }
+    }
+
+    fn draft(&mut self, ui: &mut Ui, program: &Program, study: &mut Study) {
+        let Some((kind, text)) = &mut self.draft else { return };
+        let mut is_entered = false;
+        ui.horizontal(|ui| {
+            widgets::choice(
+                ui,
+                "Kind of filter",
+                kind,
+                &ChipKind::TABLE.each_ref().map(|info| (info.kind, info.title)),
+            );
+            is_entered = widgets::input(ui, "Filter text", &kind.info().operand.to_lowercase(), text, f32::INFINITY);
+        });
+        widgets::caption(ui, format!("{}. Enter adds it.", kind.info().help));
+        let operand = kind.info().operand;
+        let (done, last) = text
+            .rsplit_once(';')
+            .map_or((String::new(), text.clone()), |(done, last)| (format!("{done}; "), last.to_owned()));
+        let names: Box<dyn Iterator<Item = String>> =
+            match operand.split("; ").nth(usize::from(!done.is_empty())).unwrap_or(operand) {
+                "PATTERN" => Box::new(
+                    program
+                        .spec
+                        .signatures
+                        .iter()
+                        .map(|it| it.name.clone())
+                        .chain(program.events().take(5000).map(|it| program.event_name(it))),
+                ),
+                "OBJECT" => Box::new(program.objects.iter().map(|object| object.name.clone())),
+                "NAME" => Box::new(program.switch_names().map(str::to_owned)),
+                _ => Box::new(std::iter::empty()),
+            };
+        ui.horizontal_wrapped(|ui| {
+            for name in names.filter(|name| widgets::has_words(&widgets::pretty(name), &last)).take(MOST_SUGGESTIONS) {
+                if widgets::chip(ui, widgets::plain_sign(ui.visuals().hyperlink_color), &widgets::pretty(&name), false)
+                    .clicked()
+                {
+                    (is_entered, *text) = (!operand.contains(';'), format!("{done}{name}"));
+                }
+            }
+        });
+        if is_entered && !text.trim().is_empty() {
+            *study = study.with(kind.with(text.trim()));
+            self.draft = None;
+        }
+    }
+}
+
+fn chips(ui: &mut Ui, shell: Shell<'_>, session: &Session, study: &mut Study) {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let mut removed = None;
+    for (at, (chip, is_on)) in study.chips.iter_mut().enumerate() {
+        let remaining = session.studied_set().and_then(|studied| studied.remaining.get(at)?.as_ref());
+        let text = widgets::pretty(&chip.to_string());
+        let count = remaining.and_then(|it| it.as_ref().ok());
+        let (response, mut rect) =
+            widgets::row(ui, &format!("{text}: {}", count.map_or("off".to_owned(), ToString::to_string)), *is_on, true);
+        *is_on ^= widgets::row_checkbox(ui, &mut rect, &text, *is_on, false).clicked();
+        removed =
+            removed.or(widgets::row_button(ui, &mut rect, icon::X, &format!("Remove {text}")).clicked().then_some(at));
+        paint_text(
+            ui,
+            &mut rect,
+            Align::Max,
+            &count.map(widgets::brief).unwrap_or_default(),
+            theme::small(),
+            shell.palette.text,
+        );
+        paint_text(
+            ui,
+            &mut rect,
+            Align::Min,
+            &text,
+            theme::small(),
+            if *is_on { shell.palette.text } else { shell.palette.weak },
+        );
+        response.on_hover_text(text);
+        if let Some(Err(problem)) = remaining {
+            widgets::problem(ui, &format!("Not applied: {problem}"));
+        }
+    }
+    removed.map(|at| study.chips.remove(at));
+}
+
+fn summary(ui: &mut Ui, shell: Shell<'_>, studied: &Studied, study: &mut Study) {
+    let set = &studied.set;
+    ui.horizontal_wrapped(|ui| {
+        let [traces, violations] = [&studied.count, &studied.violations].map(widgets::brief);
+        let noun = if traces == "1" { "trace" } else { "traces" };
+        ui.label(RichText::new(format!("{traces} {noun}")).font(theme::strong()))
+            .on_hover_text(studied.count.to_string());
+        if violations != "0" {
+            widgets::caption(
+                ui,
+                format!("{violations} {}", if violations == "1" { "violation" } else { "violations" }),
+            )
+            .on_hover_text(studied.violations.to_string());
+        }
+        let colour = if set.caveats.is_empty() { shell.palette.weak } else { shell.palette.blocked };
+        let caveats: String = set.caveats.iter().map(|caveat| format!(", {caveat}")).collect();
+        ui.label(RichText::new(format!("{}{caveats}", set.exactness())).small().color(colour));
+    });
+    if !studied.was_infinite {
+        return;
+    }
+    ui.horizontal(|ui| {
+        let by_length = if let Bound::Length(_) = study.bound { study.bound } else { Bound::Length(None) };
+        let by_path =
+            if let Bound::SimplePaths { .. } = study.bound { study.bound } else { Bound::SimplePaths { cap: 10_000 } };
+        widgets::choice(
+            ui,
+            "What to take of an infinite set",
+            &mut study.bound,
+            &[(by_length, "All up to a length"), (by_path, "Simple paths, up to")],
+        );
+        match &mut study.bound {
+            Bound::SimplePaths { cap } => {
+                _ = ui.add(DragValue::new(cap).range(1..=1_000_000).speed(20).update_while_editing(false))
+            }
+            Bound::Length(chosen) => {
+                let mut length = chosen.or(set.length_bound()).unwrap_or(0);
+                if ui
+                    .add(DragValue::new(&mut length).range(0..=10_000).speed(0.1).update_while_editing(false))
+                    .changed()
+                {
+                    *chosen = Some(length);
+                }
+            }
+        }
+    });
+}

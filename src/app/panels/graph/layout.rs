@@ -1,0 +1,113 @@
+//! Gives an excerpt its positions, and turns it into the graph that egui_graphs draws. This runs on a worker.
+
+use egui::{Pos2, Vec2, pos2, vec2};
+use graphlay::{GraphBuilder, LayoutOptions, Size};
+use petgraph::visit::EdgeRef;
+
+use super::shapes::{Canvas, EdgeLook, NodeLook};
+use crate::app::widgets;
+use crate::engine::Program;
+use crate::explore::Exploration;
+use crate::explore::excerpt::{Excerpt, Link, Vertex};
+use crate::spec::Diagnostics;
+use crate::text::{counted, grouped};
+
+pub(super) const TEXT: f32 = 11.0;
+const MOST_NAMED: usize = 2;
+
+/// Nodes and edges keep the numbers that they have in the excerpt.
+pub(super) fn lay_out(exploration: &Exploration, excerpt: &Excerpt) -> Result<Canvas, Diagnostics> {
+    let (program, graph) = (exploration.program(), &excerpt.graph);
+    let size = |size: Vec2| Size::new(size.x.into(), size.y.into());
+    let labels: Vec<String> = graph.node_weights().map(vertex_label).collect();
+    let captions: Vec<String> = graph.edge_weights().map(|link| link_label(program, link)).collect();
+    let mut builder = GraphBuilder::new();
+    let boxes: Vec<_> = labels.iter().map(|label| builder.add_box(size(extent(label) + vec2(20.0, 10.0)))).collect();
+    for (edge, caption) in graph.edge_references().zip(&captions) {
+        let mut line = graphlay::Edge::new(boxes[edge.source().index()], boxes[edge.target().index()]);
+        line.label_size = Some(size(extent(caption)));
+        builder.add_edge(line);
+    }
+    let layout = graphlay::layout(&builder.build(), &options())
+        .map_err(|error| Diagnostics::plain(format!("The graph cannot be laid out: {error}")))?;
+    let point = |point: graphlay::Point| pos2(point.x as f32, point.y as f32);
+    let mut canvas = Canvas::new();
+    for (placement, label) in layout.nodes.iter().zip(labels) {
+        let look = NodeLook {
+            size: vec2(placement.size.width as f32, placement.size.height as f32),
+            label: label.into(),
+            ..NodeLook::default()
+        };
+        canvas.add_node_with_location(look, point(placement.center));
+    }
+    for ((edge, route), caption) in graph.edge_references().zip(&layout.edges).zip(captions) {
+        let points: Vec<Pos2> = route.points.iter().copied().map(point).collect();
+        let anchor =
+            route.label_anchor.map_or_else(|| points.get(points.len() / 2).copied().unwrap_or_default(), point);
+        canvas.add_edge(
+            edge.source(),
+            edge.target(),
+            EdgeLook { points: rounded(&points).into(), anchor, label: caption.into(), ..EdgeLook::default() },
+        );
+    }
+    Ok(canvas)
+}
+
+fn options() -> LayoutOptions {
+    let mut options = LayoutOptions::layered_default();
+    options.direction = graphlay::Direction::TopBottom;
+    options.routing.style = graphlay::RoutingStyle::Diagonal;
+    options.cycles.strategy = graphlay::CycleStrategy::FollowFlow;
+    options.effort = graphlay::Effort::Fast;
+    (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) = (20.0, 18.0, 10.0);
+    options
+}
+
+/// An estimate, because fonts belong to the frame. It errs on the wide side.
+fn extent(text: &str) -> Vec2 {
+    let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+    vec2(widest as f32 * TEXT * 0.57, text.lines().count() as f32 * TEXT * 1.25)
+}
+
+fn vertex_label(vertex: &Vertex) -> String {
+    match vertex {
+        Vertex::State { id: 0, hidden: 0 } => "start".to_owned(),
+        Vertex::State { id, hidden: 0 } => format!("#{id}"),
+        Vertex::State { id, hidden } => format!("#{id}  +{}", grouped(hidden)),
+        Vertex::Ending { kind, .. } => kind.to_string(),
+        Vertex::Class { description, states, .. } => {
+            format!("{}\n{}", counted(states, "state"), description.lines().take(8).collect::<Vec<_>>().join("\n"))
+        }
+    }
+}
+
+fn link_label(program: &Program, link: &Link) -> String {
+    let mut lines: Vec<String> = match link.events[..] {
+        [only] => <[String; 2]>::from(widgets::event_parts(program, only))
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect(),
+        _ => link.events.iter().take(MOST_NAMED).map(|&event| widgets::short_event_text(program, event)).collect(),
+    };
+    lines.extend((link.events.len() > MOST_NAMED).then(|| format!("or {} more", link.events.len() - MOST_NAMED)));
+    lines.extend((link.more > 0).then(|| format!("then {} more", link.more)));
+    lines.join("\n")
+}
+
+/// Cuts each corner with a short curve.
+fn rounded(points: &[Pos2]) -> Vec<Pos2> {
+    let curve = |corner: &[Pos2]| {
+        let [from, to] = [corner[0], corner[2]]
+            .map(|end| corner[1] + (end - corner[1]).normalized() * (corner[1].distance(end) / 2.0).min(14.0));
+        [0.0, 0.33, 0.67, 1.0].map(|part| from.lerp(corner[1], part).lerp(corner[1].lerp(to, part), part))
+    };
+    let mut curved: Vec<Pos2> = points
+        .first()
+        .copied()
+        .into_iter()
+        .chain(points.windows(3).flat_map(curve))
+        .chain(points.last().copied())
+        .collect();
+    curved.dedup_by(|a, b| a.distance(*b) < 0.3);
+    curved
+}

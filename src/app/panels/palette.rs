@@ -1,0 +1,88 @@
+//! Finds a command, an example or an enabled event by typing.
+
+use egui::{Align, Align2, Key, Modifiers, Ui, vec2};
+
+use super::Shell;
+use crate::app::commands::COMMANDS;
+use crate::app::examples::EXAMPLES;
+use crate::app::message::{Departure, Message};
+use crate::app::{theme, widgets};
+
+const MOST_SHOWN: usize = 14;
+
+#[derive(Default)]
+pub(in crate::app) struct CommandPalette {
+    is_open: bool,
+    typed: String,
+    position: usize,
+}
+
+impl CommandPalette {
+    pub fn toggle(&mut self) {
+        *self = Self { is_open: !self.is_open, ..Self::default() };
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
+        if !self.is_open {
+            return;
+        }
+        let keys = [Key::Escape, Key::Enter, Key::ArrowUp, Key::ArrowDown];
+        let [escape, enter, up, down] = keys.map(|key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+        let area = egui::Area::new("palette".into())
+            .order(egui::Order::Foreground)
+            .anchor(Align2::CENTER_TOP, vec2(0.0, 70.0));
+        let mut is_done = escape;
+        let shown = area.show(ui.ctx(), |ui| {
+            egui::Frame::popup(ui.style()).inner_margin(theme::GAP).show(ui, |ui| {
+                ui.set_width(460.0);
+                let field = ui.add(
+                    egui::TextEdit::singleline(&mut self.typed)
+                        .hint_text("Type a command or an event")
+                        .desired_width(f32::INFINITY),
+                );
+                field.request_focus();
+                let found = self.found(ui, shell);
+                let moved = if field.changed() {
+                    0
+                } else {
+                    (self.position + usize::from(down)).saturating_sub(usize::from(up))
+                };
+                self.position = moved.min(found.len().saturating_sub(1));
+                if found.is_empty() {
+                    widgets::hint(ui, "Nothing has those words in it.");
+                }
+                for (at, (title, shortcut, message)) in found.into_iter().enumerate() {
+                    let (response, mut rect) = widgets::row(ui, &title, at == self.position, false);
+                    widgets::paint_text(ui, &mut rect, Align::Max, &shortcut, theme::small(), shell.palette.weak);
+                    widgets::paint_text(ui, &mut rect, Align::Min, &title, theme::body(), shell.palette.text);
+                    if response.clicked() || enter && at == self.position {
+                        shell.send(message);
+                        is_done = true;
+                    }
+                }
+            });
+        });
+        self.is_open = !is_done && !shown.response.clicked_elsewhere();
+    }
+
+    fn found(&self, ui: &Ui, shell: Shell<'_>) -> Vec<(String, String, Message)> {
+        let commands =
+            COMMANDS.iter().map(|it| (it.title.to_owned(), it.shortcut_text(ui), Message::Command(it.command)));
+        let examples = EXAMPLES
+            .iter()
+            .enumerate()
+            .map(|(at, it)| (format!("Example: {}", it.title), String::new(), Message::Leave(Departure::Example(at))));
+        let events = shell.model.session.iter().filter(|session| !session.moment.is_over).flat_map(|session| {
+            let enabled = session.moment.situation.iter().flat_map(|situation| &situation.enabled);
+            enabled.map(|&event| {
+                (format!("Take {}", widgets::event_text(&session.program, event)), String::new(), Message::Take(event))
+            })
+        });
+        commands
+            .chain(events)
+            .chain(examples)
+            .filter(|(title, ..)| widgets::has_words(title, &self.typed))
+            .take(MOST_SHOWN)
+            .collect()
+    }
+}

@@ -1,0 +1,347 @@
+//! The present state: the events that can come next, or how the run ended, and what each active instance offers.
+
+use egui::{Align, Rect, RichText, Sense, Ui, vec2};
+
+use super::Shell;
+use crate::app::message::Message;
+use crate::app::model::{Hover, Opponent, Session, Stamp};
+use crate::app::theme::{self, ROW, Sign, icon};
+use crate::app::widgets::{self, event_text};
+use crate::engine::{Ending, EventId, InstanceId, Kind, Program, Situation, Stance};
+use crate::explain::changes;
+use crate::explore::play::{Assessment, Rating, Strategy};
+use crate::spec::Side;
+use crate::text::counted;
+
+const MOST_BUTTONS: usize = 60;
+const MOST_CHIPS: usize = 24;
+const MOST_REASONS: usize = 30;
+
+#[derive(Default)]
+pub(super) struct Playout {
+    search: String,
+    laid_out: Option<(Stamp, u32, bool)>,
+    lines: Vec<Line>,
+}
+
+/// An instance takes as many lines as its items need.
+struct Line {
+    instance: InstanceId,
+    is_first: bool,
+    items: Vec<(Sign, String, Option<EventId>)>,
+}
+
+impl Playout {
+    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+        let moment = &session.moment;
+        let upper = egui::ScrollArea::vertical()
+            .id_salt("next")
+            .max_height(ui.available_height() * 0.5)
+            .auto_shrink([false, true]);
+        upper.min_scrolled_height(0.0).show(ui, |ui| match (&moment.ending, &moment.situation) {
+            (Some(ending), _) => ended(ui, shell, session, ending),
+            (None, Some(situation)) if !moment.is_over => self.next_events(ui, shell, session, situation),
+            _ => widgets::banner(ui, shell.palette.requested, |ui| {
+                ui.colored_label(
+                    shell.palette.requested,
+                    "The run ends normally: nothing is enabled, requested or owed.",
+                );
+            }),
+        });
+        let Some(situation) = &moment.situation else { return };
+        ui.add_space(2.0);
+        let when = if session.timeline.state().is_none() { ", just before the last event" } else { "" };
+        widgets::title(ui, &format!("{}{when}", counted(moment.active.len(), "active instance")), |ui| {
+            for stance in [Stance::Block, Stance::Wait, Stance::Request { priority: 0 }] {
+                let sign = shell.palette.stance(stance);
+                ui.label(RichText::new(widgets::chip_text(sign, sign.word)).small().color(sign.colour));
+            }
+        });
+        self.instances(ui, shell, session, situation);
+    }
+
+    fn next_events(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Situation) {
+        let is_crowded = situation.enabled.len() > MOST_BUTTONS;
+        widgets::title(ui, "Next event", |ui| {
+            if is_crowded {
+                widgets::input(ui, "Find an enabled event", "Find", &mut self.search, 110.0);
+            }
+            ui.add(egui::Label::new(RichText::new(outlook(shell, session)).small().weak()).truncate());
+        });
+        let program = &session.program;
+        for side in [Side::System, Side::Environment] {
+            let is_wanted = |event: &EventId| {
+                program.side(*event) == side
+                    && (!is_crowded || widgets::has_words(&event_text(program, *event), &self.search))
+            };
+            let mut events = situation.enabled.iter().copied().filter(is_wanted).peekable();
+            if events.peek().is_none() {
+                continue;
+            }
+            ui.horizontal_wrapped(|ui| {
+                let sign = shell.palette.side(side);
+                ui.label(RichText::new(sign.word).small().color(sign.colour));
+                events.by_ref().take(MOST_BUTTONS).for_each(|event| event_button(ui, shell, session, situation, event));
+                if events.next().is_some() {
+                    widgets::caption(ui, "and more: use Find");
+                }
+            });
+        }
+    }
+
+    fn instances(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Situation) {
+        let (program, palette) = (&session.program, shell.palette);
+        let names = (ui.available_width() * 0.4).min(340.0);
+        let room = ui.available_width() - names - 12.0;
+        if widgets::has_changed(&mut self.laid_out, (session.moment.stamp, room as u32, ui.visuals().dark_mode)) {
+            self.lines = session
+                .moment
+                .active
+                .iter()
+                .flat_map(|&instance| lines(ui, shell, program, situation, instance, room))
+                .collect();
+        }
+        widgets::rows(ui, "instances", self.lines.len(), None, |ui, at| {
+            let Line { instance, is_first, ref items } = self.lines[at];
+            let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
+            let is_blamed = session.moment.blames(instance);
+            if is_blamed || shell.is_instance_lit(program, instance) {
+                ui.painter().rect_filled(
+                    rect,
+                    0.0,
+                    if is_blamed { palette.wash(palette.violated, 0.09) } else { palette.raised },
+                );
+            }
+            if is_first {
+                ui.painter().hline(rect.x_range(), rect.top(), egui::Stroke::new(1.0, palette.raised));
+                let (name, mut place) =
+                    (&program.instances[instance].name, Rect::from_min_size(rect.min, vec2(names, ROW)));
+                let response = ui.interact(place, ui.id().with(("instance", instance)), Sense::click());
+                widgets::describe(&response, egui::WidgetType::Button, &format!("Active: {name}"));
+                widgets::paint_text(
+                    ui,
+                    &mut place,
+                    Align::Min,
+                    name,
+                    theme::body(),
+                    if is_blamed { palette.violated } else { palette.text },
+                );
+                shell.link(&response, Hover::Instance(instance));
+                let about = format!(
+                    "{} {name}, at {}",
+                    program.scenario(instance).kind.keyword(),
+                    program.whereabouts(&situation.state, instance)
+                );
+                shell.on_click(&response.on_hover_text(about), || {
+                    Message::ShowScenario(program.instances[instance].scenario, Some(instance))
+                });
+            }
+            let place = rect.with_min_x(rect.left() + names + 6.0);
+            let ui = &mut ui.new_child(
+                egui::UiBuilder::new().max_rect(place).id_salt(at).layout(egui::Layout::left_to_right(Align::Center)),
+            );
+            ui.spacing_mut().item_spacing.x = 4.0;
+            for (sign, text, event) in items {
+                match event {
+                    Some(event) => shell.event_chip(ui, program, *event, *sign),
+                    None => _ = widgets::chip(ui, *sign, text, false),
+                }
+            }
+        });
+    }
+}
+
+fn lines(
+    ui: &Ui,
+    shell: Shell<'_>,
+    program: &Program,
+    situation: &Situation,
+    instance: InstanceId,
+    room: f32,
+) -> Vec<Line> {
+    let (palette, state) = (shell.palette, &situation.state);
+    let note = |text: String| (widgets::plain_sign(palette.weak), text, None);
+    let mut items = Vec::new();
+    if program.rests(state, instance).any(|(_, sync)| sync.must) {
+        items.push((Sign { icon: icon::FLAG, word: "at a", colour: palette.text }, "must".to_owned(), None));
+    }
+    let stances = [
+        (Stance::Request { priority: 0 }, Stance::requests as fn(_) -> _),
+        (Stance::Wait, Stance::waits),
+        (Stance::Block, Stance::blocks),
+    ];
+    for (stance, test) in stances {
+        let (sign, events) = (palette.stance(stance), situation.events(instance, test));
+        items.extend(events.iter().take(MOST_CHIPS).map(|&event| (sign, event_text(program, event), Some(event))));
+        items.extend((events.len() > MOST_CHIPS).then(|| (sign, format!("{} more", events.len() - MOST_CHIPS), None)));
+    }
+    let untils = program.rests(state, instance).filter_map(|(_, sync)| sync.until.as_ref());
+    items.extend(
+        untils.map(|until| {
+            (palette.stance(Stance::Wait), format!("until {}", program.spec.source.quote(until.span)), None)
+        }),
+    );
+    items.extend(program.variables(state, instance).into_iter().map(|(name, value)| note(format!("{name} = {value}"))));
+    items.extend(
+        program.rounds_left(state, instance).into_iter().map(|(_, rounds)| note(counted(rounds, "more round"))),
+    );
+
+    let mut lines = vec![Line { instance, is_first: true, items: Vec::new() }];
+    let mut used = 0.0;
+    for item in items {
+        let width = widgets::chip_width(ui, item.0, &item.1) + 4.0;
+        if used > 0.0 && used + width > room {
+            lines.push(Line { instance, is_first: false, items: Vec::new() });
+            used = 0.0;
+        }
+        used += width;
+        lines.last_mut().into_iter().zip([item]).for_each(|(line, item)| line.items.push(item));
+    }
+    lines
+}
+
+/// What smart play-out or the adversary makes of the state.
+fn outlook(shell: Shell<'_>, session: &Session) -> String {
+    let driving = shell.model.driving;
+    if driving.environment == Opponent::Adversary {
+        let Some(adversary) = session.adversary.current().and_then(Option::as_ref) else {
+            return "Select a group for the adversary".to_owned();
+        };
+        return match session.timeline.state().and_then(|state| adversary.reach(state)) {
+            Some((distance, true)) => {
+                format!("The adversary forces its violation within {}", counted(distance, "event"))
+            }
+            Some((distance, false)) => {
+                format!("The adversary is {} away, and you can still escape", counted(distance, "event"))
+            }
+            None => "The adversary cannot reach its violation from here".to_owned(),
+        };
+    }
+    let Some(Strategy::Smart(horizon)) = driving.system else { return String::new() };
+    let Some(advice) = session.advice.current() else { return String::new() };
+    let (own, others): (Vec<&Assessment>, Vec<&Assessment>) =
+        advice.iter().partition(|it| session.program.side(it.event) == Side::System);
+    let is_doomed = |it: &&Assessment| matches!(it.rating, Rating::Doomed(_));
+    if !own.is_empty() && own.iter().all(is_doomed) {
+        format!("Nothing is safe: a defect is forced {horizon}")
+    } else if others.iter().any(is_doomed) {
+        format!("The environment can force a defect {horizon}")
+    } else if advice.iter().all(|it| it.rating == Rating::Safe) {
+        format!("No defect can happen {horizon}")
+    } else if advice.iter().any(|it| it.rating == Rating::Unknown) {
+        "The lookahead was cut short".to_owned()
+    } else {
+        format!("A defect is avoidable {horizon}")
+    }
+}
+
+fn event_button(ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Situation, event: EventId) {
+    let (program, text) = (&session.program, event_text(&session.program, event));
+    let is_rated = matches!(shell.model.driving.system, Some(Strategy::Smart(_)));
+    let sign = Sign { word: "Take", ..shell.palette.side(program.side(event)) };
+    // The mark's room is kept while it is worked out, so that the buttons do not shift.
+    let width = ui.painter().layout_no_wrap(widgets::chip_text(sign, &text), theme::body(), sign.colour).size().x
+        + if is_rated { 40.0 } else { 12.0 };
+    let (rect, _) = ui.allocate_exact_size(vec2(width.min(ui.max_rect().width()), 24.0), Sense::hover());
+    let ui = &mut ui.new_child(
+        egui::UiBuilder::new().max_rect(rect).id_salt(event).layout(egui::Layout::left_to_right(Align::Center)),
+    );
+    ui.spacing_mut().item_spacing.x = 2.0;
+    let response = widgets::tinted(
+        ui,
+        sign,
+        &text,
+        theme::body(),
+        24.0,
+        shell.is_lit(event) || session.timeline.next_event() == Some(event),
+    );
+    shell.link(&response, Hover::Event(event));
+    shell.on_click(&response, || Message::Take(event));
+    if response.secondary_clicked() {
+        shell.send(Message::Ask(event));
+    }
+    response.on_hover_ui(|ui| {
+        let step = program.step(situation, event);
+        let changes = changes(program, Some(&situation.state), &step);
+        widgets::heading(ui, if changes.is_empty() { "This event changes nothing" } else { "This event" });
+        for change in changes.iter().take(MOST_REASONS) {
+            ui.colored_label(super::timeline::change_sign(shell.palette, change.verb).colour, change.to_string());
+        }
+    });
+    if let Some(&assessment) = session.advice.current().and_then(|advice| advice.iter().find(|it| it.event == event)) {
+        let sign = shell.palette.rating(assessment.rating);
+        let mark = widgets::tinted(ui, sign, "", theme::body(), 24.0, false);
+        widgets::describe(&mark, egui::WidgetType::Button, &format!("{text} is {}", sign.word));
+        let meaning = match assessment.rating {
+            Rating::Safe => "Safe: no defect can happen within the horizon.".to_owned(),
+            Rating::Avoidable => {
+                "No defect can be forced within the horizon. The search for one that could happen was cut short."
+                    .to_owned()
+            }
+            Rating::Risky => "Risky: a defect can happen within the horizon, but the system can avoid it.".to_owned(),
+            Rating::Unknown => "Unknown: the search was cut short.".to_owned(),
+            Rating::Doomed(Some(within)) => {
+                format!("Doomed: a defect can be forced within {}.", counted(within, "event"))
+            }
+            Rating::Doomed(None) => "Doomed: the superstep cannot end without a defect.".to_owned(),
+        };
+        let discharge = if assessment.discharges { "\nIt discharges an open must." } else { "" };
+        shell.on_click(&mark.on_hover_text(format!("{meaning}{discharge}\nClick for the line of play.")), || {
+            Message::ShowLine(assessment)
+        });
+    }
+}
+
+fn ended(ui: &mut Ui, shell: Shell<'_>, session: &Session, ending: &Ending) {
+    let (program, sign) = (&session.program, shell.palette.kind(ending.kind));
+    widgets::banner(ui, sign.colour, |ui| {
+        ui.spacing_mut().interact_size.y = 18.0;
+        ui.horizontal_wrapped(|ui| {
+            ui.label(
+                RichText::new(format!("{} The run ends in {}", sign.icon, ending.kind.noun()))
+                    .font(theme::strong())
+                    .color(sign.colour),
+            );
+            if let Some(&event) = session.timeline.branch().events.last().filter(|_| session.timeline.state().is_none())
+            {
+                ui.colored_label(sign.colour, "at");
+                shell.event_chip(ui, program, event, shell.palette.side(program.side(event)));
+            }
+        });
+        if let Some(situation) = session.moment.situation.as_ref().filter(|_| ending.kind == Kind::Deadlock) {
+            return deadlock(ui, shell, program, situation, ending);
+        }
+        for culprit in ending.culprits.iter().take(MOST_REASONS) {
+            ui.horizontal_wrapped(|ui| {
+                match culprit.instance {
+                    Some(instance) => shell.instance_link(ui, program, instance),
+                    None => _ = ui.label(culprit.name(program)),
+                }
+                ui.label(format!("– {}", culprit.fault.cause));
+                shell.line_link(ui, program, culprit.fault.span);
+            });
+        }
+    });
+}
+
+fn deadlock(ui: &mut Ui, shell: Shell<'_>, program: &Program, situation: &Situation, ending: &Ending) {
+    let requested = ending
+        .culprits
+        .iter()
+        .filter_map(|culprit| culprit.instance)
+        .flat_map(|it| situation.events(it, Stance::requests));
+    for event in requested.collect::<std::collections::BTreeSet<_>>().into_iter().take(MOST_REASONS) {
+        ui.horizontal_wrapped(|ui| {
+            shell.event_chip(ui, program, event, shell.palette.side(program.side(event)));
+            for (words, test) in
+                [("is requested by", Stance::requests as fn(_) -> _), ("and blocked by", Stance::blocks)]
+            {
+                ui.label(words);
+                let mut instances: Vec<InstanceId> =
+                    situation.offers_of(event).filter(|(_, it)| test(it.stance)).map(|(it, _)| it).collect();
+                instances.dedup();
+                instances.into_iter().for_each(|instance| shell.instance_link(ui, program, instance));
+            }
+        });
+    }
+}

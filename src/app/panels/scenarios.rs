@@ -1,0 +1,172 @@
+//! A switch for each scenario and instance, and the constants.
+
+use std::collections::BTreeSet;
+
+use egui::{Align, Rect, Ui};
+
+use super::Shell;
+use crate::app::commands::Command;
+use crate::app::message::Message;
+use crate::app::model::{Hover, Session, Tweaks};
+use crate::app::theme::{self, Sign, icon};
+use crate::app::widgets::{self, paint_text};
+use crate::engine::{Config, Program};
+use crate::spec::ScenarioKind;
+
+#[derive(Default)]
+pub(super) struct Scenarios {
+    unfolded: BTreeSet<String>,
+}
+
+enum Line {
+    Heading(String),
+    Constant(usize),
+    Scenario(usize),
+    Instance(usize, usize),
+}
+
+impl Scenarios {
+    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+        widgets::title(ui, "Scenarios", |ui| {
+            if shell.model.tweaks != Tweaks::default() {
+                let sign = Sign { icon: icon::ARROW_COUNTER_CLOCKWISE, word: "", colour: shell.palette.blocked };
+                let response = widgets::chip(ui, sign, "Modified: reset", false)
+                    .on_hover_text("The file is untouched. Go back to what it says.");
+                shell.on_click(&response, || Message::Command(Command::ResetSpec));
+            }
+        });
+        let program = &session.program;
+        let lines = self.lines(program);
+        let mut tweaks = shell.model.tweaks.clone();
+        widgets::rows(ui, "scenarios", lines.len(), None, |ui, at| match lines[at] {
+            Line::Heading(ref text) => {
+                let (mut rect, _) =
+                    ui.allocate_exact_size(egui::vec2(ui.available_width(), theme::ROW), egui::Sense::hover());
+                paint_text(
+                    ui,
+                    &mut rect,
+                    Align::Min,
+                    text,
+                    egui::FontId { size: 11.5, ..theme::strong() },
+                    shell.palette.weak,
+                );
+            }
+            Line::Constant(id) => constant(ui, program, id, &mut tweaks.config),
+            Line::Scenario(id) => self.scenario(ui, shell, session, id, &mut tweaks.config),
+            Line::Instance(id, number) => instance(ui, shell, session, (id, number), &mut tweaks.config),
+        });
+        shell.offer(tweaks, &shell.model.tweaks, Message::Tweak);
+    }
+
+    fn lines(&self, program: &Program) -> Vec<Line> {
+        let mut lines = Vec::new();
+        lines.extend((!program.constants.is_empty()).then(|| Line::Heading("Constants".to_owned())));
+        lines.extend((0..program.constants.len()).map(Line::Constant));
+        for kind in ScenarioKind::ALL {
+            let of_kind = program.spec.scenarios.iter().enumerate().filter(|(_, scenario)| scenario.kind == kind);
+            for (at, (id, scenario)) in of_kind.enumerate() {
+                lines.extend((at == 0).then(|| Line::Heading(format!("{}s", kind.keyword()))));
+                lines.push(Line::Scenario(id));
+                let shown = if self.unfolded.contains(&scenario.name) { program.roster[id].len() } else { 0 };
+                lines.extend((0..shown).map(|number| Line::Instance(id, number)));
+            }
+        }
+        lines
+    }
+
+    fn scenario(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, id: usize, config: &mut Config) {
+        let (program, scenario) = (&session.program, &session.program.spec.scenarios[id]);
+        let is_mine = |instance: usize| program.instances[instance].scenario == id;
+        let is_lit =
+            shell.hover == Some(Hover::Scenario(id)) || matches!(shell.hover, Some(Hover::Instance(it)) if is_mine(it));
+        let (response, mut rect) = widgets::row(ui, &format!("Show {}", scenario.name), false, is_lit);
+        let mut switches: Vec<bool> = program.roster[id].iter().map(|switch| switch.on).collect();
+        let on = switches.iter().filter(|&&on| on).count();
+        let is_on = on == switches.len() && on > 0;
+        if widgets::row_checkbox(ui, &mut rect, &scenario.name, is_on, on > 0 && !is_on).clicked() {
+            switches.fill(!is_on);
+            config.switch(program, id, &switches);
+        }
+        if !scenario.roles.is_empty() {
+            let caret = if self.unfolded.contains(&scenario.name) { icon::CARET_DOWN } else { icon::CARET_RIGHT };
+            if widgets::row_button(ui, &mut rect, caret, &format!("Instances of {}", scenario.name)).clicked()
+                && !self.unfolded.remove(&scenario.name)
+            {
+                self.unfolded.insert(scenario.name.clone());
+            }
+        }
+        let is_blamed =
+            session.moment.ending.iter().flat_map(|it| &it.culprits).any(|it| it.scenario(program) == Some(id));
+        name(ui, shell, rect, &scenario.name, on > 0, is_blamed);
+        shell.link(&response, Hover::Scenario(id));
+        let about = format!(
+            "{}\n{} of {} switched on\n{}",
+            scenario.name,
+            on,
+            crate::text::counted(switches.len(), "instance"),
+            scenario.doc
+        );
+        shell.on_click(&response.on_hover_text(about.trim_end()), || Message::ShowScenario(id, None));
+    }
+}
+
+fn instance(ui: &mut Ui, shell: Shell<'_>, session: &Session, (id, number): (usize, usize), config: &mut Config) {
+    let (program, switch) = (&session.program, &session.program.roster[id][number]);
+    let running = program.instances.iter().position(|instance| instance.name == switch.name);
+    let is_lit = running.is_some_and(|it| shell.is_instance_lit(program, it));
+    let (response, mut rect) = widgets::row(ui, &format!("Show {}", switch.name), false, is_lit);
+    rect.min.x += 16.0;
+    if widgets::row_checkbox(ui, &mut rect, &switch.name, switch.on, false).clicked() {
+        let switches: Vec<bool> =
+            program.roster[id].iter().enumerate().map(|(at, it)| it.on != (at == number)).collect();
+        config.switch(program, id, &switches);
+    }
+    if let Some((instance, situation)) = running.zip(session.moment.situation.as_ref()) {
+        paint_text(
+            ui,
+            &mut rect,
+            Align::Max,
+            &program.whereabouts(&situation.state, instance),
+            theme::small(),
+            shell.palette.weak,
+        );
+        shell.link(&response, Hover::Instance(instance));
+    }
+    let roles = switch.name[program.spec.scenarios[id].name.len()..].trim_matches(['(', ')']);
+    name(ui, shell, rect, roles, switch.on, running.is_some_and(|it| session.moment.blames(it)));
+    shell.on_click(&response, || Message::ShowScenario(id, running));
+}
+
+fn name(ui: &Ui, shell: Shell<'_>, mut rect: Rect, name: &str, is_on: bool, is_blamed: bool) {
+    if is_blamed {
+        paint_text(ui, &mut rect, Align::Max, icon::WARNING_OCTAGON, theme::body(), shell.palette.violated);
+    }
+    let colour = if is_blamed {
+        shell.palette.violated
+    } else if is_on {
+        shell.palette.text
+    } else {
+        shell.palette.weak
+    };
+    paint_text(ui, &mut rect, Align::Min, name, theme::body(), colour);
+}
+
+fn constant(ui: &mut Ui, program: &Program, id: usize, config: &mut Config) {
+    let written = &program.spec.constants[id];
+    ui.horizontal(|ui| {
+        ui.add_space(6.0);
+        let mut value = *config.constants.get(&written.name).unwrap_or(&written.value);
+        let label = ui.label(&written.name);
+        if ui
+            .add(egui::DragValue::new(&mut value).speed(0.05).update_while_editing(false))
+            .labelled_by(label.id)
+            .changed()
+        {
+            config.constants.insert(written.name.clone(), value);
+            config.constants.retain(|name, value| *name != written.name || *value != written.value);
+        }
+        if value != written.value {
+            widgets::caption(ui, format!("  {} in the file", written.value));
+        }
+    });
+}

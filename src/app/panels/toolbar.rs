@@ -1,0 +1,103 @@
+//! The menus, the buttons that move the run, and who plays each side.
+
+use egui::{Align, DragValue, Layout, Ui};
+
+use super::Shell;
+use crate::app::commands::{COMMANDS, Command};
+use crate::app::examples::EXAMPLES;
+use crate::app::message::{Departure, Message};
+use crate::app::model::{Driving, Opponent};
+use crate::app::theme::icon;
+use crate::app::widgets::{self, choice};
+use crate::explore::play::{Horizon, Strategy};
+use crate::spec::Side;
+
+pub(super) fn show(ui: &mut Ui, shell: Shell<'_>) {
+    ui.horizontal(|ui| {
+        ui.allocate_ui(egui::vec2(205.0, ui.available_height()), |ui| {
+            egui::MenuBar::new().ui(ui, |ui| menus(ui, shell))
+        });
+        ui.separator();
+        let Some(session) = &shell.model.session else { return };
+        for command in [Command::Restart, Command::Back, Command::Step, Command::Superstep] {
+            let entry = command.entry();
+            let is_roomy = ui.max_rect().width() > 1200.0 || command == Command::Step;
+            shell.command_button(
+                ui,
+                command,
+                &if is_roomy { format!("{} {}", entry.icon, entry.title) } else { entry.icon.to_owned() },
+            );
+        }
+        let is_playing = session.driver.playing.is_some() || session.driver.busy.is_some();
+        shell.command_button(ui, Command::Play, if is_playing { icon::PAUSE } else { icon::PLAY });
+        shell.command_button(ui, Command::RunToViolation, icon::FAST_FORWARD);
+        let mut driving = shell.model.driving;
+        let speed = (driving.speed * 0.03).max(0.05);
+        ui.add(DragValue::new(&mut driving.speed).range(0.5..=1000.0).speed(speed).max_decimals(1).suffix(" /s"))
+            .on_hover_text("Events a second, for Play");
+        ui.separator();
+        players(ui, shell, &mut driving);
+        shell.offer(driving, &shell.model.driving, Message::Drive);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            shell.on_click(&widgets::icon_button(ui, icon::COMMAND, "Command palette (Ctrl+K)"), || {
+                Message::Command(Command::Palette)
+            });
+        });
+    });
+}
+
+fn menus(ui: &mut Ui, shell: Shell<'_>) {
+    ui.spacing_mut().button_padding.x = 6.0;
+    ui.spacing_mut().item_spacing.x = 0.0;
+    for menu in ["File", "Run", "View"] {
+        ui.menu_button(menu, |ui| {
+            for entry in COMMANDS.iter().filter(|entry| entry.menu == menu) {
+                let button = egui::Button::new(format!("{}  {}", entry.icon, entry.title))
+                    .shortcut_text(entry.shortcut_text(ui));
+                shell.on_click(&ui.add(button), || Message::Command(entry.command));
+            }
+        });
+    }
+    ui.menu_button("Examples", |ui| {
+        for (number, example) in EXAMPLES.iter().enumerate() {
+            shell.on_click(&ui.button(example.title), || Message::Leave(Departure::Example(number)));
+        }
+    });
+}
+
+fn players(ui: &mut Ui, shell: Shell<'_>, driving: &mut Driving) {
+    let side = |ui: &mut Ui, side| {
+        let sign = shell.palette.side(side);
+        ui.colored_label(
+            sign.colour,
+            if ui.max_rect().width() > 1200.0 { widgets::chip_text(sign, sign.word) } else { sign.icon.to_owned() },
+        );
+    };
+    side(ui, Side::System);
+    let depth = if let Some(Strategy::Smart(Horizon::Depth(depth))) = driving.system { depth } else { 4 };
+    let strategies = [
+        (None, "You"),
+        (Some(Strategy::First), "First"),
+        (Some(Strategy::Random), "Random"),
+        (Some(Strategy::Smart(Horizon::Depth(depth))), "Smart, depth"),
+        (Some(Strategy::Smart(Horizon::Superstep)), "Smart, superstep"),
+        (Some(Strategy::Smart(Horizon::All)), "Smart, whole graph"),
+    ];
+    choice(ui, "Who plays the system", &mut driving.system, &strategies);
+    if let Some(Strategy::Smart(Horizon::Depth(depth))) = &mut driving.system {
+        ui.add(DragValue::new(depth).range(1..=Horizon::DEEPEST).speed(0.1))
+            .on_hover_text("How many events smart play-out looks ahead");
+    }
+    ui.add_space(6.0);
+    side(ui, Side::Environment);
+    let before = driving.environment;
+    let opponents = [(Opponent::User, "You"), (Opponent::Random, "Chance"), (Opponent::Adversary, "Adversary")];
+    choice(ui, "Who plays the environment", &mut driving.environment, &opponents);
+    if driving.environment == Opponent::Adversary && before != Opponent::Adversary {
+        driving.system = None;
+    }
+    if driving.environment == Opponent::Random || driving.system == Some(Strategy::Random) {
+        ui.add(DragValue::new(&mut driving.seed).prefix("seed ").speed(0.1))
+            .on_hover_text("The same seed gives the same choices");
+    }
+}

@@ -1,0 +1,158 @@
+//! The studied traces as a list, of which only the rows on screen exist, and two of them side by side.
+
+use egui::{Align, Ui};
+use num_bigint::BigUint;
+
+use super::Shell;
+use crate::app::message::Message;
+use crate::app::model::{Session, Studied};
+use crate::app::theme::{self, icon};
+use crate::app::widgets::{self, paint_text};
+use crate::app::worker::Same;
+use crate::engine::EventId;
+use crate::text::{counted, grouped};
+use crate::traces::{Aligned, Trace, TraceSet, align};
+
+/// A scroll bar cannot tell more rows apart than this, so the list is a window on the set.
+const WINDOW: usize = 100_000;
+
+#[derive(Default)]
+pub(super) struct Traces {
+    set: Option<Same<TraceSet>>,
+    first: BigUint,
+    chosen: Option<BigUint>,
+    typed: String,
+    draws: u64,
+    /// The traces marked for comparing, and their alignment once there are two.
+    pair: Vec<(BigUint, Vec<EventId>)>,
+    aligned: Vec<Aligned>,
+}
+
+impl Traces {
+    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, studied: &Studied) {
+        let (set, count) = (&studied.set, studied.count.exact().cloned().unwrap_or_default());
+        if self.set != Some(Same::of(set)) {
+            *self = Self { set: Some(Same::of(set)), ..Self::default() };
+        }
+        if count == BigUint::ZERO {
+            return widgets::hint(ui, "There are no such traces.");
+        }
+        let open = |trace: Trace| shell.send(Message::OpenTrace(set.carried_to(&session.program, trace)));
+        let mut jump = None;
+        ui.horizontal(|ui| {
+            if ui.button("Shortest").clicked() {
+                self.chosen = None;
+                set.shortest().into_iter().for_each(open);
+            }
+            if ui.button("Sample").on_hover_text("Each trace is as likely as any other").clicked() {
+                self.draws += 1;
+                jump = set.random_position(&mut fastrand::Rng::with_seed(self.draws));
+            }
+            if widgets::input(ui, "Trace number", "Go to number", &mut self.typed, f32::INFINITY) {
+                jump = self
+                    .typed
+                    .replace([',', ' '], "")
+                    .parse::<BigUint>()
+                    .ok()
+                    .filter(|it| *it > BigUint::ZERO && *it <= count)
+                    .map(|it| it - 1_u8);
+                jump.is_none().then(|| {
+                    shell.send(Message::Notice(format!("Traces are numbered from 1 to {}.", grouped(&count))))
+                });
+            }
+        });
+        let reveal = jump.map(|position| {
+            set.nth(&position).into_iter().for_each(open);
+            self.first = &position - &position % WINDOW;
+            usize::try_from(self.chosen.insert(position).clone() - &self.first).unwrap_or(0)
+        });
+        let rows = usize::try_from(&count - &self.first).map_or(WINDOW, |rows| rows.min(WINDOW));
+        if count > WINDOW.into() {
+            widgets::caption(ui, format!("Listing {} from number {}", grouped(rows), grouped(&self.first + 1_u8)));
+        }
+        widgets::rows(ui, "traces", rows, reveal, |ui, at| {
+            let position = &self.first + at;
+            let Some(trace) = set.nth(&position) else { return };
+            if self.row(ui, shell, set, &position, &trace) {
+                self.chosen = Some(position);
+                open(trace);
+            }
+        });
+        self.side_by_side(ui, shell, set);
+    }
+
+    /// Says whether it was clicked.
+    fn row(&mut self, ui: &mut Ui, shell: Shell<'_>, set: &TraceSet, position: &BigUint, trace: &Trace) -> bool {
+        let (number, shown): (String, Vec<EventId>) =
+            (widgets::brief_number(&(position + 1_u8)), trace.shown_events().collect());
+        let length =
+            format!("{}{}", counted(trace.events.len(), "event"), if trace.cycle > 0 { ", endless" } else { "" });
+        let is_marked = self.pair.iter().any(|(other, _)| other == position);
+        let (response, mut rect) =
+            widgets::row(ui, &format!("Trace {number}: {length}"), self.chosen.as_ref() == Some(position), is_marked);
+        if widgets::row_button(
+            ui,
+            &mut rect,
+            if is_marked { icon::CHECK } else { icon::COLUMNS },
+            &format!("Compare trace {number}"),
+        )
+        .clicked()
+        {
+            let is_full = self.pair.len() == 2;
+            self.pair.retain(|(other, _)| other != position && !is_full);
+            self.pair.extend((!is_marked).then(|| (position.clone(), shown.clone())));
+            self.aligned = if let [(_, left), (_, right)] = &self.pair[..] { align(left, right) } else { Vec::new() };
+        }
+        paint_text(ui, &mut rect, Align::Min, &number, theme::small(), shell.palette.weak);
+        rect.min.x = rect.min.x.max(response.rect.left() + 44.0);
+        paint_text(ui, &mut rect, Align::Max, &length, theme::small(), shell.palette.text);
+        // A strip with one shade for each event shows at a glance where neighbouring traces part.
+        let pitch = (rect.width() / shown.len().max(1) as f32).clamp(1.0, 8.0);
+        for (at, &event) in shown.iter().enumerate().take((rect.width() / pitch) as usize) {
+            let colour = shell.palette.wash(
+                shell.palette.side(set.program.side(event)).colour,
+                0.35 + 0.65 * (event.0 as f32 * 0.618).fract(),
+            );
+            let cell = egui::Rect::from_min_size(
+                rect.min + egui::vec2(at as f32 * pitch, 6.0),
+                egui::vec2((pitch - 1.0).max(1.0), 10.0),
+            );
+            ui.painter().rect_filled(cell, 1.0, if shell.is_lit(event) { shell.palette.text } else { colour });
+        }
+        let names = || {
+            shown.iter().take(40).map(|&event| widgets::event_text(&set.program, event)).collect::<Vec<_>>().join("\n")
+        };
+        response.on_hover_ui(|ui| _ = widgets::caption(ui, names())).clicked()
+    }
+
+    fn side_by_side(&mut self, ui: &Ui, shell: Shell<'_>, set: &TraceSet) {
+        let [(left, _), (right, _)] = &self.pair[..] else { return };
+        let mut is_open = true;
+        let window = egui::Window::new(format!("Traces {} and {}", grouped(left + 1_u8), grouped(right + 1_u8)))
+            .id("side by side".into());
+        window.open(&mut is_open).collapsible(false).default_pos([340.0, 110.0]).default_size([520.0, 440.0]).show(
+            ui.ctx(),
+            |ui| {
+                widgets::rows(ui, "aligned", self.aligned.len(), None, |ui, at| {
+                    let names = self.aligned[at]
+                        .map(|event| event.map_or("–".to_owned(), |event| widgets::event_text(&set.program, event)));
+                    let differs = self.aligned[at].contains(&None);
+                    let (_, rect) = widgets::row(ui, &names.join(" | "), differs, false);
+                    for (mut half, name) in
+                        <[_; 2]>::from(rect.split_left_right_at_fraction(0.5)).into_iter().zip(&names)
+                    {
+                        paint_text(
+                            ui,
+                            &mut half,
+                            Align::Min,
+                            name,
+                            theme::body(),
+                            if differs { shell.palette.text } else { shell.palette.weak },
+                        );
+                    }
+                });
+            },
+        );
+        self.pair.retain(|_| is_open);
+    }
+}

@@ -1,0 +1,163 @@
+use super::*;
+use crate::testing::example;
+
+#[test]
+fn a_switch_explores_again_and_shows_what_came_and_went() {
+    let mut window = Window::new();
+    window.click("DriverObeysStopSignal").shows("303 states, 4 groups").shows("1,340 violations, new");
+    window
+        .shows("Gone: safety of NoCollision at env → carB1.passingObstacle")
+        .click("Modified: reset")
+        .shows("312 states, 6 groups");
+    window
+        .click("Instances of DriverObeysStopSignal")
+        .click("DriverObeysStopSignal(carB1)")
+        .shows("Gone: safety of NoCollision at env → carB1");
+    window.lacks("Gone: safety of NoCollision at env → carA1");
+    Window::on("Dining philosophers")
+        .enter("N", "3")
+        .shows("35 states")
+        .shows("bounded, of infinitely many, all with at most 11 events");
+}
+
+/// The twelve steps of the worked example in the tutorial.
+#[test]
+fn the_method_gives_its_figures() {
+    let mut window = Window::new();
+    window
+        .shows("312 states, 6 groups")
+        .click(GROUP_OF_670)
+        .shows("670 traces")
+        .shows("CarReceivesAnswerBeforeReachingObstacle(carB1)");
+    window
+        .click("waits for obstacle → carB1.disallowPassage")
+        .shows("ObstacleStopsWhenOccupied(carB1)")
+        .shows("at step 6, but the guard was false");
+    window
+        .click("waits for obstacle → carB1.allowPassage")
+        .shows("ObstacleAllowsWhenFree(carB1)")
+        .shows("c.lane != car.lane) is 1");
+
+    window
+        .click("Source tab")
+        .fill("Spec text", &example("car-to-x-defects").replace("> 1", "> 0"))
+        .click("Try edits without saving");
+    window
+        .shows("521 states, 3 groups")
+        .shows("Gone: safety of CarReceivesAnswerBeforeReachingObstacle")
+        .shows("5,280 traces");
+    window
+        .click("env → carB1.passingObstacle: 3,640 traces, 4,200 violations")
+        .filter("Does not involve", "carA2")
+        .shows("10 traces");
+
+    window.click("In common tab").shows("8 events in every trace");
+    window
+        .shows("Class of 6 traces: carA1 allowPassage, carB1 disallowPassage")
+        .shows("Class of 4 traces: carB1 allowPassage, carA1 disallowPassage");
+
+    window
+        .click("Does not involve carA2")
+        .click("Hide these events")
+        .click("Histogram tab")
+        .choose("What to count", "Triples");
+    window.fill("Search the bars", "disallowPassage reached passing");
+    for (car, times) in [("carB1", 120), ("carA1", 132), ("carA2", 132)] {
+        window.shows(&format!(
+            "obstacle → {car}.disallowPassage; env → {car}.obstacleReached; env → {car}.passingObstacle: {times} times"
+        ));
+    }
+    let triple = "disallowPassage; obstacleReached; passingObstacle";
+    window.filter("Show only", "* -> Car.*").shows("Not applied").click("Remove Show only");
+    window
+        .filter("In a row for some object", triple)
+        .shows(&format!("In a row for some object {triple}: 3,640"))
+        .click("Remove In a row");
+
+    window
+        .click("Remove Hide")
+        .click("DriverObeysStopSignal")
+        .shows("437 states, 1 group")
+        .click("stuck after 17 events: 2,674 traces");
+    window
+        .filter("Last received", "Car; disallowPassage; obstacleReached")
+        .shows("obstacleReached: 2,674")
+        .click("Remove Last received");
+    window.shows("The run ends in a liveness violation").shows(".position = Behind");
+
+    window.click("ObstacleReleasesWaitingCar").shows("443 states, 0 groups").shows("No defect");
+    window
+        .choose("Which traces", "Runs that end normally")
+        .fill("Search the bars", "carB1.approachingObstacle carB1.disallowPassage");
+    window
+        .shows("env → carB1.approachingObstacle; carB1 → obstacle.register; obstacle → carB1.disallowPassage: ")
+        .shows("exact");
+}
+
+#[test]
+fn histograms_count_the_set_or_the_run_and_filter_on_a_click() {
+    let mut window = Window::new();
+    window
+        .click(GROUP_OF_670)
+        .click("carA1 → obstacle.register: 661 times in 661 traces")
+        .shows("Contains carA1 → obstacle.register: 661");
+    window.click("Histogram options").click("Beside the passing runs").shows("; passing: ");
+    let csv = window.exported(|window| window.click("Export as CSV"));
+    assert!(
+        csv.starts_with("what,occurrences,traces,passing occurrences")
+            && csv.contains("carA1 -> obstacle.register,661,661,"),
+        "{csv}"
+    );
+    window
+        .press(Key::Escape)
+        .choose("Where to count", "in this run")
+        .shows("carB1 → obstacle.register: 1 times in 1 trace");
+}
+
+#[test]
+fn traces_are_listed_compared_named_and_combined() {
+    let mut window = Window::new();
+    window
+        .click("Sets tab")
+        .enter("Set name", "all")
+        .click(GROUP_OF_670)
+        .enter("Set name", "late")
+        .click("Difference")
+        .shows("2,106 traces");
+    window
+        .click("Traces tab")
+        .enter("Trace number", "2106")
+        .shows("Trace 2,106: ")
+        .shows("The run ends in a safety violation");
+    window
+        .click("Compare trace 2,106")
+        .click("Compare trace 2,105")
+        .shows("– | ")
+        .click("Shortest")
+        .shows("Step 7 of 7");
+    window.choose("Grouping", "By scenario").shows("NoCollision: 1,982 traces");
+    window.choose("Which traces", "Random runs").shows("sampled, from a sample of 1,000 random runs");
+}
+
+#[test]
+fn the_spec_can_be_changed_for_the_moment() {
+    let mut window = Window::on("Hot and cold");
+    window.click("What if tab").enter("Configuration name", "as written");
+    window.fill(
+        "Temporary scenario",
+        r#"Rule(name: "Alternate", body: [Loop([Sync(wait_for: "hot", block: "cold"), WaitFor("cold")])])"#,
+    );
+    window
+        .click("Add the scenario")
+        .shows("No defect")
+        .click("Compare as written with now")
+        .shows("deadlock of AddHot")
+        .shows("none");
+    window.click("Switch to as written").node("stuck after 4 events").click_secondary();
+    window
+        .settle()
+        .click("Accept this group")
+        .shows("19 states, 0 groups")
+        .click("Modified: reset")
+        .shows("19 states, 1 group");
+}

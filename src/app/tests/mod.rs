@@ -1,0 +1,140 @@
+//! Tests that use the window as a person would: they click, type and read. Only `pictures` needs a renderer.
+
+mod analysing;
+mod editing;
+mod pictures;
+mod stepping;
+
+use std::path::Path;
+
+use egui::accesskit::Role;
+use egui::{Key, Modifiers, Pos2};
+use egui_kittest::kittest::{By, NodeT, Queryable};
+use egui_kittest::{Harness, Node};
+
+use super::App;
+use super::model::Session;
+
+struct Window(Harness<'static, App>);
+
+impl Window {
+    fn new() -> Self {
+        Self::with(None, [1600.0, 1400.0])
+    }
+
+    fn with(file: Option<&Path>, size: [f32; 2]) -> Self {
+        let builder = Harness::builder().with_size(size).with_step_dt(0.05);
+        let mut window = Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, file.map(Path::to_owned))));
+        window.settle();
+        window
+    }
+
+    fn on(example: &str) -> Self {
+        let mut window = Self::new();
+        window.click("Examples").click(example);
+        window
+    }
+
+    /// Runs frames until no worker has been busy for a few of them.
+    fn settle(&mut self) -> &mut Self {
+        let mut calm = 0;
+        while calm < 5 {
+            let was_idle = self.0.state().workers.is_idle();
+            self.0.step();
+            calm = if was_idle && self.0.state().workers.is_idle() { calm + 1 } else { 0 };
+            std::thread::sleep(std::time::Duration::from_millis(u64::from(calm == 0)));
+        }
+        self
+    }
+
+    fn texts(&self) -> Vec<String> {
+        self.0.query_all(By::new()).filter_map(text_of).collect()
+    }
+
+    /// The last node that reads exactly so, or else the first that begins so.
+    #[track_caller]
+    fn node(&self, text: &str) -> Node<'_> {
+        let nodes = || self.0.query_all(By::new()).filter(|node| node.accesskit_node().role() != Role::TextRun);
+        let exact = nodes().rfind(|node| text_of(*node).is_some_and(|it| it == text));
+        let found = exact.or_else(|| nodes().find(|node| text_of(*node).is_some_and(|it| it.starts_with(text))));
+        found.unwrap_or_else(|| panic!("nothing reads `{text}` in {:#?}", self.texts()))
+    }
+
+    #[track_caller]
+    fn click(&mut self, text: &str) -> &mut Self {
+        self.node(text).click_accesskit();
+        self.settle()
+    }
+
+    fn click_at(&mut self, place: Pos2) -> &mut Self {
+        self.0.hover_at(place);
+        self.0.drag_at(place);
+        self.0.drop_at(place);
+        self.settle()
+    }
+
+    #[track_caller]
+    fn choose(&mut self, list: &str, option: &str) -> &mut Self {
+        self.click(list).click(option).press(Key::Escape)
+    }
+
+    #[track_caller]
+    fn fill(&mut self, field: &str, text: &str) -> &mut Self {
+        self.node(field).focus();
+        self.settle().0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Paste(text.to_owned()));
+        self.settle()
+    }
+
+    #[track_caller]
+    fn enter(&mut self, field: &str, text: &str) -> &mut Self {
+        self.fill(field, text).press(Key::Enter)
+    }
+
+    #[track_caller]
+    fn filter(&mut self, kind: &str, text: &str) -> &mut Self {
+        self.click("Add a filter").choose("Kind of filter", kind).enter("Filter text", text)
+    }
+
+    fn press(&mut self, key: Key) -> &mut Self {
+        self.0.key_press(key);
+        self.settle()
+    }
+
+    fn command(&mut self, words: &str) -> &mut Self {
+        self.0.key_press_modifiers(Modifiers::COMMAND, Key::K);
+        self.settle().0.event(egui::Event::Text(words.to_owned()));
+        self.settle().press(Key::Enter)
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        assert!(self.texts().iter().any(|it| it.contains(text)), "`{text}` is not in {:#?}", self.texts());
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&mut self, text: &str) -> &mut Self {
+        assert!(!self.texts().iter().any(|it| it.contains(text)), "`{text}` is in {:#?}", self.texts());
+        self
+    }
+
+    /// Does something that asks for a file name, and gives back what was written there.
+    fn exported(&mut self, action: impl FnOnce(&mut Self) -> &mut Self) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        self.0.state_mut().dialogs.answer = Some(folder.path().join("out"));
+        action(self);
+        std::fs::read_to_string(folder.path().join("out")).unwrap()
+    }
+
+    fn session(&self) -> &Session {
+        self.0.state().model.session.as_ref().unwrap()
+    }
+}
+
+fn text_of(node: Node<'_>) -> Option<String> {
+    let node = node.accesskit_node();
+    node.label().filter(|label| !label.is_empty()).or_else(|| node.value())
+}
+
+const GROUP_OF_670: &str = "env → carB1.obstacleReached: 670 traces";

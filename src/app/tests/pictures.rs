@@ -1,0 +1,25 @@
+//! Renders the pictures in `screenshots/`. This needs a Vulkan or OpenGL driver; a software one will do.
+
+use super::*;
+
+impl Window {
+    fn photograph(&mut self, name: &str) -> &mut Self {
+        self.0.remove_cursor();
+        let picture = self.settle().settle().0.render().unwrap();
+        let colours: std::collections::HashSet<_> = picture.pixels().map(|pixel| pixel.0).collect();
+        assert!(colours.len() > 500, "{name} is nearly blank");
+        picture.save(format!("{}/screenshots/{name}.png", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        self
+    }
+}
+
+#[test]
+#[ignore = "needs a renderer"]
+fn the_window_renders() {
+    let mut window = Window::with(None, [1440.0, 900.0]);
+    window.click(GROUP_OF_670).photograph("violation");
+    window.click("waits for obstacle → carB1.disallowPassage").click("In common tab").photograph("why");
+    window.click("Show CarRegistersAtObstacle").click("Traces tab").photograph("scenario");
+    let mut window = Window::with(None, [1280.0, 720.0]);
+    window.command("light dark").click(GROUP_OF_670).click("Sequence tab").photograph("sequence-light");
+}

@@ -1,0 +1,187 @@
+use super::*;
+
+const APPROACH: &str = "Take env → carA1.approachingObstacle";
+
+#[test]
+fn it_opens_explored_and_then_rests() {
+    let mut window = Window::new();
+    window.shows("312 states, 6 groups").shows("A defect is forced").shows("3 active instances").shows("2,776 traces");
+    assert!(window.0.try_run().is_ok() && !window.0.ctx.has_requested_repaint(), "{:?}", window.0.ctx.repaint_causes());
+}
+
+#[test]
+fn a_step_shows_its_offers_and_changes_and_another_choice_branches() {
+    let mut window = Window::new();
+    window.node(APPROACH).hover();
+    window.settle().settle().settle().shows("starts EveryCarPasses(carA1)").shows("Step 0 of 0");
+    window
+        .click(APPROACH)
+        .shows("requests carA1 → obstacle.register")
+        .shows("blocks carA1 → dashA1.showGo")
+        .shows("at a must");
+    window
+        .shows("waits for env → carA1.obstaclePassed")
+        .shows("carA1.position = Approaching")
+        .shows("sets carA1.position: Away → Approaching");
+    window
+        .click("Superstep")
+        .shows("Step 4 of 4")
+        .click("Back")
+        .shows("Step 3 of 4")
+        .click("Restart")
+        .shows("Step 0 of 4");
+    window
+        .click("Take env → carB1.approachingObstacle")
+        .shows("Step 1 of 1")
+        .click("Branches")
+        .click("Branch 1: 4 steps")
+        .shows("Step 1 of 4");
+    let track = window.node("Timeline").rect();
+    window.press(Key::Escape).click_at(track.right_center() - egui::vec2(2.0, 0.0)).shows("Step 4 of 4");
+}
+
+#[test]
+fn a_group_opens_in_the_stepper_the_charts_and_the_source() {
+    let mut window = Window::new();
+    window
+        .click(GROUP_OF_670)
+        .shows("Step 7 of 7")
+        .shows("The run ends in a safety violation")
+        .shows("it blocks this event");
+    window.click("Sequence tab").click("Message 5: env → carB1.approachingObstacle").shows("Step 5 of 7");
+    let svg = window.exported(|window| window.click("Export the chart as SVG"));
+    assert!(svg.contains(">obstacleReached (safety)</text>") && svg.contains(">carB1</text>"), "{svg}");
+    window
+        .click("Show CarRegistersAtObstacle")
+        .shows("is triggered by env → car.approachingObstacle")
+        .shows("blocks car → car.dashboard.*");
+    window
+        .shows("At line 67: carB1")
+        .click("Show CarDrivesAlongRoad")
+        .click("must: requests env → car.obstacleReached");
+    window.shows("Line 46 rests here: carA1 · carB1");
+    let seq = window.exported(|window| window.command("export run seq"));
+    assert_eq!((seq.lines().count(), seq.lines().last()), (7, Some("\"env -> carB1.obstacleReached()\"")));
+}
+
+#[test]
+fn the_graph_can_be_clicked_and_shown_in_five_ways() {
+    let mut window = Window::new();
+    let place = window.node("State graph").rect().min + window.0.state().panels.graph.place_of(2).unwrap();
+    window.click_at(place).shows("Step 1: env → carA2.approachingObstacle");
+    let rects = window.0.state().panels.graph.node_rects();
+    assert!(
+        rects.len() > 312 && (0..rects.len()).all(|at| rects[..at].iter().all(|other| !other.intersects(rects[at])))
+    );
+    assert!(window.exported(|window| window.click("Export this view as SVG")).contains(">#2</text>"));
+    window.enter("Find a state", "carB1.position == Passing").shows("carB1.position = Passing");
+    window.click(GROUP_OF_670);
+    for scope in ["Neighbourhood", "Leading to the group", "Chains collapsed"] {
+        window.choose("Part of the graph", scope).shows("of 312 states shown");
+    }
+    window
+        .choose("Part of the graph", "Quotient")
+        .enter("Tell states apart by", "carA1.position")
+        .shows("312 states in 5 classes");
+    Window::on("Dining philosophers").shows("of 392 states shown");
+}
+
+#[test]
+fn why_not_names_the_cause() {
+    let mut window = Window::new();
+    window
+        .click("Why tab")
+        .fill("Find an event", "carA1 register")
+        .click("Why carA1 → obstacle.register")
+        .shows("Not enabled: nobody requests it.");
+    window
+        .shows("CarRegistersAtObstacle(carA1)")
+        .shows("Would match, but the guard is false")
+        .shows("c.lane != car.lane) is 0");
+    window.click(APPROACH).click("requests env → carB1.approachingObstacle").shows("it is not the environment's turn");
+    let mut window = Window::on("Hot and cold");
+    window
+        .click("stuck after 4 events")
+        .shows("The run ends in a deadlock")
+        .shows("and blocked by")
+        .click("requests hot");
+    window.shows("it is prevented by NeverHotTwice (line 11)");
+}
+
+#[test]
+fn breakpoints_of_each_kind_stop_a_run() {
+    let mut window = Window::new();
+    window
+        .enter("Watch", "count(c: Car, c.cleared)")
+        .click(GROUP_OF_670)
+        .click("Restart")
+        .shows("count(c: Car, c.cleared) = 0");
+    window.click("Breakpoints tab").enter("New breakpoint", "register");
+    window.choose("Kind of breakpoint", "Start of").enter("New breakpoint", "EveryCarPasses(carB1)");
+    window
+        .choose("Kind of breakpoint", "Condition")
+        .enter("New breakpoint", "carA1.cleared")
+        .enter("New breakpoint", "carA1.clear");
+    window.shows("did you mean `cleared`?").click("Source tab").click("Breakpoint at line 45");
+    for (step, stop) in
+        [(2, "event register"), (3, "when carA1.cleared"), (5, "EveryCarPasses(carB1) starts"), (6, "event register")]
+    {
+        window.press(Key::F6).shows(&format!("Step {step} of 7")).shows(&format!("Stopped at a breakpoint: {stop}"));
+    }
+    window
+        .click("Breakpoint at line 46")
+        .click("Restart")
+        .press(Key::F6)
+        .shows("Step 1 of 7")
+        .shows("breakpoint: CarDrivesAlongRoad: Sync(");
+}
+
+#[test]
+fn smart_play_out_marks_events_and_shows_its_lines() {
+    let mut window = Window::on("Coffee machine");
+    window
+        .press(Key::ArrowRight)
+        .shows("machine → machine.warmBoth is safe")
+        .click("machine → machine.warmCoffeeOnly is doomed");
+    window.shows("Step 1 of 5").press(Key::ArrowRight).shows("The environment can force a defect within 4 events");
+    window.press(Key::ArrowRight).shows("Nothing is safe").press(Key::End).shows("The run ends in a deadlock");
+    window.click("Restart").command("take coin").command("take warmBoth").click("Play or pause");
+    (0..20).for_each(|_| _ = window.settle());
+    window.click("Play or pause").lacks("The run ends");
+    assert!(window.session().timeline.cursor > 10);
+}
+
+#[test]
+fn the_adversary_answers_each_move_of_the_user() {
+    let mut window = Window::on("Coffee machine");
+    window
+        .click("stuck after 5 events")
+        .click("Restart")
+        .choose("Who plays the environment", "Adversary")
+        .shows("you can still escape");
+    window
+        .click("Step")
+        .click("Take machine → machine.warmBoth")
+        .shows("Step 3 of 3")
+        .click("Step")
+        .shows("It is your turn");
+    let mut window = Window::on("Coffee machine");
+    window
+        .click("stuck after 5 events")
+        .choose("Who plays the environment", "Adversary")
+        .click("Step 3: ")
+        .click("Take machine → customer.lightUp");
+    window.shows("The adversary forces its violation within 1 event");
+}
+
+#[test]
+fn a_long_run_makes_only_its_visible_rows() {
+    let mut window = Window::on("Level crossing");
+    window
+        .choose("Who plays the system", "Random")
+        .press(Key::F6)
+        .shows("Step 100,000 of 100,000")
+        .shows("Step 100000: ");
+    window.click("Sequence tab").shows("Message 100000: ");
+    assert!(window.texts().len() < 600);
+}

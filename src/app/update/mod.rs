@@ -1,0 +1,136 @@
+//! The one place where messages change the model.
+
+mod deriving;
+mod files;
+mod stepping;
+
+pub(super) use deriving::Derived;
+
+use super::App;
+use super::commands::Command;
+use super::message::{Departure, Message, Tab};
+use super::model::{Baseline, Goal, LONGEST_PLAY, NamedSet, Origin, Tweaks};
+use crate::traces::Selector;
+
+impl App {
+    pub(super) fn apply(&mut self, context: &egui::Context, message: Message) {
+        let model = &mut self.model;
+        match message {
+            Message::Command(command) => self.obey(context, command),
+            Message::Notice(text) => model.notice = Some(text),
+            Message::Problem(text) => model.problem = Some(text),
+            Message::Dismiss => (model.notice, model.problem) = (None, None),
+
+            Message::Leave(departure) => self.leave(context, departure),
+            Message::Settle(settlement) => self.settle(context, settlement),
+            Message::Edit(text) => model.document.edited = text.into(),
+            Message::SaveAs(path) => self.save_to(context, &path),
+            Message::FileChanged => self.reload(),
+            Message::Resolve { keeps_mine } => {
+                model.document.resolve(keeps_mine);
+                model.problem = None;
+            }
+            Message::Export(name, write) => self.export(&name, write),
+
+            Message::Tweak(tweaks) => model.tweaks = tweaks,
+            Message::Limit(limits) => model.limits = limits,
+            Message::StopSearch => model.session.iter().for_each(|session| session.search.cancel()),
+
+            Message::Take(event) => self.take(event),
+            Message::Seek(position) => self.travel(|timeline| timeline.seek(position)),
+            Message::SwitchBranch(branch) => self.travel(|timeline| timeline.switch(branch)),
+            Message::GoToState(state, event) => self.go_to_state(state, event),
+            Message::OpenTrace(trace) => self.open_trace(&trace),
+            Message::ShowLine(assessment) => self.show_line(assessment),
+            Message::Drive(driving) => model.driving = driving,
+            Message::Played { ticket, run, hit } => self.played(ticket, &run, hit),
+            Message::SetBreakpoints(breakpoints) => model.breakpoints = breakpoints,
+            Message::SetWatches(watches) => model.watches = watches,
+
+            Message::SelectGroup { selector, adds } => self.select(selector, adds),
+            Message::Study(study) => model.study = study,
+            Message::NameSet(name) => {
+                let studied = model.session.as_ref().and_then(|session| session.studied_set());
+                let named =
+                    studied.map(|it| NamedSet { name: name.clone(), set: it.set.clone(), count: it.count.clone() });
+                // The chips are part of the named set, so a set cannot be redefined in terms of itself.
+                if model.study.names().contains(&&name) {
+                    model.problem = Some(format!("The set on show is made from `{name}`. Give it another name."));
+                } else if let Some(named) = named {
+                    model.sets.retain(|other| other.name != name);
+                    model.sets.push(named);
+                }
+            }
+            Message::ForgetSet(name) => model.sets.retain(|set| set.name != name),
+            Message::NameConfiguration(name) => {
+                let baseline =
+                    model.session.as_ref().and_then(|session| session.exploration()).map(|it| Baseline::of(it));
+                model.configurations.retain(|(other, ..)| *other != name);
+                model.configurations.push((name, model.tweaks.clone(), baseline.unwrap_or_default()));
+            }
+            Message::ForgetConfiguration(name) => model.configurations.retain(|(other, ..)| *other != name),
+
+            Message::Show(tab) => model.show(tab),
+            Message::Ask(event) => {
+                model.pointed.event = model.session.as_ref().map(|session| session.program.event_name(event));
+                model.show(Tab::Why);
+            }
+            Message::ShowScenario(scenario, instance) => {
+                let program = model.session.as_ref().map(|session| &session.program);
+                model.pointed.scenario = program.and_then(|it| Some(it.spec.scenarios.get(scenario)?.name.clone()));
+                model.pointed.instance = program.and_then(|it| Some(it.instances.get(instance?)?.name.clone()));
+                model.show(Tab::Scenario);
+            }
+            Message::ShowSource(span) => {
+                model.pointed.source = Some((span, model.pointed.source.map_or(0, |(_, number)| number + 1)));
+                model.show(Tab::Source);
+            }
+        }
+    }
+
+    fn obey(&mut self, context: &egui::Context, command: Command) {
+        match command {
+            Command::Open => {
+                self.dialogs.open(&self.workers, |workers, path| workers.send(Message::Leave(Departure::File(path))))
+            }
+            Command::Save => self.save(context),
+            Command::SaveAs => self.save_as(),
+            Command::Apply => self.model.document.running = self.model.document.edited.clone(),
+            Command::ExportRun => self.export_run(),
+            Command::ExportChart => self.export_chart(context),
+            Command::ExportDot => self.export_graph("dot", crate::formats::graph::write_dot),
+            Command::ExportAut => self.export_graph("aut", crate::formats::graph::write_aut),
+            Command::Quit => self.leave(context, Departure::Quit),
+            Command::Restart => self.travel(|timeline| timeline.seek(0)),
+            Command::Back => self.travel(|timeline| timeline.seek(timeline.cursor.saturating_sub(1))),
+            Command::GoToEnd => self.travel(|timeline| timeline.seek(usize::MAX)),
+            Command::Step => self.advance(Goal::Steps(1)),
+            Command::Superstep => self.advance(Goal::Superstep),
+            Command::RunToViolation => self.advance(Goal::Steps(LONGEST_PLAY)),
+            Command::Play => self.play_or_pause(context.input(|input| input.time)),
+            Command::AcceptState => self.accept_state(),
+            Command::ResetSpec => self.model.tweaks = Tweaks::default(),
+            Command::Show(tab) => self.model.show(tab),
+            Command::SwitchTheme => context.set_theme(if context.theme() == egui::Theme::Dark {
+                egui::Theme::Light
+            } else {
+                egui::Theme::Dark
+            }),
+            Command::Palette => self.panels.palette.toggle(),
+        }
+    }
+
+    /// Selecting a group also opens a shortest run into it.
+    fn select(&mut self, selector: Selector, adds: bool) {
+        let model = &mut self.model;
+        let was_selected = model.selection.contains(&selector);
+        model.selection.retain(|other| adds && *other != selector);
+        if !matches!(model.study.origin, Origin::Random { .. }) {
+            model.study.origin = Origin::Failing;
+        }
+        if !(adds && was_selected) {
+            model.selection.push(selector.clone());
+            self.open_example(selector);
+        }
+    }
+}

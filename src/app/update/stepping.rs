@@ -1,0 +1,180 @@
+//! Moving the cursor, and playing on from it.
+
+use crate::app::App;
+use crate::app::model::{Driver, Goal, LONGEST_PLAY, Opponent, Timeline};
+use crate::engine::{Acceptance, EventId};
+use crate::explore::StateId;
+use crate::explore::play::{Assessment, End, Run};
+use crate::text::grouped;
+use crate::traces::{Selector, Trace};
+
+impl App {
+    /// Any move by hand ends automatic play.
+    pub(super) fn travel(&mut self, go: impl FnOnce(&mut Timeline)) {
+        self.model.notice = None;
+        self.derived.wanted_line = None;
+        if let Some(session) = &mut self.model.session {
+            session.driver.stop();
+            go(&mut session.timeline);
+        }
+    }
+
+    pub(super) fn take(&mut self, event: EventId) {
+        self.travel(|timeline| _ = timeline.take(event));
+        let driving = self.model.driving;
+        let is_at_end = self
+            .model
+            .session
+            .as_ref()
+            .is_some_and(|it| it.timeline.next_event().is_none() && it.timeline.state().is_some());
+        if driving.environment == Opponent::Adversary && driving.system.is_none() && is_at_end {
+            self.advance(Goal::Steps(LONGEST_PLAY));
+        }
+    }
+
+    /// Follows the recorded run as far as it goes, and then lets the players go on.
+    pub(super) fn advance(&mut self, goal: Goal) {
+        let (driving, notice) = (self.model.driving, &mut self.model.notice);
+        let Some(session) = &mut self.model.session else { return };
+        if session.driver.busy.is_some() {
+            session.driver.queued += usize::from(goal == Goal::Steps(1));
+            return;
+        }
+        *notice = None;
+        let adversary = session.adversary.current().cloned().flatten();
+        let goal = match Driver::follow(&session.program, &mut session.timeline, &session.stops, goal) {
+            Ok(None) => return,
+            Ok(Some(_)) if driving.system.is_none() && driving.environment == Opponent::User => {
+                Err("You play both sides: click an event.".to_owned())
+            }
+            Ok(Some(_)) if driving.environment == Opponent::Adversary && adversary.is_none() => {
+                Err("Select a group of violations for the adversary to head for.".to_owned())
+            }
+            Ok(Some(goal)) => Ok(goal),
+            Err(hit) => Err(hit),
+        };
+        match goal {
+            Ok(goal) if session.timeline.state().is_some() => {
+                self.derived.tickets += 1;
+                let adversary = adversary.filter(|_| driving.environment == Opponent::Adversary);
+                session.driver.cast(&session.program, driving, session.search.current(), adversary.as_ref());
+                session.driver.play(
+                    &self.workers,
+                    self.derived.tickets,
+                    session.program.clone(),
+                    &session.timeline,
+                    session.stops.clone(),
+                    goal,
+                );
+            }
+            stopped => {
+                *notice = stopped.err();
+                session.driver.stop();
+            }
+        }
+    }
+
+    pub(super) fn played(&mut self, ticket: u64, run: &Run, hit: Option<String>) {
+        let Some(session) = &mut self.model.session else { return };
+        let Some((_, progress)) = session.driver.busy.take_if(|(expected, _)| *expected == ticket) else { return };
+        run.events.iter().for_each(|&event| _ = session.timeline.take(event));
+        let reason = match run.events.len() {
+            _ if run.end != End::Stopped || progress.is_cancelled() => Some(None),
+            _ if hit.is_some() => Some(hit),
+            0 => Some(Some("It is your turn: click an event.".to_owned())),
+            LONGEST_PLAY => Some(Some(format!(
+                "Paused after {} steps without a violation. The run can go on.",
+                grouped(LONGEST_PLAY)
+            ))),
+            _ => None,
+        };
+        if let Some(notice) = reason {
+            self.model.notice = notice;
+            session.driver.stop();
+        } else if let steps @ 1.. = std::mem::take(&mut session.driver.queued) {
+            self.advance(Goal::Steps(steps));
+        }
+    }
+
+    pub(super) fn play_or_pause(&mut self, now: f64) {
+        let Some(Driver { playing, busy, .. }) = self.model.session.as_mut().map(|session| &mut session.driver) else {
+            return;
+        };
+        // The worker hands in what it has played so far.
+        busy.iter().for_each(|(_, progress)| progress.cancel());
+        *playing = (playing.is_none() && busy.is_none()).then_some(now);
+    }
+
+    /// Takes the steps that are due while playing.
+    pub(super) fn keep_playing(&mut self, context: &egui::Context) {
+        let Some(driver) =
+            self.model.session.as_mut().map(|session| &mut session.driver).filter(|it| it.busy.is_none())
+        else {
+            return;
+        };
+        let Some(due) = &mut driver.playing else { return };
+        let (now, speed) = (context.input(|input| input.time), f64::from(self.model.driving.speed));
+        // After a slow frame it does not rush to catch up.
+        let steps = if now < *due { 0.0 } else { ((now - *due).min(0.1) * speed).floor() + 1.0 };
+        *due = due.max(now - 0.1) + steps / speed;
+        context.request_repaint_after_secs((*due - now).max(0.0) as f32);
+        if steps > 0.0 {
+            self.advance(Goal::Steps(steps as usize));
+        }
+    }
+
+    /// Stays on the present run if that visits the state or is next to it, and takes a shortest one otherwise.
+    pub(super) fn go_to_state(&mut self, state: StateId, then: Option<EventId>) {
+        let Some(exploration) = self.model.session.as_ref().and_then(|session| session.exploration()).cloned() else {
+            return;
+        };
+        let graph = &exploration.graph;
+        self.travel(|timeline| {
+            let visits = timeline
+                .branch()
+                .states
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| ***it == *graph.state(state))
+                .map(|(at, _)| at);
+            let here = timeline.state().and_then(|present| graph.find(present));
+            let edge = here.and_then(|here| graph.edges(here).find(|edge| edge.target.state() == Some(state)));
+            match (visits.min_by_key(|at| at.abs_diff(timeline.cursor)), edge) {
+                (Some(position), _) => timeline.seek(position),
+                (None, Some(edge)) => _ = timeline.take(edge.event),
+                (None, None) => timeline.open(&graph.path_to(state), None, usize::MAX),
+            }
+            then.into_iter().for_each(|event| _ = timeline.take(event));
+        });
+    }
+
+    pub(super) fn open_trace(&mut self, trace: &Trace) {
+        let events = [&trace.lead_in[..], &trace.events].concat();
+        self.travel(|timeline| {
+            timeline.open(&events, (trace.cycle > 0).then(|| events.len() - trace.cycle), usize::MAX)
+        });
+    }
+
+    pub(super) fn open_example(&mut self, selector: Selector) {
+        let exploration = self.model.session.as_ref().and_then(|session| session.exploration());
+        if let Some(trace) = exploration.and_then(|exploration| selector.example(exploration)) {
+            self.open_trace(&trace);
+        }
+    }
+
+    pub(super) fn show_line(&mut self, assessment: Assessment) {
+        self.travel(|_| ());
+        self.derived.wanted_line = Some(assessment);
+    }
+
+    pub(super) fn accept_state(&mut self) {
+        let Some(session) = &self.model.session else { return };
+        let (timeline, branch) = (&session.timeline, session.timeline.branch());
+        let length = timeline.cursor.min(branch.states.len().saturating_sub(1));
+        self.model
+            .tweaks
+            .config
+            .accepted
+            .insert(Acceptance::State(session.program.event_names(&branch.events[..length])));
+    }
+}

@@ -1,0 +1,287 @@
+//! The small pieces that all panels are made of.
+
+use std::sync::Arc;
+
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{
+    Align, Align2, Color32, FontId, Galley, Layout, Rect, Response, RichText, Sense, Stroke, StrokeKind, Ui,
+    WidgetInfo, WidgetType, pos2, vec2,
+};
+
+use super::theme::{self, GAP, Palette, ROUND, ROW, Sign};
+use crate::engine::{EventId, Program};
+use crate::explore::Count;
+
+/// An event as the window writes it.
+pub(super) fn event_text(program: &Program, event: EventId) -> String {
+    pretty(&program.event_name(event))
+}
+
+pub(super) fn pretty(names: &str) -> String {
+    names.replace(" -> ", " → ").replace("()", "")
+}
+
+/// The sender and receiver that tell an event from the others of its name, and that name with its arguments.
+pub(super) fn event_parts(program: &Program, event: EventId) -> (String, String) {
+    let has_peers = |&object: &usize| {
+        [object.wrapping_sub(1), object + 1]
+            .iter()
+            .any(|&it| program.objects.get(it).is_some_and(|it| it.class == program.objects[object].class))
+    };
+    let parties: Vec<&str> = program
+        .route(event)
+        .into_iter()
+        .flatten()
+        .filter(has_peers)
+        .map(|it| program.objects[it].name.as_str())
+        .collect();
+    (parties.join("→"), program.event_label(event))
+}
+
+pub(super) fn short_event_text(program: &Program, event: EventId) -> String {
+    let (parties, label) = event_parts(program, event);
+    if parties.is_empty() { label } else { format!("{parties} {label}") }
+}
+
+/// One line, cut short with `…` if it is too wide.
+pub(super) fn fitted(ui: &Ui, text: &str, font: FontId, colour: Color32, width: f32) -> Arc<Galley> {
+    let mut job = LayoutJob::simple_singleline(text.to_owned(), font, colour);
+    job.wrap = TextWrapping::truncate_at_width(width.max(12.0));
+    ui.painter().layout_job(job)
+}
+
+/// Paints a line at one end of a rectangle, and takes its room out of the rectangle.
+pub(super) fn paint_text(ui: &Ui, rest: &mut Rect, end: Align, text: &str, font: FontId, colour: Color32) {
+    let galley = fitted(ui, text, font, colour, rest.width());
+    let place = Align2([end, Align::Center]).align_size_within_rect(galley.size(), *rest);
+    ui.painter().galley(place.min, galley, colour);
+    if end == Align::Min {
+        rest.min.x = place.max.x + 6.0;
+    } else {
+        rest.max.x = place.min.x - 6.0;
+    }
+}
+
+pub(super) fn describe(response: &Response, kind: WidgetType, label: &str) {
+    response.widget_info(|| WidgetInfo::labeled(kind, true, label));
+}
+
+/// A clickable row across the panel. It gives back the room for its content.
+pub(super) fn row(ui: &mut Ui, label: &str, is_selected: bool, is_lit: bool) -> (Response, Rect) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click());
+    describe(&response, WidgetType::Button, label);
+    let palette = Palette::of(ui);
+    if is_selected {
+        ui.painter().rect_filled(rect, ROUND, palette.wash(palette.accent, 0.26));
+    } else if is_lit || response.hovered() || response.has_focus() {
+        ui.painter().rect_filled(rect, ROUND, palette.raised);
+    }
+    (response, rect.shrink2(vec2(6.0, 0.0)))
+}
+
+/// A list of rows of which only the visible ones are made. `reveal` scrolls one into view.
+pub(super) fn rows(ui: &mut Ui, id: &str, count: usize, reveal: Option<usize>, mut show: impl FnMut(&mut Ui, usize)) {
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        egui::ScrollArea::vertical().id_salt(id).auto_shrink(false).animated(false).show_rows(
+            ui,
+            ROW,
+            count,
+            |ui, visible| {
+                if let Some(at) = reveal {
+                    let top = ui.max_rect().top() + (at as f32 - visible.start as f32) * ROW;
+                    ui.scroll_to_rect(
+                        Rect::from_x_y_ranges(ui.max_rect().x_range(), top - ROW..=top + 2.0 * ROW),
+                        None,
+                    );
+                }
+                visible.for_each(|at| show(ui, at));
+            },
+        );
+    });
+}
+
+pub(super) fn chip_text(sign: Sign, text: &str) -> String {
+    if sign.icon.is_empty() { text.to_owned() } else { format!("{} {text}", sign.icon).trim_end().to_owned() }
+}
+
+pub(super) fn chip_width(ui: &Ui, sign: Sign, text: &str) -> f32 {
+    ui.painter().layout_no_wrap(chip_text(sign, text), theme::small(), sign.colour).size().x + 12.0
+}
+
+/// A small tinted label that can be clicked. It reads as its sign's word and its text.
+pub(super) fn chip(ui: &mut Ui, sign: Sign, text: &str, is_lit: bool) -> Response {
+    tinted(ui, sign, text, theme::small(), 18.0, is_lit)
+}
+
+pub(super) fn tinted(ui: &mut Ui, sign: Sign, text: &str, font: FontId, height: f32, is_lit: bool) -> Response {
+    let galley = fitted(ui, &chip_text(sign, text), font, sign.colour, ui.max_rect().width() - 12.0);
+    let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x + 12.0, height), Sense::click());
+    describe(&response, WidgetType::Button, format!("{} {text}", sign.word).trim());
+    let is_lit = is_lit || response.hovered() || response.has_focus();
+    let stroke = if is_lit { Stroke::new(1.0, sign.colour) } else { Stroke::NONE };
+    ui.painter().rect(
+        rect,
+        ROUND,
+        Palette::of(ui).wash(sign.colour, if is_lit { 0.24 } else { 0.13 }),
+        stroke,
+        StrokeKind::Inside,
+    );
+    ui.painter().galley(rect.center() - galley.size() / 2.0, galley, sign.colour);
+    response
+}
+
+pub(super) fn plain_sign(colour: Color32) -> Sign {
+    Sign { icon: "", word: "", colour }
+}
+
+/// A button with only an icon. `label` is its tooltip and its name for screen readers.
+pub(super) fn icon_button(ui: &mut Ui, icon: &str, label: &str) -> Response {
+    let response = ui.add(egui::Button::new(icon).frame_when_inactive(false));
+    describe(&response, WidgetType::Button, label);
+    response.on_hover_text(label)
+}
+
+/// A panel's title, with its controls at the right from right to left.
+pub(super) fn title(ui: &mut Ui, text: &str, controls: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(text).font(theme::strong()));
+        ui.with_layout(Layout::right_to_left(Align::Center), controls);
+    });
+}
+
+pub(super) fn caption(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.label(RichText::new(text).small().weak())
+}
+
+pub(super) fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    ui.label(RichText::new(text).font(FontId { size: 11.5, ..theme::strong() }).weak());
+}
+
+/// What an empty panel says.
+pub(super) fn hint(ui: &mut Ui, text: &str) {
+    ui.add_space(GAP);
+    ui.vertical_centered(|ui| ui.add(egui::Label::new(RichText::new(text).weak()).wrap()));
+}
+
+pub(super) fn problem(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(RichText::new(text).small().color(Palette::of(ui).violated)).wrap());
+}
+
+pub(super) fn tabs<T: Copy + PartialEq>(ui: &mut Ui, present: T, tabs: &[(T, &str)]) -> Option<T> {
+    let palette = Palette::of(ui);
+    let mut chosen = None;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 14.0;
+        for &(tab, name) in tabs {
+            let galley = ui.painter().layout_no_wrap(name.to_owned(), theme::strong(), Color32::PLACEHOLDER);
+            let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x, 24.0), Sense::click());
+            describe(&response, WidgetType::Button, &format!("{name} tab"));
+            let is_lit = tab == present || response.hovered() || response.has_focus();
+            ui.painter().galley(
+                pos2(rect.left(), rect.top() + 2.0),
+                galley,
+                if is_lit { palette.text } else { palette.weak },
+            );
+            if tab == present || response.has_focus() {
+                ui.painter().hline(
+                    rect.x_range(),
+                    rect.bottom() - 1.0,
+                    Stroke::new(2.0, if tab == present { palette.accent } else { palette.border }),
+                );
+            }
+            chosen = chosen.or(response.clicked().then_some(tab));
+        }
+    });
+    chosen
+}
+
+/// A drop-down list that reads as `label`.
+pub(super) fn choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: &[(T, &str)]) {
+    let shown = options.iter().find(|(option, _)| option == value).map_or("", |(_, name)| name);
+    let list = egui::ComboBox::from_id_salt(label).selected_text(shown).width(0.0).height(520.0).show_ui(ui, |ui| {
+        for (option, name) in options {
+            ui.selectable_value(value, option.clone(), *name);
+        }
+    });
+    describe(&list.response, WidgetType::ComboBox, label);
+    list.response.on_hover_text(label);
+}
+
+/// A line to type in. It says whether Enter was pressed.
+pub(super) fn input(ui: &mut Ui, label: &str, hint: &str, text: &mut String, width: f32) -> bool {
+    let response = ui.add(
+        egui::TextEdit::singleline(text)
+            .id_salt(label)
+            .hint_text(hint.to_owned())
+            .desired_width(width)
+            .margin(vec2(6.0, 3.0)),
+    );
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
+    response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
+/// A tinted strip with a message in it.
+pub(super) fn banner(ui: &mut Ui, colour: Color32, content: impl FnOnce(&mut Ui)) {
+    egui::Frame::new().fill(Palette::of(ui).wash(colour, 0.13)).corner_radius(ROUND).inner_margin(vec2(GAP, 5.0)).show(
+        ui,
+        |ui| {
+            ui.set_width(ui.available_width());
+            content(ui);
+        },
+    );
+}
+
+/// Says once that `value` is not what it was in the last frame.
+pub(super) fn has_changed<T: PartialEq>(last: &mut Option<T>, value: T) -> bool {
+    let has_changed = last.as_ref() != Some(&value);
+    *last = Some(value);
+    has_changed
+}
+
+/// Whether a text has every word that the user typed, in any case and order.
+pub(super) fn has_words(text: &str, typed: &str) -> bool {
+    let text = text.to_lowercase();
+    pretty(typed).to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
+
+/// A checkbox at the start of a row's room, which it takes out of that room.
+pub(super) fn row_checkbox(ui: &mut Ui, rest: &mut Rect, label: &str, is_on: bool, is_mixed: bool) -> Response {
+    let place = Rect::from_min_size(rest.min, vec2(18.0, ROW));
+    rest.min.x += 22.0;
+    let mut child = ui.new_child(egui::UiBuilder::new().max_rect(place).id_salt(label));
+    child.spacing_mut().interact_size.x = 0.0;
+    let response = child.add(egui::Checkbox::without_text(&mut { is_on }).indeterminate(is_mixed));
+    ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
+    response
+}
+
+/// An icon that can be clicked, at the end of a row's room.
+pub(super) fn row_button(ui: &mut Ui, rest: &mut Rect, icon: &str, label: &str) -> Response {
+    let place = Rect::from_min_max(pos2(rest.right() - 18.0, rest.top()), rest.max);
+    rest.max.x -= 22.0;
+    let response = ui.interact(place, ui.id().with((label, place.top() as i64)), Sense::click());
+    describe(&response, WidgetType::Button, label);
+    let palette = Palette::of(ui);
+    let colour = if response.hovered() || response.has_focus() { palette.text } else { palette.weak };
+    ui.painter().text(place.center(), Align2::CENTER_CENTER, icon, theme::body(), colour);
+    response.on_hover_text(label)
+}
+
+/// A count in the little room that a row has. Its tooltip or label gives every digit.
+pub(super) fn brief(count: &Count) -> String {
+    match count {
+        Count::Exact(count) => brief_number(count),
+        Count::AtLeast(count) => format!("≥ {}", brief_number(count)),
+        Count::Infinite => "∞".to_owned(),
+        Count::Endless => "endless".to_owned(),
+    }
+}
+
+pub(super) fn brief_number(number: &num_bigint::BigUint) -> String {
+    match number.to_string() {
+        digits if digits.len() > 13 => format!("{}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1),
+        _ => crate::text::grouped(number),
+    }
+}
