@@ -16,7 +16,7 @@ use crate::engine::{EventId, Program};
 use crate::explore::{Exploration, Progress};
 use crate::formats::csv;
 use crate::spec::Diagnostics;
-use crate::text::grouped;
+use crate::text::{counted, grouped};
 use crate::traces::{Bar, Bound, Chip, Collection, Measure, TraceSet, Weight};
 
 #[derive(Clone, PartialEq)]
@@ -294,7 +294,7 @@ fn plot(ui: &mut Ui, shell: Shell<'_>, chart: &Chart, weight: Weight, can_filter
         let rect =
             Rect::from_min_size(frame.min + vec2(0.0, at as f32 * pitch as f32), vec2(frame.width(), pitch as f32));
         let figures = |[occurrences, traces]: &[BigUint; 2]| {
-            format!("{} times in {}", grouped(occurrences), crate::text::counted(traces, "trace"))
+            format!("{} in {}", counted(occurrences, "time"), counted(traces, "trace"))
         };
         let exact =
             format!("{}: {}", column.label, column.counts.iter().map(figures).collect::<Vec<_>>().join("; passing: "));

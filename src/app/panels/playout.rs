@@ -118,14 +118,14 @@ impl Playout {
                     (&program.instances[instance].name, Rect::from_min_size(rect.min, vec2(names, ROW)));
                 let response = ui.interact(place, ui.id().with(("instance", instance)), Sense::click());
                 widgets::describe(&response, egui::WidgetType::Button, &format!("Active: {name}"));
-                widgets::paint_text(
-                    ui,
-                    &mut place,
-                    Align::Min,
-                    name,
-                    theme::body(),
-                    if is_blamed { palette.violated } else { palette.text },
-                );
+                let colour = if is_blamed { palette.violated } else { palette.text };
+                // The roles tell instances apart, so it is the scenario's name that is cut short.
+                let (scenario, roles) = name.split_at(program.scenario(instance).name.len());
+                let roles_width = widgets::fitted(ui, roles, theme::body(), colour, names * 0.6).size().x;
+                place.max.x -= roles_width;
+                widgets::paint_text(ui, &mut place, Align::Min, scenario, theme::body(), colour);
+                place = place.with_min_x(place.left() - 6.0).with_max_x(rect.left() + names + 1.0);
+                widgets::paint_text(ui, &mut place, Align::Min, roles, theme::body(), colour);
                 shell.link(&response, Hover::Instance(instance));
                 let about = format!(
                     "{} {name}, at {}",

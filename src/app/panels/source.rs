@@ -9,7 +9,7 @@ use super::Shell;
 use super::highlight::highlight;
 use crate::app::commands::Command;
 use crate::app::message::Message;
-use crate::app::model::{Breakpoint, Session, Setup};
+use crate::app::model::{Breakpoint, Session, Setup, Stamp};
 use crate::app::theme;
 use crate::app::widgets;
 use crate::app::worker::Job;
@@ -26,6 +26,7 @@ pub(super) struct Source {
     checked: Job<Setup, Option<Diagnostics>>,
     coloured: Option<(Look, egui::text::LayoutJob)>,
     revealed: Option<u64>,
+    followed: Option<Stamp>,
 }
 
 impl Source {
@@ -94,19 +95,28 @@ impl Source {
             right: ui.clip_rect().right().max(output.response.rect.right()),
         };
         let mut washes = Vec::new();
+        let mut may_scroll = !output.response.has_focus();
         if let Some((span, number)) = shell.model.pointed.source {
             let line = document.edited.as_bytes().iter().take(span.start).filter(|&&byte| byte == b'\n').count() + 1;
             washes.extend(lines.rect(line).map(|rect| Shape::rect_filled(rect, 0.0, palette.raised)));
             if let Some(rect) = lines.rect(line).filter(|_| widgets::has_changed(&mut self.revealed, number)) {
-                ui.scroll_to_rect(rect.with_max_x(rect.left() + 1.0), Some(Align::Center));
+                reveal(ui, rect);
+                may_scroll = false;
             }
         }
         // Places in the running spec mean nothing in a text that has been edited since.
         let session = shell.model.session.as_ref().filter(|session| session.setup.text == document.edited);
-        washes.extend(session.iter().flat_map(|session| rests(ui, shell, session, &lines)));
+        if let Some(session) = session {
+            let follows = widgets::has_changed(&mut self.followed, session.moment.stamp) && may_scroll;
+            washes.extend(rests(ui, shell, session, &lines, follows));
+        }
         ui.painter().set(behind, Shape::Vec(washes));
         gutter(ui, shell, session, &lines);
     }
+}
+
+fn reveal(ui: &Ui, line: Rect) {
+    ui.scroll_to_rect(line.with_max_x(line.left() + 1.0), Some(Align::Center));
 }
 
 struct Lines<'a> {
@@ -128,7 +138,8 @@ impl Lines<'_> {
 }
 
 /// Names the instances after the lines at which they rest, and gives the washes that go behind those lines.
-fn rests(ui: &Ui, shell: Shell<'_>, session: &Session, lines: &Lines<'_>) -> Vec<Shape> {
+/// If it `follows`, it scrolls to a violation, or to a rest when none is in view.
+fn rests(ui: &Ui, shell: Shell<'_>, session: &Session, lines: &Lines<'_>, follows: bool) -> Vec<Shape> {
     let (program, palette, moment) = (&session.program, shell.palette, &session.moment);
     let mut marks: BTreeMap<usize, (Vec<&str>, bool)> = BTreeMap::new();
     for (situation, &instance) in
@@ -147,6 +158,12 @@ fn rests(ui: &Ui, shell: Shell<'_>, session: &Session, lines: &Lines<'_>) -> Vec
         names.retain(|_| *is_violated);
         names.push(culprit.name(program));
         *is_violated = true;
+    }
+    let is_in_view = |line: usize| lines.rect(line).is_some_and(|rect| ui.is_rect_visible(rect));
+    let wanted =
+        marks.iter().min_by_key(|(line, (_, is_violated))| (!is_violated, !is_in_view(**line))).map(|(line, _)| *line);
+    if let Some(rect) = wanted.filter(|&line| follows && !is_in_view(line)).and_then(|line| lines.rect(line)) {
+        reveal(ui, rect);
     }
     let mark = |(line, (names, is_violated)): (usize, (Vec<&str>, bool))| {
         let rect = lines.rect(line).filter(|rect| ui.is_rect_visible(*rect))?;

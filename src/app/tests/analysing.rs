@@ -13,7 +13,11 @@ fn a_switch_explores_again_and_shows_what_came_and_went() {
         .click("Instances of DriverObeysStopSignal")
         .click("DriverObeysStopSignal(carB1)")
         .shows("Gone: safety of NoCollision at env → carB1");
-    window.lacks("Gone: safety of NoCollision at env → carA1");
+    window
+        .click("DriverObeysStopSignal(carA1)")
+        .click("DriverObeysStopSignal(carB1)")
+        .shows("6 groups")
+        .shows("1,518 traces");
     Window::on("Dining philosophers")
         .enter("N", "3")
         .shows("35 states")
@@ -68,7 +72,7 @@ fn the_method_gives_its_figures() {
         ));
     }
     let triple = "disallowPassage; obstacleReached; passingObstacle";
-    window.filter("Show only", "* -> Car.*").shows("Not applied").click("Remove Show only");
+
     window
         .filter("In a row for some object", triple)
         .shows(&format!("In a row for some object {triple}: 3,640"))
@@ -80,9 +84,10 @@ fn the_method_gives_its_figures() {
         .shows("437 states, 1 group")
         .click("stuck after 17 events: 2,674 traces");
     window
-        .filter("Last received", "Car; disallowPassage; obstacleReached")
-        .shows("obstacleReached: 2,674")
-        .click("Remove Last received");
+        .filter("Hide object", "env")
+        .filter("Last received", "Car; disallowPassage")
+        .shows("Car; disallowPassage: 2,674");
+    window.click("Remove Last received").click("Remove Hide object");
     window.shows("The run ends in a liveness violation").shows(".position = Behind");
 
     window.click("ObstacleReleasesWaitingCar").shows("443 states, 0 groups").shows("No defect");
@@ -90,7 +95,7 @@ fn the_method_gives_its_figures() {
         .choose("Which traces", "Runs that end normally")
         .fill("Search the bars", "carB1.approachingObstacle carB1.disallowPassage");
     window
-        .shows("env → carB1.approachingObstacle; carB1 → obstacle.register; obstacle → carB1.disallowPassage: ")
+        .shows("env → carB1.approachingObstacle; carB1 → obstacle.register; obstacle → carB1.disallowPassage: 2,530 times in 2,530 traces").shows("11,360 traces")
         .shows("exact");
 }
 
@@ -111,7 +116,8 @@ fn histograms_count_the_set_or_the_run_and_filter_on_a_click() {
     window
         .press(Key::Escape)
         .choose("Where to count", "in this run")
-        .shows("carB1 → obstacle.register: 1 times in 1 trace");
+        .shows("carB1 → obstacle.register: 1 time in 1 trace");
+    window.filter("Contains", "regster").shows("Not applied: unknown event `regster`: did you mean `register`?");
 }
 
 #[test]

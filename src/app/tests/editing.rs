@@ -4,7 +4,7 @@ use super::*;
 use crate::app::message::Message;
 use crate::testing::example;
 
-fn on_file(text: &str) -> (Window, std::path::PathBuf, tempfile::TempDir) {
+pub(super) fn on_file(text: &str) -> (Window, std::path::PathBuf, tempfile::TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("spec.ron");
     fs::write(&file, text).unwrap();

@@ -56,10 +56,10 @@ fn a_group_opens_in_the_stepper_the_charts_and_the_source() {
         .shows("is triggered by env → car.approachingObstacle")
         .shows("blocks car → car.dashboard.*");
     window
-        .shows("At line 67: carB1")
+        .shows("At line 68: carB1")
         .click("Show CarDrivesAlongRoad")
         .click("must: requests env → car.obstacleReached");
-    window.shows("Line 46 rests here: carA1 · carB1");
+    window.shows("Line 47 rests here: carA1 · carB1");
     let seq = window.exported(|window| window.command("export run seq"));
     assert_eq!((seq.lines().count(), seq.lines().last()), (7, Some("\"env -> carB1.obstacleReached()\"")));
 }
@@ -122,14 +122,14 @@ fn breakpoints_of_each_kind_stop_a_run() {
         .choose("Kind of breakpoint", "Condition")
         .enter("New breakpoint", "carA1.cleared")
         .enter("New breakpoint", "carA1.clear");
-    window.shows("did you mean `cleared`?").click("Source tab").click("Breakpoint at line 45");
+    window.shows("did you mean `cleared`?").click("Source tab").click("Breakpoint at line 46");
     for (step, stop) in
         [(2, "event register"), (3, "when carA1.cleared"), (5, "EveryCarPasses(carB1) starts"), (6, "event register")]
     {
         window.press(Key::F6).shows(&format!("Step {step} of 7")).shows(&format!("Stopped at a breakpoint: {stop}"));
     }
     window
-        .click("Breakpoint at line 46")
+        .click("Breakpoint at line 47")
         .click("Restart")
         .press(Key::F6)
         .shows("Step 1 of 7")
@@ -176,12 +176,14 @@ fn the_adversary_answers_each_move_of_the_user() {
 
 #[test]
 fn a_long_run_makes_only_its_visible_rows() {
-    let mut window = Window::on("Level crossing");
+    let text = r#"Spec(events: {"tick": Environment(), "tock": System()}, scenarios: [
+        Rule(name: "Echo", for_each: "n: 1..200", body: [Loop([WaitFor("tick"), Request("tock")])])])"#;
+    let (mut window, _, _folder) = super::editing::on_file(text);
     window
         .choose("Who plays the system", "Random")
         .press(Key::F6)
         .shows("Step 100,000 of 100,000")
         .shows("Step 100000: ");
-    window.click("Sequence tab").shows("Message 100000: ");
+    window.click("Sequence tab").shows("Message 100000: ").shows("200 active instances");
     assert!(window.texts().len() < 600);
 }

@@ -59,7 +59,8 @@ fn options() -> LayoutOptions {
     options.routing.style = graphlay::RoutingStyle::Diagonal;
     options.cycles.strategy = graphlay::CycleStrategy::FollowFlow;
     options.effort = graphlay::Effort::Fast;
-    (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) = (20.0, 18.0, 10.0);
+    (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) = (24.0, 62.0, 34.0);
+    options.labels.reservation = graphlay::LabelReservation::Always;
     options
 }
 

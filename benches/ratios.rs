@@ -1,0 +1,84 @@
+//! Times whole commands side by side, and prints their ratios. `docs/performance.md` has the method.
+//!
+//! `cargo bench --no-default-features -- traces` or `-- spin` runs one half.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+const PLAYOUT: &str = env!("CARGO_BIN_EXE_playout");
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+struct Measurement {
+    seconds: f64,
+    mebibytes: f64,
+    output: String,
+}
+
+fn main() {
+    let halves: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_wanted = |half: &str| halves.is_empty() || halves.iter().any(|wanted| wanted == half);
+    if is_wanted("traces") {
+        traces();
+    }
+    if is_wanted("spin") {
+        for (model, size) in
+            [("two-phase-commit", 8), ("two-phase-commit", 9), ("philosophers", 12), ("philosophers", 13)]
+        {
+            beside_spin(model, size);
+        }
+    }
+}
+
+fn traces() {
+    let spec = "specs/ring-road.ron --set CARS=6 --set ROUNDS=1 --disable DriverObeysStopSignal";
+    let best = |command: &str, more: &str| {
+        let arguments = format!("{command} {spec} {more}");
+        (0..5).map(|_| measure(PLAYOUT, &arguments, Path::new(ROOT)).seconds).fold(f64::MAX, f64::min)
+    };
+    let check = best("check", "");
+    println!("ring road, 6 cars: check {check:.2} s");
+    for length in [1, 3] {
+        let seconds = best("traces", &format!("--event env->cars[1].passingObstacle --ngram {length}"));
+        println!("  traces --ngram {length}: {seconds:.2} s, {:.1} times as long", seconds / check);
+    }
+}
+
+fn beside_spin(model: &str, size: u32) {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let promela = format!("{ROOT}/benches/spin/{model}.pml");
+    std::fs::copy(promela, folder.path().join("model.pml")).expect("the Promela model");
+    measure("spin", &format!("-DN={size} -a model.pml"), folder.path());
+    measure("gcc", "-O3 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DMEMLIM=16000 -o pan pan.c", folder.path());
+    let depth = if model == "philosophers" { 7_000_000 } else { 10_000 };
+    let spin = measure("./pan", &format!("-E -n -w24 -m{depth}"), folder.path());
+    let ours = measure(PLAYOUT, &format!("check specs/{model}.ron --set N={size} --json"), Path::new(ROOT));
+    let states =
+        serde_json::from_str::<serde_json::Value>(&ours.output).expect("JSON from playout")["states"].to_string();
+    assert!(
+        spin.output.contains(&format!("{states} states, stored")),
+        "SPIN did not find {states} states:\n{}",
+        spin.output
+    );
+    println!(
+        "{model}, N={size}, {states} states: playout {:.1} s, {:.0} MiB; SPIN {:.1} s, {:.0} MiB; {:.1} times as fast",
+        ours.seconds,
+        ours.mebibytes,
+        spin.seconds,
+        spin.mebibytes,
+        spin.seconds / ours.seconds
+    );
+}
+
+/// GNU time gives the peak memory.
+fn measure(program: &str, arguments: &str, folder: &Path) -> Measurement {
+    let began = Instant::now();
+    let mut command = Command::new("time");
+    let done = command.args(["-f", "%M", program]).args(arguments.split_whitespace()).current_dir(folder).output();
+    let (done, seconds) = (done.expect("GNU time is installed"), began.elapsed().as_secs_f64());
+    let errors = String::from_utf8_lossy(&done.stderr);
+    // Exit code 1 is a defect found.
+    assert!(matches!(done.status.code(), Some(0 | 1)), "{program} {arguments} failed:\n{errors}");
+    let kibibytes: f64 = errors.lines().last().and_then(|line| line.parse().ok()).expect("a figure from GNU time");
+    Measurement { seconds, mebibytes: kibibytes / 1024.0, output: String::from_utf8_lossy(&done.stdout).into_owned() }
+}
