@@ -13,7 +13,7 @@ use crate::spec::{Diagnostics, Expr};
 /// What a layered drawing can show and still be read.
 const MOST_VERTICES: usize = 400;
 const MOST_LINKS: usize = 900;
-const NEIGHBOURS: usize = 50;
+const NEIGHBOURS: usize = 30;
 /// The edges of one state that are drawn before the user asks for more.
 const FAN: usize = 40;
 
@@ -22,6 +22,8 @@ pub(crate) enum Scope {
     /// The whole graph if it is small, or else the neighbourhood.
     #[default]
     Automatic,
+    /// The whole graph if it can be drawn at all.
+    Whole,
     Neighbourhood,
     /// Only the states from which a run can end in one of these groups.
     LeadingTo(Vec<GroupKey>),
@@ -72,7 +74,7 @@ impl Excerpt {
         progress: &Progress,
     ) -> Result<Self, Diagnostics> {
         let graph = &exploration.graph;
-        let is_small = graph.state_count() <= MOST_VERTICES && graph.transition_count() <= MOST_LINKS;
+        let is_small = 2 * graph.state_count() <= MOST_VERTICES && 2 * graph.transition_count() <= MOST_LINKS;
         let mut builder = Builder { exploration, relevant: None, collapses: *scope == Scope::Collapsed };
         match scope {
             _ if graph.state_count() == 0 => {
@@ -81,7 +83,7 @@ impl Excerpt {
             Scope::Quotient(keys) => quotient(exploration, keys, progress),
             Scope::Automatic if is_small => Ok(builder.whole_or_around(focus)),
             Scope::Automatic | Scope::Neighbourhood => Ok(builder.around(focus)),
-            Scope::Collapsed => Ok(builder.whole_or_around(focus)),
+            Scope::Whole | Scope::Collapsed => Ok(builder.whole_or_around(focus)),
             Scope::LeadingTo(keys) if keys.is_empty() => {
                 Err(Diagnostics::plain("Select a group of violations to see what leads to it."))
             }
@@ -137,10 +139,12 @@ impl Builder<'_> {
         let mut open: FxHashSet<StateId> = FxHashSet::default();
         let mut queue: VecDeque<StateId> =
             seeds.last().into_iter().chain(seeds.iter().filter(|it| opened.get(it) == Some(&true))).copied().collect();
+        // The trail does not use up the room for what lies ahead.
+        let most_states = room + seeds.len();
         let mut links = 0;
         while let Some(state) = queue.pop_front() {
             let fits = open.is_empty()
-                || hops.len() + hops[&state].len() <= room + 8 && links < room * MOST_LINKS / MOST_VERTICES;
+                || hops.len() + hops[&state].len() <= most_states && links < room * MOST_LINKS / MOST_VERTICES;
             if !*opened.get(&state).unwrap_or(&fits) || !open.insert(state) {
                 continue;
             }

@@ -20,7 +20,7 @@ pub(crate) use check::Query;
 pub use model::Spec;
 pub(crate) use model::*;
 pub use source::Diagnostics;
-pub(crate) use source::{Diagnostic, Source, Span, did_you_mean};
+pub(crate) use source::{Diagnostic, Source, Span, did_you_mean, plain_text};
 pub(crate) use syntax::{BinaryOp, Quantifier, UnaryOp};
 
 impl Spec {
@@ -32,7 +32,7 @@ impl Spec {
     /// The same, with more scenarios. Their text follows the file's, so that its own places stay as they are.
     pub(crate) fn parse_with(name: &str, text: &str, scenarios: &[String]) -> Result<Spec, Diagnostics> {
         let added: String = scenarios.iter().map(|scenario| format!("\n{scenario}")).collect();
-        let source = Arc::new(Source::new(name, &format!("{text}{added}")));
+        let source = Arc::new(Source::new(name, &format!("{}{added}", plain_text(text))));
         let fail = |items| Diagnostics::new(source.clone(), items);
         let mut start = source.text.len() - added.len();
         let mut file = file::read(&source.text[..start]).map_err(|problem| fail(vec![problem]))?;

@@ -18,7 +18,6 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
-        let text = text.trim_start_matches('\u{feff}');
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         Self { name: name.to_owned(), text: text.to_owned(), line_starts }
     }
@@ -37,6 +36,11 @@ impl Source {
     pub fn quote(&self, span: Span) -> String {
         self.text[span.range()].split_whitespace().collect::<Vec<_>>().join(" ")
     }
+}
+
+/// A file's text with no byte-order mark, and `\n` at the end of each line.
+pub(crate) fn plain_text(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// A range of bytes in a [`Source`].

@@ -166,6 +166,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let variants = [
         format!("\u{feff}{clean}"),
         clean.replace('\n', "\r\n").replace("    ", "\t"),
+        clean.replace('\n', "\r"),
         format!("#![enable(implicit_some)]\n{clean}"),
         clean.replace(" -> ", "->").replace("carB1", "voitureÉ"),
         clean.replace(

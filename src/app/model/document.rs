@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::app::examples::Example;
 use crate::formats::{read_text, write_file};
-use crate::spec::Diagnostics;
+use crate::spec::{Diagnostics, plain_text};
 
 pub(in crate::app) struct Document {
     /// Absent for a built-in example.
@@ -83,7 +83,7 @@ impl Document {
 }
 
 fn plain(text: &str) -> Arc<str> {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into()
+    plain_text(text).into()
 }
 
 fn file_name(path: &Path) -> String {

@@ -17,9 +17,15 @@ impl Window {
 #[ignore = "needs a renderer"]
 fn the_window_renders() {
     let mut window = Window::with(None, [1440.0, 900.0]);
-    window.click(GROUP_OF_670).photograph("violation");
+    window.photograph("start").click(GROUP_OF_670).photograph("violation");
     window.click("waits for obstacle → carB1.disallowPassage").click("In common tab").photograph("why");
     window.click("Show CarRegistersAtObstacle").click("Traces tab").photograph("scenario");
+    window
+        .click("Examples")
+        .click("Hot and cold")
+        .click("stuck after 4 events")
+        .click("Fit the graph")
+        .photograph("deadlock");
     let mut window = Window::with(None, [1280.0, 720.0]);
     window.command("light dark").click(GROUP_OF_670).click("Sequence tab").photograph("sequence-light");
 }

@@ -65,10 +65,11 @@ fn a_group_opens_in_the_stepper_the_charts_and_the_source() {
 }
 
 #[test]
-fn the_graph_can_be_clicked_and_shown_in_five_ways() {
+fn the_graph_can_be_clicked_and_shown_in_several_ways() {
     let mut window = Window::new();
     let place = window.node("State graph").rect().min + window.0.state().panels.graph.place_of(2).unwrap();
     window.click_at(place).shows("Step 1: env → carA2.approachingObstacle");
+    window.choose("Part of the graph", "Whole graph").lacks("states shown");
     let rects = window.0.state().panels.graph.node_rects();
     assert!(
         rects.len() > 312 && (0..rects.len()).all(|at| rects[..at].iter().all(|other| !other.intersects(rects[at])))

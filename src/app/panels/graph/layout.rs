@@ -23,10 +23,11 @@ pub(super) fn lay_out(exploration: &Exploration, excerpt: &Excerpt) -> Result<Ca
     let captions: Vec<String> = graph.edge_weights().map(|link| link_label(program, link)).collect();
     let mut builder = GraphBuilder::new();
     let boxes: Vec<_> = labels.iter().map(|label| builder.add_box(size(extent(label) + vec2(20.0, 10.0)))).collect();
+    // Each label is laid out as a node in the middle of its edge, so that nothing can overlap it.
     for (edge, caption) in graph.edge_references().zip(&captions) {
-        let mut line = graphlay::Edge::new(boxes[edge.source().index()], boxes[edge.target().index()]);
-        line.label_size = Some(size(extent(caption)));
-        builder.add_edge(line);
+        let label = builder.add_box(size(extent(caption)));
+        builder.connect(boxes[edge.source().index()], label);
+        builder.connect(label, boxes[edge.target().index()]);
     }
     let layout = graphlay::layout(&builder.build(), &options())
         .map_err(|error| Diagnostics::plain(format!("The graph cannot be laid out: {error}")))?;
@@ -40,10 +41,10 @@ pub(super) fn lay_out(exploration: &Exploration, excerpt: &Excerpt) -> Result<Ca
         };
         canvas.add_node_with_location(look, point(placement.center));
     }
-    for ((edge, route), caption) in graph.edge_references().zip(&layout.edges).zip(captions) {
-        let points: Vec<Pos2> = route.points.iter().copied().map(point).collect();
-        let anchor =
-            route.label_anchor.map_or_else(|| points.get(points.len() / 2).copied().unwrap_or_default(), point);
+    let routes = layout.edges.chunks(2).zip(&layout.nodes[boxes.len()..]);
+    for ((edge, (halves, label)), caption) in graph.edge_references().zip(routes).zip(captions) {
+        let points: Vec<Pos2> = halves.iter().flat_map(|half| &half.points).copied().map(point).collect();
+        let anchor = point(label.center);
         canvas.add_edge(
             edge.source(),
             edge.target(),
@@ -59,8 +60,7 @@ fn options() -> LayoutOptions {
     options.routing.style = graphlay::RoutingStyle::Diagonal;
     options.cycles.strategy = graphlay::CycleStrategy::FollowFlow;
     options.effort = graphlay::Effort::Fast;
-    (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) = (24.0, 62.0, 34.0);
-    options.labels.reservation = graphlay::LabelReservation::Always;
+    (options.spacing.layer_gap, options.spacing.node_gap, options.spacing.dummy_gap) = (22.0, 12.0, 10.0);
     options
 }
 

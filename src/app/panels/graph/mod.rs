@@ -136,7 +136,8 @@ impl GraphPanel {
             self.scope = leading.clone();
         }
         let scopes = [
-            (Scope::Automatic, "Whole, if small"),
+            (Scope::Automatic, "Automatic"),
+            (Scope::Whole, "Whole graph"),
             (Scope::Neighbourhood, "Neighbourhood"),
             (leading, "Leading to the group"),
             (Scope::Collapsed, "Chains collapsed"),
@@ -206,13 +207,15 @@ impl GraphPanel {
             .and_then(|here| place(self.picture.as_ref()?, here))
             .map(|place| self.camera.canvas_to_screen_pos(place));
         if self.picture.is_none() {
-            self.camera.zoom = 0.9;
+            self.camera.zoom = 0.86;
         }
         if let Some(now) = here.and_then(|here| place(&drawn, here)).or_else(|| place(&drawn, 0)) {
             let usual = Pos2::new(view.x / 2.0, if cursor == 0 { 30.0 } else { view.y * 0.55 });
             self.camera.pan = before.unwrap_or(usual) - now * self.camera.zoom;
         }
         (self.picture, self.coloured) = (Some(drawn), None);
+        // Opening a state far from the cursor must not pull the view back to it.
+        self.followed.take_if(|_| self.focus.opened.is_empty());
     }
 
     /// Where a state is in the view, for tests that click it.
@@ -270,7 +273,7 @@ impl Finder {
 
 fn keep_in_view(camera: &mut MetadataFrame, place: Pos2, view: Vec2) {
     let comfortable =
-        Rect::from_min_max(Pos2::new(view.x * 0.2, 28.0), Pos2::new(view.x * 0.8, (view.y * 0.62).max(28.0)));
+        Rect::from_min_max(Pos2::new(view.x * 0.2, 28.0), Pos2::new(view.x * 0.8, (view.y * 0.58).max(28.0)));
     let on_screen = camera.canvas_to_screen_pos(place);
     let is_far = !comfortable.expand2(vec2(view.x * 0.5, view.y)).contains(on_screen);
     camera.pan += comfortable.clamp(if is_far { Pos2::new(view.x / 2.0, on_screen.y) } else { on_screen }) - on_screen;

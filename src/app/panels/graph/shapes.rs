@@ -122,13 +122,15 @@ impl DisplayEdge<NodeLook, EdgeLook, Directed, DefaultIx, NodeShape> for EdgeSha
             ((5.0 + look.stroke.width * 1.5) * zoom).max(2.0),
         );
         if zoom >= EDGE_LABEL_ZOOM || look.is_prominent && zoom >= NODE_LABEL_ZOOM {
-            drawing.label(
+            let mut label = Drawing::new(&window);
+            label.label(
                 context.meta.canvas_to_screen_pos(look.anchor),
                 Align2::CENTER_CENTER,
                 &look.label,
                 font(zoom.max(EDGE_LABEL_ZOOM)),
                 look.ink,
             );
+            drawing.shapes.push(Shape::Vec(label.shapes));
         }
         drawing.shapes
     }
@@ -192,6 +194,8 @@ impl Stage {
             GraphView::<Placed, Placed>::new().with_navigations(&navigation).show(ui, canvas);
         });
         output.textures_delta.clear();
+        // Only the edges' labels are nested shapes. They go last, so that no edge strikes one through.
+        output.shapes.sort_by_key(|clipped| matches!(clipped.shape, Shape::Vec(_)));
         output.shapes.into_iter().map(|clipped| clipped.shape).collect()
     }
 }
