@@ -1,6 +1,6 @@
 //! Times whole commands side by side, and prints their ratios. `docs/performance.md` has the method.
 //!
-//! `cargo bench --no-default-features -- traces` or `-- spin` runs one half.
+//! `cargo bench --no-default-features -- traces`, `-- scaling` or `-- spin` runs one part.
 
 use std::path::Path;
 use std::process::Command;
@@ -16,10 +16,13 @@ struct Measurement {
 }
 
 fn main() {
-    let halves: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let is_wanted = |half: &str| halves.is_empty() || halves.iter().any(|wanted| wanted == half);
+    let parts: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let is_wanted = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
     if is_wanted("traces") {
         traces();
+    }
+    if is_wanted("scaling") {
+        scaling();
     }
     if is_wanted("spin") {
         for (model, size) in
@@ -41,6 +44,26 @@ fn traces() {
     for length in [1, 3] {
         let seconds = best("traces", &format!("--event env->cars[1].passingObstacle --ngram {length}"));
         println!("  traces --ngram {length}: {seconds:.2} s, {:.1} times as long", seconds / check);
+    }
+}
+
+fn scaling() {
+    let models = [
+        ("two-phase-commit", "N", 7),
+        ("two-phase-commit", "N", 9),
+        ("philosophers", "N", 10),
+        ("philosophers", "N", 13),
+        ("ring-road", "CARS", 7),
+    ];
+    for (model, constant, size) in models {
+        let run = measure(PLAYOUT, &format!("check specs/{model}.ron --set {constant}={size} --json"), Path::new(ROOT));
+        let answer: serde_json::Value = serde_json::from_str(&run.output).expect("JSON from playout");
+        let [states, transitions] = ["states", "transitions"].map(|field| answer[field].as_f64().expect("a count"));
+        let (time, memory) = (run.seconds * 1e9 / transitions, run.mebibytes * 1_048_576.0 / states);
+        println!(
+            "{model}, {constant}={size}, {states} states: {:.2} s, {time:.0} ns a transition, {memory:.0} bytes a state",
+            run.seconds
+        );
     }
 }
 

@@ -202,7 +202,9 @@ pub(super) fn choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut
     let shown = options.iter().find(|(option, _)| option == value).map_or("", |(_, name)| name);
     let list = egui::ComboBox::from_id_salt(label).selected_text(shown).width(0.0).height(520.0).show_ui(ui, |ui| {
         for (option, name) in options {
-            ui.selectable_value(value, option.clone(), *name);
+            if ui.selectable_value(value, option.clone(), *name).clicked() {
+                ui.close();
+            }
         }
     });
     describe(&list.response, WidgetType::ComboBox, label);

@@ -26,7 +26,7 @@ impl<V> Memo<V> {
     }
 
     /// The position of the value for `state`. On a miss, `compute` gives that value and the bits that it read.
-    #[inline]
+    #[inline(always)]
     pub fn position(&mut self, state: &[u64], compute: impl FnOnce() -> (V, Mask)) -> usize {
         match self.find(state) {
             Some(position) => position,
@@ -34,13 +34,13 @@ impl<V> Memo<V> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, state: &[u64], compute: impl FnOnce() -> (V, Mask)) -> &V {
         let position = self.position(state, compute);
         &self.values[position]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&mut self, position: usize) -> &mut V {
         &mut self.values[position]
     }
@@ -49,7 +49,13 @@ impl<V> Memo<V> {
         &self.values[position]
     }
 
-    #[inline]
+    /// Whether the two states are sure to have the same value, once that of the first is known.
+    #[inline(always)]
+    pub fn cannot_tell(&self, known: &[u64], other: &[u64]) -> bool {
+        self.mask.iter().all(|&(word, bits)| (known[word] ^ other[word]) & bits == 0)
+    }
+
+    #[inline(always)]
     fn find(&self, state: &[u64]) -> Option<usize> {
         let found = match self.mask[..] {
             [] => return (!self.values.is_empty()).then_some(0),
@@ -57,16 +63,20 @@ impl<V> Memo<V> {
                 let key = state[word] & bits;
                 self.table.find(hash_words([key]), |&at| self.keys[at as usize] == key)
             }
-            ref mask => {
-                let key = || mask.iter().map(|&(word, bits)| state[word] & bits);
-                let is_key = |&at: &u32| key().zip(&self.keys[at as usize * mask.len()..]).all(|(a, &b)| a == b);
-                self.table.find(hash_words(key()), is_key)
-            }
+            _ => return self.find_wide(state),
         };
         found.map(|&at| at as usize)
     }
 
+    fn find_wide(&self, state: &[u64]) -> Option<usize> {
+        let mask = &self.mask[..];
+        let key = || mask.iter().map(|&(word, bits)| state[word] & bits);
+        let is_key = |&at: &u32| key().zip(&self.keys[at as usize * mask.len()..]).all(|(a, &b)| a == b);
+        self.table.find(hash_words(key()), is_key).map(|&at| at as usize)
+    }
+
     #[cold]
+    #[inline(never)]
     fn insert(&mut self, state: &[u64], compute: impl FnOnce() -> (V, Mask)) -> usize {
         let (value, reads) = compute();
         if reads.iter().filter(|&&(word, bits)| widen(&mut self.mask, word, bits)).count() > 0 {

@@ -160,7 +160,12 @@ impl Stepper {
 
     pub fn expand(&mut self, state: &[u64]) -> &Expansion {
         self.look(state);
-        self.take_enabled(state);
+        // With the width in plain sight, the compiler turns each loop over a state's words into an instruction or two.
+        match state {
+            [_] => self.take_enabled(&state[..1]),
+            [_, _] => self.take_enabled(&state[..2]),
+            _ => self.take_enabled(state),
+        }
         &self.expansion
     }
 
@@ -245,45 +250,24 @@ impl Stepper {
         }
     }
 
+    #[inline(always)]
     fn take_enabled(&mut self, state: &[u64]) {
         if self.expansion.events.is_empty() {
             return;
         }
         self.run_effects(state);
         let Self { program, expansion, culprits, remembered, .. } = self;
-        let Expansion { events, successors, odd_musts, .. } = expansion;
-        let width = state.len();
+        let mut reactor = Reactor { program, state, expansion, culprits, remembered };
         for (instance, (views, &present)) in self.views.iter_mut().zip(&self.present).enumerate() {
             let view = views.at(present);
-            let mut react = |memo: &mut Memo<Reaction>, slot: usize| {
-                let successor = &mut successors[slot * width..][..width];
-                let reaction = memo.get(successor, || {
-                    *remembered += 1;
-                    Reaction::of(program, instance, events[slot], state, successor)
-                });
-                for &(word, bits) in &reaction.flips {
-                    successor[word] ^= bits;
-                }
-                match reaction.unusual.as_deref() {
-                    None => {}
-                    Some(&Unusual::Fault(fault)) => culprits.push((slot, Culprit { instance: Some(instance), fault })),
-                    Some(Unusual::OddMusts(musts)) => {
-                        odd_musts.extend(musts.iter().map(|&statement| (slot, Place { instance, statement })));
-                    }
-                }
-            };
             for &(Bits { word, bits }, first) in &view.concerns {
                 for event in (Bits { word, bits: bits & self.enabled[0][word] }).events() {
                     let rank = (bits & !(u64::MAX << (event.0 % 64))).count_ones() as usize;
-                    react(&mut view.reactions[first + rank], self.slots[event.index()] as usize);
+                    reactor.react(instance, &mut view.reactions[first + rank], self.slots[event.index()] as usize);
                 }
             }
             if let Some(watch) = &mut view.watch {
-                for (slot, &event) in events.iter().enumerate() {
-                    if !view.concerns.iter().any(|(concern, _)| concern.contains(event)) {
-                        react(watch, slot);
-                    }
-                }
+                reactor.watch(instance, watch, &view.concerns);
             }
         }
         if !self.culprits.is_empty() {
@@ -291,11 +275,12 @@ impl Stepper {
         }
     }
 
+    #[inline(always)]
     fn run_effects(&mut self, state: &[u64]) {
         let Expansion { events, successors, .. } = &mut self.expansion;
         for (slot, &event) in events.iter().enumerate() {
             self.slots[event.index()] = slot as u32;
-            successors.extend(state.iter().copied());
+            successors.extend_from_slice(state);
             let effect = self.effects[event.index()].get_or_insert_default().get(state, || {
                 self.remembered += 1;
                 let (mut after, reads) = (State::from_slice(state), Reads::default());
@@ -331,6 +316,59 @@ impl Stepper {
             self.expansion.endings.push((slot, self.program.judge(Some(self.expansion.events[slot]), culprits)));
         }
         self.culprits.clear();
+    }
+}
+
+/// Applies the instances' reactions to the successors of one state.
+struct Reactor<'a> {
+    program: &'a Program,
+    state: &'a [u64],
+    expansion: &'a mut Expansion,
+    culprits: &'a mut Vec<(usize, Culprit)>,
+    remembered: &'a mut usize,
+}
+
+impl Reactor<'_> {
+    #[inline(always)]
+    fn react(&mut self, instance: InstanceId, memo: &mut Memo<Reaction>, slot: usize) {
+        let Expansion { events, successors, odd_musts, .. } = self.expansion;
+        let successor = &mut successors[slot * self.state.len()..][..self.state.len()];
+        let reaction = memo.get(successor, || {
+            *self.remembered += 1;
+            Reaction::of(self.program, instance, events[slot], self.state, successor)
+        });
+        for &(word, bits) in &reaction.flips {
+            successor[word] ^= bits;
+        }
+        match reaction.unusual.as_deref() {
+            None => {}
+            Some(&Unusual::Fault(fault)) => self.culprits.push((slot, Culprit { instance: Some(instance), fault })),
+            Some(Unusual::OddMusts(musts)) => {
+                odd_musts.extend(musts.iter().map(|&statement| (slot, Place { instance, statement })))
+            }
+        }
+    }
+
+    /// Most events change nothing that an `until` or invariant reads, and one look settles all of those.
+    #[inline(always)]
+    fn watch(&mut self, instance: InstanceId, watch: &mut Memo<Reaction>, concerns: &[(Bits, usize)]) {
+        let (state, mut is_quiet) = (self.state, None);
+        for slot in 0..self.expansion.events.len() {
+            let event = self.expansion.events[slot];
+            if concerns.iter().any(|(concern, _)| concern.contains(event)) {
+                continue;
+            }
+            let is_quiet = *is_quiet.get_or_insert_with(|| {
+                let unchanged = watch.get(state, || {
+                    *self.remembered += 1;
+                    Reaction::of(self.program, instance, event, state, state)
+                });
+                unchanged.flips.is_empty() && unchanged.unusual.is_none()
+            });
+            if !is_quiet || !watch.cannot_tell(state, &self.expansion.successors[slot * state.len()..][..state.len()]) {
+                self.react(instance, watch, slot);
+            }
+        }
     }
 }
 

@@ -67,6 +67,23 @@ impl fmt::Display for Cut {
     }
 }
 
+/// Repeats an inlined call for the commonest widths of a state, so that its loops over words are compiled away.
+macro_rules! by_width {
+    ($actual:expr, |$width:ident| $call:expr) => {
+        match $actual {
+            1 => {
+                let $width = 1;
+                $call
+            }
+            2 => {
+                let $width = 2;
+                $call
+            }
+            $width => $call,
+        }
+    };
+}
+
 pub(super) fn search(program: Arc<Program>, limits: &Limits, progress: &Progress) -> Graph {
     let mut graph = Graph::empty(program.clone());
     let start = match program.start().outcome {
@@ -114,7 +131,8 @@ impl Search<'_> {
                 let idle = lock().pop();
                 let mut stepper = idle.unwrap_or_else(|| Box::new(Stepper::new(program.clone())));
                 let from = first + number * parcel_size;
-                parcel.fill(&mut stepper, store, from as StateId..end.min(from + parcel_size) as StateId);
+                let sources = from as StateId..end.min(from + parcel_size) as StateId;
+                by_width!(program.state_width(), |width| parcel.fill(&mut stepper, store, sources, width));
                 lock().push(stepper);
             };
             match parcels {
@@ -143,7 +161,7 @@ impl Search<'_> {
 
     fn commit(&mut self, parcel: &mut Parcel) {
         let (first_state, first_edge) = (self.graph.expanded_count(), self.graph.transition_count() as u32);
-        self.number_new_states(parcel, first_state);
+        by_width!(self.graph.program.state_width(), |width| self.number_new_states(parcel, first_state, width));
         for (edge, ending) in std::mem::take(&mut parcel.endings) {
             let source = first_state + parcel.edge_ends.partition_point(|&end| end <= edge);
             if self.graph.violating.last() != Some(&(source as StateId)) {
@@ -163,9 +181,9 @@ impl Search<'_> {
         graph.odd_musts.extend(parcel.odd_musts.iter().map(|&(edge, must)| (first_edge + edge, must)));
     }
 
-    fn number_new_states(&mut self, parcel: &mut Parcel, first_state: usize) {
+    #[inline(always)]
+    fn number_new_states(&mut self, parcel: &mut Parcel, first_state: usize, width: usize) {
         let graph = &mut self.graph;
-        let width = graph.program.state_width();
         let most_states = self.limits.states.min(MOST_STATES);
         let mut next = 0;
         for (source, &edge_end) in (first_state..).zip(&parcel.edge_ends) {
@@ -219,7 +237,8 @@ struct Parcel {
 }
 
 impl Parcel {
-    fn fill(&mut self, stepper: &mut Stepper, store: &Store, sources: Range<StateId>) {
+    #[inline(always)]
+    fn fill(&mut self, stepper: &mut Stepper, store: &Store, sources: Range<StateId>, width: usize) {
         self.edge_ends.clear();
         self.events.clear();
         self.targets.clear();
@@ -228,15 +247,16 @@ impl Parcel {
         self.odd_musts.clear();
         let mut looked_up = 0;
         for source in sources.clone() {
-            self.add(stepper, source, store.get(source));
+            self.add(stepper, source, &store.get(source)[..width]);
             if self.unknown.len() >= looked_up + PROBES || source + 1 == sources.end {
-                self.look_up(store, looked_up);
+                self.look_up(store, looked_up, width);
                 looked_up = self.unknown.len();
             }
         }
         self.odd_musts.sort_unstable();
     }
 
+    #[inline(always)]
     fn add(&mut self, stepper: &mut Stepper, source: StateId, state: &[u64]) {
         let expansion = stepper.expand(state);
         let first = self.events.len() as u32;
@@ -250,7 +270,7 @@ impl Parcel {
                 self.endings.push((first + slot as u32, ending.clone()));
             } else if !same(successor, state) {
                 self.unknown.push((first + slot as u32, Store::hash(successor)));
-                self.unknown_words.extend(successor.iter().copied());
+                self.unknown_words.extend_from_slice(successor);
             }
         }
         self.odd_musts.extend(expansion.odd_musts.iter().map(|&(slot, must)| (first + slot as u32, must)));
@@ -258,8 +278,8 @@ impl Parcel {
     }
 
     /// Resolves the unknown successors from position `from` on, and keeps those that are still unknown.
-    fn look_up(&mut self, store: &Store, from: usize) {
-        let width = store.get(0).len();
+    #[inline(always)]
+    fn look_up(&mut self, store: &Store, from: usize, width: usize) {
         store.warm(self.unknown[from..].iter().map(|&(_, hash)| hash));
         let mut kept = from;
         for at in from..self.unknown.len() {

@@ -25,24 +25,24 @@ impl Store {
         size_of_val(&self.words[..]) + size_of_val(&self.slots[..])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: StateId) -> &[u64] {
         &self.words[id as usize * self.width..][..self.width]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hash(state: &[u64]) -> u64 {
         hash_words(state.iter().copied())
     }
 
     /// Loads the slots of these hashes. The loads are independent, so their cache misses overlap.
-    #[inline]
+    #[inline(always)]
     pub fn warm(&self, hashes: impl Iterator<Item = u64>) {
         std::hint::black_box(hashes.fold(0, |seen, hash| seen ^ self.slots[self.home(hash)]));
     }
 
     /// The state's number, or else the free slot where it belongs.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, state: &[u64], hash: u64) -> Result<StateId, usize> {
         let (mask, tag) = (self.mask(), self.tag(hash));
         let mut position = self.home(hash);
@@ -51,7 +51,9 @@ impl Store {
             if slot == 0 {
                 return Err(position);
             }
-            if slot & !mask == tag && same(self.get((slot & mask) - 1), state) {
+            if slot & !mask == tag
+                && same(&self.words[((slot & mask) - 1) as usize * state.len()..][..state.len()], state)
+            {
                 return Ok((slot & mask) - 1);
             }
             position = (position + 1) & mask as usize;
@@ -59,9 +61,9 @@ impl Store {
     }
 
     /// Adds a state at the free slot that `find` has just given.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, state: &[u64], hash: u64, position: usize) -> StateId {
-        self.words.extend(state.iter().copied());
+        self.words.extend_from_slice(state);
         self.count += 1;
         self.slots[position] = self.tag(hash) | self.count as u32;
         if self.count * 10 > self.slots.len() * 7 {
@@ -105,7 +107,7 @@ impl Store {
 }
 
 /// Most states are a word or two, for which this beats a call to `memcmp`.
-#[inline]
+#[inline(always)]
 pub(super) fn same(a: &[u64], b: &[u64]) -> bool {
     a.iter().zip(b).all(|(a, b)| a == b)
 }

@@ -191,3 +191,21 @@ fn an_accepted_state_ends_its_runs_normally() {
     let config = Config { accepted: [crate::engine::Acceptance::State(path)].into(), ..Config::new() };
     assert_eq!(explore(&configured(&example("hot-cold"), &config)).groups[0].traces, Count::Exact(3_u8.into()));
 }
+
+/// Idle instances with wide variables push the others' bits into further words.
+#[test]
+fn the_width_of_a_state_changes_nothing() {
+    for padding in 1..=3 {
+        let pad =
+            format!(r#"scenarios: [Monitor(name: "Pad", for_each: "n: 1..{padding}", vars: "v: 0..999999999999999"),"#);
+        for (text, narrow) in small_explorations(150, 200) {
+            let wide = explore(&program(&text.replace("scenarios: [", &pad)));
+            let summary = |it: &Exploration| {
+                let groups: Vec<_> =
+                    it.groups.iter().map(|group| (group.key.title(it.program()), group.traces.clone())).collect();
+                (it.graph.state_count(), it.graph.transition_count(), groups)
+            };
+            assert_eq!(summary(&wide), summary(&narrow), "{text}");
+        }
+    }
+}

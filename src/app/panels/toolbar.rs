@@ -54,15 +54,23 @@ fn menus(ui: &mut Ui, shell: Shell<'_>) {
             for entry in COMMANDS.iter().filter(|entry| entry.menu == menu) {
                 let button = egui::Button::new(format!("{}  {}", entry.icon, entry.title))
                     .shortcut_text(entry.shortcut_text(ui));
-                shell.on_click(&ui.add(button), || Message::Command(entry.command));
+                item(ui, shell, button, Message::Command(entry.command));
             }
         });
     }
     ui.menu_button("Examples", |ui| {
         for (number, example) in EXAMPLES.iter().enumerate() {
-            shell.on_click(&ui.button(example.title), || Message::Leave(Departure::Example(number)));
+            item(ui, shell, egui::Button::new(example.title), Message::Leave(Departure::Example(number)));
         }
     });
+}
+
+/// egui closes a menu by itself only for the mouse.
+fn item(ui: &mut Ui, shell: Shell<'_>, button: egui::Button<'_>, message: Message) {
+    if ui.add(button).clicked() {
+        shell.send(message);
+        ui.close();
+    }
 }
 
 fn players(ui: &mut Ui, shell: Shell<'_>, driving: &mut Driving) {

@@ -2,6 +2,7 @@
 
 mod analysing;
 mod editing;
+mod frame_costs;
 mod pictures;
 mod stepping;
 
@@ -31,7 +32,7 @@ impl Window {
 
     fn on(example: &str) -> Self {
         let mut window = Self::new();
-        window.click("Examples").click(example);
+        window.click("Examples").click(example).lacks("Car-to-X, repaired");
         window
     }
 
@@ -75,7 +76,7 @@ impl Window {
 
     #[track_caller]
     fn choose(&mut self, list: &str, option: &str) -> &mut Self {
-        self.click(list).click(option).press(Key::Escape)
+        self.click(list).click(option)
     }
 
     #[track_caller]

@@ -1,6 +1,8 @@
 use super::*;
 
 const APPROACH: &str = "Take env → carA1.approachingObstacle";
+pub(super) const ECHOES: &str = r#"Spec(events: {"tick": Environment(), "tock": System()}, scenarios: [
+        Rule(name: "Echo", for_each: "n: 1..200", body: [Loop([WaitFor("tick"), Request("tock")])])])"#;
 
 #[test]
 fn it_opens_explored_and_then_rests() {
@@ -177,9 +179,7 @@ fn the_adversary_answers_each_move_of_the_user() {
 
 #[test]
 fn a_long_run_makes_only_its_visible_rows() {
-    let text = r#"Spec(events: {"tick": Environment(), "tock": System()}, scenarios: [
-        Rule(name: "Echo", for_each: "n: 1..200", body: [Loop([WaitFor("tick"), Request("tock")])])])"#;
-    let (mut window, _, _folder) = super::editing::on_file(text);
+    let (mut window, _, _folder) = super::editing::on_file(ECHOES);
     window
         .choose("Who plays the system", "Random")
         .press(Key::F6)
