@@ -128,3 +128,18 @@ fn runs_are_written_as_seq() {
     ]);
     assert_eq!(std::fs::read_to_string(file).unwrap(), "\"hot\"\n[]\n\"hot\"\n");
 }
+
+#[test]
+fn traces_are_regrouped_classified_and_bounded_openly() {
+    let (_, answer) = playout_json(&["check", "specs/car-to-x-defects.ron", "--regroup", "kind"]);
+    assert_eq!(answer["regrouped"], json!([{"kind": "safety", "name": null, "traces": "2776", "violations": "3028"}]));
+    let (_, answer) = playout_json(&["traces", "specs/philosophers.ron", "--set", "N=3"]);
+    assert_eq!(
+        [&answer["count"], &answer["exactness"], &answer["max_length"]],
+        [&json!("753"), &json!("bounded"), &json!(11)]
+    );
+    let (_, answer) = playout_json(&["traces", "specs/hot-cold.ron", "--unordered", "*", "--shortest"]);
+    assert_eq!((&answer["class_count"], &answer["classes"][0]["count"]), (&json!(2), &json!("3")));
+    assert_eq!(answer["traces"][0]["events"], json!(["cold", "cold", "cold", "hot"]));
+    assert_eq!(playout_json(&["traces", "specs/hot-cold.ron", "--random", "50"]).1["exactness"], "sampled");
+}

@@ -8,14 +8,16 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
 use super::{Input, Report, Status};
-use crate::engine::Program;
+use crate::engine::{Kind, Program};
 use crate::explore::{Count, Exploration, Group, Limits, Progress};
 use crate::formats::{graph, write_file};
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
+use crate::traces::{GroupBy, Row, regroup};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -26,12 +28,25 @@ pub(super) struct Check {
     /// Stop soon after the first defect that ends a run
     #[arg(long)]
     first: bool,
+    /// Also count the violations by this alone
+    #[arg(long, value_name = "WHAT", value_parser = grouping())]
+    regroup: Option<GroupBy>,
     /// Also write the state graph for Graphviz
     #[arg(long, value_name = "FILE")]
     dot: Option<PathBuf>,
     /// Also write the state graph for CADP, mCRL2 and LTSmin
     #[arg(long, value_name = "FILE")]
     aut: Option<PathBuf>,
+}
+
+fn grouping() -> impl TypedValueParser<Value = GroupBy> {
+    PossibleValuesParser::new(["kind", "scenario", "instance", "event", "event-name"]).map(|name| match name.as_str() {
+        "kind" => GroupBy::Kind,
+        "scenario" => GroupBy::Scenario,
+        "instance" => GroupBy::Instance,
+        "event" => GroupBy::Event,
+        _ => GroupBy::EventName,
+    })
 }
 
 #[derive(Args)]
@@ -107,11 +122,20 @@ impl Check {
             Some(_) => Status::Incomplete,
             None => Status::Done,
         };
-        Ok(self.input.report(status, || to_json(&exploration), || to_text(&exploration)))
+        let rows = self.regroup.map(|by| regroup(&exploration, by));
+        Ok(self.input.report(
+            status,
+            || to_json(&exploration, rows.as_deref()),
+            || to_text(&exploration, rows.as_deref()),
+        ))
     }
 }
 
-fn to_json(exploration: &Exploration) -> Value {
+fn row_name(row: &Row) -> Option<String> {
+    row.selector.culprit.clone().flatten().or(row.selector.event.clone().flatten())
+}
+
+fn to_json(exploration: &Exploration, rows: Option<&[Row]>) -> Value {
     let (graph, program) = (&exploration.graph, exploration.program());
     let group = |group: &Group| {
         json!({
@@ -126,16 +150,25 @@ fn to_json(exploration: &Exploration) -> Value {
             "cycle": program.event_names(&group.cycle),
         })
     };
-    json!({
+    let mut answer = json!({
         "complete": graph.cut.is_none(),
         "states": graph.state_count(),
         "transitions": graph.transition_count(),
         "forced": exploration.forced,
         "groups": exploration.groups.iter().map(group).collect::<Vec<_>>(),
-    })
+    });
+    if let Some(rows) = rows {
+        let row = |row: &Row| {
+            let [traces, violations] =
+                [&row.traces, &row.violations].map(|count| count.exact().map(ToString::to_string));
+            json!({"kind": row.selector.kind.map(Kind::name), "name": row_name(row), "traces": traces, "violations": violations})
+        };
+        answer["regrouped"] = rows.iter().map(row).collect();
+    }
+    answer
 }
 
-fn to_text(exploration: &Exploration) -> Vec<String> {
+fn to_text(exploration: &Exploration, rows: Option<&[Row]>) -> Vec<String> {
     let (graph, program) = (&exploration.graph, exploration.program());
     let mut lines = Vec::new();
     for group in &exploration.groups {
@@ -149,6 +182,10 @@ fn to_text(exploration: &Exploration) -> Vec<String> {
         }
         lines.extend(group.reasons(program).iter().map(|reason| format!("  {reason}")));
         lines.push(String::new());
+    }
+    for row in rows.into_iter().flatten() {
+        let title: Vec<String> = row.selector.kind.iter().map(Kind::to_string).chain(row_name(row)).collect();
+        lines.push(format!("{}: {} traces, {} violations", title.join(", "), row.traces, row.violations));
     }
     lines.push(format!(
         "{}, {}.",

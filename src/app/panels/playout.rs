@@ -9,6 +9,7 @@ use crate::app::theme::{self, ROW, Sign, icon};
 use crate::app::widgets::{self, event_text};
 use crate::engine::{Ending, EventId, InstanceId, Kind, Program, Situation, Stance};
 use crate::explain::changes;
+use crate::explore::Group;
 use crate::explore::play::{Assessment, Rating, Strategy};
 use crate::spec::Side;
 use crate::text::counted;
@@ -40,7 +41,10 @@ impl Playout {
             .auto_shrink([false, true]);
         upper.min_scrolled_height(0.0).show(ui, |ui| match (&moment.ending, &moment.situation) {
             (Some(ending), _) => ended(ui, shell, session, ending),
-            (None, Some(situation)) if !moment.is_over => self.next_events(ui, shell, session, situation),
+            (None, Some(situation)) if !moment.is_over => {
+                endless(ui, shell, session);
+                self.next_events(ui, shell, session, situation);
+            }
             _ => widgets::banner(ui, shell.palette.requested, |ui| {
                 ui.colored_label(
                     shell.palette.requested,
@@ -227,7 +231,7 @@ fn outlook(shell: Shell<'_>, session: &Session) -> String {
     } else if others.iter().any(is_doomed) {
         format!("The environment can force a defect {horizon}")
     } else if advice.iter().all(|it| it.rating == Rating::Safe) {
-        format!("No defect can happen {horizon}")
+        format!("No run ends in a defect {horizon}")
     } else if advice.iter().any(|it| it.rating == Rating::Unknown) {
         "The lookahead was cut short".to_owned()
     } else {
@@ -322,6 +326,21 @@ fn ended(ui: &mut Ui, shell: Shell<'_>, session: &Session, ending: &Ending) {
             });
         }
     });
+}
+
+/// At the end of a lasso, says what is wrong with going round it.
+fn endless(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    let branch = session.timeline.branch();
+    let Some(start) = branch.cycle_start.filter(|_| session.timeline.next_event().is_none()) else { return };
+    let is_shown = |group: &&Group| branch.events.split_at(start) == (&group.example[..], &group.cycle[..]);
+    for group in session.exploration().iter().flat_map(|exploration| &exploration.groups).filter(is_shown) {
+        let sign = shell.palette.kind(group.key.kind);
+        widgets::banner(ui, sign.colour, |ui| {
+            let title = format!("{} Repeating this cycle for ever is {}", sign.icon, group.key.kind.noun());
+            ui.label(RichText::new(title).font(theme::strong()).color(sign.colour));
+            group.reasons(&session.program).into_iter().for_each(|reason| _ = ui.label(reason));
+        });
+    }
 }
 
 fn deadlock(ui: &mut Ui, shell: Shell<'_>, program: &Program, situation: &Situation, ending: &Ending) {

@@ -31,6 +31,15 @@ enum Lane {
     Object(usize),
 }
 
+impl Lane {
+    fn name(self, program: &Program, palette: Palette) -> &str {
+        match self {
+            Lane::Side(side) => palette.side(side).word,
+            Lane::Object(object) => &program.objects[object].name,
+        }
+    }
+}
+
 fn lanes_of(program: &Program, event: EventId) -> [Lane; 2] {
     let own = program.objects_of(event).first().map_or(Lane::Side(program.side(event)), |&object| Lane::Object(object));
     program.route(event).map_or([own; 2], |route| route.map(Lane::Object))
@@ -41,7 +50,8 @@ struct Chart<'a> {
     branch: &'a Branch,
     palette: Palette,
     lanes: Vec<Lane>,
-    lane_width: f32,
+    /// Where each lane begins, and where the last ends.
+    borders: Vec<f32>,
 }
 
 impl Sequence {
@@ -52,7 +62,7 @@ impl Sequence {
         }
         let frame = ui.available_rect_before_wrap();
         ui.painter().rect_filled(frame, theme::ROUND, shell.palette.canvas);
-        let chart = Chart::new(&session.program, branch, shell.palette, frame.width());
+        let chart = Chart::new(ui.ctx(), &session.program, branch, shell.palette, frame.width());
         let must_follow = widgets::has_changed(&mut self.followed, session.moment.stamp);
         egui::ScrollArea::both().id_salt("sequence").auto_shrink(false).animated(false).show_viewport(
             ui,
@@ -110,7 +120,7 @@ impl Sequence {
 pub(in crate::app) fn svg(context: &egui::Context, session: &Session) -> Writer {
     let (context, program, branch) = (context.clone(), session.program.clone(), session.timeline.branch().clone());
     Box::new(move |out| {
-        let chart = Chart::new(&program, &branch, Palette::for_theme(egui::Theme::Light), f32::INFINITY);
+        let chart = Chart::new(&context, &program, &branch, Palette::for_theme(egui::Theme::Light), f32::INFINITY);
         let part = |first: usize| {
             let mut drawing = Drawing::new(&context);
             chart.rows(&mut drawing, Pos2::ZERO, first..(first + 1000).min(branch.events.len()));
@@ -128,33 +138,34 @@ pub(in crate::app) fn svg(context: &egui::Context, session: &Session) -> Writer 
 }
 
 impl<'a> Chart<'a> {
-    fn new(program: &'a Program, branch: &'a Branch, palette: Palette, room: f32) -> Self {
+    fn new(context: &egui::Context, program: &'a Program, branch: &'a Branch, palette: Palette, room: f32) -> Self {
         let lanes: BTreeSet<Lane> =
             branch.used.ones().flat_map(|event| lanes_of(program, EventId(event as u32))).collect();
         let lane_width = ((room - MARGIN - 30.0) / lanes.len().max(1) as f32)
-            .clamp(76.0, if lanes.len() > 2 { 150.0 } else { 220.0 });
-        Self { program, branch, palette, lanes: lanes.into_iter().collect(), lane_width }
+            .clamp(64.0, if lanes.len() > 2 { 150.0 } else { 220.0 });
+        let lanes: Vec<Lane> = lanes.into_iter().collect();
+        let mut borders = vec![MARGIN];
+        for &lane in &lanes {
+            let head = Drawing::new(context).measure(lane.name(program, palette), theme::small()).x + 20.0;
+            borders.push(borders[borders.len() - 1] + lane_width.max(head));
+        }
+        Self { program, branch, palette, lanes, borders }
     }
 
     fn size(&self) -> egui::Vec2 {
-        vec2(
-            MARGIN + self.lanes.len() as f32 * self.lane_width + 28.0,
-            HEADER + self.branch.events.len() as f32 * PITCH + 12.0,
-        )
+        vec2(self.borders[self.lanes.len()] + 28.0, HEADER + self.branch.events.len() as f32 * PITCH + 12.0)
     }
 
     fn x(&self, lane: Lane) -> f32 {
-        MARGIN + (self.lanes.partition_point(|&other| other < lane) as f32 + 0.5) * self.lane_width
+        let at = self.lanes.partition_point(|&other| other < lane);
+        self.borders[at].midpoint(self.borders[at + 1])
     }
 
     fn header(&self, drawing: &mut Drawing<'_>, origin: Pos2) {
         let palette = self.palette;
         drawing.rect(Rect::from_min_size(origin, vec2(self.size().x, HEADER - 2.0)), 0.0, palette.canvas, Stroke::NONE);
         for &lane in &self.lanes {
-            let name = match lane {
-                Lane::Side(side) => palette.side(side).word,
-                Lane::Object(object) => &self.program.objects[object].name,
-            };
+            let name = lane.name(self.program, palette);
             let centre = origin + vec2(self.x(lane), 16.0);
             let width = drawing.measure(name, theme::small()).x + 14.0;
             drawing.rect(
@@ -180,21 +191,11 @@ impl<'a> Chart<'a> {
         }
         let right = origin.x + self.size().x - 22.0;
         if let Some(start) = branch.cycle_start.filter(|&start| start < rows.end) {
-            let (from, to, stroke) =
-                (top(start.max(rows.start)) + 2.0, top(rows.end), Stroke::new(1.5, palette.violated));
-            drawing.line(
-                &[pos2(right, from), pos2(right + 8.0, from), pos2(right + 8.0, to), pos2(right, to)]
-                    [usize::from(start < rows.start)..4 - usize::from(rows.end < branch.events.len())],
-                stroke,
-                false,
-            );
-            drawing.label(
-                pos2(right + 4.0, from + 2.0),
-                Align2::RIGHT_TOP,
-                "for ever",
-                theme::small(),
-                [palette.violated, palette.canvas],
-            );
+            let (x, from, to) = (origin.x + MARGIN - 6.0, top(start.max(rows.start)) + 2.0, top(rows.end));
+            let bracket = [pos2(x + 8.0, from), pos2(x, from), pos2(x, to), pos2(x + 8.0, to)];
+            let shown = usize::from(start < rows.start)..4 - usize::from(rows.end < branch.events.len());
+            drawing.line(&bracket[shown], Stroke::new(1.5, palette.violated), false);
+            drawing.text(pos2(x + 4.0, to - 2.0), Align2::LEFT_BOTTOM, "for\never", theme::small(), palette.violated);
         }
         for at in rows {
             let side = |at: usize| self.program.side(branch.events[at]);

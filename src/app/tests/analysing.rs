@@ -167,3 +167,22 @@ fn the_spec_can_be_changed_for_the_moment() {
         .click("Modified: reset")
         .shows("19 states, 1 group");
 }
+
+#[test]
+fn every_group_of_odd_specs_opens_in_every_tab() {
+    let files = std::fs::read_dir("tests/conformance/semantics").unwrap().map(|file| file.unwrap().path());
+    let texts = files.map(|path| std::fs::read_to_string(path).unwrap());
+    for text in texts.chain(crate::testing::small_explorations(12, 200).map(|(text, _)| text)) {
+        let (mut window, _, _folder) = super::editing::on_file(&text);
+        let exploration = window.session().exploration().unwrap().clone();
+        for group in exploration.groups.iter().take(3) {
+            let selector = crate::traces::Selector::of_group(group.key, exploration.program());
+            window.0.state().workers.send(crate::app::message::Message::SelectGroup { selector, adds: false });
+            window.settle().shows(if group.cycle.is_empty() { group.key.kind.noun() } else { "goes round for ever" });
+            for tab in ["Sequence", "Scenario", "Source", "Why", "State graph", "In common", "Traces", "Histogram"] {
+                window.click(&format!("{tab} tab")).lacks("a bug in playout");
+            }
+        }
+        window.click("Restart").click("Superstep").lacks("a bug in playout");
+    }
+}

@@ -29,3 +29,14 @@ fn the_window_renders() {
     let mut window = Window::with(None, [1280.0, 720.0]);
     window.command("light dark").click(GROUP_OF_670).click("Sequence tab").photograph("sequence-light");
 }
+
+#[test]
+#[ignore = "needs a renderer"]
+fn an_endless_run_renders() {
+    Window::with(None, [1440.0, 900.0])
+        .click("Examples")
+        .click("Ring road")
+        .click("a cycle after")
+        .click("Sequence tab")
+        .photograph("endless");
+}

@@ -188,3 +188,14 @@ fn a_long_run_makes_only_its_visible_rows() {
     window.click("Sequence tab").shows("Message 100000: ").shows("200 active instances");
     assert!(window.texts().len() < 600);
 }
+
+#[test]
+fn an_endless_run_is_bracketed_and_explained() {
+    let mut window = Window::on("Ring road");
+    window
+        .click("a cycle after 10 events")
+        .shows("Repeating this cycle for ever is a liveness violation")
+        .shows("it never leaves a must");
+    let svg = window.exported(|window| window.command("export sequence svg"));
+    assert!(svg.contains(">ever</text>") && svg.contains(">dashboards[0]</text>"), "{svg}");
+}

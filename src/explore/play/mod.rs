@@ -43,7 +43,7 @@ impl fmt::Display for Horizon {
             Horizon::Depth(1) => out.write_str("within 1 event"),
             Horizon::Depth(depth) => write!(out, "within {depth} events"),
             Horizon::Superstep => out.write_str("in this superstep"),
-            Horizon::All => out.write_str("ever"),
+            Horizon::All => out.write_str("in the whole graph"),
         }
     }
 }
