@@ -61,7 +61,7 @@ impl Analysis {
         self.0.groups.iter().map(group).collect()
     }
 
-    /// The traces of one group.
+    /// The traces of one group. If all of them are endless, the set holds one lasso, and its caveats say so.
     pub fn traces_of(&self, group: &Group) -> Result<Traces, Diagnostics> {
         let Group { kind, scenario, event, .. } = group.clone();
         self.collect(&Collection::Violating(vec![Selector {
@@ -73,7 +73,7 @@ impl Analysis {
 
     /// The runs that end in any defect.
     pub fn failing(&self) -> Result<Traces, Diagnostics> {
-        self.collect(&Collection::Violating(vec![Selector::default()]))
+        Ok(Traces(self.collect(&Collection::Violating(vec![Selector::default()]))?.0.without_lassos()))
     }
 
     /// The runs that end normally.

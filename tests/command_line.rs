@@ -141,5 +141,11 @@ fn traces_are_regrouped_classified_and_bounded_openly() {
     let (_, answer) = playout_json(&["traces", "specs/hot-cold.ron", "--unordered", "*", "--shortest"]);
     assert_eq!((&answer["class_count"], &answer["classes"][0]["count"]), (&json!(2), &json!("3")));
     assert_eq!(answer["traces"][0]["events"], json!(["cold", "cold", "cold", "hot"]));
+    let (_, answer) = playout_json(&["traces", "specs/ring-road.ron"]);
+    assert_eq!((&answer["count"], &answer["caveats"]), (&json!("0"), &json!(["without the endless runs"])));
+    assert_eq!(
+        playout_json(&["traces", "specs/ring-road.ron", "--lassos", "--shortest"]).1["traces"][0]["cycle_length"],
+        21
+    );
     assert_eq!(playout_json(&["traces", "specs/hot-cold.ron", "--random", "50"]).1["exactness"], "sampled");
 }

@@ -31,6 +31,9 @@ pub(super) struct Traces {
     /// Only runs whose violating event matches
     #[arg(long, value_name = "PATTERN")]
     event: Vec<String>,
+    /// Where the groups have only endless runs, take one lasso of each
+    #[arg(long)]
+    lassos: bool,
     /// Take the runs that end normally
     #[arg(long, conflicts_with_all = ["kind", "scenario", "event", "to", "random"])]
     passing: bool,
@@ -211,6 +214,7 @@ impl Traces {
             }
             None => TraceSet::collect(&Arc::new(self.search.explore(program, false)?), &collection, Arc::default())?,
         };
+        let collected = if self.lassos { collected } else { collected.without_lassos() };
         let (transforms, filters): (Vec<&Chip>, Vec<&Chip>) =
             self.chips.0.iter().partition(|chip| chip.kind.is_transform());
         let filtered = filters.into_iter().try_fold(collected, |set, chip| set.apply(chip))?;

@@ -182,6 +182,15 @@ impl TraceSet {
         self.with_automaton(automaton.tidied())
     }
 
+    /// Keeps to the runs that end.
+    pub fn without_lassos(mut self) -> Self {
+        if !self.caveats.contains(&Caveat::Lassos) {
+            return self;
+        }
+        self.caveats.retain(|&caveat| caveat != Caveat::Lassos);
+        self.with_automaton(Automaton::default().tidied()).noting(Caveat::WithoutEndless)
+    }
+
     /// Leaves a finite set as it is.
     pub fn bounded(&self, bound: Bound) -> Answer<Self> {
         match bound {
