@@ -35,6 +35,7 @@ pub(super) enum Message {
     Tweak(Tweaks),
     Limit(Limits),
     StopSearch,
+    SearchAgain,
 
     Take(EventId),
     Seek(usize),

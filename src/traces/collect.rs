@@ -112,6 +112,9 @@ impl TraceSet {
             automaton.push(None, End { copies: violations.min(1), violations, cycle: 0 }, []);
             return Ok(self.with_automaton(automaton.tidied()));
         }
+        if Selector::groups(selectors, exploration).is_empty() {
+            return Ok(self.with_automaton(Automaton::default().tidied()));
+        }
         let at_state = |state| {
             let dead_end = graph.edge_numbers(state).is_empty().then(|| graph.dead_end(state))??;
             Some(matcher.violations(dead_end, None)).filter(|&violations| violations > 0)

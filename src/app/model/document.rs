@@ -65,6 +65,8 @@ impl Document {
     /// Writes the editor's text, with the line ends and byte-order mark that the file had.
     pub fn save_to(&mut self, path: &Path) -> Result<(), Diagnostics> {
         if self.path.as_deref() == Some(path) {
+            // What cannot be read cannot be compared, and may be somebody's work.
+            path.exists().then(|| read_text(path)).transpose()?;
             self.reload();
             if self.clash.is_some() {
                 return Err(Diagnostics::plain(format!(

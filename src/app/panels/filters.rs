@@ -44,6 +44,7 @@ impl Filters {
         match session.studied.current() {
             Some(Ok(studied)) => summary(ui, shell, studied, &mut study),
             Some(Err(problem)) => widgets::problem(ui, &problem.headline()),
+            None if session.exploration().is_none() => _ = ui.horizontal(|ui| ui.weak("Waiting for the search…")),
             None => _ = ui.horizontal(|ui| ui.weak("Counting…")),
         }
         shell.offer(study, &shell.model.study, Message::Study);

@@ -9,7 +9,7 @@ use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::app::worker::{Job, Same};
 use crate::engine::Kind;
-use crate::explore::{Count, Exploration, Progress};
+use crate::explore::{Count, Cut, Exploration, Progress};
 use crate::text::{counted, grouped};
 use crate::traces::{GroupBy, Row, regroup};
 
@@ -181,6 +181,9 @@ fn verdict(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration) {
         widgets::caption(ui, size).on_hover_text(format!("{} transitions", grouped(graph.transition_count())));
         if let Some(cut) = graph.cut {
             ui.label(RichText::new(format!("Incomplete: {cut}.")).small().color(palette.blocked));
+        }
+        if graph.cut == Some(Cut::Cancelled) {
+            shell.on_click(&ui.button("Search again"), || Message::SearchAgain);
         }
     });
 }

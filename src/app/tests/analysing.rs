@@ -186,3 +186,23 @@ fn every_group_of_odd_specs_opens_in_every_tab() {
         window.click("Restart").click("Superstep").lacks("a bug in playout");
     }
 }
+
+#[test]
+fn a_cancelled_search_is_incomplete_and_never_a_pass() {
+    let mut window = Window::on("Two-phase commit");
+    let config = crate::engine::Config::new().set("N", 20);
+    window
+        .0
+        .state()
+        .workers
+        .send(crate::app::message::Message::Tweak(crate::app::model::Tweaks { config, scenarios: Vec::new() }));
+    while !window.texts().iter().any(|text| text == "Cancel") {
+        window.0.step();
+    }
+    window
+        .click("Cancel")
+        .shows("Incomplete: it was cancelled.")
+        .shows("None found so far")
+        .shows("Search again")
+        .lacks("No defect");
+}

@@ -73,3 +73,11 @@ fn files_open_by_dialog_and_by_drop() {
     window.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped));
     window.settle().shows("29 states, 0 groups");
 }
+
+#[test]
+fn a_file_that_has_become_unreadable_is_not_overwritten() {
+    let (mut window, file, _folder) = on_file(&example("hot-cold"));
+    fs::write(&file, b"// caf\xe9").unwrap();
+    window.click("Source tab").fill("Spec text", "// mine").click("Save").shows("valid UTF-8");
+    assert_eq!(fs::read(&file).unwrap(), b"// caf\xe9");
+}

@@ -34,6 +34,7 @@ impl App {
 
             Message::Tweak(tweaks) => model.tweaks = tweaks,
             Message::Limit(limits) => model.limits = limits,
+            Message::SearchAgain => model.session.iter_mut().for_each(|session| session.search = Default::default()),
             Message::StopSearch => model.session.iter().for_each(|session| session.search.cancel()),
 
             Message::Take(event) => self.take(event),

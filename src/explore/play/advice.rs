@@ -12,6 +12,10 @@ use crate::explore::{Exploration, Progress};
 
 /// The edges that one decision may look at to tell doomed from not doomed.
 const PROOF_BUDGET: usize = 10_000_000;
+/// After a decision that ran out, the next would most likely do so too, and gets this much until one succeeds.
+const QUICK_PROOF_BUDGET: usize = 50_000;
+/// Where the end of a superstep is out of reach, events are at least checked to this depth.
+const FALLBACK_DEPTH: u32 = 4;
 /// Telling safe from risky takes a look at everything within the horizon. It gets less, and least in mid-run.
 const RISK_BUDGET: usize = 1_000_000;
 const QUICK_RISK_BUDGET: usize = 5_000;
@@ -60,12 +64,13 @@ pub(crate) struct Advisor {
     horizon: Horizon,
     lookahead: Lookahead,
     exploration: Option<Arc<Exploration>>,
+    has_run_out: bool,
 }
 
 impl Advisor {
     /// Only `Horizon::All` needs the exploration. Without it, every rating at that horizon is unknown.
     pub fn new(program: Arc<Program>, horizon: Horizon, exploration: Option<Arc<Exploration>>) -> Self {
-        Self { horizon, lookahead: Lookahead::new(program), exploration }
+        Self { horizon, lookahead: Lookahead::new(program), exploration, has_run_out: false }
     }
 
     /// Rates every enabled event.
@@ -93,7 +98,8 @@ impl Advisor {
         let root = self.lookahead.root(state);
         let moves = self.lookahead.moves(root);
         let discharging = self.lookahead.discharges(root);
-        let mut budgets = [PROOF_BUDGET, QUICK_RISK_BUDGET].map(|edges| Budget { edges, progress });
+        let proof = if self.has_run_out { QUICK_PROOF_BUDGET } else { PROOF_BUDGET };
+        let mut budgets = [proof, QUICK_RISK_BUDGET].map(|edges| Budget { edges, progress });
         let plan = match self.horizon {
             Horizon::Superstep => self.lookahead.reaction(root, &mut budgets[0]).unwrap_or(None),
             _ => None,
@@ -119,7 +125,9 @@ impl Advisor {
             }
         }
         let best = rated.into_iter().min_by_key(|(strays, assessment)| (*strays, assessment.rating.rank()));
-        best.expect("the system has an event to choose").1
+        let (_, best) = best.expect("the system has an event to choose");
+        self.has_run_out = best.rating == Rating::Unknown && !progress.is_cancelled();
+        best
     }
 
     fn rate(&mut self, step: &Move, [proof, risk]: &mut [Budget<'_>; 2]) -> Rating {
@@ -136,7 +144,10 @@ impl Advisor {
                         self.distance(step, RESISTANCE_DEPTH, System::Resists, risk).unwrap_or(None),
                     );
                 }
-                Err(GaveUp) => return Rating::Unknown,
+                Err(GaveUp) => {
+                    let within = self.distance(step, FALLBACK_DEPTH, System::Resists, risk).unwrap_or(None);
+                    return if within.is_some() { Rating::Doomed(within) } else { Rating::Unknown };
+                }
             }
         } else {
             match self.distance(step, self.depth(), System::Resists, proof) {
