@@ -287,3 +287,17 @@ pub(super) fn brief_number(number: &num_bigint::BigUint) -> String {
         _ => crate::text::grouped(number),
     }
 }
+
+/// A menu of settings behind an icon, which stays open while they are changed.
+pub(super) fn options_menu(ui: &mut Ui, icon: &str, label: &str, content: impl FnOnce(&mut Ui)) {
+    use egui::containers::menu::{MenuButton, MenuConfig};
+    let keeps_open = MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+    let (button, _) = MenuButton::new(icon).config(keeps_open).ui(ui, content);
+    describe(&button, WidgetType::Button, label);
+    button.on_hover_text(label);
+}
+
+/// The part of an instance's name that tells it from the others of its scenario.
+pub(super) fn roles_of<'a>(instance: &'a str, scenario: &str) -> &'a str {
+    instance[scenario.len()..].trim_matches(['(', ')'])
+}

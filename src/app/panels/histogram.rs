@@ -134,20 +134,16 @@ impl Histogram {
             widgets::choice(ui, "What to count", &mut options.measure, &measures);
             widgets::choice(ui, "Where to count", &mut self.of_run, &[(false, "in the set"), (true, "in this run")]);
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
-                let keeps_open = egui::containers::menu::MenuConfig::new()
-                    .close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-                let (button, _) =
-                    egui::containers::menu::MenuButton::new(icon::DOTS_THREE).config(keeps_open).ui(ui, |ui| {
-                        ui.radio_value(&mut options.weight, Weight::Occurrences, "Count occurrences");
-                        ui.radio_value(&mut options.weight, Weight::Traces, "Count traces");
-                        ui.checkbox(&mut options.beside_passing, "Beside the passing runs");
-                        ui.checkbox(&mut options.by_name, "Sort by name");
-                        ui.add(egui::DragValue::new(&mut options.top).range(1..=1000).prefix("Top "));
-                        if let Some(Ok(chart)) = self.chart.current() {
-                            shell.on_click(&ui.button("Export as CSV…"), || export(chart));
-                        }
-                    });
-                widgets::describe(&button, egui::WidgetType::Button, "Histogram options");
+                widgets::options_menu(ui, icon::DOTS_THREE, "Histogram options", |ui| {
+                    ui.radio_value(&mut options.weight, Weight::Occurrences, "Count occurrences");
+                    ui.radio_value(&mut options.weight, Weight::Traces, "Count traces");
+                    ui.checkbox(&mut options.beside_passing, "Beside the passing runs");
+                    ui.checkbox(&mut options.by_name, "Sort by name");
+                    ui.add(egui::DragValue::new(&mut options.top).range(1..=1000).prefix("Top "));
+                    if let Some(Ok(chart)) = self.chart.current() {
+                        shell.on_click(&ui.button("Export as CSV…"), || export(chart));
+                    }
+                });
                 widgets::input(ui, "Search the bars", "Search", &mut options.search, ui.available_width());
             });
         });

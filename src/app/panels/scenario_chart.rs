@@ -56,9 +56,7 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
             if instances.is_empty() {
                 continue;
             }
-            let roles = |&instance: &usize| {
-                program.instances[instance].name[scenario.name.len()..].trim_matches(['(', ')']).to_owned()
-            };
+            let roles = |&instance: &usize| widgets::roles_of(&program.instances[instance].name, &scenario.name);
             let more = if instances.len() > 4 { format!(" and {} more", instances.len() - 4) } else { String::new() };
             let who = if scenario.roles.is_empty() {
                 "here".to_owned()

@@ -132,7 +132,7 @@ fn instance(ui: &mut Ui, shell: Shell<'_>, session: &Session, (id, number): (usi
         );
         shell.link(&response, Hover::Instance(instance));
     }
-    let roles = switch.name[program.spec.scenarios[id].name.len()..].trim_matches(['(', ')']);
+    let roles = widgets::roles_of(&switch.name, &program.spec.scenarios[id].name);
     name(ui, shell, rect, roles, switch.on, running.is_some_and(|it| session.moment.blames(it)));
     shell.on_click(&response, || Message::ShowScenario(id, running));
 }

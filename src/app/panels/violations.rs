@@ -97,43 +97,38 @@ impl Violations {
 
 fn limits(ui: &mut Ui, shell: Shell<'_>) {
     let mut limits = shell.model.limits.clone();
-    let keeps_open =
-        egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-    let (button, _) =
-        egui::containers::menu::MenuButton::new(icon::SLIDERS_HORIZONTAL).config(keeps_open).ui(ui, |ui| {
-            let number = |ui: &mut Ui, value: &mut usize, unit: &str| {
-                let speed = *value as f64 * 0.01 + 0.1;
-                ui.add(
-                    egui::DragValue::new(value)
-                        .range(1..=usize::MAX >> 24)
-                        .speed(speed)
-                        .update_while_editing(false)
-                        .prefix("At most ")
-                        .suffix(unit),
-                );
-            };
-            number(ui, &mut limits.states, " states");
-            let mut mebibytes = limits.bytes >> 20;
-            number(ui, &mut mebibytes, " MiB");
-            limits.bytes = mebibytes << 20;
-            for (label, unit, usual, is_depth) in
-                [("Limit the depth", " events deep", 20, true), ("Limit the time", " seconds", 10, false)]
-            {
-                let mut limit = if is_depth { limits.depth } else { limits.time.map(|time| time.as_secs() as usize) };
-                if ui.checkbox(&mut limit.is_some(), label).clicked() {
-                    limit = limit.xor(Some(usual));
-                }
-                limit.iter_mut().for_each(|value| number(ui, value, unit));
-                if is_depth {
-                    limits.depth = limit
-                } else {
-                    limits.time = limit.map(|seconds| std::time::Duration::from_secs(seconds as u64))
-                }
+    widgets::options_menu(ui, icon::SLIDERS_HORIZONTAL, "Limits of the search", |ui| {
+        let number = |ui: &mut Ui, value: &mut usize, unit: &str| {
+            let speed = *value as f64 * 0.01 + 0.1;
+            ui.add(
+                egui::DragValue::new(value)
+                    .range(1..=usize::MAX >> 24)
+                    .speed(speed)
+                    .update_while_editing(false)
+                    .prefix("At most ")
+                    .suffix(unit),
+            );
+        };
+        number(ui, &mut limits.states, " states");
+        let mut mebibytes = limits.bytes >> 20;
+        number(ui, &mut mebibytes, " MiB");
+        limits.bytes = mebibytes << 20;
+        for (label, unit, usual, is_depth) in
+            [("Limit the depth", " events deep", 20, true), ("Limit the time", " seconds", 10, false)]
+        {
+            let mut limit = if is_depth { limits.depth } else { limits.time.map(|time| time.as_secs() as usize) };
+            if ui.checkbox(&mut limit.is_some(), label).clicked() {
+                limit = limit.xor(Some(usual));
             }
-            ui.checkbox(&mut limits.stop_at_first_defect, "Stop at the first defect");
-        });
-    widgets::describe(&button, egui::WidgetType::Button, "Limits of the search");
-    button.on_hover_text("Limits of the search");
+            limit.iter_mut().for_each(|value| number(ui, value, unit));
+            if is_depth {
+                limits.depth = limit
+            } else {
+                limits.time = limit.map(|seconds| std::time::Duration::from_secs(seconds as u64))
+            }
+        }
+        ui.checkbox(&mut limits.stop_at_first_defect, "Stop at the first defect");
+    });
     shell.offer(limits, &shell.model.limits, Message::Limit);
 }
 

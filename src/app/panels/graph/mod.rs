@@ -34,6 +34,12 @@ struct Picture {
     canvas: shapes::Canvas,
 }
 
+impl Picture {
+    fn location(&self, state: StateId) -> Option<Pos2> {
+        Some(self.canvas.node(self.excerpt.vertex_of(state)?)?.location())
+    }
+}
+
 /// The moment, the mouse, the theme and the number of states found.
 type Colouring = (Stamp, Option<Hover>, bool, usize);
 
@@ -123,18 +129,13 @@ impl GraphPanel {
 
     /// Says whether the user asked to fit the view, and to export it.
     fn controls(&mut self, ui: &mut Ui, shell: Shell<'_>, exploration: &Arc<Exploration>) -> (bool, bool) {
-        let keys = Selector::groups(&shell.model.selection, exploration).iter().map(|group| group.key).collect();
-        let (leading, quotient) = (
-            Scope::LeadingTo(keys),
-            if let Scope::Quotient(_) = self.scope {
-                self.scope.clone()
-            } else {
-                Scope::Quotient(self.typed_keys.clone())
-            },
-        );
-        if let Scope::LeadingTo(_) = self.scope {
-            self.scope = leading.clone();
-        }
+        let leading =
+            if let Scope::LeadingTo(_) = self.scope { self.scope.clone() } else { Scope::LeadingTo(Vec::new()) };
+        let quotient = if let Scope::Quotient(_) = self.scope {
+            self.scope.clone()
+        } else {
+            Scope::Quotient(self.typed_keys.clone())
+        };
         let scopes = [
             (Scope::Automatic, "Automatic"),
             (Scope::Whole, "Whole graph"),
@@ -173,6 +174,9 @@ impl GraphPanel {
                 }
             });
         });
+        if let Scope::LeadingTo(keys) = &mut self.scope {
+            *keys = Selector::groups(&shell.model.selection, exploration).iter().map(|group| group.key).collect();
+        }
         asked
     }
 
@@ -199,10 +203,7 @@ impl GraphPanel {
             },
         );
         let Some(drawn) = self.drawn.take() else { return };
-        let place = |picture: &Result<Picture, Diagnostics>, state| {
-            let picture = picture.as_ref().ok()?;
-            Some(picture.canvas.node(picture.excerpt.vertex_of(state)?)?.location())
-        };
+        let place = |picture: &Result<Picture, Diagnostics>, state| picture.as_ref().ok()?.location(state);
         let before = here
             .and_then(|here| place(self.picture.as_ref()?, here))
             .map(|place| self.camera.canvas_to_screen_pos(place));
@@ -222,11 +223,7 @@ impl GraphPanel {
     #[cfg(test)]
     pub fn place_of(&self, state: StateId) -> Option<Vec2> {
         let picture = self.picture.as_ref()?.as_ref().ok()?;
-        Some(
-            self.camera
-                .canvas_to_screen_pos(picture.canvas.node(picture.excerpt.vertex_of(state)?)?.location())
-                .to_vec2(),
-        )
+        Some(self.camera.canvas_to_screen_pos(picture.location(state)?).to_vec2())
     }
 
     #[cfg(test)]
@@ -303,13 +300,10 @@ fn legend(ui: &Ui, shell: Shell<'_>, view: Rect, note: &str) {
     let strip = view.with_min_y(view.bottom() - 20.0);
     ui.painter().rect_filled(strip, theme::ROUND, palette.canvas);
     let mut rest = strip.shrink2(vec2(8.0, 0.0));
-    let signs = [Prospect::Safe, Prospect::CanFail, Prospect::Doomed, Prospect::Unexplored]
-        .map(|it| format!("○ {}", palette.prospect(it).word));
-    let colours = [Prospect::Safe, Prospect::CanFail, Prospect::Doomed, Prospect::Unexplored]
-        .map(|it| palette.prospect(it).colour);
-    for (text, colour) in
-        signs.into_iter().zip(colours).chain([("■ violating".to_owned(), palette.kind(Kind::Safety).colour)])
-    {
+    let signs =
+        [Prospect::Safe, Prospect::CanFail, Prospect::Doomed, Prospect::Unexplored].map(|it| palette.prospect(it));
+    let entries = signs.map(|sign| (format!("○ {}", sign.word), sign.colour));
+    for (text, colour) in entries.into_iter().chain([("■ violating".to_owned(), palette.kind(Kind::Safety).colour)]) {
         widgets::paint_text(ui, &mut rest, Align::Min, &text, theme::small(), colour);
     }
     if !note.is_empty() {
