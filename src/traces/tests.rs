@@ -411,3 +411,80 @@ fn aligned_traces_keep_their_own_events() {
         align(&left, &right).iter().map(|row| row.map(|event| event.map_or(-1, |it| it.0 as i32))).collect();
     assert_eq!(rows, [[0, 0], [1, -1], [2, 2], [-1, 4], [3, 3]]);
 }
+
+#[test]
+fn projections_frequencies_and_bars_ranked_by_traces() {
+    for_each_case(|case| {
+        let (program, situations) = (case.model.program, &case.model.situations);
+        let by_first = |(state, event): (usize, EventId)| {
+            situations[state]
+                .offers_of(event)
+                .any(|(instance, it)| it.stance.requests() && program.instances[instance].scenario == 0)
+        };
+        let mut ranked: Vec<_> = counts(case.failing.iter().flat_map(Listed::events)).into_iter().collect();
+        ranked.sort_by(|a, b| b.1.cmp(&a.1));
+        type Shows<'a> = &'a dyn Fn((usize, EventId)) -> bool;
+        let shown = |shows: Shows<'_>| -> Vec<Vec<EventId>> {
+            case.failing
+                .iter()
+                .map(|run| run.steps.iter().filter(|&&step| shows(step)).map(|step| step.1).collect())
+                .collect()
+        };
+        let transforms: [(ChipKind, &str, Shows<'_>); 5] = [
+            (ChipKind::Only, "put; e", &|step| case.name(step.1) == "e" || case.name(step.1).starts_with("put")),
+            (ChipKind::OnlyObject, "u[1]", &|step| case.name(step.1).contains("u[1]")),
+            (ChipKind::HideRequested, "S0", &|step| !by_first(step)),
+            (ChipKind::HideFrequent, "1", &|step| step.1 != ranked[0].0),
+            (ChipKind::HideRare, "1", &|step| step.1 != ranked[ranked.len() - 1].0),
+        ];
+        for (kind, text, shows) in transforms {
+            let found: Vec<Vec<EventId>> = traces(&case.set.apply(&kind.with(text)).unwrap())
+                .iter()
+                .map(|it| it.shown_events().collect())
+                .collect();
+            assert_eq!(found, shown(shows), "{kind:?} in {}", case.text);
+        }
+
+        let mut pairs = Vec::new();
+        for (id, object) in program.objects.iter().enumerate() {
+            let projected = shown(&|step| case.name(step.1).contains(&object.name));
+            pairs.extend(projected.iter().flat_map(|trace| trace.windows(2)).map(|pair| (Some(id), pair.to_vec())));
+        }
+        let bars = case.set.histogram(Measure::ObjectEvents(2)).unwrap().into_iter();
+        assert_eq!(
+            bars.map(|bar| ((bar.subject, bar.events), bar.occurrences)).collect::<BTreeMap<_, _>>(),
+            counts(pairs),
+            "{}",
+            case.text
+        );
+
+        let containing = counts(case.failing.iter().flat_map(|run| run.events().into_iter().collect::<BTreeSet<_>>()));
+        let mut expected: Vec<BigUint> = containing.into_values().collect();
+        expected.sort_by(|a, b| b.cmp(a));
+        expected.truncate(2);
+        let top = case
+            .set
+            .top_bars(Measure::Events(1), case.set.histogram(Measure::Events(1)).unwrap(), Weight::Traces, 2)
+            .unwrap();
+        assert_eq!(top.into_iter().map(|(_, traces)| traces).collect::<Vec<_>>(), expected, "{}", case.text);
+    });
+}
+
+#[test]
+fn runs_from_a_set_of_states() {
+    let compared = std::cell::Cell::new(0);
+    for_each_case(|case| {
+        let [starts, goals] =
+            ["u[0].on", "not u[0].on"].map(|condition| states_where(case.exploration, condition).unwrap());
+        let mut runs = Vec::new();
+        starts.iter().take(3).for_each(|&start| list(case.model, Vec::new(), Ok(start as usize), &mut runs));
+        let is_goal = |state: usize| goals.contains(&(state as u32));
+        let arrives = |run: &&Listed| run.last.is_some_and(is_goal) && !run.steps.iter().any(|step| is_goal(step.0));
+        if starts.len() <= 3 {
+            let between = case.collect(Collection::Between { from: "u[0].on".into(), to: "not u[0].on".into() });
+            case.assert_is(&between, runs.iter().filter(arrives), "from a condition");
+            compared.set(compared.get() + runs.iter().filter(arrives).count());
+        }
+    });
+    assert!(compared.get() > 20, "only {} runs were compared", compared.get());
+}

@@ -206,3 +206,25 @@ fn a_cancelled_search_is_incomplete_and_never_a_pass() {
         .shows("Search again")
         .lacks("No defect");
 }
+
+#[test]
+fn other_origins_bounds_classes_and_accepted_states_are_a_click_away() {
+    let mut window = Window::on("Hot and cold");
+    window
+        .click("In common tab")
+        .choose("Classes", "Classes by how they read")
+        .enter("Unordered events", "*")
+        .shows("Class of 3 traces");
+    window.click("Traces tab").click("Sample").shows("The run ends in a deadlock");
+    window.click("stuck after 4 events").command("accept what goes wrong").shows("stuck after 5 events: 3 traces");
+    window
+        .choose("Which traces", "Runs between states")
+        .fill("From", "#0")
+        .enter("To", "#2")
+        .shows("Trace 1: 1 event")
+        .lacks("Trace 2");
+    Window::on("Coffee machine")
+        .choose("What to take of an infinite set", "Simple paths")
+        .shows("all that visit no state twice")
+        .shows("2 traces");
+}
