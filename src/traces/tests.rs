@@ -477,14 +477,12 @@ fn runs_from_a_set_of_states() {
         let [starts, goals] =
             ["u[0].on", "not u[0].on"].map(|condition| states_where(case.exploration, condition).unwrap());
         let mut runs = Vec::new();
-        starts.iter().take(3).for_each(|&start| list(case.model, Vec::new(), Ok(start as usize), &mut runs));
+        starts.iter().for_each(|&start| list(case.model, Vec::new(), Ok(start as usize), &mut runs));
         let is_goal = |state: usize| goals.contains(&(state as u32));
         let arrives = |run: &&Listed| run.last.is_some_and(is_goal) && !run.steps.iter().any(|step| is_goal(step.0));
-        if starts.len() <= 3 {
-            let between = case.collect(Collection::Between { from: "u[0].on".into(), to: "not u[0].on".into() });
-            case.assert_is(&between, runs.iter().filter(arrives), "from a condition");
-            compared.set(compared.get() + runs.iter().filter(arrives).count());
-        }
+        let between = case.collect(Collection::Between { from: "u[0].on".into(), to: "not u[0].on".into() });
+        case.assert_is(&between, runs.iter().filter(arrives), "from a condition");
+        compared.set(compared.get() + runs.iter().filter(arrives).count());
     });
     assert!(compared.get() > 20, "only {} runs were compared", compared.get());
 }
