@@ -149,3 +149,17 @@ fn traces_are_regrouped_classified_and_bounded_openly() {
     );
     assert_eq!(playout_json(&["traces", "specs/hot-cold.ron", "--random", "50"]).1["exactness"], "sampled");
 }
+
+#[test]
+fn sets_are_combined_and_traces_aligned() {
+    let count =
+        |flags: &[&str]| playout_json(&[&["traces", "specs/car-to-x-defects.ron"], flags].concat()).1["count"].clone();
+    assert_eq!(count(&["--event", "env -> carB1.obstacleReached", "--union", "NoCollision"]), "2652");
+    assert_eq!(count(&["--intersect", "NoCollision"]), "1982");
+    assert_eq!(count(&["--minus", "NoCollision"]), "794");
+    let (_, answer) = playout_json(&["traces", "specs/hot-cold.ron", "--align", "4", "1"]);
+    assert_eq!(
+        answer["aligned"],
+        json!([[null, "hot"], ["cold", "cold"], ["cold", "cold"], ["cold", "cold"], ["hot", "hot"]])
+    );
+}

@@ -11,10 +11,13 @@ use serde_json::{Map, Value, json};
 use super::check::SearchOptions;
 use super::{Input, Report, Status};
 use crate::engine::{Kind, Program};
+use crate::explore::Exploration;
 use crate::formats::{self, csv};
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
-use crate::traces::{Bar, Bound, Chip, ChipKind, Class, Collection, Measure, Selector, Trace, TraceSet};
+use crate::traces::{
+    Bar, Bound, Chip, ChipKind, Class, Collection, Measure, Selector, SetOperation, Trace, TraceSet, align,
+};
 
 const MOST_CLASSES: usize = 100;
 
@@ -46,6 +49,15 @@ pub(super) struct Traces {
     /// Do not explore: play this many random runs, and take those in the chosen groups
     #[arg(long, value_name = "N")]
     random: Option<usize>,
+    /// Add the runs that violate this scenario or instance, before the filters
+    #[arg(long, value_name = "S", conflicts_with = "random")]
+    union: Vec<String>,
+    /// Then keep only the runs that violate this one too
+    #[arg(long, value_name = "S", conflicts_with = "random")]
+    intersect: Vec<String>,
+    /// Then drop the runs that violate this one
+    #[arg(long, value_name = "S", conflicts_with = "random")]
+    minus: Vec<String>,
     /// End each random run after this many events
     #[arg(long, value_name = "N", default_value_t = 1000)]
     steps: usize,
@@ -79,6 +91,9 @@ pub(super) struct Traces {
     /// Print trace number N, counted from 1
     #[arg(long, value_name = "N")]
     nth: Vec<BigUint>,
+    /// Align the traces with these two numbers
+    #[arg(long, value_name = "N", num_args = 2, action = ArgAction::Set)]
+    align: Vec<BigUint>,
     /// Print a shortest trace
     #[arg(long)]
     shortest: bool,
@@ -160,6 +175,7 @@ struct Findings {
     bars: Vec<(Bar, Option<BigUint>)>,
     classes: Option<(Vec<Class>, usize)>,
     listed: Vec<Trace>,
+    aligned: Vec<[Option<String>; 2]>,
 }
 
 impl Traces {
@@ -182,7 +198,11 @@ impl Traces {
             Some(patterns) => Some(set.order_classes(patterns, MOST_CLASSES)?),
             None => self.classes.then(|| set.complements(MOST_CLASSES)).transpose()?,
         };
+        let shown = |number| numbered(&set, number).map(|trace| trace.shown_events().collect::<Vec<_>>());
+        let aligned =
+            if let [left, right] = &self.align[..] { align(&shown(left)?, &shown(right)?) } else { Vec::new() };
         let findings = Findings {
+            aligned: aligned.iter().map(|row| row.map(|event| event.map(|it| set.program.event_name(it)))).collect(),
             common: common?.iter().map(|common| set.program.event_name(common.event)).collect(),
             bars: bars?.into_iter().map(with_traces).collect::<Result<_, Diagnostics>>()?,
             listed: self.listed(&set)?,
@@ -212,15 +232,34 @@ impl Traces {
             Some(runs) => {
                 TraceSet::random(&program, runs, self.steps, self.seed, Some(&self.selectors()), Arc::default())?
             }
-            None => TraceSet::collect(&Arc::new(self.search.explore(program, false)?), &collection, Arc::default())?,
+            None => self.combined(&Arc::new(self.search.explore(program, false)?), &collection)?,
         };
-        let collected = if self.lassos { collected } else { collected.without_lassos() };
         let (transforms, filters): (Vec<&Chip>, Vec<&Chip>) =
             self.chips.0.iter().partition(|chip| chip.kind.is_transform());
         let filtered = filters.into_iter().try_fold(collected, |set, chip| set.apply(chip))?;
         let short = self.max_length.map_or(Ok(filtered.clone()), |length| filtered.up_to(length))?;
         let finite = short.bounded(self.simple_paths.map_or(Bound::Length(None), |cap| Bound::SimplePaths { cap }))?;
         transforms.into_iter().try_fold(finite, |set, chip| set.apply(chip))
+    }
+
+    fn combined(&self, exploration: &Arc<Exploration>, collection: &Collection) -> Result<TraceSet, Diagnostics> {
+        let collect = |collection: &Collection| {
+            let set = TraceSet::collect(exploration, collection, Arc::default())?;
+            Ok::<_, Diagnostics>(if self.lassos { set } else { set.without_lassos() })
+        };
+        let mut set = collect(collection)?;
+        let operations = [
+            (SetOperation::Union, &self.union),
+            (SetOperation::Intersection, &self.intersect),
+            (SetOperation::Difference, &self.minus),
+        ];
+        for (operation, names) in operations {
+            for name in names {
+                let selector = Selector { culprit: Some(Some(name.clone())), ..Selector::default() };
+                set = set.combine(operation, &collect(&Collection::Violating(vec![selector]))?)?;
+            }
+        }
+        Ok(set)
     }
 
     fn selectors(&self) -> Vec<Selector> {
@@ -242,16 +281,17 @@ impl Traces {
     }
 
     fn listed(&self, set: &TraceSet) -> Result<Vec<Trace>, Diagnostics> {
-        let numbered = |number: &BigUint| {
-            let trace = (*number > BigUint::ZERO).then(|| set.nth(&(number - 1_u8))).flatten();
-            trace.ok_or_else(|| Diagnostics::plain(format!("there is no trace number {number} among {}", set.count())))
-        };
-        let mut listed: Vec<Trace> = self.nth.iter().map(numbered).collect::<Result<_, _>>()?;
+        let mut listed: Vec<Trace> = self.nth.iter().map(|number| numbered(set, number)).collect::<Result<_, _>>()?;
         listed.extend(self.shortest.then(|| set.shortest()).flatten());
         let mut random = fastrand::Rng::with_seed(self.seed);
         listed.extend((0..self.sample).filter_map(|_| set.nth(&set.random_position(&mut random)?)));
         Ok(listed)
     }
+}
+
+fn numbered(set: &TraceSet, number: &BigUint) -> Result<Trace, Diagnostics> {
+    let trace = (*number > BigUint::ZERO).then(|| set.nth(&(number - 1_u8))).flatten();
+    trace.ok_or_else(|| Diagnostics::plain(format!("there is no trace number {number} among {}", set.count())))
 }
 
 impl Findings {
@@ -288,6 +328,9 @@ impl Findings {
             answer["classes"] = classes.iter().map(class).collect();
             answer["class_count"] = (*total).into();
         }
+        if !self.aligned.is_empty() {
+            answer["aligned"] = json!(self.aligned);
+        }
         answer
     }
 
@@ -322,6 +365,8 @@ impl Findings {
             };
             section(format!("Classes, {} of {}", classes.len(), grouped(total)), classes.iter().map(class).collect());
         }
+        let row = |row: &[Option<String>; 2]| row.each_ref().map(|name| name.as_deref().unwrap_or("-")).join("  |  ");
+        section("Side by side".to_owned(), self.aligned.iter().map(row).collect());
         for trace in &self.listed {
             let cycle = if trace.cycle > 0 {
                 format!(", of which the last {} repeat for ever", trace.cycle)
