@@ -94,6 +94,7 @@ pub(crate) enum Cause {
     Overflow,
     DivisionByZero,
     BadIndex { index: Value, count: u64 },
+    BadEntry { index: Value, count: usize },
     AttributeOfNone,
     Spinning,
     LostTrigger,
@@ -126,6 +127,7 @@ impl fmt::Display for Cause {
             Self::Overflow => out.write_str("the result does not fit in 64 bits"),
             Self::DivisionByZero => out.write_str("division by zero"),
             Self::BadIndex { index, count } => write!(out, "there is no index {index} among {count} objects"),
+            Self::BadEntry { index, count } => write!(out, "there is no index {index} in a table of {count}"),
             Self::AttributeOfNone => out.write_str("`none` has no attributes"),
             Self::Spinning => out.write_str("over 10,000 loop rounds in one step"),
             Self::LostTrigger => {
@@ -145,6 +147,12 @@ impl Culprit {
     }
 
     pub fn describe(&self, program: &Program) -> String {
-        format!("{}: {} (line {})", self.name(program), self.fault.cause, program.line(self.fault.span))
+        format!("{}: {} (line {})", self.name(program), self.reason(program), program.line(self.fault.span))
+    }
+
+    /// The cause, in the author's words if an `Assert` has any.
+    pub fn reason(&self, program: &Program) -> String {
+        let message = program.spec.messages.get(&self.fault.span).filter(|_| self.fault.cause == Cause::Assert);
+        message.map_or_else(|| self.fault.cause.to_string(), Clone::clone)
     }
 }

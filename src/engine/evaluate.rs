@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use super::ending::{Cause, Fault};
 use super::layout::{Field, Interval, Mask, widen};
 use super::program::{InstanceId, Program};
-use crate::spec::{BinaryOp, Diagnostics, Domain, Expr, ExprKind, NONE, Quantifier, Query, Span, Type, UnaryOp, Value};
+use crate::spec::{
+    BinaryOp, Diagnostics, Domain, Expr, ExprKind, Formula, NONE, Quantifier, Query, Span, Type, UnaryOp, Value,
+};
 
 /// Collects the bits of the attributes that an evaluation reads. Its result is the same wherever those are the same.
 pub(super) type Reads = RefCell<Mask>;
@@ -88,6 +90,12 @@ impl<'a> Evaluator<'a> {
                 self.value(&parts[branch])?
             }
             ExprKind::Quantified(quantifier, domain, body) => self.quantify(*quantifier, domain, body, overflow)?,
+            ExprKind::Entry(entries, index) => {
+                let index = self.value(index)?;
+                let entry = usize::try_from(index).ok().and_then(|at| entries.get(at));
+                self.value(entry.ok_or(Cause::BadEntry { index, count: entries.len() }.at(expr.span))?)?
+            }
+            ExprKind::Call(formula, arguments) => self.call(formula, arguments)?,
         })
     }
 
@@ -110,6 +118,18 @@ impl<'a> Evaluator<'a> {
             NONE => Err(Cause::AttributeOfNone.at(span)),
             object => Ok(object as usize),
         }
+    }
+
+    fn call(&mut self, formula: &Formula, arguments: &[Expr]) -> Result<Value, Fault> {
+        let mut locals = SmallVec::new();
+        for (argument, parameter) in arguments.iter().zip(&formula.parameters) {
+            let (value, range) = (self.value(argument)?, self.interval(&parameter.domain)?);
+            if argument.of == Type::Integer && !range.contains(value) {
+                return Err(Cause::OutOfType { value, low: range.low, high: range.high }.at(argument.span));
+            }
+            locals.push(value);
+        }
+        Self { locals, ..self.clone() }.value(&formula.body)
     }
 
     fn quantify(

@@ -51,7 +51,7 @@ impl Evaluator<'_> {
         }
         let values = self.program.event_values(event);
         let bindings = pattern.terms.iter().filter_map(|(position, term)| match term {
-            Term::Bind { variable: Some(variable) } => Some((*variable, values[self.slot(*position, signature)])),
+            Term::Bind { variable: Some(variable), .. } => Some((*variable, values[self.slot(*position, signature)])),
             _ => None,
         });
         let bindings = bindings.collect();

@@ -5,6 +5,8 @@
 
 mod compile;
 mod config;
+mod coverage;
+mod dependencies;
 mod ending;
 mod evaluate;
 mod events;
@@ -20,10 +22,13 @@ mod step;
 mod stepper;
 #[cfg(test)]
 mod tests;
+mod view;
 mod waivers;
 
 pub(crate) use config::Acceptance;
 pub use config::Config;
+pub(crate) use coverage::Coverage;
+pub(crate) use dependencies::Attribute;
 pub use ending::Kind;
 pub(crate) use ending::{Cause, Culprit, Ending, Fault};
 pub(crate) use evaluate::Evaluator;

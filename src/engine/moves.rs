@@ -20,6 +20,14 @@ pub(crate) struct Movement {
     pub interrupted: bool,
     pub ended: bool,
     pub started: bool,
+    /// A trigger that came while it was active, and did nothing.
+    pub ignored: Option<Span>,
+}
+
+impl Movement {
+    pub fn is_still(&self) -> bool {
+        self.left.is_empty() && self.entered.is_empty()
+    }
 }
 
 impl Program {
@@ -30,7 +38,8 @@ impl Program {
         }
     }
 
-    /// Moves an instance in `state`, in which the event's effect has run. With no event, this is the start.
+    /// Moves an instance in `state`, in which the event's effect has run. With no event, this is the start. A fault
+    /// comes with how far the instance got.
     pub(super) fn advance(
         &self,
         instance: InstanceId,
@@ -38,21 +47,14 @@ impl Program {
         before: &[u64],
         state: &mut [u64],
         reads: Option<&Reads>,
-    ) -> Result<Movement, Fault> {
+    ) -> Result<Movement, (Fault, Box<Movement>)> {
         let scenario = self.scenario(instance);
         let movement = Movement::default();
         let mut mover =
             Mover { program: self, instance, scenario, before, state, reads, rounds: 0, expected: false, movement };
-        match event {
-            Some(event) => mover.react(event)?,
-            None if scenario.trigger.is_none() => mover.start(&(Bindings::new(), scenario.span))?,
-            None => {}
-        }
-        match &scenario.invariant {
-            Some(invariant) if mover.is_active() && !mover.holds(invariant)? => {
-                Err(Cause::Invariant.at(invariant.span))
-            }
-            _ => Ok(mover.movement),
+        match mover.run(event) {
+            Ok(()) => Ok(mover.movement),
+            Err(fault) => Err((fault, Box::new(mover.movement))),
         }
     }
 }
@@ -83,6 +85,18 @@ struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
+    fn run(&mut self, event: Option<EventId>) -> Result<(), Fault> {
+        match event {
+            Some(event) => self.react(event)?,
+            None if self.scenario.trigger.is_none() => self.start(&(Bindings::new(), self.scenario.span))?,
+            None => {}
+        }
+        match &self.scenario.invariant {
+            Some(invariant) if self.is_active() && !self.holds(invariant)? => Err(Cause::Invariant.at(invariant.span)),
+            _ => Ok(()),
+        }
+    }
+
     fn react(&mut self, event: EventId) -> Result<(), Fault> {
         if self.is_active() && self.resume(0, event)? != Flow::Rest {
             self.vacate(0);
@@ -94,7 +108,10 @@ impl<'a> Mover<'a> {
         match self.scenario.retrigger {
             _ if !self.is_active() => self.start(&trigger),
             _ if self.expected => Ok(()),
-            Some(Retrigger::Ignore) => Ok(()),
+            Some(Retrigger::Ignore) => {
+                self.movement.ignored = Some(trigger.1);
+                Ok(())
+            }
             Some(Retrigger::Restart) => self.start(&trigger),
             None => self.check_harmless(&trigger),
         }

@@ -9,7 +9,7 @@ use super::evaluate::Evaluator;
 use super::events::EventId;
 use super::matching::Reading;
 use super::program::{InstanceId, Program};
-use crate::spec::{Diagnostic, Diagnostics, Domain, ExprKind, Pattern, Term, did_you_mean};
+use crate::spec::{Diagnostic, Diagnostics, Domain, ExprKind, Pattern, did_you_mean};
 
 /// A pattern that the user typed, worked out in advance as far as it does not read the state.
 #[derive(Clone, Debug)]
@@ -41,9 +41,7 @@ impl Program {
         let query = self.spec.pattern_query(text.trim())?;
         let source = query.source.clone();
         let pattern = self.admit(query)?;
-        let values =
-            pattern.terms.iter().filter_map(|(_, term)| if let Term::Value(value) = term { Some(value) } else { None });
-        if values.chain(&pattern.guard).any(|expr| expr.contains(&|kind| matches!(kind, ExprKind::Attribute(..)))) {
+        if pattern.expressions().any(|expr| expr.contains(&|kind| matches!(kind, ExprKind::Attribute(..)))) {
             let candidates = self.test_of(|event| pattern.signatures.contains(&self.signature_of(event))).candidates;
             return Ok(EventTest { candidates, by_state: Some(pattern) });
         }

@@ -11,6 +11,7 @@ pub(crate) enum Standing {
     Enabled,
     /// A pattern cannot be evaluated in this state, so nothing is enabled.
     BrokenState,
+    Finished,
     NotRequested,
     Prevented(Vec<(InstanceId, Offer)>),
     Outranked {
@@ -26,6 +27,9 @@ impl Program {
     pub fn standing(&self, situation: &Situation, event: EventId) -> Standing {
         if situation.enabled.contains(&event) {
             return Standing::Enabled;
+        }
+        if self.is_finished(&situation.state) {
+            return Standing::Finished;
         }
         let Some(&priority) = situation.contenders.get(&event) else {
             let is_offered =
@@ -47,6 +51,7 @@ impl Standing {
         match self {
             Standing::Enabled => "it is enabled".to_owned(),
             Standing::BrokenState => "a pattern cannot be evaluated in this state".to_owned(),
+            Standing::Finished => "a `Finish` has ended the run".to_owned(),
             Standing::NotRequested => "nobody requests it".to_owned(),
             Standing::Prevented(blocks) => {
                 let blocker = |(instance, offer): &(InstanceId, Offer)| {

@@ -52,10 +52,11 @@ impl Program {
         };
         let offers: Vec<Vec<Offer>> = (0..self.instances.len()).map(offers_of).collect();
         let contenders = self.contenders(&offers);
-        let enabled = if culprits.is_empty() { self.winners(&contenders) } else { Vec::new() };
+        let is_finished = self.is_finished(state);
+        let enabled = if culprits.is_empty() && !is_finished { self.winners(&contenders) } else { Vec::new() };
         let dead_end = if !culprits.is_empty() {
             self.unwaived(state, Ending { kind: Kind::Error, culprits })
-        } else if enabled.is_empty() {
+        } else if enabled.is_empty() && !is_finished {
             self.dead_end(state, |instance| first_request(&offers[instance]))
         } else {
             None
@@ -75,6 +76,11 @@ impl Program {
             return Step { outcome: Outcome::Ended(self.judge(Some(event), culprits)), after, movements: Vec::new() };
         }
         self.move_all(Some(event), &situation.state, after, culprits)
+    }
+
+    /// Whether some instance has come to a `Finish`.
+    pub fn is_finished(&self, state: &[u64]) -> bool {
+        (0..self.instances.len()).any(|instance| self.rests(state, instance).any(|(_, sync)| sync.ends_run))
     }
 
     /// Whether this offer of the instance keeps its event from being enabled.
@@ -154,9 +160,9 @@ impl Program {
         let mut movements = Vec::new();
         for instance in (0..self.instances.len()).filter(|instance| !blocking.contains(instance)) {
             match self.advance(instance, event, before, &mut after, None) {
-                Ok(movement) if movement == Movement::default() => {}
+                Ok(movement) if movement.is_still() => {}
                 Ok(movement) => movements.push((instance, movement)),
-                Err(fault) => culprits.push(Culprit { instance: Some(instance), fault }),
+                Err((fault, _)) => culprits.push(Culprit { instance: Some(instance), fault }),
             }
         }
         culprits.retain(|culprit| {

@@ -1,21 +1,20 @@
 //! Steps quickly. An instance looks at few bits of a state, so its offers and moves repeat, and are remembered as
 //! bit sets and bit flips. Once they are known, a step allocates nothing.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::coverage::Coverage;
 use super::ending::{Culprit, Ending, Fault, Kind};
 use super::evaluate::Reads;
 use super::events::EventId;
-use super::layout::{Mask, State};
+use super::layout::State;
 use super::memo::Memo;
-use super::moves::Movement;
-use super::offers::Stance;
-use super::program::{InstanceId, Place, Program, Status};
-use super::step::{Outcome, first_request};
-use crate::spec::{Side, StatementId, Timing, Value};
+use super::program::{InstanceId, Place, Program};
+use super::step::Outcome;
+use super::view::{Bits, Reaction, Unusual, View, odd_musts, words_of};
+use crate::spec::{Side, Timing, Value};
 
 /// Past this many remembered results all are dropped, which bounds memory where offers seldom repeat.
 const MOST_REMEMBERED: usize = 400_000;
@@ -35,6 +34,7 @@ pub(crate) struct Stepper {
     slots: Vec<u32>,
     culprits: Vec<(usize, Culprit)>,
     expansion: Expansion,
+    pub coverage: Coverage,
 }
 
 /// The enabled events of a state, in order, and where each leads.
@@ -80,38 +80,6 @@ pub(crate) struct Request {
     pub event: EventId,
 }
 
-/// Up to 64 events that share a word.
-#[derive(Clone, Copy)]
-struct Bits {
-    word: usize,
-    bits: u64,
-}
-
-/// One instance's offers in all the states that look the same to it.
-#[derive(Default)]
-struct View {
-    requests: SmallVec<[(Side, Value, Bits); 1]>,
-    prevents: SmallVec<[Bits; 1]>,
-    /// The events that it reacts to, each word with the position of its first reaction.
-    concerns: SmallVec<[(Bits, usize); 1]>,
-    reactions: Vec<Memo<Reaction>>,
-    /// The reaction to any other event, if it has an `until` or an invariant to test.
-    watch: Option<Memo<Reaction>>,
-    fault: Option<Fault>,
-    first_request: Option<Fault>,
-}
-
-#[derive(Default)]
-struct Reaction {
-    flips: Mask,
-    unusual: Option<Box<Unusual>>,
-}
-
-enum Unusual {
-    Fault(Fault),
-    OddMusts(Vec<StatementId>),
-}
-
 /// For each word: the bits that are assigned, and their values.
 type Effect = Result<SmallVec<[(usize, u64, u64); 1]>, Fault>;
 
@@ -129,13 +97,14 @@ impl Stepper {
             slots: vec![0; program.event_count()],
             culprits: Vec::new(),
             expansion: Expansion::default(),
+            coverage: Coverage::default(),
             program,
         }
     }
 
     /// The enabled events and the dead end, without successors.
     pub fn look(&mut self, state: &[u64]) -> &Expansion {
-        self.find_views(state);
+        let is_finished = self.find_views(state);
         let expansion = &mut self.expansion;
         expansion.events.clear();
         expansion.successors.clear();
@@ -145,6 +114,9 @@ impl Stepper {
         if !self.culprits.is_empty() {
             let culprits = self.culprits.drain(..).map(|(_, culprit)| culprit).collect();
             expansion.dead_end = self.program.unwaived(state, Ending { kind: Kind::Error, culprits });
+            return &self.expansion;
+        }
+        if is_finished {
             return &self.expansion;
         }
         self.choose_enabled();
@@ -196,14 +168,16 @@ impl Stepper {
         })
     }
 
-    fn find_views(&mut self, state: &[u64]) {
+    /// Says whether the run is finished.
+    fn find_views(&mut self, state: &[u64]) -> bool {
         if self.remembered > MOST_REMEMBERED {
-            *self = Self::new(self.program.clone());
+            *self = Self { coverage: std::mem::take(&mut self.coverage), ..Self::new(self.program.clone()) };
         }
+        let mut is_finished = false;
         self.prevented.fill(0);
         for (instance, (views, present)) in self.views.iter_mut().zip(&mut self.present).enumerate() {
             *present = views.position(state, || {
-                let (view, reads) = View::of(&self.program, state, instance);
+                let (view, reads) = View::of(&self.program, state, instance, &mut self.coverage);
                 self.remembered += 1 + view.reactions.len();
                 (view, reads)
             });
@@ -214,7 +188,9 @@ impl Stepper {
             if let Some(fault) = view.fault {
                 self.culprits.push((0, Culprit { instance: Some(instance), fault }));
             }
+            is_finished |= view.ends_run;
         }
+        is_finished
     }
 
     /// Leaves the enabled events in `enabled[0]`.
@@ -256,8 +232,8 @@ impl Stepper {
             return;
         }
         self.run_effects(state);
-        let Self { program, expansion, culprits, remembered, .. } = self;
-        let mut reactor = Reactor { program, state, expansion, culprits, remembered };
+        let Self { program, expansion, culprits, remembered, coverage, .. } = self;
+        let mut reactor = Reactor { program, state, expansion, culprits, remembered, coverage };
         for (instance, (views, &present)) in self.views.iter_mut().zip(&self.present).enumerate() {
             let view = views.at(present);
             for &(Bits { word, bits }, first) in &view.concerns {
@@ -283,6 +259,7 @@ impl Stepper {
             successors.extend_from_slice(state);
             let effect = self.effects[event.index()].get_or_insert_default().get(state, || {
                 self.remembered += 1;
+                self.coverage.occurred.insert(event);
                 let (mut after, reads) = (State::from_slice(state), Reads::default());
                 let assigned = self.program.run_effect(event, &mut after, Some(&reads));
                 let writes =
@@ -326,6 +303,7 @@ struct Reactor<'a> {
     expansion: &'a mut Expansion,
     culprits: &'a mut Vec<(usize, Culprit)>,
     remembered: &'a mut usize,
+    coverage: &'a mut Coverage,
 }
 
 impl Reactor<'_> {
@@ -335,7 +313,7 @@ impl Reactor<'_> {
         let successor = &mut successors[slot * self.state.len()..][..self.state.len()];
         let reaction = memo.get(successor, || {
             *self.remembered += 1;
-            Reaction::of(self.program, instance, events[slot], self.state, successor)
+            Reaction::of(self.program, instance, events[slot], self.state, successor, self.coverage)
         });
         for &(word, bits) in &reaction.flips {
             successor[word] ^= bits;
@@ -361,7 +339,7 @@ impl Reactor<'_> {
             let is_quiet = *is_quiet.get_or_insert_with(|| {
                 let unchanged = watch.get(state, || {
                     *self.remembered += 1;
-                    Reaction::of(self.program, instance, event, state, state)
+                    Reaction::of(self.program, instance, event, state, state, self.coverage)
                 });
                 unchanged.flips.is_empty() && unchanged.unusual.is_none()
             });
@@ -370,109 +348,4 @@ impl Reactor<'_> {
             }
         }
     }
-}
-
-impl View {
-    fn of(program: &Program, state: &[u64], instance: InstanceId) -> (Self, Mask) {
-        let reads = Reads::new(program.instances[instance].mask.clone());
-        let offers = match program.offers(state, instance, Some(&reads)) {
-            Ok(offers) => offers,
-            Err(fault) => return (Self { fault: Some(fault), ..Self::default() }, reads.into_inner()),
-        };
-        let mut view = Self { first_request: first_request(&offers), ..Self::default() };
-        let mut requests: BTreeMap<(Side, Value), Vec<EventId>> = BTreeMap::new();
-        let mut prevented = Vec::new();
-        let mut violations: BTreeMap<EventId, Option<Fault>> = BTreeMap::new();
-        for offer in &offers {
-            if program.prevents(instance, offer) {
-                prevented.push(offer.event);
-                continue;
-            }
-            let violation = violations.entry(offer.event).or_default();
-            match offer.stance {
-                Stance::Request { priority } => {
-                    requests.entry((program.side(offer.event), priority)).or_default().push(offer.event)
-                }
-                stance if stance.blocks() && violation.is_none() => *violation = Some(offer.violation()),
-                _ => {}
-            }
-        }
-        for ((side, priority), events) in requests {
-            view.requests.extend(words_of(events).into_iter().map(|bits| (side, priority, bits)));
-        }
-        view.prevents = words_of(prevented).into();
-        let mut first = 0;
-        for concern in words_of(violations.keys().copied()) {
-            view.concerns.push((concern, first));
-            first += concern.bits.count_ones() as usize;
-        }
-        let known = |violation: Option<Fault>| {
-            violation.map_or_else(Memo::default, |fault| Memo::constant(Reaction::failed(fault)))
-        };
-        view.reactions = violations.into_values().map(known).collect();
-        let has_invariant =
-            program.scenario(instance).invariant.is_some() && program.status(state, instance) == Status::Active;
-        if has_invariant || program.rests(state, instance).any(|(_, sync)| sync.until.is_some()) {
-            view.watch = Some(Memo::default());
-        }
-        (view, reads.into_inner())
-    }
-}
-
-impl Reaction {
-    fn of(program: &Program, instance: InstanceId, event: EventId, before: &[u64], successor: &[u64]) -> (Self, Mask) {
-        let (mut after, reads) = (State::from_slice(successor), Reads::default());
-        let reaction = match program.advance(instance, Some(event), before, &mut after, Some(&reads)) {
-            Err(fault) => Self::failed(fault),
-            Ok(movement) => {
-                let flips =
-                    program.instances[instance].mask.iter().map(|&(word, _)| (word, successor[word] ^ after[word]));
-                let odd: Vec<StatementId> =
-                    odd_musts(program, instance, &movement, before, &after).map(|must| must.statement).collect();
-                let unusual = (!odd.is_empty()).then(|| Box::new(Unusual::OddMusts(odd)));
-                Self { flips: flips.filter(|&(_, bits)| bits != 0).collect(), unusual }
-            }
-        };
-        (reaction, reads.into_inner())
-    }
-
-    fn failed(fault: Fault) -> Self {
-        Self { flips: Mask::new(), unusual: Some(Box::new(Unusual::Fault(fault))) }
-    }
-}
-
-fn odd_musts<'a>(
-    program: &'a Program,
-    instance: InstanceId,
-    movement: &'a Movement,
-    before: &'a [u64],
-    after: &'a [u64],
-) -> impl Iterator<Item = Place> + 'a {
-    let musts = program.rests(before, instance).filter(|(_, sync)| sync.must).map(|(place, _)| place);
-    musts.filter(|must| movement.left.contains(&must.statement) == program.rests_at(after, *must))
-}
-
-impl Bits {
-    #[inline]
-    fn events(self) -> impl Iterator<Item = EventId> {
-        let mut rest = self.bits;
-        std::iter::from_fn(move || {
-            let lowest = (rest != 0).then(|| rest.trailing_zeros())?;
-            rest &= rest - 1;
-            Some(EventId(self.word as u32 * 64 + lowest))
-        })
-    }
-
-    #[inline]
-    fn contains(self, event: EventId) -> bool {
-        self.word == event.index() / 64 && self.bits >> (event.0 % 64) & 1 == 1
-    }
-}
-
-fn words_of(events: impl IntoIterator<Item = EventId>) -> Vec<Bits> {
-    let mut words: BTreeMap<usize, u64> = BTreeMap::new();
-    for event in events {
-        *words.entry(event.index() / 64).or_default() |= 1 << (event.0 % 64);
-    }
-    words.into_iter().map(|(word, bits)| Bits { word, bits }).collect()
 }

@@ -135,7 +135,10 @@ fn false_guard(
     let mut open: Vec<&Expr> = vec![guard];
     while let Some(expr) = open.pop() {
         use ExprKind::*;
-        if !matches!(expr.kind, Constant(_) | Local(_) | Variable(_) | Attribute(..) | Index(_) | Quantified(..)) {
+        if !matches!(
+            expr.kind,
+            Constant(_) | Local(_) | Variable(_) | Attribute(..) | Index(_) | Quantified(..) | Call(..) | Entry(..)
+        ) {
             open.extend(expr.operands().iter().rev());
         } else if let Ok(value) = evaluator.value(expr) {
             let entry = (program.spec.source.quote(expr.span), program.show(value, expr.of));

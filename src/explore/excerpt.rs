@@ -93,7 +93,8 @@ impl Excerpt {
                     .iter()
                     .filter(|group| keys.contains(&group.key))
                     .flat_map(|group| group.goals(graph));
-                builder.relevant = Some((keys, exploration.outlook().predecessors.distances(graph, false, goals)));
+                builder.relevant =
+                    Some((keys, exploration.outlook().predecessors.distances(graph, super::Resistance::None, goals)));
                 Ok(builder.whole_or_around(focus))
             }
         }

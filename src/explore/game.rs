@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::graph::{Edge, Graph, StateId, Target};
+use super::progress::Progress;
 use crate::engine::EventId;
 use crate::spec::Side;
 
@@ -13,14 +14,17 @@ const NEVER: u32 = u32::MAX;
 const BY_SYSTEM: u32 = 1 << 31;
 
 /// Whether the environment can make every play-out end in a defect. What is unexplored counts as an escape.
-pub(super) fn is_forced(graph: &Graph) -> bool {
+pub(super) fn is_forced(graph: &Graph, progress: &Progress) -> bool {
     if graph.failed_start.is_some() {
         return true;
     }
-    if graph.endings.iter().all(|ending| !ending.kind.is_defect()) || first_choices_escape(graph) {
+    if progress.is_cancelled()
+        || graph.endings.iter().all(|ending| !ending.kind.is_defect())
+        || first_choices_escape(graph)
+    {
         return false;
     }
-    Predecessors::of(graph).distances(graph, true, defects(graph)).get(0).is_some()
+    Predecessors::of(graph).distances(graph, Resistance::System, defects(graph)).get(0).is_some()
 }
 
 /// Whether simply taking the first harmless system event avoids every defect. If so, that saves solving the game.
@@ -44,8 +48,17 @@ fn first_choices_escape(graph: &Graph) -> bool {
 /// A state, or an event in it, that a game is played for.
 pub(crate) type Goal = (StateId, Option<EventId>);
 
-fn defects(graph: &Graph) -> impl Iterator<Item = Goal> {
+pub(crate) fn defects(graph: &Graph) -> impl Iterator<Item = Goal> {
     graph.exits().filter(|(_, _, ending)| ending.kind.is_defect()).map(|(state, event, _)| (state, event))
+}
+
+/// Who tries to keep a run from a goal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Resistance {
+    None,
+    System,
+    /// Both sides, so a goal counts only where every run comes to one.
+    Everybody,
 }
 
 /// For each state, the fewest events to a goal.
@@ -97,9 +110,9 @@ impl Outlook {
         };
         let frontier = graph.state_ids().filter(is_frontier).map(|state| (state, None));
         Self {
-            forced: predecessors.distances(graph, true, defects(graph)),
-            possible: predecessors.distances(graph, false, defects(graph)),
-            unexplored: graph.cut.map(|_| predecessors.distances(graph, false, frontier)),
+            forced: predecessors.distances(graph, Resistance::System, defects(graph)),
+            possible: predecessors.distances(graph, Resistance::None, defects(graph)),
+            unexplored: graph.cut.map(|_| predecessors.distances(graph, Resistance::None, frontier)),
             predecessors,
         }
     }
@@ -156,15 +169,17 @@ impl Predecessors {
         &self.sources[self.ends[state as usize] as usize..self.ends[state as usize + 1] as usize]
     }
 
-    /// Goes backwards from the goals. If the system resists, one of its edges counts only once all in that state do.
-    pub fn distances(&self, graph: &Graph, system_resists: bool, goals: impl Iterator<Item = Goal>) -> Distances {
-        let escapes_of = |state| graph.edges(state).filter(|&edge| graph.is_by_system(edge)).count() as u32;
+    /// Goes backwards from the goals. An edge of a side that resists counts only once all such edges in its state do.
+    pub fn distances(&self, graph: &Graph, resistance: Resistance, goals: impl Iterator<Item = Goal>) -> Distances {
+        let resists =
+            |by_system: bool| resistance == Resistance::Everybody || by_system && resistance == Resistance::System;
+        let escapes_of = |state| graph.edges(state).filter(|&edge| resists(graph.is_by_system(edge))).count() as u32;
         let mut escapes: Vec<u32> =
-            if system_resists { graph.state_ids().map(escapes_of).collect() } else { Vec::new() };
+            if resists(true) { graph.state_ids().map(escapes_of).collect() } else { Vec::new() };
         let mut distances = vec![NEVER; graph.state_count()];
         let mut queue = VecDeque::new();
-        let mut lose = |state: StateId, by_system: bool, distance: u32, queue: &mut VecDeque<(StateId, u32)>| {
-            if by_system && system_resists {
+        let mut lose = |state: StateId, is_resisted: bool, distance: u32, queue: &mut VecDeque<(StateId, u32)>| {
+            if is_resisted {
                 escapes[state as usize] -= 1;
                 if escapes[state as usize] > 0 {
                     return;
@@ -177,12 +192,12 @@ impl Predecessors {
         };
         let (states, edges): (Vec<Goal>, Vec<Goal>) = goals.partition(|(_, event)| event.is_none());
         for (state, event) in states.into_iter().chain(edges) {
-            let by_system = event.is_some_and(|event| graph.program.side(event) == Side::System);
-            lose(state, by_system, u32::from(event.is_some()), &mut queue);
+            let is_resisted = event.is_some_and(|event| resists(graph.program.side(event) == Side::System));
+            lose(state, is_resisted, u32::from(event.is_some()), &mut queue);
         }
         while let Some((state, distance)) = queue.pop_front() {
             for &source in self.marked(state) {
-                lose(source & !BY_SYSTEM, source & BY_SYSTEM != 0, distance + 1, &mut queue);
+                lose(source & !BY_SYSTEM, resists(source & BY_SYSTEM != 0), distance + 1, &mut queue);
             }
         }
         Distances(distances)

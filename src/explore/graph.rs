@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::search::Cut;
 use super::store::Store;
-use crate::engine::{Ending, EventId, Place, Program};
+use crate::engine::{Coverage, Ending, EventId, Place, Program};
 use crate::spec::Side;
 
 /// States are numbered breadth first from 0, the start, so a lower number is never further from the start.
@@ -24,6 +24,7 @@ pub(crate) struct Graph {
     pub cut: Option<Cut>,
     /// Present if the run ends before the first state. The graph is then empty.
     pub failed_start: Option<Ending>,
+    pub coverage: Coverage,
     pub(super) store: Store,
     /// One for each expanded state, and one more.
     pub(super) first_edges: Vec<u32>,
@@ -90,6 +91,7 @@ impl Graph {
         Self {
             cut: None,
             failed_start: None,
+            coverage: Coverage::of_start(&program),
             store: Store::new(program.state_width()),
             first_edges: vec![0],
             events: EventColumn::new(program.event_count()),

@@ -9,6 +9,7 @@ use super::count::{Count, path_counts};
 use super::game::Goal;
 use super::graph::{Edge, Graph, StateId};
 use super::liveness;
+use super::progress::Progress;
 use crate::engine::{Acceptance, Cause, Culprit, Ending, EventId, InstanceId, Kind, Place, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -123,9 +124,9 @@ struct Tally {
     violations: BigUint,
 }
 
-pub(super) fn find(graph: &Graph) -> Vec<Group> {
+pub(super) fn find(graph: &Graph, progress: &Progress) -> Vec<Group> {
     let mut groups = finite_groups(graph);
-    for (key, lasso) in liveness::lassos(graph) {
+    for (key, lasso) in liveness::lassos(graph, progress) {
         if graph.program.waives_group(key.kind, key.scenario, None) {
             continue;
         }

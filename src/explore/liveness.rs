@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::components::Components;
 use super::graph::{Edge, Graph, StateId};
 use super::groups::GroupKey;
+use super::progress::Progress;
 use crate::engine::{EventId, InstanceId, Kind, Place};
 use crate::spec::{Side, Timing};
 
@@ -24,7 +25,7 @@ pub(super) struct Lasso {
     pub instances: Vec<Option<InstanceId>>,
 }
 
-pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
+pub(super) fn lassos(graph: &Graph, progress: &Progress) -> BTreeMap<GroupKey, Lasso> {
     let program = &graph.program;
     let (owed, assumed): (Vec<Place>, Vec<Place>) =
         program.musts().partition(|must| program.scenario(must.instance).kind.is_guarantee());
@@ -35,7 +36,12 @@ pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
         let component = Suspicion { graph, must, assumed: &assumed }.nearest_offence(components)?;
         Some((must, component))
     };
-    let offences: Vec<_> = suspicions.par_iter().map_init(|| Components::new(graph), offence).flatten().collect();
+    let offences: Vec<_> = suspicions
+        .par_iter()
+        .filter(|_| !progress.is_cancelled())
+        .map_init(|| Components::new(graph), offence)
+        .flatten()
+        .collect();
 
     let mut lassos: BTreeMap<GroupKey, Lasso> = BTreeMap::new();
     for (must, component) in offences {

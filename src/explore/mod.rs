@@ -1,5 +1,6 @@
 //! The state graph, and what it says: violation groups, liveness, games and play-out.
 
+mod batch;
 mod components;
 mod count;
 pub(crate) mod excerpt;
@@ -17,7 +18,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use count::{Count, path_counts};
-pub(crate) use game::{Distances, Outlook, Prospect};
+pub(crate) use game::{Distances, Goal, Outlook, Prospect, Resistance, defects};
 pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};
 pub(crate) use progress::Progress;
@@ -37,9 +38,11 @@ pub(crate) struct Exploration {
 
 impl Exploration {
     pub fn of(program: Arc<Program>, limits: &Limits, progress: &Progress) -> Self {
-        let graph = search::search(program, limits, progress);
+        let mut graph = search::search(program, limits, progress);
         progress.begin_analysis();
-        let (groups, forced) = rayon::join(|| groups::find(&graph), || game::is_forced(&graph));
+        let (groups, forced) = rayon::join(|| groups::find(&graph, progress), || game::is_forced(&graph, progress));
+        // Whatever the analyses skipped may hold a defect.
+        graph.cut = progress.is_cancelled().then_some(Cut::Cancelled).or(graph.cut);
         let forced = (forced || graph.cut.is_none()).then_some(forced);
         Self { graph, groups, forced, outlook: OnceLock::new() }
     }

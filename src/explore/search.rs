@@ -1,28 +1,24 @@
 //! Breadth-first search on all cores, with the same result for any number of them.
 //!
-//! It takes the queue a batch at a time. Threads expand parcels of the batch and look the successors up in the store,
-//! which nobody changes meanwhile. Then one thread goes through the parcels in order and numbers the new states.
+//! It takes the queue a batch at a time. Threads look a batch's successors up in the store, which nobody changes
+//! meanwhile. Then one thread goes through them in order and numbers the new states, while the others expand the next
+//! batch, which needs no store.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::batch::{Batch, PROBES, Parcel};
 use super::graph::{Graph, STRIDE, StateId, Target};
 use super::groups::GroupKey;
 use super::progress::Progress;
-use super::store::{Store, same};
-use crate::engine::{Ending, EventId, Outcome, Place, Program, Stepper};
+use super::store::Store;
+use crate::engine::{Ending, EventId, Outcome, Program, Stepper};
 
 /// The words of successors in a batch: enough to keep threads busy, and few enough to stay in the cache.
 const BATCH_WORDS: usize = 1 << 18;
-const PARCELS: usize = 32;
-const SMALLEST_PARCEL: usize = 32;
-/// Successors whose slots are loaded together.
-const PROBES: usize = 64;
 /// What fits the graph's 32-bit numbers.
 const MOST_STATES: usize = 1 << 30;
 const MOST_TRANSITIONS: usize = 3 << 30;
@@ -113,37 +109,36 @@ impl Search<'_> {
     fn run(&mut self) {
         let began = Instant::now();
         let program = self.graph.program.clone();
-        let steppers = Mutex::new(Vec::new());
-        let lock = || steppers.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut parcels: Vec<Parcel> = (0..PARCELS).map(|_| Parcel::default()).collect();
+        let crew = Crew { program: program.clone(), idle: Mutex::default() };
+        let [mut present, mut next] = [Batch::default(), Batch::default()];
         let mut batch_size = 1;
         while self.graph.expanded_count() < self.graph.state_count() {
             if let Some(cut) = self.reason_to_stop(began) {
                 self.graph.cut = Some(cut);
-                return;
+                break;
             }
-            let first = self.graph.expanded_count();
-            let end = self.graph.state_count().min(first + batch_size);
-            let parcel_size = (end - first).div_ceil(PARCELS).max(SMALLEST_PARCEL);
-            let parcels = &mut parcels[..(end - first).div_ceil(parcel_size)];
+            if present.parcels().is_empty() {
+                present.take(&self.graph, self.graph.expanded_count(), batch_size);
+                present.each(|parcel| crew.expand(parcel));
+            }
             let store = &self.graph.store;
-            let fill = |(number, parcel): (usize, &mut Parcel)| {
-                let idle = lock().pop();
-                let mut stepper = idle.unwrap_or_else(|| Box::new(Stepper::new(program.clone())));
-                let from = first + number * parcel_size;
-                let sources = from as StateId..end.min(from + parcel_size) as StateId;
-                by_width!(program.state_width(), |width| parcel.fill(&mut stepper, store, sources, width));
-                lock().push(stepper);
-            };
-            match parcels {
-                [only] => fill((0, only)),
-                _ => parcels.par_iter_mut().enumerate().with_max_len(1).for_each(fill),
+            present.each(|parcel| by_width!(program.state_width(), |width| parcel.look_up(store, width)));
+            let count = present.end - self.graph.expanded_count();
+            let edges: usize = present.parcels().iter().map(|parcel| parcel.events.len()).sum();
+            batch_size = (BATCH_WORDS * count / ((edges + count) * program.state_width())).clamp(1, 4 * count);
+            next.take(&self.graph, present.end, batch_size);
+            let mut commit = || present.parcels().iter_mut().for_each(|parcel| self.commit(parcel));
+            if next.parcels().len() > 1 {
+                rayon::join(commit, || next.each(|parcel| crew.expand(parcel)));
+            } else {
+                commit();
+                next.take(&self.graph, self.graph.expanded_count(), 0);
             }
-            let edges_before = self.graph.transition_count();
-            parcels.iter_mut().for_each(|parcel| self.commit(parcel));
-            let words = (self.graph.transition_count() - edges_before + end - first) * program.state_width();
-            batch_size = (BATCH_WORDS * (end - first) / words).clamp(1, 4 * (end - first));
+            std::mem::swap(&mut present, &mut next);
             self.progress.report(self.graph.state_count(), self.graph.transition_count());
+        }
+        for stepper in crew.idle.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            self.graph.coverage.merge(stepper.coverage);
         }
     }
 
@@ -222,79 +217,18 @@ impl Search<'_> {
     }
 }
 
-/// The expansions of a run of states. Its edges are numbered from 0.
-#[derive(Default)]
-struct Parcel {
-    edge_ends: Vec<u32>,
-    events: Vec<EventId>,
-    targets: Vec<u32>,
-    /// The edges whose successors are not known to be in the store, with their hashes.
-    unknown: Vec<(u32, u64)>,
-    unknown_words: Vec<u64>,
-    endings: Vec<(u32, Ending)>,
-    dead_ends: Vec<(StateId, Ending)>,
-    odd_musts: Vec<(u32, Place)>,
+/// One stepper for each thread at work.
+struct Crew {
+    program: Arc<Program>,
+    idle: Mutex<Vec<Stepper>>,
 }
 
-impl Parcel {
-    #[inline(always)]
-    fn fill(&mut self, stepper: &mut Stepper, store: &Store, sources: Range<StateId>, width: usize) {
-        self.edge_ends.clear();
-        self.events.clear();
-        self.targets.clear();
-        self.unknown.clear();
-        self.unknown_words.clear();
-        self.odd_musts.clear();
-        let mut looked_up = 0;
-        for source in sources.clone() {
-            self.add(stepper, source, &store.get(source)[..width]);
-            if self.unknown.len() >= looked_up + PROBES || source + 1 == sources.end {
-                self.look_up(store, looked_up, width);
-                looked_up = self.unknown.len();
-            }
-        }
-        self.odd_musts.sort_unstable();
-    }
-
-    #[inline(always)]
-    fn add(&mut self, stepper: &mut Stepper, source: StateId, state: &[u64]) {
-        let expansion = stepper.expand(state);
-        let first = self.events.len() as u32;
-        self.events.extend_from_slice(&expansion.events);
-        // Until something else is known, an edge leads back to its source. Many do.
-        self.targets.resize(self.events.len(), source);
-        self.edge_ends.push(self.events.len() as u32);
-        let mut endings = expansion.endings.iter().peekable();
-        for (slot, successor) in expansion.successors.chunks_exact(state.len()).enumerate() {
-            if let Some((_, ending)) = endings.next_if(|(at, _)| *at == slot) {
-                self.endings.push((first + slot as u32, ending.clone()));
-            } else if !same(successor, state) {
-                self.unknown.push((first + slot as u32, Store::hash(successor)));
-                self.unknown_words.extend_from_slice(successor);
-            }
-        }
-        self.odd_musts.extend(expansion.odd_musts.iter().map(|&(slot, must)| (first + slot as u32, must)));
-        self.dead_ends.extend(expansion.dead_end.iter().map(|ending| (source, ending.clone())));
-    }
-
-    /// Resolves the unknown successors from position `from` on, and keeps those that are still unknown.
-    #[inline(always)]
-    fn look_up(&mut self, store: &Store, from: usize, width: usize) {
-        store.warm(self.unknown[from..].iter().map(|&(_, hash)| hash));
-        let mut kept = from;
-        for at in from..self.unknown.len() {
-            let (edge, hash) = self.unknown[at];
-            if let Ok(known) = store.find(&self.unknown_words[at * width..][..width], hash) {
-                self.targets[edge as usize] = known;
-                continue;
-            }
-            self.unknown[kept] = (edge, hash);
-            for word in 0..width {
-                self.unknown_words[kept * width + word] = self.unknown_words[at * width + word];
-            }
-            kept += 1;
-        }
-        self.unknown.truncate(kept);
-        self.unknown_words.truncate(kept * width);
+impl Crew {
+    fn expand(&self, parcel: &mut Parcel) {
+        let lock = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = lock().pop();
+        let mut stepper = idle.unwrap_or_else(|| Stepper::new(self.program.clone()));
+        by_width!(self.program.state_width(), |width| parcel.expand(&mut stepper, width));
+        lock().push(stepper);
     }
 }

@@ -30,6 +30,10 @@ impl Store {
         &self.words[id as usize * self.width..][..self.width]
     }
 
+    pub fn words_of(&self, states: std::ops::Range<usize>) -> &[u64] {
+        &self.words[states.start * self.width..states.end * self.width]
+    }
+
     #[inline(always)]
     pub fn hash(state: &[u64]) -> u64 {
         hash_words(state.iter().copied())

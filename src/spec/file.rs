@@ -135,6 +135,10 @@ pub(super) struct File<'a> {
     pub classes: Entries<'a, Entries<'a, Raw<'a>>>,
     #[serde(default)]
     pub objects: Entries<'a, Object<'a>>,
+    #[serde(default)]
+    pub tables: Entries<'a, Raw<'a>>,
+    #[serde(default)]
+    pub definitions: Entries<'a, Raw<'a>>,
     pub events: Entries<'a, Owner<'a>>,
     pub scenarios: Vec<Scenario<'a>>,
     pub timing: Option<Timing>,
@@ -197,7 +201,9 @@ pub(super) enum Form<'a> {
     Break,
     Exit,
     Set(Raw<'a>),
-    Assert(Raw<'a>),
+    Finish,
+    /// With its message.
+    Assert(Raw<'a>, Option<Raw<'a>>),
     Parallel(Vec<Body<'a>>),
     Within(Within<'a>),
 }
@@ -267,7 +273,7 @@ pub(super) struct Within<'a> {
 const SCENARIOS: &[&str] = &["Assumption", "Rule", "Requirement", "Monitor", "Test"];
 const STATEMENTS: &[&str] = &[
     "Sync", "Request", "WaitFor", "Alt", "If", "While", "Loop", "Repeat", "Break", "Exit", "Set", "Assert", "Parallel",
-    "Within",
+    "Within", "Finish",
 ];
 
 // Scenarios and statements are read by hand only to keep the keyword's slice, which is their place in the file.
@@ -314,7 +320,8 @@ impl<'de: 'a, 'a> Deserialize<'de> for Statement<'a> {
                     "Break" => rest.unit_variant().map(|()| Form::Break)?,
                     "Exit" => rest.unit_variant().map(|()| Form::Exit)?,
                     "Set" => Form::Set(rest.tuple_variant(1, Operand)?),
-                    "Assert" => Form::Assert(rest.tuple_variant(1, Operand)?),
+                    "Finish" => rest.unit_variant().map(|()| Form::Finish)?,
+                    "Assert" => rest.tuple_variant(2, Assertion)?,
                     "Parallel" => Form::Parallel(rest.newtype_variant()?),
                     "Within" => Form::Within(rest.newtype_variant()?),
                     _ => return Err(de::Error::unknown_variant(keyword, STATEMENTS)),
@@ -354,6 +361,19 @@ impl<'de> Visitor<'de> for Operand {
             None => Ok(operand),
             Some(_) => Err(de::Error::custom("several values go in a list, as in `Request([\"a\", \"b\"])`")),
         }
+    }
+}
+
+struct Assertion;
+
+impl<'de> Visitor<'de> for Assertion {
+    type Value = Form<'de>;
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a condition, and a message if you like")
+    }
+    fn visit_seq<A: SeqAccess<'de>>(self, mut input: A) -> Result<Self::Value, A::Error> {
+        let condition = input.next_element()?.ok_or_else(|| de::Error::custom("the brackets are empty"))?;
+        Ok(Form::Assert(condition, input.next_element()?))
     }
 }
 

@@ -9,6 +9,7 @@ mod lexer;
 mod literal;
 mod model;
 mod parser;
+mod parts;
 mod source;
 mod syntax;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use std::sync::Arc;
 pub(crate) use check::Query;
 pub use model::Spec;
 pub(crate) use model::*;
+pub(crate) use parts::{Purpose, Usage};
 pub use source::Diagnostics;
 pub(crate) use source::{Diagnostic, Source, Span, did_you_mean, plain_text};
 pub(crate) use syntax::{BinaryOp, Quantifier, UnaryOp};

@@ -1,5 +1,6 @@
 //! A checked spec: every name is an index, and every expression has a known type.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -24,11 +25,15 @@ pub struct Spec {
     pub(crate) enums: Vec<Enum>,
     pub(crate) classes: Vec<Class>,
     pub(crate) objects: Vec<ObjectDeclaration>,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) definitions: Vec<Definition>,
     pub(crate) signatures: Vec<Signature>,
     pub(crate) scenarios: Vec<Scenario>,
     pub(crate) timing: Timing,
     pub(crate) fair: bool,
     pub(crate) quantifier_nests: Vec<QuantifierNest>,
+    /// What each `Assert` with a message says, by the place of its condition.
+    pub(crate) messages: BTreeMap<Span, String>,
 }
 
 /// What a name in the shared name space stands for.
@@ -39,6 +44,8 @@ pub(crate) enum Global {
     EnumValue(usize, Value),
     Class(usize),
     Object(usize),
+    Table(usize),
+    Definition(usize),
     /// Declared with a mistake that has been reported already.
     Broken,
 }
@@ -54,6 +61,29 @@ pub(crate) enum Timing {
 pub(crate) struct Constant {
     pub name: String,
     pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    pub entries: Arc<[Expr]>,
+    pub of: Type,
+}
+
+/// A named expression.
+#[derive(Clone, Debug)]
+pub(crate) struct Definition {
+    pub formula: Arc<Formula>,
+    /// The quantifiers in it, whose sizes multiply with those around each use.
+    pub nests: Vec<Vec<Domain>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Formula {
+    /// The body's only locals, apart from what it binds itself.
+    pub parameters: Vec<Declared>,
+    pub body: Expr,
+    /// Its parts, with the definitions that it uses written out.
+    pub size: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -150,6 +180,9 @@ pub(crate) enum ExprKind {
     Binary(BinaryOp, Box<[Expr; 2]>),
     If(Box<[Expr; 3]>),
     Quantified(Quantifier, Domain, Box<Expr>),
+    /// A table's entries, and an index.
+    Entry(Arc<[Expr]>, Box<Expr>),
+    Call(Arc<Formula>, Vec<Expr>),
 }
 
 impl Expr {
@@ -161,14 +194,24 @@ impl Expr {
             | ExprKind::Attribute(inner, _)
             | ExprKind::Index(inner)
             | ExprKind::Unary(_, inner)
+            | ExprKind::Entry(_, inner)
             | ExprKind::Quantified(_, _, inner) => std::slice::from_ref(inner),
+            ExprKind::Call(_, arguments) => arguments,
             ExprKind::Binary(_, operands) => &operands[..],
             ExprKind::If(operands) => &operands[..],
         }
     }
 
     pub fn contains(&self, wanted: &impl Fn(&ExprKind) -> bool) -> bool {
-        wanted(&self.kind) || self.operands().iter().any(|operand| operand.contains(wanted))
+        wanted(&self.kind)
+            || self.operands().iter().any(|operand| operand.contains(wanted))
+            || matches!(&self.kind, ExprKind::Call(formula, _) if formula.body.contains(wanted))
+    }
+
+    /// Its parts, with the definitions that it uses written out.
+    pub fn size(&self) -> usize {
+        let called = if let ExprKind::Call(formula, _) = &self.kind { formula.size } else { 0 };
+        1 + called + self.operands().iter().map(Expr::size).sum::<usize>()
     }
 }
 
@@ -220,7 +263,7 @@ pub(crate) enum Position {
 #[derive(Clone, Debug)]
 pub(crate) enum Term {
     Value(Expr),
-    Bind { variable: Option<usize> },
+    Bind { variable: Option<usize>, span: Span },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -279,11 +322,13 @@ pub(crate) struct Scenario {
     pub trigger: Option<Vec<Pattern>>,
     /// Absent where a lost trigger is an error.
     pub retrigger: Option<Retrigger>,
+    pub is_retrigger_written: bool,
     pub invariant: Option<Expr>,
     /// In written order, each before those inside it. The first is the `Within` around the whole body.
     pub statements: Vec<Statement>,
     /// One for the body, and one for each branch of each `Parallel`.
     pub thread_count: usize,
+    /// Its keyword.
     pub span: Span,
 }
 
@@ -321,6 +366,8 @@ pub(crate) struct Sync {
     pub block: Vec<Pattern>,
     pub until: Option<Expr>,
     pub must: bool,
+    /// `Finish`: while an instance rests here nothing is enabled, and the run has ended normally.
+    pub ends_run: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -11,7 +11,7 @@ const MOST_NESTING: usize = 100;
 
 pub(super) const RESERVED: &[&str] =
     &["and", "or", "not", "if", "then", "else", "true", "false", "none", "when", "bool"];
-const FUNCTIONS: &[&str] = &["min", "max", "abs", "forall", "exists", "count", "sum"];
+pub(super) const FUNCTIONS: &[&str] = &["min", "max", "abs", "forall", "exists", "count", "sum"];
 
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -200,6 +200,8 @@ impl<'a> Parser<'a> {
             Form::If(Box::new([condition, then, self.expression()?]))
         } else if token.kind != TokenKind::Word || RESERVED.contains(&token.text) {
             return Err(self.expected("a value"));
+        } else if self.peek(1).text == "(" && !FUNCTIONS.contains(&token.text) {
+            Form::Call(self.name("a value")?, self.bracketed(Self::expression)?.unwrap_or_default())
         } else if self.peek(1).text == "(" {
             self.at += 2;
             let call = self.call(token)?;
@@ -223,11 +225,7 @@ impl<'a> Parser<'a> {
             "forall" => Quantifier::Forall,
             "exists" => Quantifier::Exists,
             "count" => Quantifier::Count,
-            "sum" => Quantifier::Sum,
-            unknown => {
-                return Err(Diagnostic::at(function.span, format!("unknown function `{unknown}`"))
-                    .help(did_you_mean(unknown, FUNCTIONS.iter().copied())));
-            }
+            _ => Quantifier::Sum,
         };
         let declaration = self.nested(Self::declaration)?;
         self.expect(",")?;

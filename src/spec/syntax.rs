@@ -26,6 +26,7 @@ pub(super) enum Form {
     Binary(BinaryOp, Box<[Expr; 2]>),
     If(Box<[Expr; 3]>),
     Quantified(Quantifier, Box<Declaration>, Box<Expr>),
+    Call(Name, Vec<Expr>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -321,7 +321,7 @@ fn ended(ui: &mut Ui, shell: Shell<'_>, session: &Session, ending: &Ending) {
                     Some(instance) => shell.instance_link(ui, program, instance),
                     None => _ = ui.label(culprit.name(program)),
                 }
-                ui.label(format!("– {}", culprit.fault.cause));
+                ui.label(format!("– {}", culprit.reason(program)));
                 shell.line_link(ui, program, culprit.fault.span);
             });
         }

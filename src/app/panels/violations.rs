@@ -135,9 +135,7 @@ fn limits(ui: &mut Ui, shell: Shell<'_>) {
 fn searching(ui: &mut Ui, shell: Shell<'_>, session: &Session, progress: &Progress) {
     ui.ctx().request_repaint_after_secs(0.1);
     ui.horizontal(|ui| {
-        if !progress.is_analysing() {
-            shell.on_click(&ui.button("Cancel"), || Message::StopSearch);
-        }
+        shell.on_click(&ui.button("Cancel"), || Message::StopSearch);
         ui.label(format!(
             "{} {}…",
             if progress.is_analysing() { "Analysing" } else { "Exploring" },

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::engine::EventId;
-use crate::explore::{Distances, Edge, Exploration, Group, GroupKey, StateId, Target};
+use crate::explore::{Distances, Edge, Exploration, Group, GroupKey, Resistance, StateId, Target};
 
 pub(crate) struct Adversary {
     exploration: Arc<Exploration>,
@@ -22,7 +22,7 @@ impl Adversary {
     pub fn new(exploration: Arc<Exploration>, group: &Group) -> Self {
         let (graph, key) = (&exploration.graph, group.key);
         let cycle = group.cycle_edges(graph).iter().map(|edge| (edge.source, edge.event)).collect();
-        let [forced, possible] = [true, false]
+        let [forced, possible] = [Resistance::System, Resistance::None]
             .map(|resists| exploration.outlook().predecessors.distances(graph, resists, group.goals(graph)));
         Self { key, forced, possible, cycle, exploration }
     }

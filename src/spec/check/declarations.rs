@@ -1,6 +1,6 @@
 //! Constants, enums, classes, objects and event signatures.
 
-use super::{Findings, Scope, Sees};
+use super::{Findings, Scope, Sees, definitions};
 use crate::spec::file::{self, File, Owner, Raw};
 use crate::spec::literal;
 use crate::spec::model::*;
@@ -32,6 +32,7 @@ pub(super) fn declare(spec: &mut Spec, findings: &mut Findings<'_>, file: &File<
     }
     let objects: Vec<_> =
         file.objects.0.iter().filter(|(key, object)| declare_object(spec, findings, key, object)).collect();
+    definitions::declare_tables(spec, findings, &file.tables.0);
     for (id, (_, attributes)) in file.classes.0.iter().enumerate() {
         spec.classes[id].attributes = class_attributes(spec, findings, &attributes.0);
     }
@@ -43,13 +44,14 @@ pub(super) fn declare(spec: &mut Spec, findings: &mut Findings<'_>, file: &File<
     for (id, (_, object)) in objects.iter().enumerate() {
         spec.objects[id].init = initial_values(spec, findings, spec.objects[id].class, &object.init.0);
     }
+    definitions::declare_definitions(spec, findings, &file.definitions.0);
     for (key, owner) in &file.events.0 {
         let signature = signature(spec, findings, key, owner);
         spec.signatures.extend(signature);
     }
 }
 
-fn global(spec: &mut Spec, findings: &mut Findings<'_>, key: Raw<'_>, meaning: Global) -> Option<Name> {
+pub(super) fn global(spec: &mut Spec, findings: &mut Findings<'_>, key: Raw<'_>, meaning: Global) -> Option<Name> {
     let name = findings.name(key).filter(|name| findings.check_free(spec, name))?;
     spec.globals.insert(name.text.clone(), meaning);
     Some(name)

@@ -8,8 +8,8 @@ use crate::spec::parser::Parser;
 use crate::spec::source::{Span, did_you_mean};
 use crate::spec::syntax::{self, BinaryOp, Form, Name, Quantifier, UnaryOp};
 
-type Typed = (ExprKind, Type);
-const BROKEN: Typed = (ExprKind::Literal(0), Type::Broken);
+pub(super) type Typed = (ExprKind, Type);
+pub(super) const BROKEN: Typed = (ExprKind::Literal(0), Type::Broken);
 
 impl Scope<'_, '_> {
     /// Reads, parses and checks an expression in the file.
@@ -38,6 +38,7 @@ impl Scope<'_, '_> {
             Form::Name(name) => self.name(name),
             Form::Attribute(object, name) => self.member(object, name),
             Form::Element(objects, index) => self.element(objects, index),
+            Form::Call(name, arguments) => self.call(name, arguments, written.span),
             Form::Unary(operator, operand) => {
                 let of = if *operator == UnaryOp::Not { Type::Bool } else { Type::Integer };
                 (ExprKind::Unary(*operator, Box::new(self.expect(operand, of))), of)
@@ -116,6 +117,10 @@ impl Scope<'_, '_> {
         let (message, help) = match self.spec.globals.get(text) {
             Some(&Global::Constant(id)) => return (ExprKind::Constant(id), Type::Integer),
             Some(&Global::EnumValue(id, value)) => return (ExprKind::Literal(value), Type::Enum(id)),
+            Some(Global::Definition(_)) => return self.call(name, &[], *span),
+            Some(Global::Table(_)) => {
+                (format!("`{text}` is a table"), Some(format!("pick an entry, as in `{text}[0]`")))
+            }
             Some(Global::Broken) => return BROKEN,
             Some(Global::Object(_)) if self.sees < Sees::Objects => {
                 (format!("`{text}` is an object, and only constants can be used here"), None)
@@ -173,6 +178,12 @@ impl Scope<'_, '_> {
     fn element(&mut self, objects: &syntax::Expr, index: &syntax::Expr) -> Typed {
         let index = Box::new(self.expect(index, Type::Integer));
         if let Form::Name(name) = &objects.form
+            && let Some(&Global::Table(id)) = self.spec.globals.get(&name.text)
+            && let Some(table) = self.spec.tables.get(id)
+        {
+            return (ExprKind::Entry(table.entries.clone(), index), table.of);
+        }
+        if let Form::Name(name) = &objects.form
             && let Some(&Global::Object(id)) = self.spec.globals.get(&name.text)
             && self.spec.objects[id].count.is_some()
             && self.sees >= Sees::Objects
@@ -180,7 +191,11 @@ impl Scope<'_, '_> {
             return (ExprKind::Object(id, Some(index)), Type::Class(self.spec.objects[id].class));
         }
         if self.expression(objects).of != Type::Broken {
-            self.findings.report(objects.span, "only objects declared with a `count` can be indexed", None);
+            self.findings.report(
+                objects.span,
+                "only tables, and objects declared with a `count`, can be indexed",
+                None,
+            );
         }
         BROKEN
     }

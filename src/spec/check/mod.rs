@@ -1,10 +1,12 @@
 //! Resolves names and checks types. It carries on after a mistake, so that one pass reports them all.
 
 mod declarations;
+mod definitions;
 mod expressions;
 mod patterns;
 mod scenarios;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::file::{File, Raw};
@@ -25,18 +27,21 @@ pub(super) fn spec(source: &Arc<Source>, file: &File<'_>) -> Result<Spec, Vec<Di
         enums: Vec::new(),
         classes: Vec::new(),
         objects: Vec::new(),
+        tables: Vec::new(),
+        definitions: Vec::new(),
         signatures: Vec::new(),
         scenarios: Vec::new(),
         timing: file.timing.unwrap_or_default(),
         fair: file.fair.unwrap_or(false),
         quantifier_nests: Vec::new(),
+        messages: BTreeMap::new(),
     };
     let mut findings = Findings { file: &source.text, ..Findings::default() };
     spec.name = findings.prose(file.name);
     spec.doc = findings.prose(file.doc);
     declarations::declare(&mut spec, &mut findings, file);
     spec.scenarios = scenarios::check_all(&spec, &mut findings, &file.scenarios);
-    spec.quantifier_nests = findings.quantifier_nests;
+    (spec.quantifier_nests, spec.messages) = (findings.quantifier_nests, findings.messages);
     if findings.problems.is_empty() { Ok(spec) } else { Err(findings.problems) }
 }
 
@@ -87,6 +92,7 @@ struct Findings<'a> {
     file: &'a str,
     problems: Vec<Diagnostic>,
     quantifier_nests: Vec<QuantifierNest>,
+    messages: BTreeMap<Span, String>,
     /// Words in signatures that could not be read. Patterns that name them stay silent.
     broken_events: Vec<String>,
 }
@@ -139,6 +145,8 @@ impl Findings<'_> {
             Some(Global::Enum(_)) => "the name of an enum",
             Some(Global::EnumValue(..)) => "the name of an enum value",
             Some(Global::Class(_)) => "the name of a class",
+            Some(Global::Table(_)) => "the name of a table",
+            Some(Global::Definition(_)) => "the name of a definition",
             Some(Global::Object(_) | Global::Broken) => "the name of an object",
             None => return true,
         };

@@ -19,7 +19,7 @@ impl Scope<'_, '_> {
                 syntax::Term::Bind(name) => {
                     let variable = self.variables.iter().position(|(variable, _)| *variable == name.text);
                     bound.push((position, name, variable));
-                    terms.push((position, Term::Bind { variable }));
+                    terms.push((position, Term::Bind { variable, span: name.span }));
                 }
                 syntax::Term::Value(value) => {
                     let value = match position {

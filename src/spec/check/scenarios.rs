@@ -76,6 +76,7 @@ impl Checker<'_, '_> {
             variables,
             trigger,
             retrigger: fields.retrigger.or((!watches).then_some(Retrigger::Ignore)),
+            is_retrigger_written: fields.retrigger.is_some(),
             invariant: fields.invariant.map(|invariant| self.scope.read(invariant, Type::Bool)),
             statements: self.statements,
             thread_count: self.thread_count,
@@ -129,12 +130,14 @@ impl Checker<'_, '_> {
                 block: self.patterns(sync.block),
                 until: sync.until.map(|until| self.scope.read(until, Type::Bool)),
                 must: sync.must.unwrap_or(false),
+                ends_run: false,
             }),
             Form::Alt(alt) => StatementKind::Sync(Sync {
                 cases: alt.cases.iter().map(|it| self.case(it.request, it.wait_for, it.priority, &it.then)).collect(),
                 block: self.patterns(alt.block),
                 until: None,
                 must: alt.must.unwrap_or(false),
+                ends_run: false,
             }),
             Form::If(written) => StatementKind::If {
                 condition: self.scope.read(written.cond, Type::Bool),
@@ -162,7 +165,13 @@ impl Checker<'_, '_> {
             Form::Set(raw) => StatementKind::Set(
                 self.scope.findings.strings(Some(raw)).iter().filter_map(|text| self.set(text)).collect(),
             ),
-            Form::Assert(raw) => StatementKind::Assert(self.scope.read(raw, Type::Bool)),
+            Form::Finish => StatementKind::Sync(Sync { ends_run: true, ..Sync::default() }),
+            Form::Assert(raw, message) => {
+                let condition = self.scope.read(raw, Type::Bool);
+                let message = message.and_then(|raw| self.scope.findings.string(raw));
+                self.scope.findings.messages.extend(message.map(|text| (condition.span, text.value)));
+                StatementKind::Assert(condition)
+            }
             Form::Parallel(branches) => {
                 StatementKind::Parallel(branches.iter().map(|body| self.branch(body)).collect())
             }

@@ -1,0 +1,65 @@
+//! Which attributes a pattern, a condition, a move or an effect depends on in one state.
+
+use super::evaluate::{Evaluator, Reads};
+use super::events::EventId;
+use super::layout::State;
+use super::program::{InstanceId, Program};
+use crate::spec::{Expr, Pattern};
+
+/// An object, and one of its class's attributes.
+pub(crate) type Attribute = (usize, usize);
+
+/// What cannot be evaluated gives the attributes that were read until then. Those that never change are left out.
+impl Program {
+    pub fn read_by_pattern(
+        &self,
+        state: &[u64],
+        instance: InstanceId,
+        pattern: &Pattern,
+        event: EventId,
+    ) -> Vec<Attribute> {
+        self.read_during(|reads| {
+            _ = Evaluator::of_instance(self, state, instance).noting(reads).matches(pattern, event)
+        })
+    }
+
+    pub fn read_by_condition(&self, state: &[u64], instance: InstanceId, condition: &Expr) -> Vec<Attribute> {
+        self.read_during(|reads| _ = Evaluator::of_instance(self, state, instance).noting(reads).value(condition))
+    }
+
+    /// What the instance's statements read, after the event's effect.
+    pub fn read_by_move(&self, before: &[u64], instance: InstanceId, event: EventId) -> Vec<Attribute> {
+        let mut after = State::from_slice(before);
+        let _ = self.run_effect(event, &mut after, None);
+        self.read_during(|reads| _ = self.advance(instance, Some(event), before, &mut after, reads))
+    }
+
+    pub fn read_by_effect(&self, before: &[u64], event: EventId) -> Vec<Attribute> {
+        self.read_during(|reads| _ = self.run_effect(event, &mut State::from_slice(before), reads))
+    }
+
+    pub fn all_attributes(&self) -> impl Iterator<Item = Attribute> + '_ {
+        self.objects.iter().enumerate().flat_map(|(id, object)| (0..object.attributes.len()).map(move |it| (id, it)))
+    }
+
+    pub fn attribute_value(&self, state: &[u64], (object, attribute): Attribute) -> i64 {
+        self.objects[object].attributes[attribute].get(state)
+    }
+
+    /// The attribute's full name, and its value as text.
+    pub fn attribute_text(&self, state: &[u64], (object, attribute): Attribute) -> [String; 2] {
+        let (name, value) = self.attributes(state, object).swap_remove(attribute);
+        [format!("{}.{name}", self.objects[object].name), value]
+    }
+
+    fn read_during(&self, work: impl FnOnce(Option<&Reads>)) -> Vec<Attribute> {
+        let reads = Reads::default();
+        work(Some(&reads));
+        let mask = reads.into_inner();
+        let is_read = |&(object, attribute): &Attribute| {
+            let field = &self.objects[object].attributes[attribute];
+            mask.iter().any(|&(word, bits)| word == field.word && bits & field.bits != 0)
+        };
+        if mask.is_empty() { Vec::new() } else { self.all_attributes().filter(is_read).collect() }
+    }
+}
