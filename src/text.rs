@@ -20,3 +20,21 @@ pub(crate) fn counted(number: impl Display, noun: &str) -> String {
     let number = grouped(number);
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
 }
+
+/// `a`, `a and b`, `a, b and c`. A long list ends in how many more there are.
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    const MOST: usize = 6;
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.len() > MOST {
+        let rest = items.drain(MOST - 1..).count();
+        items.push(format!("{} more", grouped(rest)));
+    }
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+pub(crate) fn percent(part: usize, whole: usize) -> String {
+    format!("{:.0}%", 100.0 * part as f64 / whole.max(1) as f64)
+}

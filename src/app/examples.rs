@@ -19,8 +19,11 @@ pub(super) const EXAMPLES: &[Example] = &[
     example!("car-to-x.ron", "Car-to-X, repaired"),
     example!("ring-road.ron", "Ring road with any number of cars"),
     example!("coffee-machine.ron", "Coffee machine"),
+    example!("elevator.ron", "Elevator"),
+    example!("flasher.ron", "Flasher manager"),
     example!("hot-cold.ron", "Hot and cold"),
     example!("level-crossing.ron", "Level crossing"),
     example!("philosophers.ron", "Dining philosophers"),
+    example!("production-cell.ron", "Production cell"),
     example!("two-phase-commit.ron", "Two-phase commit"),
 ];

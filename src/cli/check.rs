@@ -1,21 +1,21 @@
 //! `playout check`
 
-use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
+use super::progress::showing;
 use super::{Input, Report, Status};
 use crate::engine::{Kind, Program};
+use crate::explain::warnings;
 use crate::explore::{Count, Exploration, Group, Limits, Progress};
 use crate::formats::{graph, write_file};
-use crate::spec::Diagnostics;
+use crate::spec::{Diagnostic, Diagnostics};
 use crate::text::{counted, grouped};
 use crate::traces::{GroupBy, Row, regroup};
 
@@ -79,33 +79,16 @@ impl SearchOptions {
             bytes: self.max_memory.map_or(usual.bytes, |mebibytes| mebibytes.get().saturating_mul(1 << 20)),
             stop_at_first_defect,
         };
+        self.watching(|progress| Exploration::of(program, &limits, progress))
+    }
+
+    /// Does some work on the chosen number of threads, and shows its progress.
+    pub fn watching<T: Send>(&self, work: impl FnOnce(&Arc<Progress>) -> T + Send) -> Result<T, Diagnostics> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
         let pool = pool.map_err(|error| Diagnostics::plain(format!("cannot start the threads: {error}")))?;
-        let progress = Progress::default();
-        Ok(showing(&progress, || pool.install(|| Exploration::of(program, &limits, &progress))))
+        let progress = Arc::default();
+        Ok(showing(&progress, || pool.install(|| work(&progress))))
     }
-}
-
-/// Keeps a line of progress on the terminal, if there is one, while the work runs.
-fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
-    if !std::io::stderr().is_terminal() {
-        return work();
-    }
-    let (running, finished) = channel::<()>();
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let spinner = indicatif::ProgressBar::new_spinner();
-            while finished.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
-                let phase = if progress.is_analysing() { "Analysing" } else { "Exploring" };
-                let found = counted(progress.sightings().len(), "group");
-                spinner.set_message(format!("{phase}: {}, {found} so far", counted(progress.states(), "state")));
-                spinner.tick();
-            }
-            spinner.finish_and_clear();
-        });
-        let _running = running;
-        work()
-    })
 }
 
 impl Check {
@@ -123,7 +106,7 @@ impl Check {
             None => Status::Done,
         };
         let rows = self.regroup.map(|by| regroup(&exploration, by));
-        Ok(self.input.report(
+        Ok(self.input.options.report(
             status,
             || to_json(&exploration, rows.as_deref()),
             || to_text(&exploration, rows.as_deref()),
@@ -150,12 +133,15 @@ fn to_json(exploration: &Exploration, rows: Option<&[Row]>) -> Value {
             "cycle": program.event_names(&group.cycle),
         })
     };
+    let source = &program.spec.source;
+    let warning = |it: Diagnostic| json!({"message": it.message, "line": it.span.map(|it| source.line(it)), "column": it.span.map(|it| source.column(it))});
     let mut answer = json!({
         "complete": graph.cut.is_none(),
         "states": graph.state_count(),
         "transitions": graph.transition_count(),
         "forced": exploration.forced,
         "groups": exploration.groups.iter().map(group).collect::<Vec<_>>(),
+        "warnings": warnings(exploration).into_iter().map(warning).collect::<Vec<_>>(),
     });
     if let Some(rows) = rows {
         let row = |row: &Row| {
@@ -182,6 +168,11 @@ fn to_text(exploration: &Exploration, rows: Option<&[Row]>) -> Vec<String> {
         }
         lines.extend(group.reasons(program).iter().map(|reason| format!("  {reason}")));
         lines.push(String::new());
+    }
+    let source = &program.spec.source;
+    for warning in warnings(exploration) {
+        let place = warning.span.map(|it| format!(":{}:{}", source.line(it), source.column(it))).unwrap_or_default();
+        lines.push(format!("{}{place}: warning: {}", source.name, warning.message));
     }
     for row in rows.into_iter().flatten() {
         let title: Vec<String> = row.selector.kind.iter().map(Kind::to_string).chain(row_name(row)).collect();

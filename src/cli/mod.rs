@@ -1,12 +1,16 @@
 //! The command line. It reads files and prints reports, and has no analysis of its own.
 
 mod check;
+mod explain;
+mod groups;
+mod inject;
+mod progress;
 mod run;
 mod state;
 mod traces;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -45,6 +49,14 @@ enum Command {
     Traces(Box<traces::Traces>),
     /// Play the spec out
     Run(run::Run),
+    /// Say where the cause of a group of violations lies
+    Explain(explain::Explain),
+    /// Propose checked edits that remove a group of violations; writes no file
+    Repair(explain::Repair),
+    /// Show what no run uses, and whether each requirement can fail at all
+    Coverage(explain::Coverage),
+    /// Put slips into sound specs, and report how often explain and repair find them
+    Inject(inject::Inject),
 }
 
 /// What every subcommand that reads a spec takes.
@@ -52,6 +64,12 @@ enum Command {
 struct Input {
     /// The spec file
     spec: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+struct Options {
     /// Override a constant
     #[arg(long, value_name = "NAME=VALUE", value_parser = constant)]
     set: Vec<(String, i64)>,
@@ -73,10 +91,16 @@ fn constant(text: &str) -> Result<(String, i64), String> {
 
 impl Input {
     fn program(&self) -> Result<Arc<Program>, Diagnostics> {
+        self.options.program(&self.spec)
+    }
+}
+
+impl Options {
+    fn program(&self, path: &Path) -> Result<Arc<Program>, Diagnostics> {
         let config = self.set.iter().fold(Config::new(), |config, (name, value)| config.set(name, *value));
         let config = self.enable.iter().fold(config, |config, name| config.enable(name));
         let config = self.disable.iter().fold(config, |config, name| config.disable(name));
-        Program::compile(Arc::new(Spec::read(&self.spec)?), &config).map(Arc::new)
+        Program::compile(Arc::new(Spec::read(path)?), &config).map(Arc::new)
     }
 
     fn report(
@@ -110,6 +134,10 @@ pub fn main() -> ExitCode {
         Some(Command::State(state)) => state.report().and_then(print),
         Some(Command::Traces(traces)) => traces.report().and_then(print),
         Some(Command::Run(run)) => run.report().and_then(print),
+        Some(Command::Explain(explain)) => explain.report().and_then(print),
+        Some(Command::Repair(repair)) => repair.report().and_then(print),
+        Some(Command::Coverage(coverage)) => coverage.report().and_then(print),
+        Some(Command::Inject(inject)) => inject.report().and_then(print),
         None => open_window(arguments.file).map(|()| Status::Done),
     };
     let status = status.unwrap_or_else(|problems| {

@@ -83,7 +83,7 @@ impl Run {
                 .collect();
             json!({"runs": runs, "doomed_choices": player.hopeless, "unproven_choices": player.unproven})
         };
-        Ok(self.input.report(if has_defect { Status::Defect } else { Status::Done }, to_json, || {
+        Ok(self.input.options.report(if has_defect { Status::Defect } else { Status::Done }, to_json, || {
             to_text(&program, &runs, &player)
         }))
     }

@@ -22,7 +22,7 @@ impl ShowState {
         let situation =
             self.replay(&program).map_err(|problem| Diagnostics::new(program.spec.source.clone(), vec![problem]))?;
         let shown = Shown { program: &program, situation };
-        Ok(self.input.report(Status::Done, || shown.to_json(), || shown.to_text()))
+        Ok(self.input.options.report(Status::Done, || shown.to_json(), || shown.to_text()))
     }
 
     fn replay(&self, program: &Program) -> Result<Situation, Diagnostic> {

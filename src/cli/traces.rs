@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, ValueEnum};
 use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
 use super::check::SearchOptions;
+use super::groups::Groups;
 use super::{Input, Report, Status};
-use crate::engine::{Kind, Program};
+use crate::engine::Program;
 use crate::explore::Exploration;
 use crate::formats::{self, csv};
 use crate::spec::Diagnostics;
@@ -25,15 +25,8 @@ const MOST_CLASSES: usize = 100;
 pub(super) struct Traces {
     #[command(flatten)]
     input: Input,
-    /// Only runs in groups of this kind [default: every defect]
-    #[arg(long, value_name = "K", value_parser = kind())]
-    kind: Vec<Kind>,
-    /// Only runs that violate this scenario or instance
-    #[arg(long, value_name = "S")]
-    scenario: Vec<String>,
-    /// Only runs whose violating event matches
-    #[arg(long, value_name = "PATTERN")]
-    event: Vec<String>,
+    #[command(flatten)]
+    groups: Groups,
     /// Where the groups have only endless runs, take one lasso of each
     #[arg(long)]
     lassos: bool,
@@ -118,11 +111,6 @@ enum Subject {
     NotChosen,
     /// Events that were requested and never occurred
     NeverGranted,
-}
-
-fn kind() -> impl TypedValueParser<Value = Kind> {
-    PossibleValuesParser::new(Kind::ALL.map(Kind::name))
-        .try_map(|name| Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("unknown kind"))
 }
 
 /// One flag for each kind of chip. The filters come first, and then the transforms.
@@ -219,18 +207,18 @@ impl Traces {
                 csv::write_counts(out, header, &findings.bars.iter().map(row).collect::<Vec<_>>())
             })?;
         }
-        Ok(self.input.report(Status::Done, || findings.to_json(), || findings.to_text()))
+        Ok(self.input.options.report(Status::Done, || findings.to_json(), || findings.to_text()))
     }
 
     fn set(&self, program: Arc<Program>) -> Result<TraceSet, Diagnostics> {
         let collection = match &self.to {
             Some(to) => Collection::Between { from: self.from.clone().unwrap_or_default(), to: to.clone() },
             None if self.passing => Collection::Passing,
-            None => Collection::Violating(self.selectors()),
+            None => Collection::Violating(self.groups.selectors()),
         };
         let collected = match self.random {
             Some(runs) => {
-                TraceSet::random(&program, runs, self.steps, self.seed, Some(&self.selectors()), Arc::default())?
+                TraceSet::random(&program, runs, self.steps, self.seed, Some(&self.groups.selectors()), Arc::default())?
             }
             None => self.combined(&Arc::new(self.search.explore(program, false)?), &collection)?,
         };
@@ -260,24 +248,6 @@ impl Traces {
             }
         }
         Ok(set)
-    }
-
-    fn selectors(&self) -> Vec<Selector> {
-        fn or_any<T: Clone>(values: &[T]) -> Vec<Option<T>> {
-            if values.is_empty() { vec![None] } else { values.iter().cloned().map(Some).collect() }
-        }
-        let mut selectors = Vec::new();
-        for kind in or_any(&self.kind) {
-            for culprit in or_any(&self.scenario) {
-                let selector = |event: Option<String>| Selector {
-                    kind,
-                    culprit: culprit.clone().map(Some),
-                    event: event.map(Some),
-                };
-                selectors.extend(or_any(&self.event).into_iter().map(selector));
-            }
-        }
-        selectors
     }
 
     fn listed(&self, set: &TraceSet) -> Result<Vec<Trace>, Diagnostics> {

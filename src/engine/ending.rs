@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::program::{InstanceId, Program};
+use super::program::{InstanceId, Place, Program};
 use crate::spec::{Span, Value};
 
 /// What kind of violation ends a run.
@@ -138,6 +138,11 @@ impl fmt::Display for Cause {
 }
 
 impl Culprit {
+    /// An instance that rests at a `must` for ever.
+    pub fn starved(program: &Program, must: Place) -> Self {
+        Self { instance: Some(must.instance), fault: Cause::MustOpen.at(program.statement(must).span) }
+    }
+
     pub fn scenario(&self, program: &Program) -> Option<usize> {
         self.instance.map(|instance| program.instances[instance].scenario)
     }

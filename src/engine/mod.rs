@@ -30,7 +30,7 @@ pub use config::Config;
 pub(crate) use coverage::Coverage;
 pub(crate) use dependencies::Attribute;
 pub use ending::Kind;
-pub(crate) use ending::{Cause, Culprit, Ending, Fault};
+pub(crate) use ending::{Culprit, Ending, Fault};
 pub(crate) use evaluate::Evaluator;
 pub(crate) use events::EventId;
 pub(crate) use layout::State;

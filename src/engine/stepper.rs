@@ -257,7 +257,11 @@ impl Stepper {
         for (slot, &event) in events.iter().enumerate() {
             self.slots[event.index()] = slot as u32;
             successors.extend_from_slice(state);
-            let effect = self.effects[event.index()].get_or_insert_default().get(state, || {
+            let memo = match &mut self.effects[event.index()] {
+                Some(memo) => memo,
+                none => none.insert(Box::default()),
+            };
+            let effect = memo.get(state, || {
                 self.remembered += 1;
                 self.coverage.occurred.insert(event);
                 let (mut after, reads) = (State::from_slice(state), Reads::default());

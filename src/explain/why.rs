@@ -1,6 +1,8 @@
 //! Everything that bears on one event in one state.
 
-use crate::engine::{Evaluator, EventId, InstanceId, Offer, Program, Reading, Situation, Standing, State, Status};
+use crate::engine::{
+    Attribute, Evaluator, EventId, InstanceId, Offer, Program, Reading, Situation, Standing, State, Status,
+};
 use crate::spec::{Expr, ExprKind, Pattern, Span, StatementKind};
 
 /// How far back to look for a trigger that just failed to fire.
@@ -23,6 +25,7 @@ pub(crate) struct FalseGuard {
     pub span: Span,
     /// What the guard reads, each with its value.
     pub values: Vec<(String, String)>,
+    pub reads: Vec<Attribute>,
 }
 
 pub(crate) struct Sender {
@@ -42,13 +45,10 @@ impl Why {
         let offers: Vec<_> = situation.offers_of(event).collect();
         let mut false_guards = Vec::new();
         for instance in instances.clone() {
-            let evaluator = Evaluator::of_instance(program, state, instance);
             for case in program.rests(state, instance).flat_map(|(_, sync)| &sync.cases) {
                 for (role, patterns) in [("request", &case.request), ("wait", &case.wait_for)] {
                     false_guards.extend(
-                        patterns
-                            .iter()
-                            .filter_map(|it| false_guard(program, evaluator.clone(), (instance, role), it, event)),
+                        patterns.iter().filter_map(|it| false_guard(program, state, (instance, role), it, event)),
                     );
                 }
             }
@@ -80,13 +80,20 @@ impl Sender {
         let evaluator = Evaluator::of_instance(program, state, instance);
         let request = requests(program, program.instances[instance].scenario)
             .find(|pattern| evaluator.could_ever_fit(pattern, event))?;
-        let mut sender = Self {
-            instance,
-            span: request.span,
-            status: program.status(state, instance),
-            triggers: Vec::new(),
-            missed: None,
-        };
+        Some(Self::at(program, state, instance, request.span, (events, states)))
+    }
+
+    /// How an instance stands that has yet to come to the pattern at `span`.
+    pub(super) fn at(
+        program: &Program,
+        state: &[u64],
+        instance: InstanceId,
+        span: Span,
+        (events, states): (&[EventId], &[State]),
+    ) -> Self {
+        let evaluator = Evaluator::of_instance(program, state, instance);
+        let mut sender =
+            Self { instance, span, status: program.status(state, instance), triggers: Vec::new(), missed: None };
         if sender.status == Status::Dormant {
             for pattern in program.scenario(instance).trigger.iter().flatten() {
                 // A trigger that cannot be evaluated is reported as the state's error.
@@ -101,7 +108,7 @@ impl Sender {
             sender.missed = since_active
                 .find_map(|(at, (&event, state))| Some((at + 1, false_trigger(program, state, instance, event)?)));
         }
-        Some(sender)
+        sender
     }
 }
 
@@ -114,36 +121,41 @@ fn requests(program: &Program, scenario: usize) -> impl Iterator<Item = &Pattern
 }
 
 fn false_trigger(program: &Program, state: &[u64], instance: InstanceId, event: EventId) -> Option<FalseGuard> {
-    let evaluator = Evaluator::of_instance(program, state, instance).for_trigger();
     let mut patterns = program.scenario(instance).trigger.iter().flatten();
-    patterns.find_map(|pattern| false_guard(program, evaluator.clone(), (instance, "trigger"), pattern, event))
+    patterns.find_map(|pattern| false_guard(program, state, (instance, "trigger"), pattern, event))
 }
 
-fn false_guard(
+pub(super) fn false_guard(
     program: &Program,
-    mut evaluator: Evaluator<'_>,
+    state: &[u64],
     (instance, role): (InstanceId, &'static str),
     pattern: &Pattern,
     event: EventId,
 ) -> Option<FalseGuard> {
+    let evaluator = Evaluator::of_instance(program, state, instance);
+    let mut evaluator = if role == "trigger" { evaluator.for_trigger() } else { evaluator };
     let guard = pattern.guard.as_ref().filter(|_| evaluator.fits(pattern, event) == Ok(true))?;
     let mut evaluator = evaluator.for_guard(pattern, event);
-    if evaluator.holds(guard) != Ok(false) {
-        return None;
-    }
-    let mut values = Vec::new();
-    let mut open: Vec<&Expr> = vec![guard];
+    (evaluator.holds(guard) == Ok(false)).then(|| FalseGuard {
+        instance,
+        role,
+        span: guard.span,
+        values: values_in(program, evaluator, guard),
+        reads: program.read_by_pattern(state, instance, pattern, event),
+    })
+}
+
+/// What a condition reads, each with its value.
+pub(super) fn values_in(program: &Program, mut evaluator: Evaluator<'_>, condition: &Expr) -> Vec<(String, String)> {
+    let (mut values, mut open) = (Vec::new(), vec![condition]);
     while let Some(expr) = open.pop() {
         use ExprKind::*;
-        if !matches!(
-            expr.kind,
-            Constant(_) | Local(_) | Variable(_) | Attribute(..) | Index(_) | Quantified(..) | Call(..) | Entry(..)
-        ) {
+        if matches!(expr.kind, Literal(_) | Object(..) | Unary(..) | Binary(..) | If(_)) {
             open.extend(expr.operands().iter().rev());
         } else if let Ok(value) = evaluator.value(expr) {
             let entry = (program.spec.source.quote(expr.span), program.show(value, expr.of));
             values.extend((!values.contains(&entry)).then_some(entry));
         }
     }
-    Some(FalseGuard { instance, role, span: guard.span, values })
+    values
 }

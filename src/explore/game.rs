@@ -66,8 +66,22 @@ pub(crate) enum Resistance {
 pub(crate) struct Distances(Vec<u32>);
 
 impl Distances {
+    pub fn has(&self, state: StateId) -> bool {
+        self.get(state).is_some()
+    }
+
+    /// The edges of a shortest way from a state to where the distance is least.
+    pub fn descent<'a>(&'a self, graph: &'a Graph, from: StateId) -> impl Iterator<Item = Edge> + 'a {
+        let nearer = move |state: StateId| {
+            let is_nearer =
+                |edge: &Edge| edge.target.state().is_some_and(|it| self.0[it as usize] < self.0[state as usize]);
+            graph.edges(state).find(is_nearer)
+        };
+        std::iter::successors(nearer(from), move |edge| nearer(edge.target.state()?))
+    }
+
     pub fn get(&self, state: StateId) -> Option<u32> {
-        Some(self.0[state as usize]).filter(|&distance| distance != NEVER)
+        self.0.get(state as usize).copied().filter(|&distance| distance != NEVER)
     }
 }
 

@@ -219,6 +219,15 @@ impl Graph {
         events
     }
 
+    /// The edges of a run from the start, as far as the graph has them.
+    pub fn follow<'a>(&'a self, events: impl IntoIterator<Item = &'a EventId> + 'a) -> impl Iterator<Item = Edge> + 'a {
+        events.into_iter().scan(Some(0), |state, event| {
+            let edge = self.edges((*state)?).find(|edge| edge.event == *event)?;
+            *state = edge.target.state();
+            Some(edge)
+        })
+    }
+
     pub fn bytes(&self) -> usize {
         let lists =
             size_of_val(&self.odd_musts[..]) + size_of_val(&self.dead_ends[..]) + size_of_val(&self.violating[..]);

@@ -10,7 +10,7 @@ use super::game::Goal;
 use super::graph::{Edge, Graph, StateId};
 use super::liveness;
 use super::progress::Progress;
-use crate::engine::{Acceptance, Cause, Culprit, Ending, EventId, InstanceId, Kind, Place, Program};
+use crate::engine::{Acceptance, Culprit, Ending, EventId, InstanceId, Kind, Place, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct GroupKey {
@@ -86,12 +86,7 @@ pub(crate) struct Group {
 impl Group {
     /// The edges of the example's cycle.
     pub fn cycle_edges(&self, graph: &Graph) -> Vec<Edge> {
-        let follow = |state: &mut Option<StateId>, event: &EventId| {
-            let edge = graph.edges((*state)?).find(|edge| edge.event == *event)?;
-            *state = edge.target.state();
-            Some(edge)
-        };
-        self.example.iter().chain(&self.cycle).scan(Some(0), follow).skip(self.example.len()).collect()
+        graph.follow(self.example.iter().chain(&self.cycle)).skip(self.example.len()).collect()
     }
 
     /// Where runs end in this group, and the states of the example's cycle.
@@ -107,8 +102,7 @@ impl Group {
     /// Why the example is a violation, in a sentence for each instance at fault.
     pub fn reasons(&self, program: &Program) -> Vec<String> {
         if let Some(must) = self.starved {
-            let fault = Cause::MustOpen.at(program.statement(must).span);
-            return vec![Culprit { instance: Some(must.instance), fault }.describe(program)];
+            return vec![Culprit::starved(program, must).describe(program)];
         }
         let culprits = self.ending.iter().flat_map(|ending| &ending.culprits);
         culprits.filter(|it| it.scenario(program) == self.key.scenario).map(|it| it.describe(program)).collect()

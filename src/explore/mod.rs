@@ -18,7 +18,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use count::{Count, path_counts};
-pub(crate) use game::{Distances, Goal, Outlook, Prospect, Resistance, defects};
+pub(crate) use game::{Distances, Outlook, Prospect, Resistance, defects};
 pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};
 pub(crate) use progress::Progress;

@@ -13,6 +13,7 @@ pub(crate) struct Progress {
     states: AtomicUsize,
     transitions: AtomicUsize,
     sightings: Mutex<Vec<GroupKey>>,
+    activity: Mutex<String>,
 }
 
 impl Progress {
@@ -40,6 +41,17 @@ impl Progress {
     /// The groups met so far, before their traces are counted.
     pub fn sightings(&self) -> Vec<GroupKey> {
         self.sightings.lock().map(|keys| keys.clone()).unwrap_or_default()
+    }
+
+    /// What work that is not one search is busy with.
+    pub fn activity(&self) -> String {
+        self.activity.lock().map(|text| text.clone()).unwrap_or_default()
+    }
+
+    pub fn announce(&self, activity: String) {
+        if let Ok(mut text) = self.activity.lock() {
+            *text = activity;
+        }
     }
 
     pub(super) fn report(&self, states: usize, transitions: usize) {

@@ -4,6 +4,7 @@
 //! types into the `model`. Nothing here depends on the values of constants: the engine fills those in.
 
 mod check;
+pub(crate) mod editing;
 mod file;
 mod lexer;
 mod literal;
@@ -22,7 +23,7 @@ pub use model::Spec;
 pub(crate) use model::*;
 pub(crate) use parts::{Purpose, Usage};
 pub use source::Diagnostics;
-pub(crate) use source::{Diagnostic, Source, Span, did_you_mean, plain_text};
+pub(crate) use source::{Diagnostic, Source, Span, did_you_mean, plain_text, styled_like};
 pub(crate) use syntax::{BinaryOp, Quantifier, UnaryOp};
 
 impl Spec {
@@ -43,6 +44,11 @@ impl Spec {
             file.scenarios.push(file::read_scenario(&source.text, span).map_err(|problem| fail(vec![problem]))?);
             start = span.end;
         }
-        check::spec(&source, &file).map_err(fail)
+        Ok(Spec { added: scenarios.to_vec(), ..check::spec(&source, &file).map_err(fail)? })
+    }
+
+    /// The source without the temporary scenarios.
+    pub(crate) fn file_text(&self) -> &str {
+        &self.source.text[..self.source.text.len() - self.added.iter().map(|text| 1 + text.len()).sum::<usize>()]
     }
 }

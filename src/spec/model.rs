@@ -18,6 +18,8 @@ pub(crate) const NONE: Value = -1;
 #[derive(Clone, Debug)]
 pub struct Spec {
     pub(crate) source: Arc<Source>,
+    /// The text of the temporary scenarios, which follows the file's in the source.
+    pub(crate) added: Vec<String>,
     pub(crate) name: String,
     pub(crate) doc: String,
     pub(crate) globals: IndexMap<String, Global>,

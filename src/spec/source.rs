@@ -43,6 +43,12 @@ pub(crate) fn plain_text(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// Plain text with the byte-order mark and the line ends that `original` has.
+pub(crate) fn styled_like(original: &str, text: &str) -> String {
+    let mark = if original.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    format!("{mark}{}", text.replace('\n', if original.contains("\r\n") { "\r\n" } else { "\n" }))
+}
+
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Span {

@@ -9,6 +9,7 @@ use super::automaton::{Edge, NodeId};
 use super::tally::Memories;
 use super::{States, TraceSet};
 use crate::engine::{EventId, Program};
+use crate::explore::Group;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Trace {
@@ -21,6 +22,15 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
+    /// A run from the start, whose last `cycle` events repeat for ever.
+    pub fn of(events: Vec<EventId>, cycle: usize) -> Self {
+        Self { lead_in: Vec::new(), is_shown: vec![true; events.len()], events, cycle }
+    }
+
+    pub fn example_of(group: &Group) -> Self {
+        Self::of([&group.example[..], &group.cycle].concat(), group.cycle.len())
+    }
+
     pub fn shown_events(&self) -> impl Iterator<Item = EventId> + '_ {
         self.events.iter().zip(&self.is_shown).filter(|(_, is_shown)| **is_shown).map(|(event, _)| *event)
     }
@@ -72,6 +82,14 @@ impl TraceSet {
         std::iter::repeat_with(draw).find(|position| *position < count)
     }
 
+    /// Every trace if there are at most `most`, and else that many drawn uniformly. Says whether they are all.
+    pub fn sample(&self, most: usize) -> (Vec<Trace>, bool) {
+        let count = self.count().exact().and_then(|count| usize::try_from(count).ok()).filter(|&count| count <= most);
+        let mut random = fastrand::Rng::with_seed(0);
+        let position = |at: usize| if count.is_some() { Some(at.into()) } else { self.random_position(&mut random) };
+        ((0..count.unwrap_or(most)).filter_map(position).filter_map(|it| self.nth(&it)).collect(), count.is_some())
+    }
+
     /// A trace of this set in the event numbers of another program, as far as that has its events.
     pub fn carried_to(&self, program: &Program, trace: Trace) -> Trace {
         if std::ptr::eq(program, &*self.program) {
@@ -79,7 +97,7 @@ impl TraceSet {
         }
         let renumber = |event: &EventId| program.event_named(&self.program.event_name(*event)).ok();
         let events: Vec<EventId> = trace.lead_in.iter().chain(&trace.events).map_while(renumber).collect();
-        Trace { is_shown: vec![true; events.len()], events, ..Trace::default() }
+        Trace::of(events, 0)
     }
 
     /// For each wanted memory, a shortest trace that ends with it.

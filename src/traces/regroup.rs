@@ -28,6 +28,11 @@ impl Selector {
         }
     }
 
+    /// Reports the names and patterns that the program lacks.
+    pub fn check(selectors: &[Self], program: &Program) -> Answer<()> {
+        Self::compile(selectors, program).map(drop)
+    }
+
     pub(super) fn compile<'a>(selectors: &[Self], program: &'a Program) -> Answer<Matcher<'a>> {
         let compile = |selector: &Self| {
             let instances = selector
@@ -55,24 +60,17 @@ impl Selector {
                 None::<fn(&EventTest) -> bool>,
             ),
         };
-        let trace = |events: Vec<EventId>, cycle| Trace {
-            lead_in: Vec::new(),
-            is_shown: vec![true; events.len()],
-            events,
-            cycle,
-        };
-        let of_group = |group: &Group| trace([&group.example[..], &group.cycle].concat(), group.cycle.len());
         let mut groups = Self::groups(std::slice::from_ref(self), exploration);
         groups.sort_by_key(|group| group.example.len());
         // A group's own example may be about another of its instances.
         let nearest = groups.first().copied();
-        nearest.filter(is_picked).map(of_group).or_else(|| {
+        nearest.filter(is_picked).map(Trace::example_of).or_else(|| {
             let mut exits = graph.exits();
             let exit = exits.find(|&(state, event, ending)| {
                 matcher.violations(ending, event.map(|event| (graph.state(state), event))) > 0
             });
-            exit.map(|(state, event, _)| trace(graph.path_to(state).into_iter().chain(event).collect(), 0))
-                .or(nearest.map(of_group))
+            exit.map(|(state, event, _)| Trace::of(graph.path_to(state).into_iter().chain(event).collect(), 0))
+                .or(nearest.map(Trace::example_of))
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::app::examples::Example;
 use crate::formats::{read_text, write_file};
-use crate::spec::{Diagnostics, plain_text};
+use crate::spec::{Diagnostics, plain_text, styled_like};
 
 pub(in crate::app) struct Document {
     /// Absent for a built-in example.
@@ -75,9 +75,7 @@ impl Document {
                 )));
             }
         }
-        let mark = if self.on_disk.starts_with('\u{feff}') { "\u{feff}" } else { "" };
-        let text =
-            format!("{mark}{}", self.edited.replace('\n', if self.on_disk.contains("\r\n") { "\r\n" } else { "\n" }));
+        let text = styled_like(&self.on_disk, &self.edited);
         write_file(path, |out| out.write_all(text.as_bytes()))?;
         *self = Self::new(Some(path.to_owned()), file_name(path), text);
         Ok(())

@@ -20,6 +20,7 @@ use super::syntax::Name;
 pub(super) fn spec(source: &Arc<Source>, file: &File<'_>) -> Result<Spec, Vec<Diagnostic>> {
     let mut spec = Spec {
         source: source.clone(),
+        added: Vec::new(),
         name: String::new(),
         doc: String::new(),
         globals: Default::default(),

@@ -1,0 +1,174 @@
+//! `playout explain`, `playout repair` and `playout coverage`
+
+use std::sync::Arc;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::check::SearchOptions;
+use super::groups::Groups;
+use super::{Input, Report, Status};
+use crate::explain::{self, Budget, Defect, Explanation, Finding, Passage, Probe, Suspect};
+use crate::explore::{Exploration, Progress};
+use crate::formats::read_text;
+use crate::spec::{Diagnostics, styled_like};
+use crate::traces::Selector;
+
+#[derive(Args)]
+struct Inquiry {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    groups: Groups,
+    /// Explore at most about this many states in all, to check repairs
+    #[arg(long, value_name = "STATES", default_value_t = Budget::default().states)]
+    budget: usize,
+    #[command(flatten)]
+    search: SearchOptions,
+}
+
+#[derive(Args)]
+pub(super) struct Explain {
+    #[command(flatten)]
+    inquiry: Inquiry,
+}
+
+#[derive(Args)]
+pub(super) struct Repair {
+    #[command(flatten)]
+    inquiry: Inquiry,
+}
+
+#[derive(Args)]
+pub(super) struct Coverage {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    search: SearchOptions,
+}
+
+impl Inquiry {
+    /// `list` is the field that a script looks for, which is empty if there is nothing to explain.
+    fn report(
+        &self,
+        list: &str,
+        work: impl FnOnce(&Defect, Budget, &Progress) -> Report + Send,
+    ) -> Result<Report, Diagnostics> {
+        let (program, selectors) = (self.input.program()?, self.groups.selectors());
+        Selector::check(&selectors, &program)?;
+        let exploration = Arc::new(self.search.explore(program, false)?);
+        let budget = Budget { states: self.budget };
+        let report = self.search.watching(|progress| {
+            Defect::of(&exploration, &selectors, progress).map(|it| work(&it, budget, progress))
+        })?;
+        let text = || vec![format!("There is no such group of violations. {}", exploration.verdict())];
+        let json = || json!({list: [], "groups": [], "complete": exploration.graph.cut.is_none()});
+        Ok(report.unwrap_or_else(|| self.input.options.report(Status::Done, json, text)))
+    }
+}
+
+fn titles(defect: &Defect) -> Vec<String> {
+    defect.keys.iter().map(|key| key.title(defect.program())).collect()
+}
+
+impl Explain {
+    pub fn report(&self) -> Result<Report, Diagnostics> {
+        self.inquiry.report("suspects", |defect, budget, progress| {
+            let Explanation { suspects, repairs, isolation, passages } = defect.explain(budget, progress);
+            let (exploration, spec) = (&defect.exploration, &defect.program().spec);
+            let names = |scenarios: &[usize]| scenarios.iter().map(|&it| &spec.scenarios[it].name).collect::<Vec<_>>();
+            let suspect = |it: &Suspect| {
+                let signals = Suspect::SIGNALS.iter().zip(it.signals).map(|((name, _), signal)| (name.to_string(), json!(signal)));
+                json!({"scenario": spec.scenarios[it.scenario].name, "score": it.score(), "line": spec.source.line(it.span),
+                    "signals": serde_json::Map::from_iter(signals)})
+            };
+            let to_json = || {
+                json!({
+                    "suspects": suspects.ranking.iter().map(suspect).collect::<Vec<_>>(),
+                    "groups": titles(defect),
+                    "complete": exploration.graph.cut.is_none() && repairs.is_complete && isolation.is_complete,
+                    "diagnoses": suspects.diagnoses.iter().map(|it| names(it)).collect::<Vec<_>>(),
+                    "ochiai": suspects.heat.iter().map(|(span, score)| json!({"line": spec.source.line(*span), "score": score})).collect::<Vec<_>>(),
+                    "needed": names(&isolation.needed),
+                    "findings": passages_json(exploration, &passages),
+                })
+            };
+            let to_text = || [titles(defect), passages_text(exploration, &passages)].concat();
+            self.inquiry.input.options.report(Status::Done, to_json, to_text)
+        })
+    }
+}
+
+impl Repair {
+    pub fn report(&self) -> Result<Report, Diagnostics> {
+        self.inquiry.report("repairs", |defect, budget, progress| {
+            let (repairs, spec) = (defect.repairs(&defect.suspects(), budget, progress), &defect.program().spec);
+            let original = read_text(&self.inquiry.input.spec).unwrap_or_default();
+            let repair = |it: &explain::Repair| {
+                json!({"description": it.labelled(), "spec": styled_like(&original, &it.text), "diff": it.diff(spec),
+                    "weakens_requirement": it.weakens, "behaviour_kept": it.behaviour_kept, "other_defects": it.other_defects})
+            };
+            let to_json = || {
+                json!({"repairs": repairs.found.iter().map(repair).collect::<Vec<_>>(), "groups": titles(defect),
+                    "complete": defect.exploration.graph.cut.is_none() && repairs.is_complete, "tried": repairs.tried})
+            };
+            let to_text = || {
+                let told = (1..).zip(&repairs.found).map(|(rank, it)| format!("\n{rank}. {}\n{}\n{}", it.labelled(), it.figures(), it.diff(spec).trim_end()));
+                titles(defect).into_iter().chain(told).chain([format!("\n{}", repairs.extent())]).collect()
+            };
+            self.inquiry.input.options.report(Status::Done, to_json, to_text)
+        })
+    }
+}
+
+impl Coverage {
+    pub fn report(&self) -> Result<Report, Diagnostics> {
+        let exploration = self.search.explore(self.input.program()?, false)?;
+        let probes = self.search.watching(|progress| explain::probe_requirements(&exploration, progress))?;
+        let (program, unused) = (exploration.program(), explain::coverage(&exploration));
+        let name = |&scenario: &usize| &program.spec.scenarios[scenario].name;
+        let probe = |it: &Probe| {
+            let can_fail = Some(it.witness.is_some()).filter(|&can_fail| can_fail || it.is_complete);
+            let switched_off = it.witness.as_ref().map(|it| it.switched_off.iter().map(name).collect::<Vec<_>>());
+            json!({"scenario": name(&it.scenario), "triggered": it.is_triggered, "can_fail": can_fail,
+                "switched_off": switched_off, "test": it.witness.as_ref().map(|it| &it.test)})
+        };
+        let to_json = || {
+            json!({"complete": exploration.graph.cut.is_none(), "requirements": probes.iter().map(probe).collect::<Vec<_>>(),
+                "findings": passages_json(&exploration, &unused)})
+        };
+        let to_text = || {
+            let told = probes.iter().flat_map(|it| {
+                [it.describe(program)].into_iter().chain(it.witness.iter().map(|it| format!("{}\n", it.test)))
+            });
+            let all_used = unused.is_empty().then(|| "Every scenario, statement and event is used.".to_owned());
+            told.chain(passages_text(&exploration, &unused)).chain(all_used).collect()
+        };
+        Ok(self.input.options.report(Status::Done, to_json, to_text))
+    }
+}
+
+fn passages_json(exploration: &Exploration, passages: &[Passage]) -> Vec<Value> {
+    let program = exploration.program();
+    let passage = |passage: &Passage| {
+        let finding = |it: &Finding| {
+            json!({"text": it.text, "depth": it.depth, "step": it.step, "state": passage.state_at(&exploration.graph, it),
+                "line": it.span.map(|span| program.line(span))})
+        };
+        json!({"title": passage.title, "run": passage.run.as_ref().map(|run| program.event_names(&run.events)),
+            "findings": passage.findings.iter().map(finding).collect::<Vec<_>>()})
+    };
+    passages.iter().map(passage).collect()
+}
+
+fn passages_text(exploration: &Exploration, passages: &[Passage]) -> Vec<String> {
+    let line = |it: &Finding| format!("{}{}{}", "  ".repeat(1 + it.depth), it.text, it.places(exploration.program()));
+    let lines = |it: &Passage| -> Vec<String> {
+        (!it.title.is_empty())
+            .then(|| format!("\n{}:", it.title))
+            .into_iter()
+            .chain(it.findings.iter().map(line))
+            .collect()
+    };
+    passages.iter().flat_map(lines).collect()
+}

@@ -1,0 +1,157 @@
+//! Slices in sentences: for one run, and for the group as a whole.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::defect::Defect;
+use super::finding::{Finding, Passage};
+use super::replay::{Replay, Replayer};
+use super::slice::{Cause, Role, Slice};
+use crate::engine::{Program, Standing};
+use crate::explore::GroupKey;
+use crate::spec::Span;
+use crate::text::{listed, percent};
+use crate::traces::Trace;
+
+impl Slice {
+    /// The causes of one failing run, which need not be in any graph.
+    pub fn account(program: &Arc<Program>, run: &Trace, keys: &[GroupKey]) -> (Self, Vec<Passage>) {
+        let replay = Replayer::new(program).replay(run);
+        let slice = Slice::of(&replay, keys);
+        let violated = slice.causes.iter().filter(|cause| cause.role == Role::Violated).map(finding);
+        let endless = (replay.cycle > 0).then(|| {
+            let first = replay.events.len() - replay.cycle;
+            Finding::new(format!("Steps {} to {} repeat for ever.", first + 1, replay.events.len())).at_step(first)
+        });
+        let passages = [
+            ("The violation", violated.chain(endless).chain(waits(&replay)).collect()),
+            ("What is switched off", switched_off(&replay, run)),
+            ("What failed to happen", slice.omissions()),
+            ("What led there", slice.history(&replay)),
+        ];
+        let told = passages.into_iter().filter(|(_, findings)| !findings.is_empty());
+        (slice, told.map(|(title, findings)| Passage::new(title, Some(run), findings)).collect())
+    }
+
+    /// As a tree, in which each finding gives a reason for the one above it.
+    pub(super) fn omissions(&self) -> Vec<Finding> {
+        let mut reasons: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
+        for (id, cause) in self.causes.iter().enumerate().filter(|(_, cause)| cause.role.is_omission()) {
+            reasons.entry(cause.parent.filter(|&it| self.causes[it].role.is_omission())).or_default().push(id);
+        }
+        let below = |parent, depth| reasons.get(&parent).into_iter().flatten().rev().map(move |&id| (id, depth));
+        let (mut findings, mut open) = (Vec::new(), below(None, 0).collect::<Vec<_>>());
+        while let Some((id, depth)) = open.pop() {
+            findings.push(Finding { depth, ..finding(&self.causes[id]) });
+            open.extend(below(Some(id), depth + 1));
+        }
+        findings
+    }
+
+    fn history(&self, replay: &Replay) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = Vec::new();
+        for &step in &self.steps {
+            findings.push(Finding::new(replay.name_of_step(step)).at_step(step));
+            let is_here = |it: &&Cause| it.step == Some(step) && !it.role.is_omission() && it.role != Role::Violated;
+            let mut here: Vec<&Cause> = self.causes.iter().filter(is_here).collect();
+            here.sort_by_key(|cause| cause.role != Role::Requested);
+            findings.extend(here.into_iter().map(|cause| Finding { depth: 1, step: None, ..finding(cause) }));
+        }
+        findings.dedup();
+        findings
+    }
+}
+
+fn finding(cause: &Cause) -> Finding {
+    let is_key = cause.role == Role::FalseCondition;
+    Finding { text: cause.text.clone(), step: cause.step, span: Some(cause.span), depth: 0, is_key }
+}
+
+/// How long each starved `must` has waited, and the last events that the objects concerned received.
+fn waits(replay: &Replay) -> Vec<Finding> {
+    let (program, mut findings) = (&replay.program, Vec::new());
+    let mut concerned: Vec<_> = replay.last_event().into_iter().collect();
+    for (must, situation) in replay.starved().into_iter().zip(replay.situations.last().into_iter().cycle()) {
+        let offers =
+            situation.offers[must.instance].iter().filter(|it| it.statement == must.statement && it.stance.awaits());
+        let awaited: Vec<_> = offers.map(|offer| offer.event).collect();
+        let (name, since) = (&program.instances[must.instance].name, replay.rests_since(must));
+        let what =
+            if awaited.is_empty() { "its condition".to_owned() } else { listed(program.event_names(&awaited), "or") };
+        let length = crate::text::counted(replay.events.len() - since, "event");
+        let text = format!("{name} has waited for {what} since {}, through {length}.", replay.name_of_step(since));
+        findings.push(Finding::new(text).at_step(since).at(program.statement(must).span));
+        concerned.extend(awaited);
+    }
+    let receivers: std::collections::BTreeSet<usize> =
+        concerned.iter().filter_map(|&it| Some(program.route(it)?[1])).collect();
+    for object in receivers {
+        let before_end = &replay.events[..replay.states.len().saturating_sub(1)];
+        for side in [crate::spec::Side::System, crate::spec::Side::Environment] {
+            let is_to_it =
+                |&event: &_| program.side(event) == side && program.route(event).is_some_and(|it| it[1] == object);
+            if let Some(at) = before_end.iter().rposition(is_to_it) {
+                let (name, from) = (&program.objects[object].name, format!("{side:?}").to_lowercase());
+                let text =
+                    format!("The last that {name} received from the {from} was {}.", replay.name_of_step(at + 1));
+                findings.push(Finding::new(text).at_step(at + 1));
+            }
+        }
+    }
+    findings
+}
+
+/// Replays the run with each scenario that is off switched on, to see whether it would have stepped in.
+fn switched_off(replay: &Replay, run: &Trace) -> Vec<Finding> {
+    let program = &replay.program;
+    let intervention = |scenario: usize| {
+        let mut config = program.config.clone();
+        config.switch(program, scenario, &vec![true; program.roster[scenario].len()]);
+        let other = Arc::new(Program::compile(program.spec.clone(), &config).ok()?);
+        let changed = Replayer::new(&other).replay(run);
+        let (time, situation) = (changed.events.len(), changed.situations.get(changed.events.len())?);
+        let is_its = |(instance, _): &(usize, _)| other.instances[*instance].scenario == scenario;
+        let request = |event| situation.offers_of(event).filter(|(_, offer)| offer.stance.requests()).find(is_its);
+        let ((instance, offer), deed) = match run.events.get(time).map(|&event| other.standing(situation, event)) {
+            Some(Standing::Prevented(blocks)) => (blocks.into_iter().find(is_its)?, "prevented"),
+            _ => (situation.enabled.iter().find_map(|&event| request(event))?, "requested"),
+        };
+        let (name, event) = (&other.instances[instance].name, other.event_name(offer.event));
+        let since = changed.name_of_step(changed.last_move(instance, time).unwrap_or(0));
+        let doc = &program.spec.scenarios[scenario].doc;
+        let text = format!("Switched on, {name} would have {deed} {event}, because of {since}. {doc}");
+        Some(Finding::new(text.trim_end()).at_step(time).at(offer.span).key())
+    };
+    let is_off = |&scenario: &usize| program.roster[scenario].iter().any(|switch| !switch.on);
+    (0..program.spec.scenarios.len()).filter(is_off).filter_map(intervention).collect()
+}
+
+impl Defect {
+    pub(super) fn slices(&self) -> Vec<Slice> {
+        let mut replayer = Replayer::new(self.program());
+        self.failing.iter().map(|run| Slice::of(&replayer.replay(run), &self.keys)).collect()
+    }
+
+    /// The intersection of the failing runs' slices, and the rest of their union.
+    pub fn shared_causes(&self) -> [Passage; 2] {
+        let (spec, slices) = (&self.program().spec, self.slices());
+        let mut counts: BTreeMap<(Span, Option<usize>), usize> = BTreeMap::new();
+        for slice in &slices {
+            let places: std::collections::BTreeSet<_> = slice.causes.iter().map(|it| (it.span, it.scenario)).collect();
+            places.into_iter().for_each(|place| *counts.entry(place).or_default() += 1);
+        }
+        [true, false].map(|is_shared| {
+            let finding = |(&(span, scenario), &count): (&(Span, Option<usize>), &usize)| {
+                let owner = scenario.map(|it| format!("{}: ", spec.scenarios[it].name)).unwrap_or_default();
+                let share = if is_shared { String::new() } else { format!(", in {}", percent(count, slices.len())) };
+                Finding::new(format!("{owner}`{}`{share}", spec.source.quote(span))).at(span)
+            };
+            let title = if is_shared { "In the slice of each of these failing runs" } else { "In only some slices" };
+            Passage::new(
+                title,
+                None,
+                counts.iter().filter(|(_, count)| (**count == slices.len()) == is_shared).map(finding),
+            )
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! The parts of a spec that no run uses.
+
+use std::collections::BTreeMap;
+
+use super::finding::{Finding, Passage};
+use crate::explore::Exploration;
+use crate::spec::Span;
+use crate::text::listed;
+
+/// One passage for each kind of part that has any.
+pub(crate) fn coverage(exploration: &Exploration) -> Vec<Passage> {
+    let (coverage, program) = (&exploration.graph.coverage, exploration.program());
+    let (mut idle, mut unreached) = (Vec::new(), Vec::new());
+    for (id, scenario) in
+        program.spec.scenarios.iter().enumerate().filter(|(id, _)| program.roster[*id].iter().any(|it| it.on))
+    {
+        let mut next = 0;
+        while let Some(statement) = scenario.statements.get(next) {
+            if coverage.entered.contains(&(id, next)) {
+                next += 1;
+                continue;
+            }
+            match next {
+                0 => idle.push(Finding::new(&scenario.name).at(scenario.span)),
+                _ => unreached.push(
+                    Finding::new(format!("`{}` in {}", program.spec.source.quote(statement.span), scenario.name))
+                        .at(statement.span),
+                ),
+            }
+            next = statement.extent.end;
+        }
+    }
+    let mut disabled: BTreeMap<Span, Vec<_>> = BTreeMap::new();
+    for event in program.events().filter(|event| !coverage.occurred.contains(event)) {
+        disabled.entry(program.signature(event).span).or_default().push(event);
+    }
+    let mut refused: BTreeMap<Span, Vec<_>> = BTreeMap::new();
+    for &(span, event) in coverage.requested.iter().filter(|(_, event)| !coverage.occurred.contains(event)) {
+        refused.entry(span).or_default().push(event);
+    }
+    let events = |by_place: BTreeMap<Span, Vec<_>>| {
+        let finding = |(span, mut events): (Span, Vec<_>)| {
+            events.sort();
+            Finding::new(listed(program.event_names(&events), "and")).at(span)
+        };
+        by_place.into_iter().map(finding).collect()
+    };
+    let extent = if exploration.graph.cut.is_some() { " in the part explored" } else { "" };
+    let parts: [(&str, Vec<Finding>); 4] = [
+        ("Scenarios never active", idle),
+        ("Statements never reached", unreached),
+        ("Events never enabled", events(disabled)),
+        ("Requests never granted", events(refused)),
+    ];
+    parts
+        .into_iter()
+        .filter(|(_, all)| !all.is_empty())
+        .map(|(title, all)| Passage::new(format!("{title}{extent}"), None, all))
+        .collect()
+}

@@ -1,0 +1,64 @@
+//! What an analysis has to say, in a form that the window, the command line and the report all show.
+
+use crate::engine::Program;
+use crate::explore::{Graph, StateId};
+use crate::spec::Span;
+use crate::traces::Trace;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Passage {
+    pub title: String,
+    /// The run that the findings' steps are in.
+    pub run: Option<Trace>,
+    pub findings: Vec<Finding>,
+}
+
+/// A sentence, with the step and the place in the source that it is about.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Finding {
+    pub text: String,
+    pub step: Option<usize>,
+    pub span: Option<Span>,
+    /// It gives a reason for the last finding before it that is less deep.
+    pub depth: usize,
+    /// The likeliest places of the fault stand out.
+    pub is_key: bool,
+}
+
+impl Passage {
+    pub fn new(title: impl Into<String>, run: Option<&Trace>, findings: impl IntoIterator<Item = Finding>) -> Self {
+        Self { title: title.into(), run: run.cloned(), findings: findings.into_iter().collect() }
+    }
+
+    /// The state after a finding's step. An event that ends the run leads to none.
+    pub fn state_at(&self, graph: &Graph, finding: &Finding) -> Option<StateId> {
+        let states = graph.follow(&self.run.as_ref()?.events).map(|edge| edge.target.state());
+        [graph.state_ids().next()].into_iter().chain(states).nth(finding.step?)?
+    }
+}
+
+impl Finding {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub fn at_step(self, step: usize) -> Self {
+        Self { step: Some(step), ..self }
+    }
+
+    pub fn at(self, span: Span) -> Self {
+        Self { span: Some(span), ..self }
+    }
+
+    /// ` (step 3, line 12)`, for where there are no links.
+    pub fn places(&self, program: &Program) -> String {
+        let step = self.step.map(|step| format!("step {step}"));
+        let places: Vec<String> =
+            step.into_iter().chain(self.span.map(|span| format!("line {}", program.line(span)))).collect();
+        if places.is_empty() { String::new() } else { format!(" ({})", places.join(", ")) }
+    }
+
+    pub fn key(self) -> Self {
+        Self { is_key: true, ..self }
+    }
+}

@@ -1,0 +1,275 @@
+//! Searches for edits that remove a defect, and checks each by exploring the edited spec in full.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::defect::Defect;
+use super::mutation::{Edit, edits};
+use super::suspects::Suspects;
+use super::trial::Yardstick;
+use super::warnings::warnings;
+use crate::engine::{Config, Outcome, Program};
+use crate::explore::{Exploration, GroupKey, Progress};
+use crate::spec::{ScenarioKind, Span, Spec};
+use crate::text::{counted, grouped};
+use crate::traces::Trace;
+
+const MOST_EDITS: usize = 3;
+/// How many edits that help, but not enough, are each tried with a further one.
+const BEAM: usize = 3;
+const MOST_FOR_ONE_SCENARIO: usize = 3;
+/// The budget is looked at between batches, so that the result does not depend on threads.
+const BATCH: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Budget {
+    /// For all the candidates together. Reading one counts as 50.
+    pub states: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { states: 8_000_000 }
+    }
+}
+
+pub(crate) struct Repairs {
+    /// Best first, and those that weaken a requirement last.
+    pub found: Vec<Repair>,
+    pub tried: usize,
+    /// Whether every candidate was tried, and explored to the end.
+    pub is_complete: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Repair {
+    pub description: String,
+    /// The whole file, with plain line ends.
+    pub text: String,
+    /// Whether it changes a requirement, monitor or test: what is asked for, and not how it is done.
+    pub weakens: bool,
+    pub behaviour_kept: f64,
+    /// The groups of defects that the spec still has.
+    pub other_defects: usize,
+    /// The scenarios that it edits, each with the place. Those of later edits are only the scenario's.
+    pub(super) places: Vec<(usize, Span)>,
+    pub(super) merit: f64,
+    cost: f64,
+    replaced: Vec<usize>,
+}
+
+impl Repairs {
+    pub fn extent(&self) -> String {
+        let rest = if self.is_complete { "" } else { " The search was cut short, so there may be other repairs." };
+        format!(
+            "{}{} tried.{rest}",
+            if self.found.is_empty() { "No repair was found. " } else { "" },
+            counted(self.tried, "edit")
+        )
+    }
+}
+
+impl Repair {
+    /// In unified form, with a line of context.
+    pub fn diff(&self, spec: &Spec) -> String {
+        let diff = similar::TextDiff::from_lines(spec.file_text(), &self.text);
+        diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
+    }
+
+    pub fn labelled(&self) -> String {
+        format!("{}{}", if self.weakens { "Changes a requirement, and may weaken it: " } else { "" }, self.description)
+    }
+
+    pub fn figures(&self) -> String {
+        let rest = match self.other_defects {
+            0 => "No defect is left".to_owned(),
+            count => format!("It leaves {} of other defects", counted(count, "group")),
+        };
+        format!("It keeps {:.0}% of the behaviour. {rest}.", 100.0 * self.behaviour_kept)
+    }
+}
+
+/// A spec to edit: the original, or one in which earlier edits have removed a part of the defect.
+struct Base {
+    program: Arc<Program>,
+    so_far: Option<Repair>,
+    /// The groups that have to go, and a run into each.
+    faults: Vec<(GroupKey, Trace)>,
+}
+
+enum Attempt {
+    Failed,
+    Undecided,
+    Helps(Box<Base>),
+    Works(Repair),
+}
+
+struct Search<'a> {
+    defect: &'a Defect,
+    suspects: &'a Suspects,
+    yardstick: Yardstick<'a>,
+    progress: &'a Progress,
+}
+
+impl Defect {
+    pub fn repairs(&self, suspects: &Suspects, budget: Budget, progress: &Progress) -> Repairs {
+        let search = Search { defect: self, suspects, yardstick: Yardstick::new(self), progress };
+        let faults = self.keys.iter().copied().zip(self.examples.iter().cloned()).collect();
+        let mut bases = vec![Base { program: self.program().clone(), so_far: None, faults }];
+        let (mut repairs, mut spent) = (Repairs { found: Vec::new(), tried: 0, is_complete: true }, 0);
+        for _ in 0..MOST_EDITS {
+            let mut helping = Vec::new();
+            for base in &bases {
+                for batch in search.candidates(base).chunks(BATCH) {
+                    if spent > budget.states || progress.is_cancelled() {
+                        repairs.is_complete = false;
+                        break;
+                    }
+                    for (attempt, states) in batch.par_iter().map(|edit| search.attempt(base, edit)).collect::<Vec<_>>()
+                    {
+                        (spent, repairs.tried) = (spent + 50 + states, repairs.tried + 1);
+                        match attempt {
+                            Attempt::Failed => {}
+                            Attempt::Undecided => repairs.is_complete = false,
+                            Attempt::Helps(base) => helping.push(*base),
+                            Attempt::Works(repair) => repairs.found.push(repair),
+                        }
+                    }
+                    let merit = |base: &Base| base.so_far.as_ref().map_or(0.0, |it| it.merit);
+                    helping.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+                    helping.truncate(BEAM);
+                    progress.announce(format!(
+                        "{} tried, of which {} work",
+                        counted(repairs.tried, "edit"),
+                        grouped(repairs.found.len())
+                    ));
+                }
+            }
+            if repairs.found.iter().any(|repair| !repair.weakens || repair.cost < 2.0) {
+                break;
+            }
+            bases = helping;
+        }
+        repairs.found.sort_by(|a, b| a.weakens.cmp(&b.weakens).then(b.merit.total_cmp(&a.merit)));
+        let mut kept: Vec<Repair> = Vec::new();
+        for repair in repairs.found {
+            let scenario = |repair: &Repair| repair.places.first().map(|(scenario, _)| *scenario);
+            let rivals = kept.iter().filter(|it| scenario(it) == scenario(&repair)).count();
+            let is_new = kept.iter().all(|it| it.text != repair.text);
+            kept.extend((rivals < MOST_FOR_ONE_SCENARIO && is_new).then_some(repair));
+        }
+        Repairs { found: kept, ..repairs }
+    }
+}
+
+impl Search<'_> {
+    /// The smallest first, and among those of one size the most suspicious.
+    fn candidates(&self, base: &Base) -> Vec<Edit> {
+        let program = &base.program;
+        let mut edits = edits(&program.spec, |scenario| program.roster[scenario].iter().any(|switch| switch.on));
+        edits.retain(|edit| base.so_far.is_none() || !self.weakens(edit));
+        edits.sort_by(|a, b| a.size.cmp(&b.size).then(self.suspicion(b).total_cmp(&self.suspicion(a))));
+        edits
+    }
+
+    fn suspicion(&self, edit: &Edit) -> f64 {
+        edit.scenario.map_or(0.0, |scenario| self.suspects.score_of(scenario))
+    }
+
+    fn weakens(&self, edit: &Edit) -> bool {
+        let kind = edit.scenario.map(|scenario| self.defect.program().spec.scenarios[scenario].kind);
+        kind.is_some_and(|kind| !matches!(kind, ScenarioKind::Rule | ScenarioKind::Assumption))
+    }
+
+    /// Also gives the number of states that it explored.
+    fn attempt(&self, base: &Base, edit: &Edit) -> (Attempt, usize) {
+        let spec = &base.program.spec;
+        let text = edit.splice.apply(spec.file_text());
+        let config = Config { is_lenient: true, ..base.program.config.clone() };
+        let compiled = Spec::parse_with(&spec.source.name, &text, &spec.added)
+            .and_then(|it| Program::compile(Arc::new(it), &config));
+        match compiled.ok().filter(|program| !base.faults.iter().all(|(key, run)| still_fails(program, *key, run))) {
+            None => (Attempt::Failed, 0),
+            Some(program) => {
+                let changed = self.yardstick.explore(program, self.progress);
+                (self.judge(base, edit, text, &changed), changed.graph.state_count())
+            }
+        }
+    }
+
+    fn judge(&self, base: &Base, edit: &Edit, text: String, changed: &Exploration) -> Attempt {
+        let (earlier, original) = (base.so_far.as_ref(), &self.defect.exploration);
+        let replaced: Vec<usize> = earlier.iter().flat_map(|it| &it.replaced).chain(&edit.replaced).copied().collect();
+        let Some(verdict) = self.yardstick.judge(changed, &replaced) else { return Attempt::Undecided };
+        let is_fault = |key: &GroupKey| self.defect.keys.contains(key) || verdict.added.contains(key);
+        let groups = changed.groups.iter().filter(|group| is_fault(&group.key));
+        let faults: Vec<(GroupKey, Trace)> = groups.map(|group| (group.key, Trace::example_of(group))).collect();
+        let has_helped = base.faults.iter().any(|(key, _)| faults.iter().all(|(other, _)| other != key));
+        if verdict.loss.is_some() || !has_helped || self.weakens(edit) && !faults.is_empty() {
+            return Attempt::Failed;
+        }
+        let behaviour_kept = self.yardstick.behaviour_kept(&changed.graph);
+        let strength = edit
+            .scenario
+            .filter(|_| self.weakens(edit))
+            .map_or(1.0, |it| self.yardstick.strength_kept(&changed.graph, it));
+        let [defects, defects_before] =
+            [changed, original].map(|it| it.groups.iter().filter(|it| it.key.kind.is_defect()).count());
+        let [events, events_before] = [changed, original].map(|it| it.graph.coverage.occurred.len() as f64);
+        let cost = earlier.map_or(0.0, |it| it.cost) + edit.size.cost();
+        // A slip tends to leave parts of a spec dead, and its true repair brings them back to life.
+        let merit =
+            0.5 * behaviour_kept + 0.4 * strength + 0.5 * (events - events_before) / events.max(events_before).max(1.0)
+                - 0.15 * cost
+                - 0.1 * warnings(changed).len() as f64
+                - 0.3 * defects as f64 / defects_before.max(1) as f64
+                + 0.1 * self.suspicion(edit);
+        let span = |scenario: usize| {
+            if earlier.is_some() { original.program().spec.scenarios[scenario].span } else { edit.splice.span }
+        };
+        let repair = Repair {
+            description: format!(
+                "{}{}.",
+                earlier.map(|it| format!("{} ", it.description)).unwrap_or_default(),
+                edit.description
+            ),
+            text,
+            weakens: self.weakens(edit),
+            behaviour_kept,
+            other_defects: defects,
+            places: earlier
+                .iter()
+                .flat_map(|it| it.places.clone())
+                .chain(edit.scenario.map(|it| (it, span(it))))
+                .collect(),
+            merit,
+            cost,
+            replaced,
+        };
+        match faults.is_empty() {
+            true => Attempt::Works(repair),
+            false => {
+                Attempt::Helps(Box::new(Base { program: changed.program().clone(), so_far: Some(repair), faults }))
+            }
+        }
+    }
+}
+
+/// Whether a run that ended in a group still does. It takes far less than a search, and most edits fail it.
+fn still_fails(program: &Program, key: GroupKey, run: &Trace) -> bool {
+    let mut outcome = program.start().outcome;
+    for &event in run.events.iter().filter(|_| run.cycle == 0) {
+        let Outcome::State(state) = &outcome else { return false };
+        let situation = program.situation(state);
+        if !situation.enabled.contains(&event) {
+            return false;
+        }
+        outcome = program.step(&situation, event).outcome;
+    }
+    let (ending, last) = match outcome {
+        Outcome::State(state) => (program.situation(&state).dead_end, None),
+        Outcome::Ended(ending) => (Some(ending), run.events.last().copied()),
+    };
+    ending.is_some_and(|ending| GroupKey::all_of(program, &ending, last).any(|other| other == key))
+}

@@ -1,0 +1,183 @@
+//! Judges a changed spec against the one that has the defect. Both have the same events and scenarios, so their
+//! numbers agree.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
+
+use super::defect::Defect;
+use crate::engine::{EventId, Program};
+use crate::explore::{Exploration, Graph, GroupKey, Limits, Progress, Resistance, StateId};
+
+/// A changed spec may have this many states, or four times those of the original if that is more.
+const ROOM: usize = 100_000;
+/// The pairs of states in which two versions of a requirement are compared.
+const MOST_COMPARED: usize = 400;
+/// How much a transition counts as behaviour to keep, if no run through it passes.
+const WORTH_OF_HOPELESS: f64 = 0.15;
+
+pub(super) struct Yardstick<'a> {
+    defect: &'a Defect,
+    before: Liveliness,
+}
+
+pub(super) struct Verdict {
+    /// The defect's own groups that are still there.
+    pub remaining: usize,
+    pub added: Vec<GroupKey>,
+    /// What no longer happens, if the change does harm in that way.
+    pub loss: Option<String>,
+}
+
+/// What shows that a spec still does something.
+struct Liveliness {
+    /// The events that some step takes without ending the run.
+    events: BTreeSet<EventId>,
+    /// Whether some run ends normally, with no `must` of an assumption left open.
+    finishes: bool,
+    /// Whether some run ends normally with one open: the environment is stuck.
+    stalls: bool,
+    goes_on: bool,
+}
+
+impl Liveliness {
+    fn of(exploration: &Exploration) -> Self {
+        let (graph, program) = (&exploration.graph, exploration.program());
+        let mut events = program.no_events();
+        for state in graph.state_ids() {
+            events
+                .extend(graph.edges(state).filter(|edge| edge.target.state().is_some()).map(|edge| edge.event.index()));
+        }
+        let musts: Vec<_> = program.musts().collect();
+        let is_stuck = |state| musts.iter().any(|&must| program.rests_at(state, must)) && !program.is_finished(state);
+        let ends =
+            || graph.state_ids().filter(|&state| graph.ends_normally(state)).map(|state| is_stuck(graph.state(state)));
+        Self {
+            events: events.ones().map(|event| EventId(event as u32)).collect(),
+            finishes: ends().any(|is_stuck| !is_stuck),
+            stalls: ends().any(|is_stuck| is_stuck),
+            goes_on: has_cycle(exploration),
+        }
+    }
+}
+
+pub(super) fn has_cycle(exploration: &Exploration) -> bool {
+    let graph = &exploration.graph;
+    let stops = graph.state_ids().filter(|&state| graph.edge_numbers(state).is_empty()).map(|state| (state, None));
+    let goals =
+        stops.chain(graph.exits().filter(|(_, event, _)| event.is_some()).map(|(state, event, _)| (state, event)));
+    graph.state_count() > 0 && !exploration.outlook().predecessors.distances(graph, Resistance::Everybody, goals).has(0)
+}
+
+impl<'a> Yardstick<'a> {
+    pub fn new(defect: &'a Defect) -> Self {
+        Self { defect, before: Liveliness::of(&defect.exploration) }
+    }
+
+    pub fn explore(&self, program: Program, progress: &Progress) -> Exploration {
+        let limits = Limits { states: ROOM.max(4 * self.defect.graph().state_count()), ..Limits::default() };
+        Exploration::of(Arc::new(program), &limits, progress)
+    }
+
+    /// Nothing, if the search was cut short. `replaced` are the signatures whose requests the change has rewritten.
+    pub fn judge(&self, changed: &Exploration, replaced: &[usize]) -> Option<Verdict> {
+        let keys = || changed.groups.iter().map(|group| group.key);
+        let is_old = |key: &GroupKey| self.defect.exploration.groups.iter().any(|group| group.key == *key);
+        changed.graph.cut.is_none().then(|| Verdict {
+            remaining: keys().filter(|key| self.defect.keys.contains(key)).count(),
+            added: keys().filter(|key| !is_old(key)).collect(),
+            loss: self.loss(changed, replaced),
+        })
+    }
+
+    fn loss(&self, changed: &Exploration, replaced: &[usize]) -> Option<String> {
+        let (program, before, now) = (self.defect.program(), &self.before, Liveliness::of(changed));
+        // A request for the wrong event is put right by one for another, as long as as many events still occur.
+        let is_replaced =
+            |event| replaced.contains(&program.signature_of(event)) && now.events.len() >= before.events.len();
+        let cycle_is_the_defect = self.defect.examples.iter().any(|run| run.cycle > 0);
+        let passed_before = self.defect.graph().state_count() > 0 && !self.defect.hopeless.has(0);
+        if let Some(&lost) =
+            before.events.difference(&now.events).find(|&&event| !is_replaced(event) && self.matters(event, &now))
+        {
+            Some(format!("{} can no longer occur", program.event_name(lost)))
+        } else if before.goes_on && !now.goes_on && !cycle_is_the_defect {
+            Some("no run goes on for ever any more".to_owned())
+        } else if (before.finishes || now.events.is_empty()) && passed_before && !now.finishes && !now.goes_on {
+            Some("no run comes to a proper end any more".to_owned())
+        } else if now.stalls && !before.stalls {
+            Some("runs now stop with the environment stuck at a `must`".to_owned())
+        } else {
+            None
+        }
+    }
+
+    /// An event that only failing runs take may go, if others of its name still occur.
+    fn matters(&self, event: EventId, now: &Liveliness) -> bool {
+        let (graph, program, hopeless) = (self.defect.graph(), self.defect.program(), &self.defect.hopeless);
+        let has_siblings = now.events.iter().any(|&it| program.signature_of(it) == program.signature_of(event));
+        let mut edges = graph.state_ids().flat_map(|state| graph.edges(state)).filter(|edge| edge.event == event);
+        !has_siblings || hopeless.has(0) || edges.any(|edge| edge.target.state().is_some_and(|it| !hopeless.has(it)))
+    }
+
+    /// The share of the original's transitions that the changed spec takes after the same events. New choices where
+    /// runs could pass before count against it.
+    pub fn behaviour_kept(&self, changed: &Graph) -> f64 {
+        let (old, hopeless) = (self.defect.graph(), &self.defect.hopeless);
+        let mut matched = FixedBitSet::with_capacity(old.transition_count());
+        let mut added = FxHashSet::default();
+        for (mine, theirs) in in_step(old, changed) {
+            let mut others = changed.edges(theirs).peekable();
+            for edge in old.edges(mine) {
+                while others.next_if(|other| other.event < edge.event).is_some() {}
+                matched.extend(others.peek().filter(|other| other.event == edge.event).map(|_| edge.number as usize));
+            }
+            let is_new = |event: &EventId| !hopeless.has(mine) && old.edges(mine).all(|edge| edge.event != *event);
+            added.extend(changed.edges(theirs).map(|edge| edge.event).filter(is_new).map(|event| (mine, event)));
+        }
+        let (mut kept, mut total) = (0.0, added.len() as f64);
+        for edge in old.state_ids().flat_map(|state| old.edges(state)) {
+            let worth = edge.target.state().map_or(0.0, |it| if hopeless.has(it) { WORTH_OF_HOPELESS } else { 1.0 });
+            total += worth;
+            kept += if matched.contains(edge.number as usize) { worth } else { 0.0 };
+        }
+        if total > 0.0 { kept / total } else { 1.0 }
+    }
+
+    /// The share of what a requirement or monitor blocked and owed that its changed version still does.
+    pub fn strength_kept(&self, changed: &Graph, scenario: usize) -> f64 {
+        let demands = |graph: &Graph, state: StateId| -> BTreeSet<Option<EventId>> {
+            let (program, state) = (&graph.program, graph.state(state));
+            let situation = program.situation(state);
+            let instances = (0..program.instances.len()).filter(|&it| program.instances[it].scenario == scenario);
+            let of_instance = |instance| {
+                let owed = program.rests(state, instance).filter(|(_, sync)| sync.must).map(|_| None);
+                situation.events(instance, |stance| stance.blocks()).into_iter().map(Some).chain(owed)
+            };
+            instances.flat_map(of_instance).collect()
+        };
+        let (old, (mut shared, mut total)) = (self.defect.graph(), (0, 0));
+        for (mine, theirs) in in_step(old, changed).take(MOST_COMPARED) {
+            let (before, now) = (demands(old, mine), demands(changed, theirs));
+            shared += before.intersection(&now).count();
+            total += before.union(&now).count();
+        }
+        if total > 0 { shared as f64 / total as f64 } else { 1.0 }
+    }
+}
+
+/// The pairs of states that the same events lead to in two graphs, breadth first.
+pub(super) fn in_step<'a>(first: &'a Graph, second: &'a Graph) -> impl Iterator<Item = (StateId, StateId)> + 'a {
+    let mut open = VecDeque::from_iter((first.state_count() > 0 && second.state_count() > 0).then_some((0, 0)));
+    let mut seen = FxHashSet::from_iter([(0, 0)]);
+    std::iter::from_fn(move || {
+        let (mine, theirs) = open.pop_front()?;
+        let both = first.edges(mine).filter_map(|edge| {
+            Some((edge.target.state()?, second.edges(theirs).find(|other| other.event == edge.event)?.target.state()?))
+        });
+        open.extend(both.filter(|&pair| seen.insert(pair)));
+        Some((mine, theirs))
+    })
+}
