@@ -102,7 +102,7 @@ impl Explain {
 impl Repair {
     pub fn report(&self) -> Result<Report, Diagnostics> {
         self.inquiry.report("repairs", |defect, budget, progress| {
-            let (repairs, spec) = (defect.repairs(&defect.suspects(), budget, progress), &defect.program().spec);
+            let (repairs, spec) = (defect.repairs(&defect.suspects(progress), budget, progress), &defect.program().spec);
             let original = read_text(&self.inquiry.input.spec).unwrap_or_default();
             let repair = |it: &explain::Repair| {
                 json!({"description": it.labelled(), "spec": styled_like(&original, &it.text), "diff": it.diff(spec),

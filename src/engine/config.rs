@@ -57,6 +57,13 @@ impl Config {
 }
 
 impl Config {
+    /// The same, with all of a scenario on or off.
+    pub(crate) fn switched(&self, program: &Program, scenario: usize, on: bool) -> Self {
+        let mut config = self.clone();
+        config.switch(program, scenario, &vec![on; program.roster[scenario].len()]);
+        config
+    }
+
     /// Sets each instance of a scenario on or off, with no more entries than it takes. So one that is as the file
     /// has it leaves no trace.
     pub(crate) fn switch(&mut self, program: &Program, scenario: usize, on: &[bool]) {

@@ -88,6 +88,11 @@ impl Program {
         &self.spec.scenarios[self.instances[instance].scenario]
     }
 
+    /// Whether a scenario has any instance.
+    pub fn is_on(&self, scenario: usize) -> bool {
+        self.roster[scenario].iter().any(|switch| switch.on)
+    }
+
     pub fn statement(&self, place: Place) -> &Statement {
         &self.scenario(place.instance).statements[place.statement]
     }

@@ -105,8 +105,7 @@ fn waits(replay: &Replay) -> Vec<Finding> {
 fn switched_off(replay: &Replay, run: &Trace) -> Vec<Finding> {
     let program = &replay.program;
     let intervention = |scenario: usize| {
-        let mut config = program.config.clone();
-        config.switch(program, scenario, &vec![true; program.roster[scenario].len()]);
+        let config = program.config.switched(program, scenario, true);
         let other = Arc::new(Program::compile(program.spec.clone(), &config).ok()?);
         let changed = Replayer::new(&other).replay(run);
         let (time, situation) = (changed.events.len(), changed.situations.get(changed.events.len())?);

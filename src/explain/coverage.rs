@@ -11,9 +11,7 @@ use crate::text::listed;
 pub(crate) fn coverage(exploration: &Exploration) -> Vec<Passage> {
     let (coverage, program) = (&exploration.graph.coverage, exploration.program());
     let (mut idle, mut unreached) = (Vec::new(), Vec::new());
-    for (id, scenario) in
-        program.spec.scenarios.iter().enumerate().filter(|(id, _)| program.roster[*id].iter().any(|it| it.on))
-    {
+    for (id, scenario) in program.spec.scenarios.iter().enumerate().filter(|(id, _)| program.is_on(*id)) {
         let mut next = 0;
         while let Some(statement) = scenario.statements.get(next) {
             if coverage.entered.contains(&(id, next)) {

@@ -21,7 +21,7 @@ pub(crate) struct Explanation {
 impl Defect {
     pub fn explain(&self, budget: Budget, progress: &Progress) -> Explanation {
         let (program, run) = (self.program(), &self.examples[0]);
-        let suspects = self.suspects();
+        let suspects = self.suspects(progress);
         let repairs = self.repairs(&suspects, budget, progress);
         let (suspects, isolation) = (suspects.with_repairs(self, &repairs), self.isolate(progress));
         let suspect = |it: &Suspect| {

@@ -41,8 +41,7 @@ pub(crate) fn inject(
     }
     let (program, spec) = (sound.program(), &sound.program().spec);
     let mut by_kind: BTreeMap<&str, Vec<(usize, Splice)>> = BTreeMap::new();
-    for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(id, _)| program.roster[*id].iter().any(|it| it.on))
-    {
+    for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(id, _)| program.is_on(*id)) {
         slips(spec, scenario)
             .into_iter()
             .for_each(|(kind, splice)| by_kind.entry(kind).or_default().push((id, splice)));
@@ -62,7 +61,7 @@ pub(crate) fn inject(
                 Some((id, Defect::of(&explore(&it.apply(spec.file_text()))?, &[], progress)?, it))
             });
             let Some((scenario, defect, splice)) = faulty else { continue };
-            let suspects = defect.suspects();
+            let suspects = defect.suspects(progress);
             let repairs = defect.repairs(&suspects, Budget::default(), progress);
             let repaired = repairs.found.first().and_then(|repair| explore(&repair.text)).filter(|it| !it.has_defect());
             let is_sound = repaired

@@ -55,16 +55,14 @@ impl Defect {
         let mut is_complete = true;
         let mut attempt = |config: &Config, scenario: usize, on: bool| -> Option<(Config, Exploration)> {
             progress.announce(format!("Trying {} {}", scenarios[scenario].name, if on { "on" } else { "off" }));
-            let mut config = config.clone();
-            config.switch(program, scenario, &vec![on; program.roster[scenario].len()]);
+            let config = config.switched(program, scenario, on);
             let explored = yardstick.explore(Program::compile(program.spec.clone(), &config).ok()?, progress);
             is_complete &= explored.graph.cut.is_none();
             Some((config, explored))
         };
-        let is_on = |scenario: usize| program.roster[scenario].iter().any(|switch| switch.on);
         let mut toggles = Vec::new();
         for scenario in (0..scenarios.len()).filter(|&it| !program.roster[it].is_empty()) {
-            let turns_on = !is_on(scenario);
+            let turns_on = !program.is_on(scenario);
             let Some((config, explored)) = attempt(&program.config, scenario, turns_on) else { continue };
             let Some(verdict) = yardstick.judge(&explored, &[]).filter(|verdict| verdict.remaining == 0) else {
                 continue;
@@ -77,7 +75,7 @@ impl Defect {
         toggles.sort_by_key(|toggle| (toggle.objection.is_some(), toggle.brings.len()));
 
         let (mut needed, mut config): (Vec<usize>, _) =
-            ((0..scenarios.len()).filter(|&it| is_on(it)).collect(), program.config.clone());
+            ((0..scenarios.len()).filter(|&it| program.is_on(it)).collect(), program.config.clone());
         // Switching one off can free another that was needed before.
         let mut count = usize::MAX;
         while needed.len() < std::mem::replace(&mut count, needed.len()) {

@@ -3,6 +3,7 @@
 mod causes;
 mod changes;
 mod coverage;
+mod deadness;
 mod defect;
 mod diagnosis;
 mod explanation;

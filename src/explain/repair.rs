@@ -4,16 +4,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::deadness::{deadness, values_taken};
 use super::defect::Defect;
-use super::mutation::{Edit, edits};
+use super::mutation::{Edit, Size, edits};
 use super::suspects::Suspects;
 use super::trial::Yardstick;
-use super::warnings::warnings;
-use crate::engine::{Config, Outcome, Program};
+use crate::engine::{Attribute, Config, Outcome, Program};
 use crate::explore::{Exploration, GroupKey, Progress};
-use crate::spec::{ScenarioKind, Span, Spec};
+use crate::spec::{ScenarioKind, Span, Spec, Value};
 use crate::text::{counted, grouped};
 use crate::traces::Trace;
+use std::collections::BTreeSet;
 
 const MOST_EDITS: usize = 3;
 /// How many edits that help, but not enough, are each tried with a further one.
@@ -109,19 +110,37 @@ struct Search<'a> {
     defect: &'a Defect,
     suspects: &'a Suspects,
     yardstick: Yardstick<'a>,
+    values: BTreeSet<(Attribute, Value)>,
     progress: &'a Progress,
 }
 
 impl Defect {
     pub fn repairs(&self, suspects: &Suspects, budget: Budget, progress: &Progress) -> Repairs {
-        let search = Search { defect: self, suspects, yardstick: Yardstick::new(self), progress };
+        let search = Search {
+            defect: self,
+            suspects,
+            yardstick: Yardstick::new(self),
+            values: values_taken(&self.exploration),
+            progress,
+        };
         let faults = self.keys.iter().copied().zip(self.examples.iter().cloned()).collect();
         let mut bases = vec![Base { program: self.program().clone(), so_far: None, faults }];
         let (mut repairs, mut spent) = (Repairs { found: Vec::new(), tried: 0, is_complete: true }, 0);
         for _ in 0..MOST_EDITS {
             let mut helping = Vec::new();
+            // Once something works, only a few small edits can do better.
+            let cheapest = repairs
+                .found
+                .iter()
+                .filter(|it| !it.weakens || it.cost < 2.0)
+                .map(|it| it.cost)
+                .fold(f64::MAX, f64::min);
             for base in &bases {
-                for batch in search.candidates(base).chunks(BATCH) {
+                let so_far = base.so_far.as_ref().map_or(0.0, |it| it.cost);
+                let mut candidates = search.candidates(base);
+                candidates
+                    .retain(|edit| cheapest == f64::MAX || edit.size == Size::Word && so_far + edit.cost < cheapest);
+                for batch in candidates.chunks(BATCH) {
                     if spent > budget.states || progress.is_cancelled() {
                         repairs.is_complete = false;
                         break;
@@ -146,9 +165,6 @@ impl Defect {
                     ));
                 }
             }
-            if repairs.found.iter().any(|repair| !repair.weakens || repair.cost < 2.0) {
-                break;
-            }
             bases = helping;
         }
         repairs.found.sort_by(|a, b| a.weakens.cmp(&b.weakens).then(b.merit.total_cmp(&a.merit)));
@@ -167,7 +183,7 @@ impl Search<'_> {
     /// The smallest first, and among those of one size the most suspicious.
     fn candidates(&self, base: &Base) -> Vec<Edit> {
         let program = &base.program;
-        let mut edits = edits(&program.spec, |scenario| program.roster[scenario].iter().any(|switch| switch.on));
+        let mut edits = edits(&program.spec, |scenario| program.is_on(scenario));
         edits.retain(|edit| base.so_far.is_none() || !self.weakens(edit));
         edits.sort_by(|a, b| a.size.cmp(&b.size).then(self.suspicion(b).total_cmp(&self.suspicion(a))));
         edits
@@ -216,15 +232,15 @@ impl Search<'_> {
             .map_or(1.0, |it| self.yardstick.strength_kept(&changed.graph, it));
         let [defects, defects_before] =
             [changed, original].map(|it| it.groups.iter().filter(|it| it.key.kind.is_defect()).count());
-        let [events, events_before] = [changed, original].map(|it| it.graph.coverage.occurred.len() as f64);
-        let cost = earlier.map_or(0.0, |it| it.cost) + edit.size.cost();
-        // A slip tends to leave parts of a spec dead, and its true repair brings them back to life.
-        let merit =
-            0.5 * behaviour_kept + 0.4 * strength + 0.5 * (events - events_before) / events.max(events_before).max(1.0)
-                - 0.15 * cost
-                - 0.1 * warnings(changed).len() as f64
-                - 0.3 * defects as f64 / defects_before.max(1) as f64
-                + 0.1 * self.suspicion(edit);
+        let values = values_taken(changed);
+        let values_lost = (self.values.difference(&values).count() as f64).sqrt();
+        let cost = earlier.map_or(0.0, |it| it.cost) + edit.cost;
+        // Any real share of a requirement's demands will do: the rest may be what was wrong with it.
+        let merit = 0.5 * behaviour_kept + 0.4 * (3.0 * strength).min(1.0) + 0.1 * self.suspicion(edit)
+            - 0.2 * cost
+            - 0.35 * deadness(changed)
+            - 0.1 * values_lost
+            - 0.3 * defects as f64 / defects_before.max(1) as f64;
         let span = |scenario: usize| {
             if earlier.is_some() { original.program().spec.scenarios[scenario].span } else { edit.splice.span }
         };

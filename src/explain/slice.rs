@@ -251,9 +251,7 @@ impl Slicer<'_> {
         let awaited =
             situation.offers[instance].iter().filter(|it| it.stance.awaits() || it.stance == Stance::Interrupt);
         for offer in awaited.filter(|offer| seen.insert(offer.event)).take(MOST_AWAITED) {
-            if self.asked.contains(&Question::Not(offer.event, time))
-                || replay.events.get(time) == Some(&offer.event)
-            {
+            if self.asked.contains(&Question::Not(offer.event, time)) || replay.events.get(time) == Some(&offer.event) {
                 continue;
             }
             let verb = if offer.stance.requests() { "requests" } else { "waits for" };

@@ -8,7 +8,9 @@ use super::finding::{Finding, Passage};
 use super::repair::Repairs;
 use super::replay::Replayer;
 use super::slice::{Role, Slice};
+use super::trial::Yardstick;
 use crate::engine::Program;
+use crate::explore::Progress;
 use crate::spec::{ScenarioKind, Span, StatementId};
 use crate::text::listed;
 use crate::traces::Trace;
@@ -52,8 +54,8 @@ pub(super) fn ochiai(in_failing: usize, in_passing: usize, failing: usize) -> f6
 }
 
 impl Defect {
-    /// By every signal but the repairs, which in turn start from this ranking.
-    pub fn suspects(&self) -> Suspects {
+    /// By every signal but the edits, whose search in turn starts from this ranking.
+    pub fn suspects(&self, progress: &Progress) -> Suspects {
         let (scenarios, slices) = (&self.program().spec.scenarios, self.slices());
         let mut ranking: Vec<Suspect> = (0..scenarios.len())
             .map(|scenario| Suspect { scenario, signals: [0.0; 4], span: scenarios[scenario].span })
@@ -70,6 +72,9 @@ impl Defect {
             }
             ranking.iter_mut().zip(weights).for_each(|(it, weight)| it.signals[1] += weight / slices.len() as f64);
         }
+        for scenario in self.cures_by_switching_on(progress) {
+            ranking[scenario].signals[..2].fill(1.0);
+        }
         let conflict = |slice: &Slice| -> Scenarios {
             let can_differ = |&it: &usize| matches!(scenarios[it].kind, ScenarioKind::Rule | ScenarioKind::Assumption);
             slice.causes.iter().filter_map(|cause| cause.scenario).filter(can_differ).collect()
@@ -85,6 +90,18 @@ impl Defect {
             heat.push((scenarios[scenario].statements[statement].span, score));
         }
         Suspects { ranking, heat, diagnoses }.sorted()
+    }
+
+    /// A scenario that is off is in no run, so only trying it can show that it is missed.
+    fn cures_by_switching_on(&self, progress: &Progress) -> Vec<usize> {
+        let (program, yardstick) = (self.program(), std::cell::LazyCell::new(|| Yardstick::new(self)));
+        let cures = |&scenario: &usize| {
+            let changed = Program::compile(program.spec.clone(), &program.config.switched(program, scenario, true));
+            let verdict = changed.ok().and_then(|it| yardstick.judge(&yardstick.explore(it, progress), &[]));
+            verdict.is_some_and(|it| it.remaining == 0 && it.loss.is_none())
+        };
+        let is_off = |&it: &usize| !program.is_on(it) && program.spec.scenarios[it].kind != ScenarioKind::Test;
+        (0..program.spec.scenarios.len()).filter(is_off).filter(cures).collect()
     }
 
     fn spectrum(&self) -> BTreeMap<(usize, StatementId), f64> {
@@ -127,7 +144,7 @@ impl Suspects {
                 suspects.ranking.len() - 1
             });
             // Any repair counts for something, and one as good as the best counts in full.
-            let signal = 0.3 + 0.7 * (4.0 * (repair.merit - best)).exp();
+            let signal = 0.2 + 0.8 * (5.0 * (repair.merit - best)).exp();
             if signal > suspects.ranking[at].signals[0] {
                 (suspects.ranking[at].signals[0], suspects.ranking[at].span) = (signal, *span);
             }

@@ -12,7 +12,7 @@ use crate::engine::{EventId, Program};
 use crate::explore::{Exploration, Graph, GroupKey, Limits, Progress, Resistance, StateId};
 
 /// A changed spec may have this many states, or four times those of the original if that is more.
-const ROOM: usize = 100_000;
+const ROOM: usize = 30_000;
 /// The pairs of states in which two versions of a requirement are compared.
 const MOST_COMPARED: usize = 400;
 /// How much a transition counts as behaviour to keep, if no run through it passes.

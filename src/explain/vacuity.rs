@@ -56,7 +56,7 @@ impl Probe {
 pub(crate) fn probe_requirements(exploration: &Exploration, progress: &Progress) -> Vec<Probe> {
     let program = exploration.program();
     let scenarios = &program.spec.scenarios;
-    let on: Vec<usize> = (0..scenarios.len()).filter(|&it| program.roster[it].iter().any(|switch| switch.on)).collect();
+    let on: Vec<usize> = (0..scenarios.len()).filter(|&it| program.is_on(it)).collect();
     let is_judge = |&&it: &&usize| matches!(scenarios[it].kind, ScenarioKind::Requirement | ScenarioKind::Monitor);
     let probe = |&scenario: &usize| Probe {
         scenario,
@@ -66,8 +66,7 @@ pub(crate) fn probe_requirements(exploration: &Exploration, progress: &Progress)
     };
     let mut probes: Vec<Probe> = on.iter().filter(is_judge).map(probe).collect();
     let explore = |spec: Arc<Spec>, off: &[usize]| {
-        let mut config = program.config.clone();
-        off.iter().for_each(|&it| config.switch(program, it, &vec![false; program.roster[it].len()]));
+        let config = off.iter().fold(program.config.clone(), |config, &it| config.switched(program, it, false));
         let changed = Arc::new(Program::compile(spec, &config).ok()?);
         Some((Exploration::of(changed, &Limits { states: MOST_STATES, ..Limits::default() }, progress), config))
     };

@@ -65,7 +65,7 @@ fn misleading_pattern(coverage: &Coverage, scenario: &Scenario, usage: Usage<'_>
 fn dead_pattern(program: &Program, coverage: &Coverage, scenario: usize, usage: Usage<'_>) -> Option<&'static str> {
     let Usage { purpose, statement, pattern } = usage;
     let is_offered = coverage.offered.contains(&pattern.span);
-    let has_run = program.roster[scenario].iter().any(|switch| switch.on) && !coverage.occurred.is_empty();
+    let has_run = program.is_on(scenario) && !coverage.occurred.is_empty();
     let is_read =
         if purpose == Purpose::Trigger { has_run } else { coverage.occupied.contains(&(scenario, statement)) };
     let is_granted = || {

@@ -79,9 +79,7 @@ impl Editor<'_> {
                 ([format!("not {written}")].into_iter().chain(self.words.of_type(part.of)).collect(), Vec::new())
             }
             (_, Type::Integer) => {
-                let shifted = ["+", "-"].map(|sign| {
-                    if whole == part.span { format!("{written} {sign} 1") } else { format!("({written} {sign} 1)") }
-                });
+                let shifted = ["+", "-"].map(|sign| format!("{written} {sign} 1"));
                 (self.words.of_type(part.of), shifted.into_iter().chain(["0".to_owned(), "1".to_owned()]).collect())
             }
             (_, of) => (self.words.of_type(of), Vec::new()),

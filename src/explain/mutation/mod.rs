@@ -7,7 +7,7 @@ mod vocabulary;
 use rustc_hash::FxHashSet;
 
 use crate::spec::editing::Splice;
-use crate::spec::{Span, Spec};
+use crate::spec::{Purpose, ScenarioKind, Span, Spec};
 use vocabulary::Vocabulary;
 
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub(super) struct Edit {
     pub splice: Splice,
     pub description: String,
     pub size: Size,
+    /// Its size, and more if it is an unlikely slip or an easy way out.
+    pub cost: f64,
     /// The signatures of a request that it rewrites.
     pub replaced: Vec<usize>,
 }
@@ -34,12 +36,6 @@ pub(super) enum Size {
     Invention,
 }
 
-impl Size {
-    pub fn cost(self) -> f64 {
-        [1.0, 1.5, 2.0, 2.6][self as usize]
-    }
-}
-
 /// Some are no valid spec. Scenarios for which `is_on` fails get no edit but that of switching them on.
 pub(super) fn edits(spec: &Spec, is_on: impl Fn(usize) -> bool) -> Vec<Edit> {
     let text = spec.file_text();
@@ -52,8 +48,7 @@ pub(super) fn edits(spec: &Spec, is_on: impl Fn(usize) -> bool) -> Vec<Edit> {
         }
         scenario.expressions().into_iter().for_each(|(_, expr)| editor.expression(expr));
         editor.structure(scenario);
-        let requests: Vec<_> =
-            scenario.patterns().into_iter().filter(|it| it.purpose == crate::spec::Purpose::Request).collect();
+        let requests: Vec<_> = scenario.patterns().into_iter().filter(|it| it.purpose == Purpose::Request).collect();
         for edit in editor.edits.iter_mut().filter(|edit| edit.scenario == Some(id)) {
             let span = edit.splice.span;
             let touched =
@@ -88,7 +83,16 @@ impl<'a> Editor<'a> {
         let owner = self.scenario.map(|it| format!("In {}", self.spec.scenarios[it].name));
         let description =
             format!("{}, {deed}", owner.unwrap_or_else(|| format!("On line {}", self.spec.source.line(splice.span))));
-        self.edits.push(Edit { scenario: self.scenario, splice, description, size, replaced: Vec::new() });
+        let kind = self.scenario.map(|it| self.spec.scenarios[it].kind);
+        let stars = splice.text.matches('*').count().saturating_sub(self.written(splice.span).matches('*').count());
+        // Nearly any defect can be assumed away, or defined away in an effect.
+        let way_out = match kind {
+            None => 1.0,
+            Some(ScenarioKind::Assumption) if size > Size::Word => 0.5,
+            _ => 0.0,
+        };
+        let cost = [1.0, 1.5, 2.0, 2.5][size as usize] + way_out + 0.4 * stars as f64;
+        self.edits.push(Edit { scenario: self.scenario, splice, description, size, cost, replaced: Vec::new() });
     }
 
     /// Replaces `part`, and describes that by the `whole` around it.

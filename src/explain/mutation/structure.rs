@@ -15,6 +15,8 @@ impl Editor<'_> {
                 editing::remove(self.text, value),
                 "drop `enabled: false`, to switch it on".to_owned(),
             );
+            // The author wrote it, which makes it likelier than anything made up.
+            self.edits.last_mut().into_iter().for_each(|edit| edit.cost = 0.5);
         }
     }
 
@@ -24,9 +26,10 @@ impl Editor<'_> {
         }
         self.fields(
             scenario.span,
-            &["block", "interrupt"],
+            &["trigger", "block", "interrupt"],
             &["strict: true", "retrigger: Restart", "retrigger: Ignore"],
         );
+        self.fill_empty_lists(scenario);
         let mut extents = vec![None; scenario.statements.len()];
         for (id, statement) in scenario.statements.iter().enumerate().filter(|(_, it)| it.span != scenario.span) {
             let Some(extent) = editing::value_at(self.text, statement.span.start) else { continue };
@@ -105,8 +108,17 @@ impl Editor<'_> {
             self.add(Size::Clause, editing::remove(self.text, extent), format!("drop `{quote}`"));
         }
         match word {
-            "Sync" => self.fields(keyword, &["block", "wait_for"], &["must: true", "priority: 1"]),
-            "Alt" => self.fields(keyword, &["block"], &["must: true"]),
+            "Sync" => self.fields(keyword, &["request", "block", "wait_for"], &["must: true", "priority: 1"]),
+            "Alt" => {
+                self.fields(keyword, &["block"], &["must: true"]);
+                for (at, word) in self.written(extent).match_indices("Case") {
+                    self.fields(
+                        Span { start: extent.start + at, end: extent.start + at + word.len() },
+                        &["request", "wait_for"],
+                        &[],
+                    );
+                }
+            }
             "Request" | "WaitFor" => {
                 let (other, field) = if word == "Request" { ("WaitFor", "request") } else { ("Request", "wait_for") };
                 self.change(Size::Phrase, extent, keyword, other);
@@ -128,22 +140,44 @@ impl Editor<'_> {
         } else {
             format!("the `{word}` on line {}", self.spec.source.line(keyword))
         };
-        for (word, requests) in [("WaitFor", false), ("Request", true)] {
-            for new in self.patterns_for(scenario, requests).into_iter().map(|it| format!("{word}(\"{it}\")")) {
+        for new in self.new_statements(scenario) {
+            self.add(
+                Size::Invention,
+                editing::insert_before(self.text, extent, &new),
+                format!("add `{new}` before {place}"),
+            );
+            if self.text[extent.end..].trim_start_matches([',', ' ', '\n']).starts_with(']') {
                 self.add(
                     Size::Invention,
-                    editing::insert_before(self.text, extent, &new),
-                    format!("add `{new}` before {place}"),
+                    editing::insert_after(self.text, extent, &new),
+                    format!("add `{new}` after {place}"),
                 );
-                if self.text[extent.end..].trim_start_matches([',', ' ', '\n']).starts_with(']') {
-                    self.add(
-                        Size::Invention,
-                        editing::insert_after(self.text, extent, &new),
-                        format!("add `{new}` after {place}"),
-                    );
-                }
             }
         }
+    }
+
+    /// Puts a statement into each list of a scenario that has none.
+    fn fill_empty_lists(&mut self, scenario: &Scenario) {
+        let Some(extent) = editing::value_at(self.text, scenario.span.start) else { return };
+        for start in self.written(extent).match_indices('[').map(|(at, _)| extent.start + at + 1) {
+            let inside = Span { start, end: self.text.len() - self.text[start..].trim_start().len() };
+            for new in
+                self.text[inside.end..].starts_with(']').then(|| self.new_statements(scenario)).unwrap_or_default()
+            {
+                let deed = format!("put `{new}` into the empty list on line {}", self.spec.source.line(inside));
+                self.add(Size::Phrase, Splice::new(inside, new), deed);
+            }
+        }
+    }
+
+    fn new_statements(&self, scenario: &Scenario) -> Vec<String> {
+        let waits = self.patterns_for(scenario, false).into_iter().map(|it| format!("WaitFor(\"{it}\")"));
+        let requests = self.patterns_for(scenario, true).into_iter().flat_map(|it| {
+            let owed =
+                (scenario.kind == ScenarioKind::Assumption).then(|| format!("Sync(request: \"{it}\", must: true)"));
+            owed.into_iter().chain([format!("Request(\"{it}\")")])
+        });
+        waits.chain(requests).collect()
     }
 
     /// Adds the fields of patterns and the flags that a scenario or statement lacks, and drops the flags that it has.
@@ -157,13 +191,18 @@ impl Editor<'_> {
                 format!("drop `{name}: {}`", self.written(*value)),
             );
         }
-        let Some(&(_, anchor)) = fields.iter().rfind(|(name, _)| *name != "body") else { return };
+        let Some(&(_, anchor)) = fields.iter().rfind(|(name, _)| !["body", "then"].contains(name)) else { return };
+        let line = self.spec.source.line(anchor);
         let patterns = of_patterns
             .iter()
             .flat_map(|name| self.words.patterns.iter().map(move |(it, _)| format!("{name}: \"{it}\"")));
         let lacks = |field: &String| fields.iter().all(|(name, _)| field.split(':').next() != Some(name));
         for field in patterns.chain(flags.iter().map(|it| it.to_string())).filter(lacks).collect::<Vec<_>>() {
-            self.add(Size::Clause, editing::insert_after(self.text, anchor, &field), format!("add `{field}`"));
+            self.add(
+                Size::Clause,
+                editing::insert_after(self.text, anchor, &field),
+                format!("add `{field}` on line {line}"),
+            );
         }
     }
 
