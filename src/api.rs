@@ -120,9 +120,7 @@ impl Traces {
     /// Keeps the traces that pass the filter, or applies the transform, of a flag of `playout traces`, as in
     /// `apply("in-order", "a; b")`.
     pub fn apply(&self, flag: &str, operand: &str) -> Result<Self, Diagnostics> {
-        let info = ChipKind::TABLE.iter().find(|info| info.flag == flag);
-        let info = info.ok_or_else(|| Diagnostics::plain(format!("there is no filter or transform `{flag}`")))?;
-        self.0.apply(&info.kind.with(operand)).map(Self)
+        self.0.apply(&ChipKind::of_flag(flag)?.with(operand)).map(Self)
     }
 
     /// Keeps the traces that your own automaton accepts. `step` gets its memory and an event's name. The fewer
@@ -133,7 +131,7 @@ impl Traces {
         step: impl Fn(&M, &str) -> M,
         accepts: impl Fn(&M) -> bool,
     ) -> Result<Self, Diagnostics> {
-        self.0.keep(start, |memory, event| step(memory, &self.0.program.event_name(event)), accepts).map(Self)
+        self.0.keep(start, |memory, event| step(memory, &self.0.alphabet.event_name(event)), accepts).map(Self)
     }
 
     /// Keeps the traces of at most `length` events, which makes any set finite.
@@ -178,7 +176,7 @@ impl Traces {
 
     /// The shown events that occur in every trace, in an order that agrees with any that they always keep.
     pub fn common(&self) -> Result<Vec<String>, Diagnostics> {
-        Ok(self.0.common()?.iter().map(|common| self.0.program.event_name(common.event)).collect())
+        Ok(self.0.common()?.iter().map(|common| self.0.alphabet.event_name(common.event)).collect())
     }
 
     /// The hundred largest classes of traces by the events that they have beside the common ones.
@@ -188,18 +186,18 @@ impl Traces {
             .complements(100)?
             .0
             .into_iter()
-            .map(|class| (self.0.program.event_names(&class.events), Number(class.count)))
+            .map(|class| (self.0.alphabet.event_names(&class.events), Number(class.count)))
             .collect())
     }
 
     /// How often each run of `length` consecutive shown events occurs, most frequent first.
     pub fn histogram(&self, length: usize) -> Result<Vec<(Vec<String>, Number)>, Diagnostics> {
         let bars = if length == 0 { Vec::new() } else { self.0.histogram(Measure::Events(length))? };
-        Ok(bars.into_iter().map(|bar| (self.0.program.event_names(&bar.events), Number(bar.occurrences))).collect())
+        Ok(bars.into_iter().map(|bar| (self.0.alphabet.event_names(&bar.events), Number(bar.occurrences))).collect())
     }
 
     /// The shown events of a trace of a finite set, counted from 0.
     pub fn nth(&self, position: impl Into<Number>) -> Option<Vec<String>> {
-        Some(self.0.nth(&position.into().0)?.shown_events().map(|event| self.0.program.event_name(event)).collect())
+        Some(self.0.nth(&position.into().0)?.shown_events().map(|event| self.0.alphabet.event_name(event)).collect())
     }
 }

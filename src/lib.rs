@@ -42,6 +42,7 @@ mod engine;
 mod explain;
 mod explore;
 mod formats;
+mod logs;
 mod spec;
 #[cfg(test)]
 mod testing;

@@ -163,3 +163,124 @@ fn sets_are_combined_and_traces_aligned() {
         json!([[null, "hot"], ["cold", "cold"], ["cold", "cold"], ["cold", "cold"], ["hot", "hot"]])
     );
 }
+
+const DEFECTS: &str = "specs/car-to-x-defects.ron";
+const DRIVES: &str = "specs/car-to-x-drives.seq";
+
+#[test]
+fn explain_and_repair_answer_as_the_contract_says() {
+    let (code, answer) = playout_json(&["explain", DEFECTS, "--event", "* -> *.obstacleReached"]);
+    assert_eq!((code, &answer["suspects"][0]["scenario"]), (0, &json!("ObstacleStopsWhenOccupied")));
+    let violation = answer["findings"].as_array().unwrap().iter().find(|it| it["title"] == "What led there").unwrap();
+    assert_eq!([&violation["findings"][0]["step"], &violation["findings"][1]["line"]], [1, 46]);
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("bath.ron");
+    std::fs::write(&file, format!("\u{feff}{}", include_str!("fixtures/bath.ron").replace('\n', "\r\n"))).unwrap();
+    let repaired =
+        playout_json(&["repair", file.to_str().unwrap()]).1["repairs"][0]["spec"].as_str().unwrap().to_owned();
+    assert!(repaired.starts_with("\u{feff}// Fill a bath") && repaired.ends_with(")\r\n"));
+    std::fs::write(&file, repaired).unwrap();
+    assert_eq!(playout(&["check", file.to_str().unwrap()]).code, 0);
+    assert_eq!(
+        playout_json(&["repair", "specs/car-to-x.ron"]),
+        (0, json!({"repairs": [], "groups": [], "complete": true}))
+    );
+    assert_eq!(playout(&["explain", DEFECTS, "--scenario", "NoColision"]).code, 2);
+}
+
+#[test]
+fn replay_gives_all_three_verdicts() {
+    let (code, answer) = playout_json(&["replay", DEFECTS, DRIVES]);
+    let fields = |it: &Value| {
+        ["verdict", "at", "kind", "scenario"].map(|field| it[field].to_string()).join(" ").replace('"', "")
+    };
+    let expected = [
+        "trueSoFar null null null",
+        "notSure null null null",
+        "false 7 safety CarReceivesAnswerBeforeReachingObstacle",
+        "false 16 safety NoCollision",
+        "false 3 not-enabled null",
+    ];
+    assert_eq!(
+        (code, answer["traces"].as_array().unwrap().iter().map(fields).collect::<Vec<_>>()),
+        (1, expected.map(String::from).into())
+    );
+    let refusal = playout(&["replay", DEFECTS, "specs/class-history.seq"]);
+    assert!(
+        refusal.code == 2 && refusal.error.contains("class-history.seq:3: the spec has no event"),
+        "{}",
+        refusal.error
+    );
+    assert_eq!(playout(&["replay", DEFECTS, "specs/class-history.seq", "--skip-undeclared"]).code, 0);
+    let (_, answer) = playout_json(&["traces", DRIVES, "--with", "disallowPassage", "--only", "* -> obstacle.*"]);
+    assert_eq!((&answer["count"], answer["common"].as_array().unwrap().len()), (&json!("1"), 3));
+}
+
+#[test]
+fn a_followed_log_reports_a_violation_before_it_ends() {
+    use std::io::{BufRead, BufReader, Write};
+    let mut command = Command::new(env!("CARGO_BIN_EXE_playout"));
+    let pipe = std::process::Stdio::piped;
+    let mut child = command.args(["replay", "specs/hot-cold.ron", "-"]).stdin(pipe()).stdout(pipe()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(b"\"hot\"\n\"hot\"\n").unwrap();
+    let first = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    assert!(
+        first.starts_with(
+            "Trace 1: false at event 2, not-enabled: hot is not enabled: it is prevented by NeverHotTwice"
+        ),
+        "{first}"
+    );
+    // The reader has gone, and the rest of the report meets a closed pipe.
+    drop(input);
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn queries_find_classes_created_and_then_deleted() {
+    let created = "{CREATE !?class !?kind !?revision !?member when 10 <= revision and revision <= 20}";
+    let classes = |query: &str| playout(&["query", "specs/class-history.seq", query, "--print", "class"]).out;
+    assert_eq!(classes(created), "Lexer\nFoo\nCache\n");
+    assert_eq!(classes(&format!("{created} .* {{DELETE !class !kind !* !member}}")), "Foo\n");
+    let stopped_and_drove = "{* -> ?car.disallowPassage} {not * -> car.allowPassage}* {* -> car.passingObstacle}";
+    assert_eq!(
+        playout_json(&["query", DRIVES, stopped_and_drove]).1["matches"],
+        json!([{"trace": "4", "from": 11, "to": 16, "values": {"car": "carB1"}}])
+    );
+    let count = |flags: &[&str]| {
+        playout_json(&[&["traces", DEFECTS, "--scenario", "NoCollision"], flags].concat()).1["count"].clone()
+    };
+    assert_eq!(count(&["--query", stopped_and_drove]), count(&[]));
+}
+
+/// Each line of a `sh` block that begins with `playout` runs, and each `ron` block that is a whole spec reads.
+#[test]
+fn the_manual_s_commands_and_specs_work() {
+    let folder = tempfile::tempdir().unwrap();
+    let pages = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
+    let mut commands: Vec<Vec<String>> = Vec::new();
+    for page in pages.map(|path| std::fs::read_to_string(path).unwrap()) {
+        for block in page.split("```").skip(1).step_by(2) {
+            if let Some(spec) = block.strip_prefix("ron\n").filter(|it| it.starts_with("Spec(")) {
+                let file = folder.path().join(format!("{}.ron", commands.len()));
+                std::fs::write(&file, spec).unwrap();
+                commands.push(vec!["check".to_owned(), file.display().to_string()]);
+            }
+            for line in block.lines().filter_map(|line| line.strip_prefix("playout ")) {
+                let words = |(at, part): (usize, &str)| {
+                    if at % 2 == 1 {
+                        vec![part.to_owned()]
+                    } else {
+                        part.split_whitespace().map(str::to_owned).collect()
+                    }
+                };
+                commands.push(line.split('\'').enumerate().flat_map(words).collect());
+            }
+        }
+    }
+    assert!(commands.len() >= 8);
+    for command in commands {
+        let answer = playout(&command.iter().map(String::as_str).collect::<Vec<_>>());
+        assert!(answer.code < 2 && !answer.out.is_empty(), "{command:?}: {}", answer.error);
+    }
+}

@@ -4,14 +4,21 @@ use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::message::Tab;
 use super::theme::icon;
+use crate::formats::log::LogFormat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Command {
+    New,
     Open,
+    OpenLog,
+    OpenPath,
     Save,
     SaveAs,
+    SaveWorkspace,
+    SaveWorkspaceAs,
     Apply,
-    ExportRun,
+    ExportReport,
+    ExportRun(LogFormat),
     ExportChart,
     ExportDot,
     ExportAut,
@@ -58,14 +65,22 @@ const SHIFT: Modifiers = Modifiers::SHIFT;
 
 #[rustfmt::skip]
 pub(super) const COMMANDS: &[Entry] = &[
-    entry("File", Command::Open, "Open…", icon::FOLDER_OPEN, key(CTRL, Key::O)),
+    entry("File", Command::New, "New", icon::FILE_PLUS, key(CTRL, Key::N)),
+    entry("File", Command::Open, "Open a spec or workspace…", icon::FOLDER_OPEN, key(CTRL, Key::O)),
+    entry("File", Command::OpenLog, "Open a log…", icon::SCROLL, key(CTRL.plus(SHIFT), Key::O)),
+    entry("File", Command::OpenPath, "Type a path to open…", icon::KEYBOARD, key(CTRL, Key::L)),
     entry("File", Command::Save, "Save", icon::FLOPPY_DISK, key(CTRL, Key::S)),
     entry("File", Command::SaveAs, "Save as…", icon::FLOPPY_DISK_BACK, key(CTRL.plus(SHIFT), Key::S)),
     entry("File", Command::Apply, "Try edits without saving", icon::FLASK, key(CTRL, Key::Enter)),
-    entry("File", Command::ExportRun, "Export the run as SEQ…", icon::EXPORT, None),
-    entry("File", Command::ExportChart, "Export the sequence chart as SVG…", icon::EXPORT, None),
-    entry("File", Command::ExportDot, "Export the state graph as DOT…", icon::EXPORT, None),
-    entry("File", Command::ExportAut, "Export the state graph as AUT…", icon::EXPORT, None),
+    entry("File", Command::SaveWorkspace, "Save the workspace", icon::BRIEFCASE, None),
+    entry("File", Command::SaveWorkspaceAs, "Save the workspace as…", icon::BRIEFCASE, None),
+    entry("Export", Command::ExportReport, "Export the findings as HTML…", icon::EXPORT, None),
+    entry("Export", Command::ExportRun(LogFormat::Seq), "Export the run as SEQ…", icon::EXPORT, None),
+    entry("Export", Command::ExportRun(LogFormat::Jsonl), "Export the run with its states as JSON Lines…", icon::EXPORT, None),
+    entry("Export", Command::ExportRun(LogFormat::Csv), "Export the run with its states as CSV…", icon::EXPORT, None),
+    entry("Export", Command::ExportChart, "Export the sequence chart as SVG…", icon::EXPORT, None),
+    entry("Export", Command::ExportDot, "Export the state graph as DOT…", icon::EXPORT, None),
+    entry("Export", Command::ExportAut, "Export the state graph as AUT…", icon::EXPORT, None),
     entry("File", Command::Quit, "Quit", icon::POWER, key(CTRL, Key::Q)),
     entry("Run", Command::Restart, "Restart", icon::SKIP_BACK, key(PLAIN, Key::Home)),
     entry("Run", Command::Back, "Back", icon::CARET_LEFT, key(PLAIN, Key::ArrowLeft)),
@@ -81,6 +96,8 @@ pub(super) const COMMANDS: &[Entry] = &[
     entry("View", Command::Show(Tab::Scenario), "Scenario chart", icon::FLOW_ARROW, key(CTRL, Key::Num3)),
     entry("View", Command::Show(Tab::Source), "Source", icon::CODE, key(CTRL, Key::Num4)),
     entry("View", Command::Show(Tab::Why), "Why and why not", icon::QUESTION, key(CTRL, Key::Num5)),
+    entry("View", Command::Show(Tab::Explain), "Explain the violation", icon::LIGHTBULB, key(CTRL, Key::E)),
+    entry("View", Command::Show(Tab::Log), "Log and its verdicts", icon::SCROLL, None),
     entry("View", Command::Show(Tab::Histogram), "Histogram", icon::CHART_BAR_HORIZONTAL, key(CTRL, Key::Num6)),
     entry("View", Command::Show(Tab::Common), "What traces have in common", icon::INTERSECT, key(CTRL, Key::Num7)),
     entry("View", Command::Show(Tab::Traces), "List of traces", icon::LIST, key(CTRL, Key::Num8)),

@@ -27,3 +27,6 @@ pub(super) const EXAMPLES: &[Example] = &[
     example!("production-cell.ron", "Production cell"),
     example!("two-phase-commit.ron", "Two-phase commit"),
 ];
+
+/// What File > New starts from.
+pub(super) const TEMPLATE: &str = include_str!("../../assets/template.ron");

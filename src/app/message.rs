@@ -4,10 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::commands::Command;
+use super::dialogs::PathRequest;
 use super::model::{Breakpoint, Driving, Study, Tweaks};
 use crate::engine::{EventId, InstanceId};
 use crate::explore::play::{Assessment, Run};
 use crate::explore::{Limits, StateId};
+use crate::logs::ReplayOptions;
 use crate::spec::Span;
 use crate::traces::{Selector, Trace};
 
@@ -29,6 +31,12 @@ pub(super) enum Message {
     Resolve {
         keeps_mine: bool,
     },
+    SaveWorkspaceAs(PathBuf),
+    /// With `false`, the work that a crash left behind is thrown away.
+    Recover(bool),
+    /// Where the desktop has no file dialog, a path is typed.
+    AskForPath(PathRequest),
+    PathTyped(Option<PathBuf>),
     /// Asks where to write something, and suggests the spec's name with this ending.
     Export(String, Writer),
 
@@ -42,6 +50,8 @@ pub(super) enum Message {
     SwitchBranch(usize),
     GoToState(StateId, Option<EventId>),
     OpenTrace(Trace),
+    /// A run, and the step to stand at.
+    OpenStep(Trace, usize),
     ShowLine(Assessment),
     Drive(Driving),
     /// The play that a worker was asked for, with the breakpoint that stopped it.
@@ -64,6 +74,17 @@ pub(super) enum Message {
     NameConfiguration(String),
     ForgetConfiguration(String),
 
+    CloseLog,
+    ReplayWith(ReplayOptions),
+    /// A trace of the log, and how many of its events to step through. With none, up to its failure.
+    OpenLogged(usize, Option<usize>),
+
+    ShowMarks(bool),
+    /// Runs a repaired text, with its description, and leaves the editor's as it is.
+    TryRepair(String, String),
+    /// With `false`, the repair on trial is dropped.
+    ApplyRepair(bool),
+
     Show(Tab),
     Ask(EventId),
     ShowScenario(usize, Option<InstanceId>),
@@ -72,7 +93,10 @@ pub(super) enum Message {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Departure {
+    /// A spec, a log or a workspace.
     File(PathBuf),
+    Recovered(PathBuf),
+    New,
     Example(usize),
     Quit,
 }
@@ -84,7 +108,7 @@ pub(super) enum Settlement {
     Stay,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Tab {
     Objects,
     Breakpoints,
@@ -94,6 +118,8 @@ pub(super) enum Tab {
     Scenario,
     Source,
     Why,
+    Explain,
+    Log,
     Histogram,
     Common,
     Traces,

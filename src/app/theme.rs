@@ -13,6 +13,8 @@ use crate::spec::Side;
 pub(super) const GAP: f32 = 8.0;
 pub(super) const ROW: f32 = 22.0;
 pub(super) const ROUND: f32 = 4.0;
+/// The opacity of what has no bearing on the violation.
+pub(super) const DIMMED: f32 = 0.35;
 
 #[derive(Clone, Copy)]
 pub(super) struct Palette {

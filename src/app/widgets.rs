@@ -11,6 +11,7 @@ use egui::{
 use super::theme::{self, GAP, Palette, ROUND, ROW, Sign};
 use crate::engine::{EventId, Program};
 use crate::explore::Count;
+use crate::traces::Alphabet;
 
 /// An event as the window writes it.
 pub(super) fn event_text(program: &Program, event: EventId) -> String {
@@ -41,6 +42,19 @@ pub(super) fn event_parts(program: &Program, event: EventId) -> (String, String)
 pub(super) fn short_event_text(program: &Program, event: EventId) -> String {
     let (parties, label) = event_parts(program, event);
     if parties.is_empty() { label } else { format!("{parties} {label}") }
+}
+
+pub(super) fn label_text(alphabet: &Alphabet, event: EventId) -> String {
+    pretty(&alphabet.event_name(event))
+}
+
+pub(super) fn short_label_text(alphabet: &Alphabet, event: EventId) -> String {
+    alphabet.program().map_or_else(|_| label_text(alphabet, event), |program| short_event_text(program, event))
+}
+
+/// A log does not say whose its events are.
+pub(super) fn label_colour(palette: Palette, alphabet: &Alphabet, event: EventId) -> Color32 {
+    alphabet.program().map_or(palette.accent, |program| palette.side(program.side(event)).colour)
 }
 
 /// One line, cut short with `…` if it is too wide.
@@ -215,13 +229,32 @@ pub(super) fn choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut
 pub(super) fn input(ui: &mut Ui, label: &str, hint: &str, text: &mut String, width: f32) -> bool {
     let response = ui.add(
         egui::TextEdit::singleline(text)
-            .id_salt(label)
+            .id(egui::Id::new(("input", label)))
             .hint_text(hint.to_owned())
             .desired_width(width)
             .margin(vec2(6.0, 3.0)),
     );
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
     response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
+pub(super) fn focus_input(ui: &Ui, label: &str) {
+    ui.memory_mut(|memory| memory.request_focus(egui::Id::new(("input", label))));
+}
+
+/// A sentence in which what stands between backticks is set as code.
+pub(super) fn sentence(ui: &mut Ui, text: &str, colour: Color32) -> Response {
+    let mut job = LayoutJob::default();
+    for (at, part) in text.split('`').enumerate() {
+        let (part, font) = if at % 2 == 0 { (pretty(part), theme::body()) } else { (part.to_owned(), theme::code()) };
+        let background = if at % 2 == 0 { Color32::TRANSPARENT } else { Palette::of(ui).raised };
+        job.append(
+            &part,
+            0.0,
+            egui::TextFormat { background, valign: Align::Center, ..egui::TextFormat::simple(font, colour) },
+        );
+    }
+    ui.add(egui::Label::new(job).wrap())
 }
 
 /// A tinted strip with a message in it.

@@ -60,11 +60,12 @@ pub(super) struct Job<K, T> {
     running: Option<(Arc<Progress>, Receiver<T>)>,
     answer: Option<T>,
     is_current: bool,
+    was_cancelled: bool,
 }
 
 impl<K, T> Default for Job<K, T> {
     fn default() -> Self {
-        Self { question: None, running: None, answer: None, is_current: false }
+        Self { question: None, running: None, answer: None, is_current: false, was_cancelled: false }
     }
 }
 
@@ -84,6 +85,7 @@ impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Job<K, T> {
             // If the question has changed meanwhile, nobody takes the answer.
             workers.spawn(move |_| drop(answers.send(work(question, progress))));
         }
+        self.was_cancelled = self.progress().map_or(self.was_cancelled, Progress::is_cancelled);
         match self.running.as_ref().map(|(_, inbox)| inbox.try_recv()) {
             Some(Ok(answer)) => (self.answer, self.running, self.is_current) = (Some(answer), None, true),
             Some(Err(std::sync::mpsc::TryRecvError::Disconnected)) => (self.answer, self.running) = (None, None),
@@ -101,6 +103,11 @@ impl<K, T> Job<K, T> {
     /// This may answer an earlier question.
     pub fn latest(&self) -> Option<&T> {
         self.answer.as_ref()
+    }
+
+    /// Whether the answer is that of work which was cut short.
+    pub fn was_cancelled(&self) -> bool {
+        self.was_cancelled && self.is_current
     }
 
     pub fn take(&mut self) -> Option<T> {

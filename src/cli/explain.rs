@@ -10,9 +10,10 @@ use super::groups::Groups;
 use super::{Input, Report, Status};
 use crate::explain::{self, Budget, Defect, Explanation, Finding, Passage, Probe, Suspect};
 use crate::explore::{Exploration, Progress};
-use crate::formats::read_text;
+use crate::formats::{html, read_text, write_file};
 use crate::spec::{Diagnostics, styled_like};
 use crate::traces::Selector;
+use std::path::PathBuf;
 
 #[derive(Args)]
 struct Inquiry {
@@ -31,6 +32,9 @@ struct Inquiry {
 pub(super) struct Explain {
     #[command(flatten)]
     inquiry: Inquiry,
+    /// Also write the findings as a web page
+    #[arg(long, value_name = "FILE.html")]
+    html: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -52,7 +56,7 @@ impl Inquiry {
     fn report(
         &self,
         list: &str,
-        work: impl FnOnce(&Defect, Budget, &Progress) -> Report + Send,
+        work: impl FnOnce(&Defect, Budget, &Progress) -> Result<Report, Diagnostics> + Send,
     ) -> Result<Report, Diagnostics> {
         let (program, selectors) = (self.input.program()?, self.groups.selectors());
         Selector::check(&selectors, &program)?;
@@ -63,18 +67,18 @@ impl Inquiry {
         })?;
         let text = || vec![format!("There is no such group of violations. {}", exploration.verdict())];
         let json = || json!({list: [], "groups": [], "complete": exploration.graph.cut.is_none()});
-        Ok(report.unwrap_or_else(|| self.input.options.report(Status::Done, json, text)))
+        report.unwrap_or_else(|| Ok(self.input.options.report(Status::Done, json, text)))
     }
-}
-
-fn titles(defect: &Defect) -> Vec<String> {
-    defect.keys.iter().map(|key| key.title(defect.program())).collect()
 }
 
 impl Explain {
     pub fn report(&self) -> Result<Report, Diagnostics> {
         self.inquiry.report("suspects", |defect, budget, progress| {
-            let Explanation { suspects, repairs, isolation, passages } = defect.explain(budget, progress);
+            let explanation = defect.explain(budget, progress);
+if let Some(path) = &self.html {
+    write_file(path, |out| html::write_report(out, &defect.exploration, Some((&defect.titles(), &explanation))))?;
+}
+let Explanation { suspects, repairs, isolation, passages } = explanation;
             let (exploration, spec) = (&defect.exploration, &defect.program().spec);
             let names = |scenarios: &[usize]| scenarios.iter().map(|&it| &spec.scenarios[it].name).collect::<Vec<_>>();
             let suspect = |it: &Suspect| {
@@ -85,7 +89,7 @@ impl Explain {
             let to_json = || {
                 json!({
                     "suspects": suspects.ranking.iter().map(suspect).collect::<Vec<_>>(),
-                    "groups": titles(defect),
+                    "groups": defect.titles(),
                     "complete": exploration.graph.cut.is_none() && repairs.is_complete && isolation.is_complete,
                     "diagnoses": suspects.diagnoses.iter().map(|it| names(it)).collect::<Vec<_>>(),
                     "ochiai": suspects.heat.iter().map(|(span, score)| json!({"line": spec.source.line(*span), "score": score})).collect::<Vec<_>>(),
@@ -93,8 +97,8 @@ impl Explain {
                     "findings": passages_json(exploration, &passages),
                 })
             };
-            let to_text = || [titles(defect), passages_text(exploration, &passages)].concat();
-            self.inquiry.input.options.report(Status::Done, to_json, to_text)
+            let to_text = || [defect.titles(), passages_text(exploration, &passages)].concat();
+            Ok(self.inquiry.input.options.report(Status::Done, to_json, to_text))
         })
     }
 }
@@ -109,14 +113,14 @@ impl Repair {
                     "weakens_requirement": it.weakens, "behaviour_kept": it.behaviour_kept, "other_defects": it.other_defects})
             };
             let to_json = || {
-                json!({"repairs": repairs.found.iter().map(repair).collect::<Vec<_>>(), "groups": titles(defect),
+                json!({"repairs": repairs.found.iter().map(repair).collect::<Vec<_>>(), "groups": defect.titles(),
                     "complete": defect.exploration.graph.cut.is_none() && repairs.is_complete, "tried": repairs.tried})
             };
             let to_text = || {
                 let told = (1..).zip(&repairs.found).map(|(rank, it)| format!("\n{rank}. {}\n{}\n{}", it.labelled(), it.figures(), it.diff(spec).trim_end()));
-                titles(defect).into_iter().chain(told).chain([format!("\n{}", repairs.extent())]).collect()
+                defect.titles().into_iter().chain(told).chain([format!("\n{}", repairs.extent())]).collect()
             };
-            self.inquiry.input.options.report(Status::Done, to_json, to_text)
+            Ok(self.inquiry.input.options.report(Status::Done, to_json, to_text))
         })
     }
 }

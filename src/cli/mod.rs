@@ -5,8 +5,11 @@ mod explain;
 mod groups;
 mod inject;
 mod progress;
+mod query;
+mod replay;
 mod run;
 mod state;
+mod trace_report;
 mod traces;
 
 use std::io::{self, Write};
@@ -26,6 +29,10 @@ Examples:
   playout check my-spec.ron --set N=5       Find every violation
   playout state my-spec.ron --after hot     Show what is on offer after an event
   playout run my-spec.ron --strategy smart  Play out, looking ahead
+  playout explain my-spec.ron               Say where the cause of a defect lies
+  playout repair my-spec.ron                Propose checked edits
+  playout replay my-spec.ron run.seq        Judge a log
+  playout query run.seq '{a(?x)} .* {b(x)}' Find a pattern in a log
 
 Exit codes: 0 done, 1 defect found, 2 bad input, 3 stopped at a limit with no defect found.";
 
@@ -35,7 +42,7 @@ Exit codes: 0 done, 1 defect found, 2 bad input, 3 stopped at a limit with no de
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
-    /// The spec to open in the window
+    /// The spec, log or workspace to open in the window
     file: Option<PathBuf>,
 }
 
@@ -45,10 +52,14 @@ enum Command {
     Check(check::Check),
     /// Show the enabled events and active scenarios after some events
     State(state::ShowState),
-    /// Count, filter, intersect and plot the runs that end in a defect
+    /// Count, filter, intersect and plot the runs that end in a defect, or the traces of a log
     Traces(Box<traces::Traces>),
     /// Play the spec out
     Run(run::Run),
+    /// Judge the traces of a log by a spec
+    Replay(replay::Replay),
+    /// Print the matches of a regular expression over events in a log
+    Query(query::Search),
     /// Say where the cause of a group of violations lies
     Explain(explain::Explain),
     /// Propose checked edits that remove a group of violations; writes no file
@@ -134,6 +145,8 @@ pub fn main() -> ExitCode {
         Some(Command::State(state)) => state.report().and_then(print),
         Some(Command::Traces(traces)) => traces.report().and_then(print),
         Some(Command::Run(run)) => run.report().and_then(print),
+        Some(Command::Replay(replay)) => replay.report().and_then(print),
+        Some(Command::Query(query)) => query.report().and_then(print),
         Some(Command::Explain(explain)) => explain.report().and_then(print),
         Some(Command::Repair(repair)) => repair.report().and_then(print),
         Some(Command::Coverage(coverage)) => coverage.report().and_then(print),

@@ -11,9 +11,11 @@ use super::{Input, Report, Status};
 use crate::engine::Program;
 use crate::explore::Progress;
 use crate::explore::play::{self, End, Horizon, Player, Strategy, SystemPlayer};
-use crate::formats::{self, seq};
+use crate::formats;
+use crate::formats::log::{Export, LogFormat};
 use crate::spec::Diagnostics;
 use crate::text::counted;
+use crate::traces::Trace;
 
 #[derive(Args)]
 pub(super) struct Run {
@@ -34,9 +36,12 @@ pub(super) struct Run {
     /// How many runs to play
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// Also write the runs to this SEQ file
+    /// Also write the runs to this file: SEQ, or by its ending .jsonl or .csv
     #[arg(long, value_name = "FILE.seq")]
     out: Option<PathBuf>,
+    /// Give each event there the active scenarios, enabled events and objects
+    #[arg(long, requires = "out")]
+    enriched: bool,
     #[command(flatten)]
     search: SearchOptions,
 }
@@ -73,7 +78,10 @@ impl Run {
         let mut player = Player::new(program.clone(), SystemPlayer::new(&program, strategy, exploration), self.seed);
         let runs: Vec<play::Run> = (0..self.runs).map(|_| player.run(self.steps, &Progress::default())).collect();
         if let Some(path) = &self.out {
-            formats::write_file(path, |out| seq::write_runs(out, &program, &runs))?;
+            let export = Export::of_runs(&program, runs.iter().map(|run| Trace::of(run.events.clone(), 0)).collect());
+            formats::write_file(path, |out| {
+                export.write(out, LogFormat::of(path).unwrap_or(LogFormat::Seq), self.enriched)
+            })?;
         }
         let has_defect = runs.iter().any(|run| matches!(&run.end, End::Violation(ending) if ending.kind.is_defect()));
         let to_json = || {

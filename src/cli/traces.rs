@@ -5,26 +5,33 @@ use std::sync::Arc;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, ValueEnum};
 use num_bigint::BigUint;
-use serde_json::{Map, Value, json};
 
 use super::check::SearchOptions;
 use super::groups::Groups;
-use super::{Input, Report, Status};
+use super::trace_report::Findings;
+use super::{Options, Report, Status};
 use crate::engine::Program;
 use crate::explore::Exploration;
+use crate::formats::log::{Export, LogFormat};
 use crate::formats::{self, csv};
+use crate::logs::ReplayOptions;
 use crate::spec::Diagnostics;
-use crate::text::{counted, grouped};
-use crate::traces::{
-    Bar, Bound, Chip, ChipKind, Class, Collection, Measure, Selector, SetOperation, Trace, TraceSet, align,
-};
+use crate::traces::{Bar, Bound, Chip, ChipKind, Collection, Measure, Selector, SetOperation, Trace, TraceSet, align};
 
 const MOST_CLASSES: usize = 100;
 
 #[derive(Args)]
 pub(super) struct Traces {
+    /// A spec, or a log: a file that ends in .seq, .jsonl or .csv
+    file: PathBuf,
+    /// Read the file as a log in this format; `-` is then standard input
+    #[arg(long, value_enum)]
+    format: Option<LogFormat>,
+    /// Replay the log in this spec, so that its traces have states
+    #[arg(long, value_name = "SPEC")]
+    spec: Option<PathBuf>,
     #[command(flatten)]
-    input: Input,
+    options: Options,
     #[command(flatten)]
     groups: Groups,
     /// Where the groups have only endless runs, take one lasso of each
@@ -75,6 +82,12 @@ pub(super) struct Traces {
     /// Also write the histogram to this file
     #[arg(long, value_name = "FILE.csv")]
     csv: Option<PathBuf>,
+    /// Also write the traces to this file: SEQ, or by its ending .jsonl or .csv
+    #[arg(long, value_name = "FILE.seq")]
+    out: Option<PathBuf>,
+    /// Give each event there the active scenarios, enabled events and objects
+    #[arg(long, requires = "out")]
+    enriched: bool,
     /// List the classes of traces by the events that they have beside the common ones
     #[arg(long)]
     classes: bool,
@@ -156,19 +169,15 @@ impl FromArgMatches for Chips {
     }
 }
 
-struct Findings {
-    set: TraceSet,
-    measure: Measure,
-    common: Vec<String>,
-    bars: Vec<(Bar, Option<BigUint>)>,
-    classes: Option<(Vec<Class>, usize)>,
-    listed: Vec<Trace>,
-    aligned: Vec<[Option<String>; 2]>,
-}
-
 impl Traces {
     pub fn report(&self) -> Result<Report, Diagnostics> {
-        let set = self.set(self.input.program()?)?;
+        let set = self.set()?;
+        if let Some(path) = &self.out {
+            let export = Export::of_set(&set)?;
+            formats::write_file(path, |out| {
+                export.write(out, LogFormat::of(path).unwrap_or(LogFormat::Seq), self.enriched)
+            })?;
+        }
         let measure = match self.histogram {
             Subject::Events => Measure::Events(self.ngram.into()),
             Subject::ObjectEvents => Measure::ObjectEvents(self.ngram.into()),
@@ -190,8 +199,8 @@ impl Traces {
         let aligned =
             if let [left, right] = &self.align[..] { align(&shown(left)?, &shown(right)?) } else { Vec::new() };
         let findings = Findings {
-            aligned: aligned.iter().map(|row| row.map(|event| event.map(|it| set.program.event_name(it)))).collect(),
-            common: common?.iter().map(|common| set.program.event_name(common.event)).collect(),
+            aligned: aligned.iter().map(|row| row.map(|event| event.map(|it| set.alphabet.event_name(it)))).collect(),
+            common: common?.iter().map(|common| set.alphabet.event_name(common.event)).collect(),
             bars: bars?.into_iter().map(with_traces).collect::<Result<_, Diagnostics>>()?,
             listed: self.listed(&set)?,
             classes,
@@ -207,20 +216,48 @@ impl Traces {
                 csv::write_counts(out, header, &findings.bars.iter().map(row).collect::<Vec<_>>())
             })?;
         }
-        Ok(self.input.options.report(Status::Done, || findings.to_json(), || findings.to_text()))
+        Ok(self.options.report(Status::Done, || findings.to_json(), || findings.to_text()))
     }
 
-    fn set(&self, program: Arc<Program>) -> Result<TraceSet, Diagnostics> {
+    fn of_log(&self, format: LogFormat) -> Result<TraceSet, Diagnostics> {
+        let picks_runs = self.passing
+            || self.lassos
+            || self.to.is_some()
+            || self.random.is_some()
+            || self.groups.selectors() != [Selector::default()];
+        if picks_runs || [&self.union, &self.intersect, &self.minus].iter().any(|names| !names.is_empty()) {
+            return Err(Diagnostics::plain(
+                "the flags that pick a spec's runs do not apply to a log; filter it, or use `playout replay`",
+            ));
+        }
+        let log = Arc::new(format.read(&self.file, &Default::default())?);
+        match &self.spec {
+            Some(spec) => {
+                TraceSet::replayed(&self.options.program(spec)?, &log, ReplayOptions::default(), Arc::default())
+            }
+            None => Ok(TraceSet::of_log(&log, None, Arc::default())),
+        }
+    }
+
+    fn of_spec(&self, program: Arc<Program>) -> Result<TraceSet, Diagnostics> {
         let collection = match &self.to {
             Some(to) => Collection::Between { from: self.from.clone().unwrap_or_default(), to: to.clone() },
             None if self.passing => Collection::Passing,
             None => Collection::Violating(self.groups.selectors()),
         };
-        let collected = match self.random {
+        Ok(match self.random {
             Some(runs) => {
                 TraceSet::random(&program, runs, self.steps, self.seed, Some(&self.groups.selectors()), Arc::default())?
             }
             None => self.combined(&Arc::new(self.search.explore(program, false)?), &collection)?,
+        })
+    }
+
+    fn set(&self) -> Result<TraceSet, Diagnostics> {
+        let collected = match self.format.or(LogFormat::of(&self.file)) {
+            Some(format) => self.of_log(format)?,
+            None if self.spec.is_some() => self.of_log(LogFormat::Seq)?,
+            None => self.of_spec(self.options.program(&self.file)?)?,
         };
         let (transforms, filters): (Vec<&Chip>, Vec<&Chip>) =
             self.chips.0.iter().partition(|chip| chip.kind.is_transform());
@@ -262,89 +299,4 @@ impl Traces {
 fn numbered(set: &TraceSet, number: &BigUint) -> Result<Trace, Diagnostics> {
     let trace = (*number > BigUint::ZERO).then(|| set.nth(&(number - 1_u8))).flatten();
     trace.ok_or_else(|| Diagnostics::plain(format!("there is no trace number {number} among {}", set.count())))
-}
-
-impl Findings {
-    fn names(&self, trace: &Trace) -> Vec<String> {
-        trace.shown_events().map(|event| self.set.program.event_name(event)).collect()
-    }
-
-    fn label(&self, bar: &Bar) -> String {
-        self.set.bar_label(self.measure, bar)
-    }
-
-    fn to_json(&self) -> Value {
-        let (set, program) = (&self.set, &self.set.program);
-        let bar = |(bar, traces): &(Bar, Option<BigUint>)| {
-            let mut entry = Map::from_iter([("events".to_owned(), program.event_names(&bar.events).into())]);
-            entry.extend(set.bar_subject(self.measure, bar).map(|subject| ("of".to_owned(), subject.into())));
-            entry.insert("occurrences".to_owned(), bar.occurrences.to_string().into());
-            entry.extend(traces.iter().map(|traces| ("traces".to_owned(), traces.to_string().into())));
-            entry
-        };
-        let mut answer = json!({
-            "count": set.count().exact().map(ToString::to_string),
-            "violations": set.violations().exact().map(ToString::to_string),
-            "exactness": set.exactness(),
-            "max_length": set.length_bound(),
-            "caveats": set.caveats.iter().map(ToString::to_string).collect::<Vec<_>>(),
-            "common": self.common,
-            "histogram": self.bars.iter().map(bar).collect::<Vec<_>>(),
-            "traces": self.listed.iter().map(|trace| json!({"events": self.names(trace), "cycle_length": trace.cycle})).collect::<Vec<_>>(),
-        });
-        if let Some((classes, total)) = &self.classes {
-            let class =
-                |class: &Class| json!({"events": program.event_names(&class.events), "count": class.count.to_string()});
-            answer["classes"] = classes.iter().map(class).collect();
-            answer["class_count"] = (*total).into();
-        }
-        if !self.aligned.is_empty() {
-            answer["aligned"] = json!(self.aligned);
-        }
-        answer
-    }
-
-    fn to_text(&self) -> Vec<String> {
-        let set = &self.set;
-        let [count, violations] =
-            [set.count(), set.violations()].map(|count| count.exact().cloned().unwrap_or_default());
-        let caveats: String = set.caveats.iter().map(|caveat| format!("; {caveat}")).collect();
-        let mut lines = vec![format!(
-            "{}, {} ({}{caveats}).",
-            counted(count, "trace"),
-            counted(violations, "violation"),
-            set.exactness()
-        )];
-        let mut section = |title: String, rows: Vec<String>| {
-            if !rows.is_empty() {
-                lines.push(format!("\n{title}:"));
-                lines.extend(rows.into_iter().map(|row| format!("  {row}")));
-            }
-        };
-        section("In every trace".to_owned(), self.common.clone());
-        let width = self.bars.iter().map(|(bar, _)| grouped(&bar.occurrences).len()).max().unwrap_or(0);
-        let bar = |(bar, traces): &(Bar, Option<BigUint>)| {
-            let traces =
-                traces.as_ref().map(|traces| format!("  (in {})", counted(traces, "trace"))).unwrap_or_default();
-            format!("{:>width$}  {}{traces}", grouped(&bar.occurrences), self.label(bar))
-        };
-        section("Histogram".to_owned(), self.bars.iter().map(bar).collect());
-        if let Some((classes, total)) = &self.classes {
-            let class = |class: &Class| {
-                format!("{}: {}", counted(&class.count, "trace"), set.program.event_names(&class.events).join("; "))
-            };
-            section(format!("Classes, {} of {}", classes.len(), grouped(total)), classes.iter().map(class).collect());
-        }
-        let row = |row: &[Option<String>; 2]| row.each_ref().map(|name| name.as_deref().unwrap_or("-")).join("  |  ");
-        section("Side by side".to_owned(), self.aligned.iter().map(row).collect());
-        for trace in &self.listed {
-            let cycle = if trace.cycle > 0 {
-                format!(", of which the last {} repeat for ever", trace.cycle)
-            } else {
-                String::new()
-            };
-            section(format!("A trace of {}{cycle}", counted(trace.events.len(), "event")), self.names(trace));
-        }
-        lines
-    }
 }

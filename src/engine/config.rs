@@ -1,6 +1,7 @@
 //! What the user changes without editing the file.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use super::ending::Kind;
 use super::program::Program;
@@ -26,6 +27,19 @@ pub(crate) enum Acceptance {
     },
     /// Whatever goes wrong in the state that these events lead to, or in a step from it.
     State(Vec<String>),
+}
+
+impl fmt::Display for Acceptance {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Group { kind, scenario, event } => {
+                kind.fmt(out)?;
+                scenario.iter().chain(event).try_for_each(|part| write!(out, ", {part}"))
+            }
+            Self::State(path) if path.is_empty() => out.write_str("The first state"),
+            Self::State(path) => write!(out, "The state after {}", path.join(", ")),
+        }
+    }
 }
 
 impl Config {

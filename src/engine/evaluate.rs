@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
                 let entry = usize::try_from(index).ok().and_then(|at| entries.get(at));
                 self.value(entry.ok_or(Cause::BadEntry { index, count: entries.len() }.at(expr.span))?)?
             }
-            ExprKind::Call(formula, arguments) => self.call(formula, arguments)?,
+            ExprKind::Call(formula, arguments) => self.inside(formula, arguments)?.value(&formula.body)?,
         })
     }
 
@@ -120,7 +120,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn call(&mut self, formula: &Formula, arguments: &[Expr]) -> Result<Value, Fault> {
+    /// The evaluator for a definition's body.
+    pub(super) fn inside(&mut self, formula: &Formula, arguments: &[Expr]) -> Result<Self, Fault> {
         let mut locals = SmallVec::new();
         for (argument, parameter) in arguments.iter().zip(&formula.parameters) {
             let (value, range) = (self.value(argument)?, self.interval(&parameter.domain)?);
@@ -129,7 +130,7 @@ impl<'a> Evaluator<'a> {
             }
             locals.push(value);
         }
-        Self { locals, ..self.clone() }.value(&formula.body)
+        Ok(Self { locals, ..self.clone() })
     }
 
     fn quantify(
@@ -157,25 +158,8 @@ impl<'a> Evaluator<'a> {
 }
 
 fn apply(operator: BinaryOp, left: Value, right: Value) -> Result<Value, Cause> {
-    let result = match operator {
-        // The left side has not decided these.
-        BinaryOp::Or | BinaryOp::And => Some(right),
-        BinaryOp::Equal => Some(Value::from(left == right)),
-        BinaryOp::NotEqual => Some(Value::from(left != right)),
-        BinaryOp::Less => Some(Value::from(left < right)),
-        BinaryOp::LessOrEqual => Some(Value::from(left <= right)),
-        BinaryOp::Greater => Some(Value::from(left > right)),
-        BinaryOp::GreaterOrEqual => Some(Value::from(left >= right)),
-        BinaryOp::Add => left.checked_add(right),
-        BinaryOp::Subtract => left.checked_sub(right),
-        BinaryOp::Multiply => left.checked_mul(right),
-        BinaryOp::Divide | BinaryOp::Remainder if right == 0 => return Err(Cause::DivisionByZero),
-        BinaryOp::Divide => left.checked_div_euclid(right),
-        BinaryOp::Remainder => Some(left.wrapping_rem_euclid(right)),
-        BinaryOp::Min => Some(left.min(right)),
-        BinaryOp::Max => Some(left.max(right)),
-    };
-    result.ok_or(Cause::Overflow)
+    let divides = matches!(operator, BinaryOp::Divide | BinaryOp::Remainder);
+    operator.apply(left, right).ok_or(if divides && right == 0 { Cause::DivisionByZero } else { Cause::Overflow })
 }
 
 /// Assigns a value that has to fit the field's type.

@@ -86,10 +86,14 @@ impl Program {
     }
 
     /// The event that prints as `name`, give or take spaces and empty brackets.
-    pub fn event_named(&self, name: &str) -> Result<EventId, Diagnostic> {
+    pub fn known_event(&self, name: &str) -> Option<EventId> {
         let key = |name: &str| unspaced(name).trim_end_matches("()").to_owned();
         let known = self.event_ids.get_or_init(|| self.events().map(|id| (key(&self.event_name(id)), id)).collect());
-        known.get(&key(name)).copied().ok_or_else(|| {
+        known.get(&key(name)).copied()
+    }
+
+    pub fn event_named(&self, name: &str) -> Result<EventId, Diagnostic> {
+        self.known_event(name).ok_or_else(|| {
             let names: Vec<String> = self.events().map(|event| self.event_name(event)).collect();
             Diagnostic::unplaced(format!("the spec has no event `{name}`"))
                 .help(did_you_mean(name, names.iter().map(String::as_str)))

@@ -22,6 +22,8 @@ pub(crate) struct Movement {
     pub started: bool,
     /// A trigger that came while it was active, and did nothing.
     pub ignored: Option<Span>,
+    /// Each `Assert` that it came to, with the state that the condition saw.
+    pub asserted: Vec<(StatementId, State)>,
 }
 
 impl Movement {
@@ -32,7 +34,7 @@ impl Movement {
 
 impl Program {
     /// Makes an instance dormant or finished.
-    pub(super) fn reset(&self, state: &mut [u64], instance: InstanceId) {
+    pub fn reset(&self, state: &mut [u64], instance: InstanceId) {
         for &(word, bits) in &self.instances[instance].mask {
             state[word] = state[word] & !bits | self.blank[word] & bits;
         }
@@ -168,8 +170,10 @@ impl<'a> Mover<'a> {
                 }
                 Ok(Flow::Done)
             }
-            StatementKind::Assert(condition) if self.holds(condition)? => Ok(Flow::Done),
-            StatementKind::Assert(condition) => Err(Cause::Assert.at(condition.span)),
+            StatementKind::Assert(condition) => {
+                self.movement.asserted.push((id, State::from_slice(self.state)));
+                if self.holds(condition)? { Ok(Flow::Done) } else { Err(Cause::Assert.at(condition.span)) }
+            }
             StatementKind::Parallel(branches) => {
                 let mut flow = Flow::Done;
                 for branch in branches {

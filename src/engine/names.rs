@@ -19,6 +19,11 @@ pub(crate) struct EventTest {
 }
 
 impl EventTest {
+    /// Matches these events in any state.
+    pub fn among(candidates: FixedBitSet) -> Self {
+        Self { candidates, by_state: None }
+    }
+
     /// Whether it matches an event that occurs in `state`.
     #[inline]
     pub fn matches(&self, program: &Program, state: &[u64], event: EventId) -> Result<bool, Fault> {
@@ -50,10 +55,6 @@ impl Program {
             .each_match(&pattern, Reading::Exact, |event| candidates.insert(event.index()));
         matched.map_err(|fault| Diagnostics::new(source, vec![fault.into()]))?;
         Ok(EventTest { candidates, by_state: None })
-    }
-
-    pub fn exactly(&self, event: EventId) -> EventTest {
-        self.test_of(|other| other == event)
     }
 
     pub fn involving(&self, objects: &[usize]) -> EventTest {

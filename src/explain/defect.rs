@@ -61,7 +61,7 @@ impl Defect {
             [Collection::Violating(selectors.to_vec()), Collection::Passing].map(|collection| {
                 let set = TraceSet::collect(exploration, &collection, progress.clone());
                 let Ok(set) = set.and_then(|set| set.bounded(Bound::Length(None))) else { return (Vec::new(), false) };
-                let (runs, are_all) = set.sample(MOST_RUNS);
+                let (runs, are_all) = set.sample(MOST_RUNS, usize::MAX);
                 (runs, are_all && set.caveats.is_empty())
             });
         defect.failing = failing;
@@ -78,6 +78,10 @@ impl Defect {
 
     pub(super) fn graph(&self) -> &Graph {
         &self.exploration.graph
+    }
+
+    pub fn titles(&self) -> Vec<String> {
+        self.keys.iter().map(|key| key.title(self.program())).collect()
     }
 
     /// Which runs the figures come from.

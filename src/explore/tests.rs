@@ -209,3 +209,31 @@ fn the_width_of_a_state_changes_nothing() {
         }
     }
 }
+
+#[test]
+fn every_link_of_an_excerpt_is_a_way_through_the_graph() {
+    use super::excerpt::{Excerpt, Focus, Scope, Vertex};
+    let mut skipped = 0;
+    for (text, exploration) in small_explorations(400, 60).filter(|(_, it)| it.graph.state_count() > 0) {
+        let graph = &exploration.graph;
+        for scope in [Scope::Whole, Scope::Collapsed] {
+            let excerpt = Excerpt::of(&exploration, &scope, &Focus::default(), &Progress::default()).unwrap();
+            let state = |vertex| if let Vertex::State { id, .. } = excerpt.graph[vertex] { Some(id) } else { None };
+            let mut drawn = BTreeSet::new();
+            for link in excerpt.graph.raw_edges() {
+                let (source, target) = (state(link.source()).unwrap(), state(link.target()));
+                drawn.extend(link.weight.events.iter().map(|&event| (source, event)));
+                let first = graph
+                    .edges(source)
+                    .filter(|edge| edge.event == link.weight.events[0])
+                    .filter_map(|edge| edge.target.state());
+                let step = |front: BTreeSet<StateId>, _| front.iter().flat_map(|&it| graph.successors(it)).collect();
+                assert_eq!((0..link.weight.more).fold(first.collect(), step), BTreeSet::from_iter(target), "{text}");
+                skipped += link.weight.more;
+            }
+            let edges = excerpt.graph.node_indices().filter_map(state).flat_map(|it| graph.edges(it));
+            assert!(!excerpt.is_whole || drawn == edges.map(|edge| (edge.source, edge.event)).collect(), "{text}");
+        }
+    }
+    assert!(skipped > 50);
+}

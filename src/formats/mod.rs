@@ -1,8 +1,15 @@
-//! The files that playout writes.
+//! The files that playout reads and writes.
 
 pub(crate) mod csv;
 pub(crate) mod graph;
-pub(crate) mod seq;
+pub(crate) mod html;
+mod json_lines;
+pub(crate) mod log;
+mod seq;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "gui")]
+pub(crate) mod workspace;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;

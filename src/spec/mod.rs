@@ -8,6 +8,7 @@ pub(crate) mod editing;
 mod file;
 mod lexer;
 mod literal;
+mod loose;
 mod model;
 mod parser;
 mod parts;
@@ -19,6 +20,7 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use check::Query;
+pub(crate) use loose::Loose;
 pub use model::Spec;
 pub(crate) use model::*;
 pub(crate) use parts::{Purpose, Usage};

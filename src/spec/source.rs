@@ -93,6 +93,10 @@ impl Diagnostic {
         self.help = help.into();
         self
     }
+
+    pub fn headline(&self) -> String {
+        self.help.as_ref().map_or_else(|| self.message.clone(), |help| format!("{}: {help}", self.message))
+    }
 }
 
 /// Everything that is wrong with an input. It displays each mistake with its place and the underlined source.
@@ -117,11 +121,7 @@ impl Diagnostics {
 
     /// The first mistake in a line, for where there is no room to show the source.
     pub(crate) fn headline(&self) -> String {
-        match self.items.first() {
-            Some(Diagnostic { message, help: Some(help), .. }) => format!("{message}: {help}"),
-            Some(Diagnostic { message, .. }) => message.clone(),
-            None => String::new(),
-        }
+        self.items.first().map(Diagnostic::headline).unwrap_or_default()
     }
 
     pub(crate) fn render(&self, item: &Diagnostic) -> String {

@@ -55,6 +55,30 @@ pub(crate) enum BinaryOp {
     Max,
 }
 
+impl BinaryOp {
+    /// Nothing, on overflow or division by zero.
+    pub fn apply(self, left: i64, right: i64) -> Option<i64> {
+        match self {
+            // The left side has not decided these.
+            Self::Or | Self::And => Some(right),
+            Self::Equal => Some(i64::from(left == right)),
+            Self::NotEqual => Some(i64::from(left != right)),
+            Self::Less => Some(i64::from(left < right)),
+            Self::LessOrEqual => Some(i64::from(left <= right)),
+            Self::Greater => Some(i64::from(left > right)),
+            Self::GreaterOrEqual => Some(i64::from(left >= right)),
+            Self::Add => left.checked_add(right),
+            Self::Subtract => left.checked_sub(right),
+            Self::Multiply => left.checked_mul(right),
+            Self::Divide | Self::Remainder if right == 0 => None,
+            Self::Divide => left.checked_div_euclid(right),
+            Self::Remainder => Some(left.wrapping_rem_euclid(right)),
+            Self::Min => Some(left.min(right)),
+            Self::Max => Some(left.max(right)),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Quantifier {
     Forall,

@@ -225,9 +225,15 @@ fn no_damage_to_a_spec_causes_a_panic() {
         "9999999999",
     ];
     let (mut accepted, mut refused) = (0, 0);
-    for seed in 0..4000 {
-        let mut letters: Vec<char> =
-            if seed % 4 == 0 { example("ring-road") } else { random_spec(seed) }.chars().collect();
+    let rounds = crate::testing::fuzz_rounds(4000);
+    for seed in 0..rounds as u64 {
+        let mut letters: Vec<char> = match seed % 8 {
+            0 => example("ring-road"),
+            4 => example("elevator"),
+            _ => random_spec(seed),
+        }
+        .chars()
+        .collect();
         let at = random.usize(..letters.len());
         letters.splice(at..(at + random.usize(..4)).min(letters.len()), random.choice(scraps).unwrap().chars());
         let text: String = letters.into_iter().collect();
@@ -246,5 +252,42 @@ fn no_damage_to_a_spec_causes_a_panic() {
             Err(problems) => refused += usize::from(problems.to_string().contains("test.ron:")),
         }
     }
-    assert!(accepted > 100 && accepted + refused == 4000, "{accepted} accepted, {refused} refused with a place");
+    assert!(accepted > 100 && accepted + refused == rounds, "{accepted} accepted, {refused} refused with a place");
+}
+
+#[test]
+fn definitions_tables_messages_and_finish_do_what_they_say() {
+    let text = |body: &str| {
+        format!(
+            r#"Spec(constants: {{"N": 2}}, tables: {{"COST": [3, "N * 2", 5]}}, events: {{"a": System(), "b": System()}},
+            definitions: {{"twice(n: 0..9)": "n * 2", "total": "sum(i: 0..N, twice(COST[i]))"}},
+            scenarios: [Rule(name: "R", for_each: "r: 7..7", body: [{body}]), Rule(name: "Stuck", body: [Sync(request: "b", block: "b", must: true)])])"#
+        )
+    };
+    let outcome = |body: &str| {
+        let exploration = explore(&program(&text(body)));
+        exploration.groups.iter().flat_map(|it| it.reasons(exploration.program())).collect::<String>()
+    };
+    assert_eq!(outcome(r#"Request("a when total == 24 and twice(r) == 14"), Finish"#), "");
+    assert!(outcome(r#"Request("a")"#).contains("everything that it requests is blocked"));
+    assert!(outcome(r#"Assert("total < 3", "too dear"), Finish"#).starts_with("R(7): too dear"));
+    assert!(outcome(r#"Assert("COST[r] > 0")"#).contains("no index 7 in a table of 3"));
+    assert!(outcome(r#"Assert("twice(total) > 0")"#).contains("24 is outside its type"));
+    check(&text(r#"Assert("twise(1) > 0")"#), "twise", "did you mean `twice`?");
+    check(&text(r#"Assert("twice > 0")"#), "twice", "takes 1 argument, not 0");
+    check(&text(r#"Assert("twice(true) > 0")"#), "true", "expected an integer");
+    check(
+        &text("").replace("n * 2", "twice(n)").replace(r#", "total": "sum(i: 0..N, twice(COST[i]))""#, ""),
+        "twice",
+        "unknown function",
+    );
+    check(&text("").replace("5]", "true]"), "true", "expected an integer");
+    let doubling: String = (1..40).map(|at| format!(r#""d{at}": "d{0} + d{0}","#, at - 1)).collect();
+    assert!(
+        problems(&text("").replace(r#""twice(n"#, &format!(r#""d0": "1", {doubling} "twice(n"#)))
+            .headline()
+            .contains("too long")
+    );
+    let nested = text(r#"Assert("forall(j: 0..2000, total > j)")"#).replace("0..N,", "0..2000,");
+    assert!(problems(&nested).headline().contains("too many values"));
 }

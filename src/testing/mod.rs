@@ -9,6 +9,7 @@ pub use random_spec::random_spec;
 
 use crate::engine::{Config, Program};
 use crate::explore::{Exploration, Limits, Progress};
+use crate::logs::{Entry, Log, LogBuilder, Record};
 use crate::spec::Spec;
 
 pub fn program(text: &str) -> Arc<Program> {
@@ -37,4 +38,40 @@ pub fn small_explorations(seeds: u64, states: usize) -> impl Iterator<Item = (St
     let limits = Limits { states, ..Limits::default() };
     let explored = (0..seeds).map(random_spec).map(move |text| (explore_within(&program(&text), &limits), text));
     explored.filter(|(exploration, _)| exploration.graph.cut.is_none()).map(|(exploration, text)| (text, exploration))
+}
+
+/// Each trace is its labels with `;` between them.
+pub fn log_of(traces: &[impl AsRef<str>]) -> Arc<Log> {
+    let mut builder = LogBuilder::default();
+    for trace in traces {
+        let labels = trace.as_ref().split(';').map(str::trim).filter(|label| !label.is_empty());
+        let entries = labels
+            .map(|label| if label == "<deadlock>" { Entry::Deadlock } else { Entry::Event { label, time: None } });
+        entries.chain([Entry::End]).for_each(|entry| builder.add(Record { trace: None, entry }).unwrap());
+    }
+    Arc::new(builder.finish())
+}
+
+/// The text with a few seeded edits of the kinds that trouble parsers.
+pub fn damaged(text: &str, random: &mut fastrand::Rng) -> String {
+    let mut letters: Vec<char> = text.chars().collect();
+    for _ in 0..random.usize(1..4) {
+        let at = random.usize(..=letters.len());
+        let span = at..letters.len().min(at + random.usize(..6));
+        let new: Vec<char> = match random.u8(..3) {
+            0 => Vec::new(),
+            1 => random
+                .choice("\"'(){}[]<>!?*.,;:|^$-= \n\r\u{1}\u{2}\u{feff}é∞0".chars().collect::<Vec<_>>())
+                .into_iter()
+                .collect(),
+            _ => letters.iter().skip(random.usize(..=letters.len())).take(8).copied().collect(),
+        };
+        letters.splice(span, new);
+    }
+    letters.into_iter().collect()
+}
+
+/// How many damaged inputs a test tries. `PLAYOUT_FUZZ=1000` tries a thousand times as many.
+pub fn fuzz_rounds(usual: usize) -> usize {
+    usual * std::env::var("PLAYOUT_FUZZ").ok().and_then(|factor| factor.parse().ok()).unwrap_or(1)
 }

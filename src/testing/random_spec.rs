@@ -76,7 +76,17 @@ impl Writer {
             0..16 => self.sync(),
             16 | 17 => format!("Set({})", self.quoted(ASSIGNMENTS)),
             18 => format!("Assert({})", self.quoted(ASSERTIONS)),
-            19 => format!("If(cond: {}, then: [{}])", self.quoted(CONDITIONS), if in_loop { "Break" } else { "Exit" }),
+            19 => format!(
+                "If(cond: {}, then: [{}])",
+                self.quoted(CONDITIONS),
+                if in_loop {
+                    "Break"
+                } else if self.kind == "Rule" && depth == 1 {
+                    "Finish"
+                } else {
+                    "Exit"
+                }
+            ),
             20 => format!(
                 "If(cond: {}, then: {}, else: {})",
                 self.quoted(CONDITIONS),

@@ -24,12 +24,14 @@ impl TraceSet {
     /// Two traces are the same if they begin in the same state and have the same events, hidden ones included. Sets
     /// from two configurations compare by events alone, and cannot be united: the result belongs to the first.
     pub fn combine(&self, operation: SetOperation, other: &Self) -> Answer<Self> {
-        let is_one_program = Arc::ptr_eq(&self.program, &other.program);
+        if let Some((mine, theirs)) = self.logged().zip(other.logged()) {
+            return Ok(self.with_logged(mine.combined(operation, theirs)?));
+        }
+        let programs = [self.alphabet.program()?, other.alphabet.program()?];
+        let is_one_program = self.alphabet.is_that_of(programs[1]);
         let have_same_events = || {
-            self.program
-                .events()
-                .map(|it| self.program.event_name(it))
-                .eq(other.program.events().map(|it| other.program.event_name(it)))
+            let [mine, theirs] = programs.map(|program| program.events().map(|it| program.event_name(it)));
+            mine.eq(theirs)
         };
         if !is_one_program && (operation == SetOperation::Union || !have_same_events()) {
             let problem = "these sets come from different configurations";
@@ -43,7 +45,7 @@ impl TraceSet {
         let copies_states = operation == SetOperation::Union && !shares_states;
         let mut roots: IndexMap<Option<&[u64]>, Pair> = IndexMap::new();
         for (side, set) in sets.into_iter().enumerate() {
-            let start = set.program.start().after;
+            let start = programs[side].start().after;
             for &root in &set.automaton.roots {
                 let state = set.state(root).filter(|state| **state != *start);
                 if state.is_none() || is_one_program || side == 0 {

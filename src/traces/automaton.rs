@@ -205,6 +205,17 @@ impl TraceSet {
         mut step: impl FnMut(&M, NodeId, &Edge) -> Answer<Option<M>>,
         accepts: impl Fn(&M) -> bool,
     ) -> Answer<Self> {
+        if let Some(logged) = self.logged() {
+            let keeps = |_, events: &[EventId]| {
+                let mut memory = start(0);
+                for &event in events {
+                    let Some(next) = step(&memory, 0, &logged.edge(event))? else { return Ok(false) };
+                    memory = next;
+                }
+                Ok(accepts(&memory))
+            };
+            return Ok(self.with_logged(logged.filtered(&self.progress, keeps)?));
+        }
         let base = &self.automaton;
         let expand = |(node, memory): &(NodeId, M), edges: &mut Vec<_>| {
             for edge in base.edges_of(*node) {
@@ -222,6 +233,9 @@ impl TraceSet {
 
     /// Hides the edges that `stays` rejects. The traces remain apart, even if they now read the same.
     pub(super) fn showing(&self, mut stays: impl FnMut(NodeId, &Edge) -> Answer<bool>) -> Answer<Self> {
+        if let Some(logged) = self.logged() {
+            return Ok(self.with_logged(logged.showing(|edge| stays(0, edge))?));
+        }
         let base = &self.automaton;
         let mut edges = Vec::with_capacity(base.edges.len());
         for node in base.node_ids() {

@@ -19,12 +19,16 @@ pub(crate) struct Trace {
     pub is_shown: Vec<bool>,
     /// How many of the last events repeat for ever.
     pub cycle: usize,
+    /// Its number in its log, if it is from one.
+    pub logged: Option<usize>,
+    /// The events left off the end, where only a beginning was asked for.
+    pub omitted: usize,
 }
 
 impl Trace {
     /// A run from the start, whose last `cycle` events repeat for ever.
     pub fn of(events: Vec<EventId>, cycle: usize) -> Self {
-        Self { lead_in: Vec::new(), is_shown: vec![true; events.len()], events, cycle }
+        Self { is_shown: vec![true; events.len()], events, cycle, ..Self::default() }
     }
 
     pub fn example_of(group: &Group) -> Self {
@@ -39,6 +43,14 @@ impl Trace {
 impl TraceSet {
     /// Traces are ordered by their events, in declared order. The set must be finite.
     pub fn nth(&self, position: &BigUint) -> Option<Trace> {
+        self.beginning_of(position, usize::MAX)
+    }
+
+    /// The same, but a log's trace, which can be huge, is cut after `most` events. Those keep their order in the log.
+    pub fn beginning_of(&self, position: &BigUint, most: usize) -> Option<Trace> {
+        if let Some(logged) = self.logged() {
+            return Some(logged.trace(*logged.traces.get(usize::try_from(position).ok()?)? as usize, most));
+        }
         let automaton = self.finite().ok()?;
         let mut rest = position.clone();
         let mut is_within = |count: &BigUint| {
@@ -59,6 +71,14 @@ impl TraceSet {
     }
 
     pub fn shortest(&self) -> Option<Trace> {
+        self.shortest_within(usize::MAX)
+    }
+
+    /// A log's trace is cut after `most` events.
+    pub fn shortest_within(&self, most: usize) -> Option<Trace> {
+        if let Some(logged) = self.logged() {
+            return logged.each().min_by_key(|(_, events)| events.len()).map(|(trace, _)| logged.trace(trace, most));
+        }
         let (automaton, distances) = (&self.automaton, self.automaton.distances_to_end());
         let root = *automaton.roots.iter().min_by_key(|&&root| distances[root as usize])?;
         let nearer = |node: NodeId| {
@@ -83,19 +103,22 @@ impl TraceSet {
     }
 
     /// Every trace if there are at most `most`, and else that many drawn uniformly. Says whether they are all.
-    pub fn sample(&self, most: usize) -> (Vec<Trace>, bool) {
+    pub fn sample(&self, most: usize, longest: usize) -> (Vec<Trace>, bool) {
         let count = self.count().exact().and_then(|count| usize::try_from(count).ok()).filter(|&count| count <= most);
         let mut random = fastrand::Rng::with_seed(0);
         let position = |at: usize| if count.is_some() { Some(at.into()) } else { self.random_position(&mut random) };
-        ((0..count.unwrap_or(most)).filter_map(position).filter_map(|it| self.nth(&it)).collect(), count.is_some())
+        (
+            (0..count.unwrap_or(most)).filter_map(position).filter_map(|it| self.beginning_of(&it, longest)).collect(),
+            count.is_some(),
+        )
     }
 
     /// A trace of this set in the event numbers of another program, as far as that has its events.
     pub fn carried_to(&self, program: &Program, trace: Trace) -> Trace {
-        if std::ptr::eq(program, &*self.program) {
+        if self.alphabet.is_that_of(program) || trace.logged.is_some() {
             return trace;
         }
-        let renumber = |event: &EventId| program.event_named(&self.program.event_name(*event)).ok();
+        let renumber = |event: &EventId| program.known_event(&self.alphabet.event_name(*event));
         let events: Vec<EventId> = trace.lead_in.iter().chain(&trace.events).map_while(renumber).collect();
         Trace::of(events, 0)
     }
@@ -108,6 +131,11 @@ impl TraceSet {
         wanted: &[M],
     ) -> Vec<Option<Trace>> {
         let mut memories = Memories::new(start, step);
+        if let Some(logged) = self.logged() {
+            let ends = logged.memories(&mut memories, super::MOST_WORK, &self.progress).unwrap_or_default();
+            let first = |memory: &M| ends.iter().find(|(_, it)| memories.known[*it as usize] == *memory);
+            return wanted.iter().map(|memory| first(memory).map(|&(trace, _)| logged.trace(trace, 100_000))).collect();
+        }
         let mut reached: IndexMap<(NodeId, u32), Option<(usize, Edge)>> =
             self.automaton.roots.iter().map(|&root| ((root, 0), None)).collect();
         let mut found = vec![None; wanted.len()];
@@ -145,6 +173,7 @@ impl TraceSet {
             events: edges.iter().map(|it| it.event).collect(),
             is_shown: edges.iter().map(|it| it.is_shown).collect(),
             cycle,
+            ..Trace::default()
         }
     }
 }

@@ -7,8 +7,10 @@ use smallvec::SmallVec;
 
 use super::automaton::{Edge, NodeId};
 use super::histogram::Measure;
-use super::{Answer, TraceSet};
+use super::tally::Memories;
+use super::{Alphabet, Answer, TraceSet};
 use crate::engine::{EventId, EventTest, Status, Stepper};
+use crate::logs::Query;
 use crate::spec::{Diagnostics, Type};
 
 const LONGEST_SEQUENCE: usize = 63;
@@ -35,6 +37,7 @@ pub(crate) enum ChipKind {
     LastReceived,
     NotChosen,
     NeverGranted,
+    Matches,
     Hide,
     Only,
     HideObject,
@@ -55,7 +58,7 @@ pub(crate) struct ChipInfo {
 
 impl ChipKind {
     #[rustfmt::skip]
-    pub const TABLE: [ChipInfo; 21] = {
+    pub const TABLE: [ChipInfo; 22] = {
         const fn row(kind: ChipKind, flag: &'static str, title: &'static str, operand: &'static str, help: &'static str) -> ChipInfo {
             ChipInfo { kind, flag, title, operand, help }
         }
@@ -74,6 +77,7 @@ impl ChipKind {
             row(LastReceived, "last-received", "Last received", "OBJECT; PATTERN", "Keep traces in which the last message to the object matches"),
             row(NotChosen, "not-chosen", "Enabled, not chosen", "PATTERN", "Keep traces in which a match was enabled and another event taken"),
             row(NeverGranted, "never-granted", "Never granted", "PATTERN", "Keep traces in which a match is requested and none occurs"),
+            row(Matches, "query", "Matches query", "QUERY", "Keep traces with a match of a regular expression, such as {a(?x)} .* {b(x)}"),
             row(Hide, "hide", "Hide", "PATTERN", "Hide matching events"),
             row(Only, "only", "Show only", "PATTERN", "Show only matching events"),
             row(HideObject, "hide-object", "Hide object", "OBJECT", "Hide the events that name the object, or any object of a class"),
@@ -84,6 +88,12 @@ impl ChipKind {
             row(HideRare, "hide-rare", "Hide least frequent", "N", "Hide the N least frequent events"),
         ]
     };
+
+    pub fn of_flag(flag: &str) -> Answer<Self> {
+        let info = Self::TABLE.iter().find(|info| info.flag == flag);
+        info.map(|info| info.kind)
+            .ok_or_else(|| Diagnostics::plain(format!("there is no filter or transform `{flag}`")))
+    }
 
     pub fn info(self) -> &'static ChipInfo {
         &Self::TABLE[self as usize]
@@ -108,12 +118,15 @@ impl fmt::Display for Chip {
 impl TraceSet {
     pub fn apply(&self, chip: &Chip) -> Answer<Self> {
         use ChipKind::*;
-        let (program, text) = (&self.program, chip.text.trim());
+        let (program, text) = (self.alphabet.program(), chip.text.trim());
         let keeps = matches!(chip.kind, With | Involving | Only | OnlyObject | OnlyRequested);
         match chip.kind {
             With | Without | Involving | NotInvolving => {
-                let tests =
-                    if matches!(chip.kind, With | Without) { self.tests(text)? } else { self.object_tests(text)? };
+                let tests = if matches!(chip.kind, With | Without) {
+                    self.alphabet.tests(text)?
+                } else {
+                    self.object_tests(text)?
+                };
                 self.somewhere(
                     keeps,
                     |_| false,
@@ -121,11 +134,15 @@ impl TraceSet {
                 )
             }
             Hide | Only | HideObject | OnlyObject => {
-                let tests = if matches!(chip.kind, Hide | Only) { self.tests(text)? } else { self.object_tests(text)? };
+                let tests = if matches!(chip.kind, Hide | Only) {
+                    self.alphabet.tests(text)?
+                } else {
+                    self.object_tests(text)?
+                };
                 self.showing(|node, edge| Ok(self.any_matches(&tests, node, edge.event)? == keeps))
             }
             InOrder => {
-                let tests = self.tests(text)?;
+                let tests = self.alphabet.tests(text)?;
                 let step = |&done: &usize, node, edge: &Edge| {
                     let advances =
                         edge.is_shown && self.any_matches(&tests[done..tests.len().min(done + 1)], node, edge.event)?;
@@ -133,13 +150,15 @@ impl TraceSet {
                 };
                 self.product(|_| 0, step, |&done| done == tests.len())
             }
-            Sequence => self.in_a_row(&self.tests(text)?, &[None]),
-            ObjectSequence => {
-                self.in_a_row(&self.tests(text)?, &(0..program.objects.len()).map(Some).collect::<Vec<_>>())
-            }
+            Sequence => self.in_a_row(&self.alphabet.tests(text)?, &[None]),
+            ObjectSequence => self.in_a_row(
+                &self.alphabet.tests(text)?,
+                &(0..self.alphabet.object_names().len()).map(Some).collect::<Vec<_>>(),
+            ),
             Length => self.of_length(text),
             Visits => self.visiting(text),
             Active => {
+                let program = program?;
                 let instances = program.instances_named(text)?;
                 let is_active =
                     |state: &[u64]| instances.iter().any(|&instance| program.status(state, instance) == Status::Active);
@@ -149,7 +168,7 @@ impl TraceSet {
             }
             LastReceived => self.last_received(text),
             NotChosen => {
-                let (tests, mut stepper) = (self.tests(text)?, Stepper::new(program.clone()));
+                let (tests, mut stepper) = (self.alphabet.tests(text)?, Stepper::new(program?.clone()));
                 self.somewhere(
                     true,
                     |_| false,
@@ -166,7 +185,9 @@ impl TraceSet {
                 )
             }
             NeverGranted => self.never_granted(text),
+            Matches => self.matching(&Query::parse(text)?),
             HideRequested | OnlyRequested => {
+                let program = program?;
                 let (instances, mut stepper) = (program.instances_named(text)?, Stepper::new(program.clone()));
                 self.showing(|node, edge| {
                     let mut requests = self.state(node).map(|state| stepper.requests(state)).into_iter().flatten();
@@ -197,22 +218,35 @@ impl TraceSet {
         self.product(|_| start.clone(), step, accepts)
     }
 
-    pub(super) fn tests(&self, text: &str) -> Answer<Vec<EventTest>> {
-        text.split(';').map(|pattern| self.program.event_test(pattern)).collect()
-    }
-
     fn object_tests(&self, text: &str) -> Answer<Vec<EventTest>> {
-        text.split(';').map(|name| Ok(self.program.involving(&self.program.objects_named(name)?))).collect()
+        text.split(';').map(|name| self.alphabet.involving(name)).collect()
     }
 
     pub(super) fn any_matches(&self, tests: &[EventTest], node: NodeId, event: EventId) -> Answer<bool> {
+        let Alphabet::Spec(program) = &self.alphabet else {
+            return Ok(tests.iter().any(|test| test.could_match(event)));
+        };
         let Some(state) = self.state(node) else { return Ok(false) };
         let failed = |fault: crate::engine::Fault| {
             Diagnostics::plain(format!("the pattern cannot be evaluated: {}", fault.cause))
         };
-        tests
-            .iter()
-            .try_fold(false, |found, test| Ok(found || test.matches(&self.program, state, event).map_err(failed)?))
+        tests.iter().try_fold(false, |found, test| Ok(found || test.matches(program, state, event).map_err(failed)?))
+    }
+
+    fn matching(&self, query: &Query) -> Answer<Self> {
+        if let Some(logged) = self.logged() {
+            return Ok(self.with_logged(logged.matching(query, &self.progress)?));
+        }
+        let names: Vec<String> = self.alphabet.events().map(|event| self.alphabet.event_name(event)).collect();
+        let mut memories = Memories::new(query.start(), |before: &_, edge: &Edge| {
+            if edge.is_shown { query.step(before, &names[edge.event.index()]) } else { before.clone() }
+        });
+        let step = |&(memory, _): &(u32, bool), _, edge: &Edge| {
+            let after = memories.after(memory, edge);
+            super::check_work(200 * memories.known.len(), super::MOST_WORK, &self.progress)?;
+            Ok(Some((after, memories.known[after as usize].has_matched)))
+        };
+        self.product(|_| (0, false), step, |&(_, has_matched)| has_matched)
     }
 
     /// The traces in which something happens, or those in which it does not.
@@ -244,7 +278,7 @@ impl TraceSet {
             for (at, test) in tests.iter().enumerate() {
                 matching |= u64::from(self.any_matches(std::slice::from_ref(test), node, edge.event)?) << at;
             }
-            let objects = self.program.objects_of(edge.event);
+            let objects = if lanes == [None] { SmallVec::new() } else { self.alphabet.objects_of(edge.event) };
             for (bits, _) in
                 partial.iter_mut().zip(lanes).filter(|(_, lane)| lane.is_none_or(|object| objects.contains(&object)))
             {
@@ -271,9 +305,10 @@ impl TraceSet {
             let is_marked = |state: Option<u32>| state.is_some_and(|state| states.binary_search(&state).is_ok());
             return self.through(&self.automaton.nodes.iter().map(|node| is_marked(node.state)).collect::<Vec<_>>());
         }
-        let expr = self.program.expression(condition, Some(Type::Bool))?;
+        let program = self.alphabet.program()?;
+        let expr = program.expression(condition, Some(Type::Bool))?;
         let holds =
-            |node| self.state(node).map_or(Ok(0), |state| self.program.evaluate(&expr, state)).map(|value| value != 0);
+            |node| self.state(node).map_or(Ok(0), |state| program.evaluate(&expr, state)).map(|value| value != 0);
         let is_marked: Result<Vec<bool>, _> = self.automaton.node_ids().map(holds).collect();
         self.through(
             &is_marked
@@ -285,11 +320,11 @@ impl TraceSet {
         let (name, patterns) = text
             .split_once(';')
             .ok_or_else(|| Diagnostics::plain("write an object and a pattern, with `;` between"))?;
-        let (objects, tests) = (self.program.objects_named(name)?, self.tests(patterns)?);
+        let (objects, tests) = (self.alphabet.objects_named(name)?, self.alphabet.tests(patterns)?);
         // For each of the objects, whether its last message matched.
         let step = |memory: &Vec<bool>, node, edge: &Edge| {
             let mut memory = memory.clone();
-            let receiver = self.program.route(edge.event).filter(|_| edge.is_shown).map(|[_, receiver]| receiver);
+            let receiver = self.alphabet.receiver(edge.event).filter(|_| edge.is_shown);
             if let Some(at) = objects.iter().position(|&object| Some(object) == receiver) {
                 memory[at] = self.any_matches(&tests, node, edge.event)?;
             }
@@ -299,7 +334,7 @@ impl TraceSet {
     }
 
     fn never_granted(&self, text: &str) -> Answer<Self> {
-        let (tests, mut stepper) = (self.tests(text)?, Stepper::new(self.program.clone()));
+        let (tests, mut stepper) = (self.alphabet.tests(text)?, Stepper::new(self.alphabet.program()?.clone()));
         let set = self.somewhere(false, |_| false, |node, edge| self.any_matches(&tests, node, edge.event))?;
         let is_requested = |node| {
             let mut requests = set.state(node).map(|state| stepper.requests(state)).into_iter().flatten();

@@ -3,13 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-
 use super::automaton::{Automaton, Edge, End, NodeId};
+use super::explicit::Tree;
 use super::regroup::Selector;
-use super::{Answer, Caveat, MOST_WORK, States, TraceSet};
-use crate::engine::{EventId, Outcome, Program, State, Stepper};
-use crate::explore::play::{self, Player, SystemPlayer};
+use super::{Alphabet, Answer, Caveat, MOST_WORK, States, TraceSet};
+use crate::engine::EventId;
 use crate::explore::{Exploration, Group, Progress, StateId, Target};
 use crate::spec::{Diagnostics, Type};
 
@@ -40,7 +38,8 @@ impl TraceSet {
         let program = exploration.program();
         let states = States::Graph(exploration.clone());
         let caveats = exploration.graph.cut.map(Caveat::Incomplete).into_iter().collect();
-        let empty = Self { program: program.clone(), states, automaton: Arc::default(), caveats, progress };
+        let empty =
+            Self { alphabet: Alphabet::Spec(program.clone()), states, automaton: Arc::default(), caveats, progress };
         let graph = &exploration.graph;
         match collection {
             Collection::Violating(selectors) => empty.violating(exploration, selectors),
@@ -63,48 +62,9 @@ impl TraceSet {
         }
     }
 
-    pub fn random(
-        program: &Arc<Program>,
-        runs: usize,
-        steps: usize,
-        seed: u64,
-        selectors: Option<&[Selector]>,
-        progress: Arc<Progress>,
-    ) -> Answer<Self> {
-        let every_defect = [Selector::default()];
-        let matcher = Selector::compile(selectors.unwrap_or(&every_defect), program)?;
-        let mut player = Player::new(program.clone(), SystemPlayer::Random, seed);
-        let mut tree = Tree::new(program);
-        for _ in 0..runs {
-            let run = player.run(steps, &progress);
-            super::check_work(8 * tree.nodes.len(), MOST_WORK, &progress)?;
-            let (node, last_state) = tree.insert(&run.events);
-            let violations = match &run.end {
-                play::End::Violation(ending) => {
-                    let by_event =
-                        tree.nodes[node].0.is_none().then(|| last_state.as_deref().zip(run.events.last().copied()));
-                    matcher.violations(ending, by_event.flatten())
-                }
-                _ => 0,
-            };
-            if selectors.is_none() || violations > 0 {
-                tree.nodes[node].1 = End { copies: tree.nodes[node].1.copies + 1, violations, cycle: 0 };
-            }
-        }
-        Ok(tree.into_set(vec![Caveat::Sampled(runs)], progress))
-    }
-
-    /// The set of one run.
-    pub fn single(program: &Arc<Program>, events: &[EventId], progress: Arc<Progress>) -> Self {
-        let mut tree = Tree::new(program);
-        let (node, _) = tree.insert(events);
-        tree.nodes[node].1.copies = 1;
-        tree.into_set(Vec::new(), progress)
-    }
-
     fn violating(self, exploration: &Exploration, selectors: &[Selector]) -> Answer<Self> {
         let graph = &exploration.graph;
-        let matcher = Selector::compile(selectors, &self.program)?;
+        let matcher = Selector::compile(selectors, &graph.program)?;
         if let Some(ending) = &graph.failed_start {
             let violations = matcher.violations(ending, None);
             let mut automaton = Automaton::default();
@@ -129,7 +89,7 @@ impl TraceSet {
         if !set.automaton.nodes.is_empty() {
             return Ok(set.noting(Caveat::WithoutEndless));
         }
-        let mut tree = Tree::new(&self.program);
+        let mut tree = Tree::new(&graph.program);
         for group in endless {
             let (node, _) = tree.insert(&[&group.example[..], &group.cycle].concat());
             tree.nodes[node].1 = End { copies: 1, violations: 1, cycle: group.cycle.len() as u32 };
@@ -206,6 +166,9 @@ impl TraceSet {
 
     /// The traces of at most `length` events.
     pub fn up_to(&self, length: usize) -> Answer<Self> {
+        if let Some(logged) = self.logged() {
+            return Ok(self.with_logged(logged.filtered(&self.progress, |_, events| Ok(events.len() <= length))?));
+        }
         let distances = self.automaton.distances_to_end();
         let step = |&taken: &usize, _, edge: &Edge| {
             Ok(Some(taken + 1).filter(|taken| taken + distances[edge.target as usize] as usize <= length))
@@ -283,54 +246,4 @@ pub(crate) fn states_where(exploration: &Exploration, condition: &str) -> Answer
         Err(fault) => Some(Err(Diagnostics::plain(format!("`{condition}` fails in state #{state}: {}", fault.cause)))),
     };
     graph.state_ids().filter_map(test).collect()
-}
-
-/// Explicit runs from the start, merged where they begin alike.
-struct Tree {
-    program: Arc<Program>,
-    stepper: Stepper,
-    states: IndexSet<State>,
-    nodes: Vec<(Option<u32>, End, Vec<Edge>)>,
-}
-
-impl Tree {
-    fn new(program: &Arc<Program>) -> Self {
-        let stepper = Stepper::new(program.clone());
-        let mut tree = Self { program: program.clone(), stepper, states: IndexSet::new(), nodes: Vec::new() };
-        tree.add(Some(program.start().outcome));
-        tree
-    }
-
-    fn add(&mut self, outcome: Option<Outcome>) -> NodeId {
-        let state = match outcome {
-            Some(Outcome::State(state)) => Some(self.states.insert_full(state).0 as u32),
-            _ => None,
-        };
-        self.nodes.push((state, End::default(), Vec::new()));
-        self.nodes.len() as NodeId - 1
-    }
-
-    /// Gives the run's last node, and the state before its last event.
-    fn insert(&mut self, events: &[EventId]) -> (usize, Option<State>) {
-        let (mut node, mut before) = (0, None);
-        for &event in events {
-            before = self.nodes[node].0.map(|state| state as usize);
-            let at = self.nodes[node].2.binary_search_by_key(&event, |edge| edge.event).unwrap_or_else(|at| {
-                let outcome = before.and_then(|state| self.stepper.step(&self.states[state], event));
-                let target = self.add(outcome);
-                self.nodes[node].2.insert(at, Edge { event, target, is_shown: true });
-                at
-            });
-            node = self.nodes[node].2[at].target as usize;
-        }
-        (node, before.map(|state| self.states[state].clone()))
-    }
-
-    fn into_set(self, caveats: Vec<Caveat>, progress: Arc<Progress>) -> TraceSet {
-        let mut automaton = Automaton::default();
-        automaton.roots.push(0);
-        self.nodes.into_iter().for_each(|(state, end, edges)| automaton.push(state, end, edges));
-        let states = States::Listed(Arc::new(self.states.into_iter().collect()));
-        TraceSet { program: self.program, states, automaton: Arc::new(automaton.tidied()), caveats, progress }
-    }
 }

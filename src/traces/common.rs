@@ -13,6 +13,9 @@ use crate::engine::EventId;
 /// Classes can be as many as the traces, so the search for them gives up early.
 const MOST_CLASS_WORK: usize = 6_000_000;
 
+/// The order is worked out for this many common events.
+pub(super) const MOST_ORDERED: usize = 4096;
+
 /// A shown event that occurs in every trace.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Common {
@@ -31,14 +34,17 @@ pub(crate) struct Class {
 
 impl TraceSet {
     pub fn common(&self) -> Answer<Vec<Common>> {
+        if let Some(logged) = self.logged() {
+            return Ok(logged.common());
+        }
         let automaton = self.finite()?;
         // Only the events of one trace can be in all, and their order there agrees with any that is always kept.
         let shortest = self.shortest();
         let candidates: indexmap::IndexSet<EventId> = shortest.iter().flat_map(Trace::shown_events).collect();
-        let mut positions = vec![usize::MAX; self.program.event_count()];
+        let mut positions = vec![usize::MAX; self.alphabet.event_count()];
         candidates.iter().enumerate().for_each(|(position, event)| positions[event.index()] = position);
         let mut is_common = vec![false; candidates.len()];
-        let mut before = vec![FixedBitSet::with_capacity(candidates.len()); candidates.len().min(4096)];
+        let mut before = vec![FixedBitSet::with_capacity(candidates.len()); candidates.len().min(MOST_ORDERED)];
         // For 64 candidates at a time: those that have occurred on every path to each node.
         for first in (0..candidates.len()).step_by(64) {
             let mut seen = vec![u64::MAX; automaton.nodes.len()];
@@ -86,7 +92,7 @@ impl TraceSet {
 
     /// Classes of traces that read the same if the order of the events that match `unordered` is left aside.
     pub fn order_classes(&self, unordered: &str, most: usize) -> Answer<(Vec<Class>, usize)> {
-        let tests = if unordered.trim().is_empty() { Vec::new() } else { self.tests(unordered)? };
+        let tests = if unordered.trim().is_empty() { Vec::new() } else { self.alphabet.tests(unordered)? };
         let step = |[ordered, bag]: &[Vec<EventId>; 2], edge: &Edge| {
             let [mut ordered, mut bag] = [ordered.clone(), bag.clone()];
             match tests.iter().any(|test| test.could_match(edge.event)) {

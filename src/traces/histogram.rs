@@ -41,7 +41,7 @@ pub(crate) struct Bar {
     pub occurrences: BigUint,
 }
 
-type Gram = SmallVec<[EventId; 4]>;
+pub(super) type Gram = SmallVec<[EventId; 4]>;
 
 impl TraceSet {
     /// Most frequent first, or for lengths shortest first.
@@ -53,16 +53,23 @@ impl TraceSet {
                 bars.extend(self.grams(length)?.into_iter().map(|(gram, count)| bar(&gram, None, count)))
             }
             Measure::ObjectEvents(length) => {
-                for object in 0..self.program.objects.len() {
+                for object in 0..self.alphabet.object_names().len() {
                     let projected =
-                        self.showing(|_, edge| Ok(self.program.objects_of(edge.event).contains(&object)))?;
+                        self.showing(|_, edge| Ok(self.alphabet.objects_of(edge.event).contains(&object)))?;
                     bars.extend(
                         projected.grams(length)?.into_iter().map(|(gram, count)| bar(&gram, Some(object), count)),
                     );
                 }
             }
             Measure::Lengths => {
-                let mut lengths = self.tally(0, MOST_WORK, |length, _| length + 1)?;
+                let mut lengths = match self.logged() {
+                    None => self.tally(0, MOST_WORK, |length, _| length + 1)?,
+                    Some(logged) => {
+                        let mut counts: BTreeMap<usize, BigUint> = BTreeMap::new();
+                        logged.each().for_each(|(_, events)| *counts.entry(events.len()).or_default() += 1_u8);
+                        counts.into_iter().collect()
+                    }
+                };
                 lengths.sort();
                 return Ok(lengths.into_iter().map(|(length, count)| bar(&[], Some(length), count)).collect());
             }
@@ -73,8 +80,8 @@ impl TraceSet {
                 bars.extend(self.not_chosen()?.into_iter().map(|(event, count)| bar(&[event], None, count)))
             }
             Measure::NeverGranted => {
-                let mut stepper = Stepper::new(self.program.clone());
-                let mut requested = self.program.no_events();
+                let program = self.alphabet.program()?;
+                let (mut stepper, mut requested) = (Stepper::new(program.clone()), program.no_events());
                 for state in self.finite()?.node_ids().filter_map(|node| self.state(node)) {
                     requested.extend(stepper.requests(state).map(|request| request.event.index()));
                 }
@@ -115,9 +122,13 @@ impl TraceSet {
 
     /// The number of traces that add to a bar.
     pub fn traces_with(&self, measure: Measure, bar: &Bar) -> Answer<BigUint> {
+        if let (Some(logged), Measure::Events(1)) = (self.logged(), measure) {
+            return Ok(logged.each().filter(|(_, events)| events.contains(&bar.events[0])).count().into());
+        }
         let set = match measure {
             Measure::Events(_) | Measure::ObjectEvents(_) => {
-                let tests: Vec<EventTest> = bar.events.iter().map(|&event| self.program.exactly(event)).collect();
+                let tests: Vec<EventTest> =
+                    bar.events.iter().map(|&event| EventTest::among([event.index()].into_iter().collect())).collect();
                 self.in_a_row(&tests, &[bar.subject])?
             }
             _ => self.apply(&self.chip_for(measure, bar))?,
@@ -127,14 +138,14 @@ impl TraceSet {
 
     /// The filter that keeps those traces. For a projection, it keeps those that have the events in any object's.
     pub fn chip_for(&self, measure: Measure, bar: &Bar) -> Chip {
-        let events = self.program.event_names(&bar.events).join("; ");
+        let events = self.alphabet.event_names(&bar.events).join("; ");
         let subject = bar.subject.unwrap_or(0);
         match measure {
             Measure::Events(1) | Measure::ObjectEvents(1) => ChipKind::With.with(events),
             Measure::Events(_) => ChipKind::Sequence.with(events),
             Measure::ObjectEvents(_) => ChipKind::ObjectSequence.with(events),
             Measure::Lengths => ChipKind::Length.with(subject.to_string()),
-            Measure::Active => ChipKind::Active.with(&self.program.instances[subject].name),
+            Measure::Active => ChipKind::Active.with(self.bar_subject(measure, bar).unwrap_or_default()),
             Measure::NotChosen => ChipKind::NotChosen.with(events),
             Measure::NeverGranted => ChipKind::NeverGranted.with(events),
         }
@@ -142,19 +153,22 @@ impl TraceSet {
 
     pub fn bar_subject(&self, measure: Measure, bar: &Bar) -> Option<String> {
         bar.subject.map(|subject| match measure {
-            Measure::Active => self.program.instances[subject].name.clone(),
+            Measure::Active => self.alphabet.program().map(|it| it.instances[subject].name.clone()).unwrap_or_default(),
             Measure::Lengths => crate::text::counted(subject, "event"),
-            _ => self.program.objects[subject].name.clone(),
+            _ => self.alphabet.object_names()[subject].to_owned(),
         })
     }
 
     pub fn bar_label(&self, measure: Measure, bar: &Bar) -> String {
-        let events = (!bar.events.is_empty()).then(|| self.program.event_names(&bar.events).join("; "));
+        let events = (!bar.events.is_empty()).then(|| self.alphabet.event_names(&bar.events).join("; "));
         self.bar_subject(measure, bar).into_iter().chain(events).collect::<Vec<_>>().join(": ")
     }
 
     /// An occurrence is a way to arrive with the gram's beginning, times a way to finish after its last event.
     fn grams(&self, length: usize) -> Answer<Vec<(Gram, BigUint)>> {
+        if let Some(logged) = self.logged() {
+            return logged.grams(length, &self.progress);
+        }
         let automaton = self.finite()?;
         let departures = automaton.departures();
         let mut totals: FxHashMap<(u32, EventId), BigUint> = FxHashMap::default();
@@ -180,17 +194,17 @@ impl TraceSet {
     }
 
     fn active(&self) -> Answer<BTreeMap<usize, BigUint>> {
-        let automaton = self.finite()?;
+        let (automaton, program) = (self.finite()?, self.alphabet.program()?);
         let mut totals: BTreeMap<usize, BigUint> = BTreeMap::new();
         for (node, state) in automaton.node_ids().filter_map(|node| Some((node as usize, self.state(node)?))) {
             let through = &automaton.arrivals()[node] * &automaton.departures()[node];
-            self.program.active_instances(state).for_each(|instance| *totals.entry(instance).or_default() += &through);
+            program.active_instances(state).for_each(|instance| *totals.entry(instance).or_default() += &through);
         }
         Ok(totals)
     }
 
     fn not_chosen(&self) -> Answer<BTreeMap<EventId, BigUint>> {
-        let (automaton, mut stepper) = (self.finite()?, Stepper::new(self.program.clone()));
+        let (automaton, mut stepper) = (self.finite()?, Stepper::new(self.alphabet.program()?.clone()));
         let mut totals: BTreeMap<EventId, BigUint> = BTreeMap::new();
         for (node, state) in automaton.node_ids().filter_map(|node| Some((node, self.state(node)?))) {
             let enabled = &stepper.look(state).events;

@@ -8,12 +8,12 @@ impl TraceSet {
     /// The shown events that, wherever they occur in the set, change no attribute, end no run, move no instance that
     /// requests or prevents other events, and leave a defect as possible or as forced as it was.
     pub fn inert_events(&self) -> Vec<EventId> {
-        let (program, automaton) = (&self.program, &self.automaton);
+        let (Ok(program), automaton) = (self.alphabet.program(), &self.automaton) else { return Vec::new() };
         let prospect = |node: u32| match &self.states {
             States::Graph(exploration) => {
                 automaton.nodes[node as usize].state.map(|state| exploration.outlook().prospect(state))
             }
-            States::Listed(_) => None,
+            _ => None,
         };
         let (mut shown, mut matters) = (program.no_events(), program.no_events());
         for node in automaton.node_ids() {

@@ -5,13 +5,17 @@
 
 mod algebra;
 mod align;
+mod alphabet;
 mod automaton;
 mod browse;
 mod chips;
 mod collect;
 mod common;
+mod explicit;
 mod histogram;
 mod inert;
+mod logged;
+mod prefix_tree;
 mod regroup;
 mod tally;
 #[cfg(test)]
@@ -24,22 +28,24 @@ use num_bigint::BigUint;
 
 pub(crate) use algebra::SetOperation;
 pub(crate) use align::{Aligned, align};
+pub(crate) use alphabet::Alphabet;
 use automaton::{Automaton, NodeId};
 pub(crate) use browse::Trace;
 pub(crate) use chips::{Chip, ChipKind};
 pub(crate) use collect::{Bound, Collection, states_where};
 pub(crate) use common::{Class, Common};
 pub(crate) use histogram::{Bar, Measure, Weight};
+pub(crate) use prefix_tree::PrefixTree;
 pub(crate) use regroup::{GroupBy, Row, Selector, regroup};
 
-use crate::engine::{Program, State};
+use crate::engine::State;
 use crate::explore::{Count, Cut, Exploration, Progress};
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
 
 #[derive(Clone)]
 pub(crate) struct TraceSet {
-    pub program: Arc<Program>,
+    pub alphabet: Alphabet,
     states: States,
     automaton: Arc<Automaton>,
     /// How the set falls short of what was asked for. With none it is exact.
@@ -53,6 +59,8 @@ pub(crate) struct TraceSet {
 enum States {
     Graph(Arc<Exploration>),
     Listed(Arc<Vec<State>>),
+    /// A log has no states, and its traces take the place of the automaton.
+    Unknown(logged::Logged),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +74,8 @@ pub(crate) enum Caveat {
     /// There is one lasso for each group, in place of its endless runs.
     Lassos,
     WithoutEndless,
+    /// This many of a log's traces go on beyond what the spec allows.
+    CutByReplay(usize),
 }
 
 impl Caveat {
@@ -90,6 +100,9 @@ impl fmt::Display for Caveat {
                 out.write_str("of infinitely many, some that visit no state twice")
             }
             Caveat::Lassos => out.write_str("endless runs, of which each group gives one lasso"),
+            Caveat::CutByReplay(traces) => {
+                write!(out, "with {} cut where the spec cannot follow", counted(traces, "trace"))
+            }
             Caveat::WithoutEndless => out.write_str("without the endless runs"),
         }
     }
@@ -102,7 +115,7 @@ const MOST_WORK: usize = 60_000_000;
 
 impl TraceSet {
     pub fn count(&self) -> Count {
-        self.total(|end| end.copies)
+        self.logged().map_or_else(|| self.total(|end| end.copies), |it| Count::Exact(it.traces.len().into()))
     }
 
     /// Counts a trace once for each instance that it violates.
@@ -141,10 +154,11 @@ impl TraceSet {
 
     /// A node after an event that ends the run has no state.
     fn state(&self, node: NodeId) -> Option<&[u64]> {
-        let number = self.automaton.nodes[node as usize].state?;
+        let number = self.automaton.nodes.get(node as usize)?.state?;
         Some(match &self.states {
             States::Graph(exploration) => exploration.graph.state(number),
             States::Listed(states) => &states[number as usize],
+            States::Unknown(_) => return None,
         })
     }
 

@@ -72,6 +72,10 @@ impl TraceSet {
     ) -> Answer<Vec<(M, BigUint)>> {
         let mut memories = Memories::new(start, step);
         let mut totals: std::collections::BTreeMap<u32, BigUint> = Default::default();
+        if let Some(logged) = self.logged() {
+            let ends = logged.memories(&mut memories, most_work, &self.progress)?;
+            ends.into_iter().for_each(|(_, memory)| *totals.entry(memory).or_default() += 1_u8);
+        }
         self.sweep(&mut memories, most_work, |node, memory, paths| {
             let copies = self.automaton.nodes[node as usize].end.copies;
             if copies > 0 {

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::app::examples::Example;
 use crate::formats::{read_text, write_file};
 use crate::spec::{Diagnostics, plain_text, styled_like};
 
@@ -14,7 +13,7 @@ pub(in crate::app) struct Document {
     /// The file as it was last read or written.
     on_disk: String,
     /// The same as the editor has it: with plain line ends and no byte-order mark.
-    saved: Arc<str>,
+    pub saved: Arc<str>,
     pub edited: Arc<str>,
     pub running: Arc<str>,
     /// What the file holds now, if it changed while there were unsaved edits.
@@ -22,8 +21,8 @@ pub(in crate::app) struct Document {
 }
 
 impl Document {
-    pub fn example(example: &Example) -> Self {
-        Self::new(None, example.file.to_owned(), example.text.to_owned())
+    pub fn unfiled(name: &str, text: &str) -> Self {
+        Self::new(None, name.to_owned(), text.to_owned())
     }
 
     pub fn open(path: &Path) -> Result<Self, Diagnostics> {
@@ -86,6 +85,6 @@ fn plain(text: &str) -> Arc<str> {
     plain_text(text).into()
 }
 
-fn file_name(path: &Path) -> String {
+pub(in crate::app) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

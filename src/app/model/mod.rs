@@ -3,22 +3,34 @@
 mod breakpoints;
 mod document;
 mod driving;
+mod explained;
+mod logbook;
 mod moment;
+mod rebuilding;
+mod saving;
 mod session;
 mod study;
 mod timeline;
 
 pub(super) use breakpoints::{Breakpoint, BreakpointKind, Stops};
-pub(super) use document::Document;
+pub(super) use document::{Document, file_name};
 pub(super) use driving::{Driver, Driving, Goal, LONGEST_PLAY, Opponent};
+pub(super) use explained::Explained;
+pub(super) use logbook::{Logbook, Verdicts};
 pub(super) use moment::{Moment, Stamp};
+pub(super) use rebuilding::Rebuilder;
 pub(super) use session::{Baseline, Lookout, Session, Setup, Tweaks};
-pub(super) use study::{NamedSet, Origin, Studied, Study};
+pub(super) use study::{Material, NamedSet, Origin, Studied, Study};
 pub(super) use timeline::{Branch, Timeline};
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::dialogs::PathRequest;
 use super::message::{Departure, Tab};
 use crate::engine::{EventId, InstanceId};
 use crate::explore::Limits;
+use crate::formats::workspace::{Runs, Set, Workspace};
 use crate::spec::{Diagnostics, Span};
 use crate::traces::Selector;
 
@@ -43,6 +55,33 @@ pub(super) struct Model {
     pub departure: Option<Departure>,
     pub notice: Option<String>,
     pub problem: Option<String>,
+    pub log: Option<Logbook>,
+    /// Whether the run and the source show the explanation's marks. Nothing, until Explain is first opened.
+    pub shows_marks: Option<bool>,
+    /// A repair that is running but not applied: its description, and its text.
+    pub trial: Option<(String, Arc<str>)>,
+    /// The workspace's file, and what that holds.
+    pub workspace: Option<(PathBuf, Workspace)>,
+    pub pending: Pending,
+    pub desk: Desk,
+}
+
+/// What a workspace holds that needs a running spec.
+#[derive(Default)]
+pub(super) struct Pending {
+    pub runs: Option<Runs>,
+    /// Those that cannot be rebuilt stay here, and are saved again as they were.
+    pub sets: Vec<(String, Set)>,
+    pub is_due: bool,
+}
+
+/// What stays when another spec is opened.
+#[derive(Default)]
+pub(super) struct Desk {
+    pub recent: Vec<PathBuf>,
+    /// Work that a window left behind when it crashed.
+    pub recoverable: Option<PathBuf>,
+    pub path_request: Option<PathRequest>,
 }
 
 /// What the user has asked to see more of. Names are kept, because numbers change with the spec.
@@ -84,15 +123,41 @@ impl Model {
             departure: None,
             notice: None,
             problem: None,
+            log: None,
+            shows_marks: None,
+            trial: None,
+            workspace: None,
+            pending: Pending::default(),
+            desk: Desk::default(),
         }
     }
 
     pub fn show(&mut self, tab: Tab) {
         let area = match tab {
             Tab::Objects | Tab::Breakpoints | Tab::Experiments => 0,
-            Tab::Graph | Tab::Sequence | Tab::Scenario | Tab::Source | Tab::Why => 1,
+            Tab::Graph | Tab::Sequence | Tab::Scenario | Tab::Source | Tab::Why | Tab::Explain | Tab::Log => 1,
             Tab::Histogram | Tab::Common | Tab::Traces | Tab::Sets => 2,
         };
         self.tabs[area] = tab;
+        self.shows_marks = self.shows_marks.or((tab == Tab::Explain).then_some(true));
+    }
+
+    pub fn setup(&self) -> Setup {
+        Setup { name: self.document.name.clone(), text: self.document.running.clone(), tweaks: self.tweaks.clone() }
+    }
+
+    /// The named sets that the study is made from.
+    pub fn operands(&self) -> impl Iterator<Item = &NamedSet> {
+        self.study.names().into_iter().filter_map(|name| self.sets.iter().find(|set| set.name == *name))
+    }
+
+    pub fn marks(&self) -> Option<&Explained> {
+        self.session.as_ref().map(|session| &session.explained).filter(|_| self.shows_marks == Some(true))
+    }
+
+    /// The description of the repair that is being tried.
+    pub fn repair_on_trial(&self) -> Option<&str> {
+        let is_running = |text: &Arc<str>| *text == self.document.running && *text != self.document.edited;
+        self.trial.as_ref().filter(|(_, text)| is_running(text)).map(|(description, _)| description.as_str())
     }
 }

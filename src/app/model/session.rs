@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use super::breakpoints::{Breakpoint, Stops};
 use super::driving::Driver;
+use super::explained::Explained;
 use super::moment::Moment;
-use super::study::{Studied, Study};
+use super::study::{Material, Studied, Study};
 use super::timeline::Timeline;
 use crate::app::worker::{Job, Same};
 use crate::engine::{Config, Program, State};
 use crate::explore::play::{Adversary, Assessment, Horizon};
 use crate::explore::{Count, Exploration, GroupKey, Limits};
+use crate::formats::workspace::Runs;
 use crate::spec::{Diagnostics, Spec};
-use crate::traces::{Selector, TraceSet};
 
 /// The changes to a spec that hold for the moment, and never touch its file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -57,7 +58,6 @@ impl Baseline {
 }
 
 pub(in crate::app) type Lookout = (State, Horizon, Option<Same<Exploration>>);
-type Inquiry = (Same<Exploration>, Vec<Selector>, Study, Vec<Same<TraceSet>>);
 
 pub(in crate::app) struct Session {
     pub setup: Setup,
@@ -71,7 +71,8 @@ pub(in crate::app) struct Session {
     pub search: Job<Limits, Arc<Exploration>>,
     pub advice: Job<Lookout, Vec<Assessment>>,
     pub adversary: Job<(Same<Exploration>, GroupKey), Option<Arc<Adversary>>>,
-    pub studied: Job<Inquiry, Result<Studied, Diagnostics>>,
+    pub studied: Job<(Material, Study), Result<Studied, Diagnostics>>,
+    pub explained: Explained,
 }
 
 impl Session {
@@ -81,9 +82,12 @@ impl Session {
         program: Arc<Program>,
         breakpoints: &[Breakpoint],
         earlier: Option<&Session>,
+        saved: Option<Runs>,
     ) -> (Self, Option<String>) {
-        let (timeline, stop) =
-            earlier.map_or_else(|| (Timeline::new(program.clone()), None), |it| it.timeline.replayed(program.clone()));
+        let (timeline, stop) = match earlier {
+            Some(earlier) => earlier.timeline.replayed(program.clone()),
+            None => Timeline::restored(program.clone(), &saved.unwrap_or_default()),
+        };
         let session = Self {
             setup,
             moment: Moment::of(&program, &timeline),
@@ -97,6 +101,7 @@ impl Session {
             advice: Job::default(),
             adversary: Job::default(),
             studied: Job::default(),
+            explained: Explained::default(),
             program,
         };
         (session, stop)

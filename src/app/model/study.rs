@@ -2,7 +2,12 @@
 
 use std::sync::Arc;
 
+use super::Verdicts;
+use crate::app::worker::Same;
+use crate::engine::Program;
 use crate::explore::{Count, Exploration, Progress};
+use crate::formats::workspace::Set;
+use crate::logs::{Log, ReplayOptions};
 use crate::spec::Diagnostics;
 use crate::traces::{Bound, Chip, Collection, Selector, SetOperation, TraceSet};
 
@@ -28,6 +33,11 @@ pub(in crate::app) enum Origin {
         steps: usize,
         seed: u64,
     },
+    Log,
+    /// The log's traces as runs of the spec.
+    LogReplayed,
+    /// Those that fail in the way that this title names.
+    LogGroup(String),
     Named(String),
     Combined(String, SetOperation, String),
 }
@@ -43,6 +53,23 @@ pub(in crate::app) struct NamedSet {
     pub name: String,
     pub set: Arc<TraceSet>,
     pub count: Count,
+    pub recipe: Set,
+}
+
+/// All that a study may draw on.
+#[derive(Clone, PartialEq)]
+pub(in crate::app) struct Material {
+    pub program: Same<Program>,
+    pub exploration: Option<Same<Exploration>>,
+    pub log: Option<(Same<Log>, ReplayOptions)>,
+    pub selection: Vec<Selector>,
+    pub named: Vec<Same<TraceSet>>,
+}
+
+impl Origin {
+    pub fn is_log(&self) -> bool {
+        matches!(self, Self::Log | Self::LogReplayed | Self::LogGroup(_))
+    }
 }
 
 pub(in crate::app) struct Studied {
@@ -64,16 +91,21 @@ impl Study {
         study
     }
 
-    pub fn carry_out(
-        &self,
-        exploration: &Arc<Exploration>,
-        selection: &[Selector],
-        named: &[Arc<TraceSet>],
-        progress: Arc<Progress>,
-    ) -> Result<Studied, Diagnostics> {
-        let collect = |collection| TraceSet::collect(exploration, &collection, progress.clone());
+    pub fn carry_out(&self, material: &Material, progress: Arc<Progress>) -> Result<Studied, Diagnostics> {
+        let Material { program: Same(program), exploration, log, selection, named } = material;
+        let exploration = || exploration.as_ref().ok_or_else(|| Diagnostics::plain("The search is not done yet."));
+        let log = || {
+            log.as_ref().map(|(log, options)| (&log.0, *options)).ok_or_else(|| Diagnostics::plain("No log is open."))
+        };
+        let collect = |collection| TraceSet::collect(&exploration()?.0, &collection, progress.clone());
         let selected = (!selection.is_empty()).then(|| selection.to_vec());
-        let mut set = match (self.origin.clone(), named) {
+        let mut set = match (self.origin.clone(), &named[..]) {
+            (Origin::Log, _) => TraceSet::of_log(log()?.0, None, progress.clone()),
+            (Origin::LogReplayed, _) => TraceSet::replayed(program, log()?.0, log()?.1, progress.clone())?,
+            (Origin::LogGroup(title), _) => {
+                let group = Verdicts::of(log()?.0, program, log()?.1, &progress)?.groups.swap_remove(&title);
+                TraceSet::of_log(log()?.0, Some(group.map(|(_, traces)| traces).unwrap_or_default()), progress.clone())
+            }
             (Origin::Failing, _) => {
                 collect(Collection::Violating(selected.unwrap_or_else(|| vec![Selector::default()])))?
             }
@@ -85,8 +117,8 @@ impl Study {
             (Origin::Random { runs, steps, seed }, _) => {
                 collect(Collection::Random { runs, steps, seed, selectors: selected })?
             }
-            (Origin::Named(_), [set]) => set.watched_by(progress.clone()),
-            (Origin::Combined(_, operation, _), [first, second]) => {
+            (Origin::Named(_), [Same(set)]) => set.watched_by(progress.clone()),
+            (Origin::Combined(_, operation, _), [Same(first), Same(second)]) => {
                 first.watched_by(progress.clone()).combine(operation, second)?
             }
             _ => return Err(Diagnostics::plain("That set has been removed.")),
@@ -100,7 +132,7 @@ impl Study {
         let was_infinite = !set.is_finite();
         let set = set.bounded(self.bound)?.watched_by(Arc::default());
         // This fills the tables that browsing needs, so that the frame does not have to.
-        set.nth(&0_u8.into());
+        set.beginning_of(&0_u8.into(), 0);
         Ok(Studied {
             unfiltered,
             remaining,

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper};
+use crate::formats::workspace::{self, Runs};
+use crate::traces::Trace;
 
 #[derive(Clone)]
 pub(in crate::app) struct Branch {
@@ -32,45 +34,47 @@ pub(in crate::app) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(program: Arc<Program>) -> Self {
-        let branches = vec![Branch::start(&program)];
-        Self { stepper: Stepper::new(program.clone()), program, branches, current: 0, cursor: 0, revision: 0 }
-    }
-
-    /// The same runs in another program, each as far as it still goes. Says where the current one stopped, if it did.
-    pub fn replayed(&self, program: Arc<Program>) -> (Self, Option<String>) {
-        let mut timeline = Self { branches: Vec::new(), revision: self.revision + 1, ..Self::new(program.clone()) };
-        let mut numbers = rustc_hash::FxHashMap::default();
-        let mut stop = None;
-        for (at, old) in self.branches.iter().enumerate() {
-            let mut renumber = |event: &EventId| {
-                *numbers.entry(*event).or_insert_with(|| program.event_named(&self.program.event_name(*event)).ok())
-            };
-            let mut branch = Branch { is_preview: old.is_preview, ..Branch::start(&program) };
-            let length = old
-                .events
-                .iter()
-                .map_while(&mut renumber)
-                .take_while(|&event| branch.push(&mut timeline.stepper, event))
-                .count();
-            branch.cycle_start = old
-                .cycle_start
-                .filter(|&start| length == old.events.len() && branch.states.get(start) == branch.states.get(length));
-            if let Some(next) = old.events.get(length).filter(|_| at == self.current) {
-                let reason = match (renumber(next), branch.states.get(length)) {
+    /// Each run as far as it still goes. Says where the current one stopped, if it did.
+    pub fn restored(program: Arc<Program>, runs: &Runs) -> (Self, Option<String>) {
+        let (mut stepper, mut branches, mut stop) = (Stepper::new(program.clone()), Vec::new(), None);
+        for (at, saved) in runs.branches.iter().enumerate() {
+            let mut branch = Branch::start(&program);
+            let known = saved.events.iter().map_while(|name| program.known_event(name));
+            let length = known.take_while(|&event| branch.push(&mut stepper, event)).count();
+            let returns = |&start: &usize| start < length && branch.states.get(start) == branch.states.get(length);
+            branch.cycle_start = saved.cycle_start.filter(|_| length == saved.events.len()).filter(returns);
+            if let Some(name) = saved.events.get(length).filter(|_| at == runs.current) {
+                let reason = match (program.known_event(name), branch.states.get(length)) {
                     (None, _) => "the spec no longer has that event".to_owned(),
                     (_, None) => "the run now ends before it".to_owned(),
                     (Some(event), Some(state)) => program.standing(&program.situation(state), event).describe(&program),
                 };
-                let (total, name) = (old.events.len(), self.program.event_name(*next));
+                let total = saved.events.len();
                 stop = Some(format!(
                     "The run replays for {length} of its {total} steps and stops before {name}: {reason}."
                 ));
             }
-            timeline.branches.push(branch);
+            branches.push(branch);
         }
-        timeline.current = self.current;
-        timeline.seek(self.cursor);
+        branches.extend(branches.is_empty().then(|| Branch::start(&program)));
+        let mut timeline = Self { program, stepper, branches, current: 0, cursor: runs.cursor, revision: 0 };
+        timeline.switch(runs.current);
+        (timeline, stop)
+    }
+
+    pub fn saved(&self) -> Runs {
+        let saved = |it: &Branch| workspace::Branch {
+            events: self.program.event_names(&it.events),
+            cycle_start: it.cycle_start,
+        };
+        Runs { branches: self.branches.iter().map(saved).collect(), current: self.current, cursor: self.cursor }
+    }
+
+    /// The same runs in another program.
+    pub fn replayed(&self, program: Arc<Program>) -> (Self, Option<String>) {
+        let (mut timeline, stop) = Self::restored(program, &self.saved());
+        timeline.revision = self.revision + 1;
+        timeline.branches.iter_mut().zip(&self.branches).for_each(|(new, old)| new.is_preview = old.is_preview);
         (timeline, stop)
     }
 
@@ -169,6 +173,10 @@ impl Branch {
         self.used.insert(event.index());
         self.cycle_start = None;
         true
+    }
+
+    pub fn trace(&self) -> Trace {
+        Trace::of(self.events.clone(), self.cycle_start.map_or(0, |start| self.events.len() - start))
     }
 
     /// How many events the two have in common from the start.

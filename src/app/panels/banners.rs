@@ -1,14 +1,60 @@
 //! What must not be missed, in strips under the toolbar. None of them blocks the window.
 
+use std::path::PathBuf;
+
 use egui::{Color32, Ui};
 
 use super::Shell;
 use crate::app::commands::Command;
+use crate::app::dialogs::PathRequest;
 use crate::app::message::{Message, Settlement};
 use crate::app::model::Tweaks;
 use crate::app::widgets;
 
-pub(super) fn show(ui: &mut Ui, shell: Shell<'_>) {
+#[derive(Default)]
+pub(super) struct Banners {
+    /// What is typed for the request for a path, while there is one.
+    typed: Option<String>,
+    /// The file that the user has been warned of replacing.
+    warned: Option<PathBuf>,
+}
+
+impl Banners {
+    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
+        messages(ui, shell);
+        match &shell.model.desk.path_request {
+            Some(request) => {
+                widgets::banner(ui, shell.palette.accent, |ui| _ = ui.horizontal(|ui| self.path(ui, shell, request)))
+            }
+            None => *self = Self::default(),
+        }
+    }
+
+    fn path(&mut self, ui: &mut Ui, shell: Shell<'_>, request: &PathRequest) {
+        let is_new = self.typed.is_none();
+        let typed = self.typed.get_or_insert_with(|| request.name.clone().unwrap_or_default());
+        ui.label(request.prompt);
+        let is_entered = widgets::input(ui, "Path", "", typed, 380.0);
+        let path = PathBuf::from(typed.trim().trim_matches('"'));
+        let must_warn = is_entered && request.name.is_some() && path.exists() && self.warned.as_ref() != Some(&path);
+        if is_new || must_warn {
+            widgets::focus_input(ui, "Path");
+        }
+        if must_warn {
+            self.warned = Some(path.clone());
+        } else if is_entered {
+            shell.send(Message::PathTyped(Some(path.clone())));
+        }
+        if ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+            shell.send(Message::PathTyped(None));
+        }
+        if self.warned == Some(path) {
+            ui.colored_label(shell.palette.blocked, "That file exists. Enter again replaces it.");
+        }
+    }
+}
+
+fn messages(ui: &mut Ui, shell: Shell<'_>) {
     let (model, palette) = (shell.model, shell.palette);
     let mut strip = |colour: Color32, text: String, actions: Vec<(&str, Message)>| {
         widgets::banner(ui, colour, |ui| {
@@ -26,9 +72,21 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>) {
             [("Save them", Settlement::Save), ("Discard them", Settlement::Discard), ("Stay here", Settlement::Stay)];
         strip(
             palette.blocked,
-            format!("{name} has unsaved edits."),
+            if model.document.is_dirty() {
+                format!("{name} has unsaved edits.")
+            } else {
+                "The workspace has unsaved changes.".to_owned()
+            },
             choices.map(|(name, it)| (name, Message::Settle(it))).into(),
         );
+    }
+    if model.desk.recoverable.is_some() {
+        let choices = vec![("Recover it", Message::Recover(true)), ("Throw it away", Message::Recover(false))];
+        strip(palette.blocked, "A window was not closed properly, and left unsaved work.".to_owned(), choices);
+    }
+    if let Some(repair) = model.repair_on_trial() {
+        let choices = vec![("Apply the repair", Message::ApplyRepair(true)), ("Undo", Message::ApplyRepair(false))];
+        strip(palette.accent, format!("Trying a repair. {}", repair.replace('`', "")), choices);
     }
     if model.document.clash.is_some() {
         let choices = [("Keep my text", true), ("Load the file's text", false)]

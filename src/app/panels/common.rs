@@ -4,14 +4,14 @@ use egui::{Align, Ui};
 
 use super::Shell;
 use crate::app::message::Message;
-use crate::app::model::{Hover, Studied};
+use crate::app::model::Studied;
 use crate::app::theme;
-use crate::app::widgets::{self, event_text, paint_text};
+use crate::app::widgets::{self, label_text, paint_text};
 use crate::app::worker::{Job, Same};
-use crate::engine::{EventId, Program};
+use crate::engine::EventId;
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
-use crate::traces::{ChipKind, Class, Common, TraceSet};
+use crate::traces::{Alphabet, ChipKind, Class, Common, TraceSet};
 
 const MOST_CLASSES: usize = 40;
 const MOST_EVENTS: usize = 200;
@@ -43,12 +43,12 @@ impl CommonPanel {
                 )
             },
         );
-        let program = &studied.set.program;
+        let alphabet = &studied.set.alphabet;
         let Some((common, inert)) = self.common.current() else { return widgets::hint(ui, "Intersecting…") };
         super::scrolled(ui, "common", |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             widgets::heading(ui, &format!("{} in every trace", counted(common.len(), "event")));
-            (0..common.len().min(MOST_EVENTS)).for_each(|at| common_row(ui, shell, program, common, at));
+            (0..common.len().min(MOST_EVENTS)).for_each(|at| common_row(ui, shell, alphabet, common, at));
             ui.add_space(theme::GAP);
             widgets::choice(
                 ui,
@@ -71,7 +71,7 @@ impl CommonPanel {
                 None => widgets::hint(ui, "Sorting the traces…"),
                 Some(Err(problem)) => widgets::problem(ui, &problem.headline()),
                 Some(Ok((classes, total))) => {
-                    classes.iter().for_each(|it| class(ui, shell, program, it));
+                    classes.iter().for_each(|it| class(ui, shell, alphabet, it));
                     if *total > classes.len() {
                         widgets::caption(ui, format!("The largest {} of {} classes", classes.len(), grouped(total)));
                     }
@@ -80,17 +80,17 @@ impl CommonPanel {
             if !inert.is_empty() {
                 widgets::heading(ui, "Cannot affect the outcome");
                 let names: Vec<String> =
-                    inert.iter().take(MOST_EVENTS).map(|&event| widgets::short_event_text(program, event)).collect();
+                    inert.iter().take(MOST_EVENTS).map(|&event| widgets::short_label_text(alphabet, event)).collect();
                 widgets::caption(ui, names.join(", "));
                 shell.on_click(&ui.button("Hide these events"), || {
-                    Message::Study(shell.model.study.with(ChipKind::Hide.with(program.event_names(inert).join("; "))))
+                    Message::Study(shell.model.study.with(ChipKind::Hide.with(alphabet.event_names(inert).join("; "))))
                 });
             }
         });
     }
 }
 
-fn common_row(ui: &mut Ui, shell: Shell<'_>, program: &Program, common: &[Common], at: usize) {
+fn common_row(ui: &mut Ui, shell: Shell<'_>, alphabet: &Alphabet, common: &[Common], at: usize) {
     let Common { event, after } = &common[at];
     // Only the nearest predecessors are named; the others follow from them.
     let is_nearest = |earlier: &Common| {
@@ -103,18 +103,29 @@ fn common_row(ui: &mut Ui, shell: Shell<'_>, program: &Program, common: &[Common
         .map(|(number, _)| format!("{number}"))
         .collect();
     let order = if numbers.is_empty() { String::new() } else { format!("after {}", numbers.join(", ")) };
-    let text = event_text(program, *event);
-    let (response, mut rect) =
-        widgets::row(ui, format!("Common {}: {text} {order}", at + 1).trim_end(), false, shell.is_lit(*event));
+    let text = label_text(alphabet, *event);
+    let (response, mut rect) = widgets::row(
+        ui,
+        format!("Common {}: {text} {order}", at + 1).trim_end(),
+        false,
+        shell.is_label_lit(alphabet, *event),
+    );
     paint_text(ui, &mut rect, Align::Min, &(at + 1).to_string(), theme::small(), shell.palette.weak);
     paint_text(ui, &mut rect, Align::Max, &order, theme::small(), shell.palette.weak);
-    paint_text(ui, &mut rect, Align::Min, &text, theme::small(), shell.palette.side(program.side(*event)).colour);
-    shell.link(&response, Hover::Event(*event));
+    paint_text(
+        ui,
+        &mut rect,
+        Align::Min,
+        &text,
+        theme::small(),
+        widgets::label_colour(shell.palette, alphabet, *event),
+    );
+    shell.link_label(&response, alphabet, *event);
 }
 
-fn class(ui: &mut Ui, shell: Shell<'_>, program: &Program, class: &Class) {
+fn class(ui: &mut Ui, shell: Shell<'_>, alphabet: &Alphabet, class: &Class) {
     let names: Vec<String> =
-        class.events.iter().take(MOST_EVENTS).map(|&event| widgets::short_event_text(program, event)).collect();
+        class.events.iter().take(MOST_EVENTS).map(|&event| widgets::short_label_text(alphabet, event)).collect();
     let (count, events) =
         (counted(&class.count, "trace"), if names.is_empty() { "nothing else".to_owned() } else { names.join(", ") });
     let (response, mut rect) = widgets::row(ui, &format!("Class of {count}: {events}"), false, false);

@@ -7,7 +7,6 @@ use crate::app::message::Message;
 use crate::app::model::{Baseline, Session, Tweaks};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::engine::Acceptance;
 use crate::spec::Spec;
 
 #[derive(Default)]
@@ -25,7 +24,10 @@ impl Experiments {
             self.configurations(ui, shell, &mut tweaks);
             self.temporary_scenarios(ui, shell, &mut tweaks);
             widgets::heading(ui, "Accepted, so that runs go on");
-            tweaks.config.accepted.retain(|acceptance| !removable(ui, shell, &describe(acceptance)));
+            tweaks
+                .config
+                .accepted
+                .retain(|acceptance| !removable(ui, shell, &widgets::pretty(&acceptance.to_string())));
             if tweaks.config.accepted.is_empty() {
                 widgets::caption(ui, "Right-click a group of violations, or use the Run menu for a state.");
             }
@@ -122,14 +124,4 @@ fn removable(ui: &mut Ui, shell: Shell<'_>, text: &str) -> bool {
     paint_text(ui, &mut rect, Align::Min, &line, theme::small(), shell.palette.text);
     response.on_hover_text(text);
     is_removed
-}
-
-fn describe(acceptance: &Acceptance) -> String {
-    widgets::pretty(&match acceptance {
-        Acceptance::Group { kind, scenario, event } => {
-            [kind.name()].into_iter().chain(scenario.as_deref()).chain(event.as_deref()).collect::<Vec<_>>().join(", ")
-        }
-        Acceptance::State(path) if path.is_empty() => "The first state".to_owned(),
-        Acceptance::State(path) => format!("The state after {}", path.join(", ")),
-    })
 }

@@ -7,8 +7,7 @@ use crate::app::message::Message;
 use crate::app::model::{Origin, Session, Studied, Study};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::engine::Program;
-use crate::traces::{Bound, ChipKind};
+use crate::traces::{Alphabet, Bound, ChipKind};
 
 const MOST_SUGGESTIONS: usize = 6;
 
@@ -28,6 +27,7 @@ impl Filters {
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                 if widgets::icon_button(ui, &format!("{} Filter", icon::FUNNEL), "Add a filter").clicked() {
                     self.draft = self.draft.take().xor(Some((ChipKind::With, String::new())));
+                    self.draft.iter().for_each(|_| widgets::focus_input(ui, "Filter text"));
                 }
                 if let Some(studied) = studied.filter(|_| !study.chips.is_empty()) {
                     widgets::caption(ui, widgets::brief(&studied.unfiltered));
@@ -40,11 +40,17 @@ impl Filters {
             .max_height(4.5 * theme::ROW)
             .min_scrolled_height(0.0)
             .show(ui, |ui| chips(ui, shell, session, &mut study));
-        self.draft(ui, &session.program, &mut study);
+        let alphabet = studied.map_or_else(|| Alphabet::Spec(session.program.clone()), |it| it.set.alphabet.clone());
+        self.draft(ui, &alphabet, &mut study);
         match session.studied.current() {
             Some(Ok(studied)) => summary(ui, shell, studied, &mut study),
             Some(Err(problem)) => widgets::problem(ui, &problem.headline()),
-            None if session.exploration().is_none() => _ = ui.horizontal(|ui| ui.weak("Waiting for the search…")),
+            None if study.origin.is_log() && shell.model.log.as_ref().is_none_or(|it| it.log().is_none()) => {
+                _ = ui.horizontal(|ui| ui.weak("Waiting for the log…"))
+            }
+            None if session.exploration().is_none() && !study.origin.is_log() => {
+                _ = ui.horizontal(|ui| ui.weak("Waiting for the search…"))
+            }
             None => _ = ui.horizontal(|ui| ui.weak("Counting…")),
         }
         shell.offer(study, &shell.model.study, Message::Study);
@@ -70,6 +76,12 @@ impl Filters {
             (kept(Origin::Between { from, to }), "Runs between states"),
             (kept(Origin::Random { runs: 1000, steps: 200, seed: 0 }), "Random runs"),
         ];
+        if shell.model.log.is_some() {
+            options.extend([(Origin::Log, "The log"), (Origin::LogReplayed, "The log, replayed in the spec")]);
+            options.extend(
+                matches!(study.origin, Origin::LogGroup(_)).then(|| (study.origin.clone(), "A group in the log")),
+            );
+        }
         options.extend(shell.model.sets.iter().map(|set| (Origin::Named(set.name.clone()), set.name.as_str())));
         options
             .extend(matches!(study.origin, Origin::Combined(..)).then(|| (study.origin.clone(), "Two sets combined")));
@@ -109,7 +121,7 @@ impl Filters {
         }
     }
 
-    fn draft(&mut self, ui: &mut Ui, program: &Program, study: &mut Study) {
+    fn draft(&mut self, ui: &mut Ui, alphabet: &Alphabet, study: &mut Study) {
         let Some((kind, text)) = &mut self.draft else { return };
         let mut is_entered = false;
         ui.horizontal(|ui| {
@@ -126,18 +138,15 @@ impl Filters {
         let (done, last) = text
             .rsplit_once(';')
             .map_or((String::new(), text.clone()), |(done, last)| (format!("{done}; "), last.to_owned()));
+        let program = alphabet.program().into_iter();
         let names: Box<dyn Iterator<Item = String>> =
             match operand.split("; ").nth(usize::from(!done.is_empty())).unwrap_or(operand) {
-                "PATTERN" => Box::new(
-                    program
-                        .spec
-                        .signatures
-                        .iter()
-                        .map(|it| it.name.clone())
-                        .chain(program.events().take(5000).map(|it| program.event_name(it))),
-                ),
-                "OBJECT" => Box::new(program.objects.iter().map(|object| object.name.clone())),
-                "NAME" => Box::new(program.switch_names().map(str::to_owned)),
+                "PATTERN" => {
+                    let declared = program.flat_map(|it| &it.spec.signatures).map(|it| it.name.clone());
+                    Box::new(declared.chain(alphabet.events().take(5000).map(|it| alphabet.event_name(it))))
+                }
+                "OBJECT" => Box::new(alphabet.object_names().into_iter().map(str::to_owned)),
+                "NAME" => Box::new(program.flat_map(|it| it.switch_names()).map(str::to_owned)),
                 _ => Box::new(std::iter::empty()),
             };
         ui.horizontal_wrapped(|ui| {

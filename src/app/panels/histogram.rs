@@ -158,7 +158,7 @@ fn chart((subject, options, passing): Question, progress: Arc<Progress>) -> Resu
     let measure = options.measure;
     let label = |bar: &Bar| widgets::pretty(&set.bar_label(measure, bar));
     let mut bars = set.histogram(measure)?;
-    let passing = passing.filter(|(exploration, ..)| Arc::ptr_eq(exploration.0.program(), &set.program)).map(
+    let passing = passing.filter(|(exploration, ..)| set.alphabet.is_that_of(exploration.0.program())).map(
         |(exploration, transforms, bound)| {
             let runs = TraceSet::collect(&exploration.0, &Collection::Passing, progress)?.bounded(bound)?;
             let runs = transforms.iter().fold(runs, |runs, chip| runs.apply(chip).unwrap_or(runs));
@@ -185,11 +185,8 @@ fn chart((subject, options, passing): Question, progress: Arc<Progress>) -> Resu
         }
         let subject = set.bar_subject(measure, &bar);
         let name = |&event: &EventId| {
-            if subject.is_some() {
-                set.program.event_label(event)
-            } else {
-                widgets::short_event_text(&set.program, event)
-            }
+            let own = set.alphabet.program().ok().filter(|_| subject.is_some()).map(|it| it.event_label(event));
+            own.unwrap_or_else(|| widgets::short_label_text(&set.alphabet, event))
         };
         let short = match &bar.events[..] {
             [] | [_] => label(&bar),
@@ -203,7 +200,7 @@ fn chart((subject, options, passing): Question, progress: Arc<Progress>) -> Resu
             label: label(&bar),
             short,
             chip: set.chip_for(measure, &bar),
-            event: bar.events.first().copied().filter(|_| bar.events.len() == 1),
+            event: bar.events.first().copied().filter(|_| bar.events.len() == 1 && set.logged().is_none()),
             counts,
         })
     };

@@ -4,19 +4,23 @@ mod banners;
 mod breakpoints;
 mod common;
 mod experiments;
+mod explain;
 mod filters;
 pub(super) mod graph;
 mod highlight;
 mod histogram;
+mod log;
 mod objects;
 mod palette;
 mod playout;
 mod run_list;
 mod scenario_chart;
 mod scenarios;
+mod search;
 pub(super) mod sequence;
 mod sets;
 mod source;
+mod source_marks;
 mod timeline;
 mod toolbar;
 mod traces;
@@ -32,9 +36,10 @@ use super::message::{Message, Tab};
 use super::model::{Hover, Model, Session};
 use super::theme::{Palette, Sign};
 use super::widgets;
-use super::worker::Workers;
+use super::worker::{Job, Workers};
 use crate::engine::{EventId, InstanceId, Program};
 use crate::spec::Span;
+use crate::traces::Alphabet;
 
 #[derive(Default)]
 pub(super) struct Panels {
@@ -49,6 +54,9 @@ pub(super) struct Panels {
     sequence: sequence::Sequence,
     source: source::Source,
     why: why::WhyPanel,
+    explain: explain::Explain,
+    log: log::LogPanel,
+    banners: banners::Banners,
     violations: violations::Violations,
     filters: filters::Filters,
     histogram: histogram::Histogram,
@@ -95,6 +103,15 @@ impl Shell<'_> {
         self.hover == Some(Hover::Event(event))
     }
 
+    /// A log numbers its events in its own way, so they light nothing up.
+    fn is_label_lit(&self, alphabet: &Alphabet, event: EventId) -> bool {
+        alphabet.program().is_ok() && self.is_lit(event)
+    }
+
+    fn link_label(&self, response: &Response, alphabet: &Alphabet, event: EventId) {
+        alphabet.program().into_iter().for_each(|_| self.link(response, Hover::Event(event)));
+    }
+
     fn is_instance_lit(&self, program: &Program, instance: InstanceId) -> bool {
         self.hover == Some(Hover::Instance(instance))
             || self.hover == Some(Hover::Scenario(program.instances[instance].scenario))
@@ -118,6 +135,23 @@ impl Shell<'_> {
         self.on_click(&response.on_hover_text(program.spec.source.quote(span)), || Message::ShowSource(span));
     }
 
+    /// The answer of some long work. Until it is there, this shows its progress and Cancel.
+    fn awaited<'j, K, T>(&self, ui: &mut Ui, job: &'j Job<K, T>) -> Option<&'j T> {
+        if let Some(progress) = job.progress() {
+            ui.ctx().request_repaint_after_secs(0.1);
+            ui.horizontal(|ui| {
+                if ui.button("Cancel").clicked() {
+                    progress.cancel();
+                }
+                ui.weak(format!(
+                    "{}…",
+                    Some(progress.activity()).filter(|it| !it.is_empty()).unwrap_or("Working".to_owned())
+                ));
+            });
+        }
+        job.current()
+    }
+
     fn command_button(&self, ui: &mut Ui, command: Command, text: &str) {
         let entry = command.entry();
         let response = ui.button(text);
@@ -139,7 +173,7 @@ impl Panels {
         let size = ui.max_rect().size();
         Panel::top("toolbar").frame(frame).show(ui, |ui| {
             toolbar::show(ui, shell);
-            banners::show(ui, shell);
+            self.banners.show(ui, shell);
         });
         self.palette.show(ui, shell);
         let Some(session) = &shell.model.session else {
@@ -174,20 +208,21 @@ impl Panels {
             (Tab::Scenario, "Scenario"),
             (Tab::Source, "Source"),
             (Tab::Why, "Why"),
+            (Tab::Explain, "Explain"),
+            (Tab::Log, "Log"),
         ];
+        let has_log = shell.model.log.is_some() || shell.model.tabs[1] == Tab::Log;
+        let tabs = &tabs[..tabs.len() - usize::from(!has_log)];
         split(ui, "playout", 0.4, frame, |ui| self.playout.show(ui, shell, session));
-        rest(ui, frame, |ui| match shell.tabs(ui, 1, &tabs) {
+        rest(ui, frame, |ui| match shell.tabs(ui, 1, tabs) {
             Tab::Sequence => self.sequence.show(ui, shell, session),
             Tab::Scenario => scenario_chart::show(ui, shell, session),
             Tab::Source => self.source.show(ui, shell),
             Tab::Why => self.why.show(ui, shell, session),
+            Tab::Explain => self.explain.show(ui, shell, session, &mut self.run_list),
+            Tab::Log => self.log.show(ui, shell),
             _ => {
-                let list = Panel::left("run list")
-                    .frame(Frame::NONE.inner_margin(Margin { right: 6, ..Margin::ZERO }))
-                    .show_separator_line(false);
-                list.default_size(215.0)
-                    .size_range(140.0..=420.0)
-                    .show(ui, |ui| self.run_list.show(ui, shell, session));
+                beside(ui, "run list", 215.0, |ui| self.run_list.show(ui, shell, session));
                 rest(ui, Frame::NONE, |ui| self.graph.show(ui, shell, session));
             }
         });
@@ -219,6 +254,13 @@ fn split(ui: &mut Ui, id: &'static str, share: f32, frame: Frame, content: impl 
         .default_size(height * share)
         .size_range(90.0..=(height - 140.0).max(90.0));
     panel.show(ui, |ui| contained(ui, content));
+}
+
+/// A list at the left of a tab.
+fn beside(ui: &mut Ui, id: &'static str, width: f32, content: impl FnOnce(&mut Ui)) {
+    let list =
+        Panel::left(id).frame(Frame::NONE.inner_margin(Margin { right: 6, ..Margin::ZERO })).show_separator_line(false);
+    list.default_size(width).size_range(140.0..=420.0).show(ui, |ui| contained(ui, content));
 }
 
 fn rest(ui: &mut Ui, frame: Frame, content: impl FnOnce(&mut Ui)) {

@@ -78,8 +78,12 @@ impl CommandPalette {
                 (format!("Take {}", widgets::event_text(&session.program, event)), String::new(), Message::Take(event))
             })
         });
+        let recent = shell.model.desk.recent.iter().map(|it| {
+            (format!("Recent: {}", it.display()), String::new(), Message::Leave(Departure::File(it.clone())))
+        });
         commands
             .chain(events)
+            .chain(recent)
             .chain(examples)
             .filter(|(title, ..)| widgets::has_words(title, &self.typed))
             .take(MOST_SHOWN)

@@ -225,6 +225,10 @@ impl<'a> Chart<'a> {
         let (statement, palette) = (&self.scenario.statements[id], self.palette);
         let quote = |expr: &Expr| self.program.spec.source.quote(expr.span);
         match &statement.kind {
+            StatementKind::Sync(sync) if sync.ends_run => {
+                self.rests.push((id, self.y + 3.0));
+                self.note("finish the run", palette.requested, statement.span)
+            }
             StatementKind::Sync(sync) => self.sync(id, sync),
             StatementKind::If { condition, then, otherwise } => {
                 let arms = [(format!("if {}", quote(condition)), then)]

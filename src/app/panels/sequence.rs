@@ -9,7 +9,7 @@ use super::Shell;
 use crate::app::commands::Command;
 use crate::app::drawing::{Drawing, write_svg};
 use crate::app::message::{Message, Writer};
-use crate::app::model::{Branch, Hover, Session, Stamp};
+use crate::app::model::{Branch, Explained, Hover, Session, Stamp};
 use crate::app::theme::{self, Palette};
 use crate::app::widgets;
 use crate::engine::{EventId, Program};
@@ -52,6 +52,7 @@ struct Chart<'a> {
     lanes: Vec<Lane>,
     /// Where each lane begins, and where the last ends.
     borders: Vec<f32>,
+    marks: Option<&'a Explained>,
 }
 
 impl Sequence {
@@ -62,7 +63,10 @@ impl Sequence {
         }
         let frame = ui.available_rect_before_wrap();
         ui.painter().rect_filled(frame, theme::ROUND, shell.palette.canvas);
-        let chart = Chart::new(ui.ctx(), &session.program, branch, shell.palette, frame.width());
+        let chart = Chart {
+            marks: shell.model.marks(),
+            ..Chart::new(ui.ctx(), &session.program, branch, shell.palette, frame.width())
+        };
         let must_follow = widgets::has_changed(&mut self.followed, session.moment.stamp);
         egui::ScrollArea::both().id_salt("sequence").auto_shrink(false).animated(false).show_viewport(
             ui,
@@ -149,7 +153,7 @@ impl<'a> Chart<'a> {
             let head = Drawing::new(context).measure(lane.name(program, palette), theme::small()).x + 20.0;
             borders.push(borders[borders.len() - 1] + lane_width.max(head));
         }
-        Self { program, branch, palette, lanes, borders }
+        Self { program, branch, palette, lanes, borders, marks: None }
     }
 
     fn size(&self) -> egui::Vec2 {
@@ -228,6 +232,8 @@ impl<'a> Chart<'a> {
             .filter(|_| at + 1 == self.branch.events.len())
             .map(|ending| palette.kind(ending.kind));
         let colour = ending.unwrap_or(palette.side(side)).colour;
+        let is_dimmed = self.marks.is_some_and(|it| it.is_beside_the_point(at + 1));
+        let colour = if is_dimmed { palette.wash(colour, theme::DIMMED) } else { colour };
         let label = self.program.event_label(event);
         let label = ending.map_or(label.clone(), |sign| format!("{} {label} ({})", sign.icon, sign.word));
         let [from, to] = lanes_of(self.program, event).map(|lane| corner + vec2(self.x(lane), PITCH - 5.0));

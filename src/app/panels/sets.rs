@@ -45,7 +45,7 @@ impl Sets {
                     theme::strong(),
                     shell.palette.text,
                 );
-                let age = if std::sync::Arc::ptr_eq(&named.set.program, &session.program) {
+                let age = if named.set.logged().is_some() || named.set.alphabet.is_that_of(&session.program) {
                     ""
                 } else {
                     ", from another configuration"

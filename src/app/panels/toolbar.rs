@@ -3,7 +3,7 @@
 use egui::{Align, DragValue, Layout, Ui};
 
 use super::Shell;
-use crate::app::commands::{COMMANDS, Command};
+use crate::app::commands::{COMMANDS, Command, Entry};
 use crate::app::examples::EXAMPLES;
 use crate::app::message::{Departure, Message};
 use crate::app::model::{Driving, Opponent};
@@ -52,9 +52,24 @@ fn menus(ui: &mut Ui, shell: Shell<'_>) {
     for menu in ["File", "Run", "View"] {
         ui.menu_button(menu, |ui| {
             for entry in COMMANDS.iter().filter(|entry| entry.menu == menu) {
-                let button = egui::Button::new(format!("{}  {}", entry.icon, entry.title))
-                    .shortcut_text(entry.shortcut_text(ui));
-                item(ui, shell, button, Message::Command(entry.command));
+                match entry.command {
+                    Command::Save => {
+                        _ = ui.menu_button(format!("{}  Open recent", icon::CLOCK_COUNTER_CLOCKWISE), |ui| {
+                            recent(ui, shell)
+                        })
+                    }
+                    Command::Quit => {
+                        let exports = COMMANDS.iter().filter(|entry| entry.menu == "Export");
+                        ui.menu_button(format!("{}  Export", icon::EXPORT), |ui| {
+                            exports.for_each(|it| command(ui, shell, it))
+                        });
+                    }
+                    _ => {}
+                }
+                if matches!(entry.command, Command::Save | Command::Quit) {
+                    ui.separator();
+                }
+                command(ui, shell, entry);
             }
         });
     }
@@ -63,6 +78,20 @@ fn menus(ui: &mut Ui, shell: Shell<'_>) {
             item(ui, shell, egui::Button::new(example.title), Message::Leave(Departure::Example(number)));
         }
     });
+}
+
+fn command(ui: &mut Ui, shell: Shell<'_>, entry: &Entry) {
+    let button = egui::Button::new(format!("{}  {}", entry.icon, entry.title)).shortcut_text(entry.shortcut_text(ui));
+    item(ui, shell, button, Message::Command(entry.command));
+}
+
+fn recent(ui: &mut Ui, shell: Shell<'_>) {
+    if shell.model.desk.recent.is_empty() {
+        ui.weak("No file yet");
+    }
+    for path in &shell.model.desk.recent {
+        item(ui, shell, egui::Button::new(path.display().to_string()), Message::Leave(Departure::File(path.clone())));
+    }
 }
 
 /// egui closes a menu by itself only for the mouse.

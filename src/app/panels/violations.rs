@@ -1,28 +1,36 @@
 //! The verdict and the groups of violations, with those that the last change brought or took away.
 
-use egui::{Align, RichText, Ui};
+use egui::{Align, Ui};
 
 use super::Shell;
+use super::search::{limits, searching, verdict};
 use crate::app::message::Message;
-use crate::app::model::{Baseline, Hover, Session};
+use crate::app::model::{Baseline, Hover, Origin, Session, Study};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::app::worker::{Job, Same};
 use crate::engine::Kind;
-use crate::explore::{Count, Cut, Exploration, Progress};
+use crate::explain::warnings;
+use crate::explore::Exploration;
+use crate::spec::Diagnostic;
 use crate::text::{counted, grouped};
 use crate::traces::{GroupBy, Row, regroup};
+
+type Listing = (Vec<Row>, Baseline, Vec<Diagnostic>);
 
 #[derive(Default)]
 pub(super) struct Violations {
     by: GroupBy,
-    rows: Job<(Same<Exploration>, GroupBy), (Vec<Row>, Baseline)>,
+    rows: Job<(Same<Exploration>, GroupBy), Listing>,
 }
 
 enum Line<'a> {
     Heading(Kind, &'a str),
     Group(usize),
     Gone(&'a str),
+    Title(&'static str),
+    Logged(&'a str, Option<Kind>, &'a [u32]),
+    Warning(&'a Diagnostic),
 }
 
 impl Violations {
@@ -44,11 +52,18 @@ impl Violations {
         };
         verdict(ui, shell, exploration);
         self.rows.ask(shell.workers, (Same::of(exploration), self.by), |(it, by), _| {
-            (regroup(&it.0, by), Baseline::of(&it.0))
+            (regroup(&it.0, by), Baseline::of(&it.0), warnings(&it.0))
         });
-        let Some((rows, now)) = self.rows.current() else { return };
+        let Some((rows, now, warnings)) = self.rows.current() else { return };
         let is_plain = self.by == GroupBy::ScenarioAndEvent;
         let mut lines = Vec::new();
+        let logged =
+            shell.model.log.as_ref().and_then(|log| log.judged()).map(|it| &it.groups).filter(|it| !it.is_empty());
+        if let Some(groups) = logged {
+            lines.push(Line::Title("In the log"));
+            lines.extend(groups.iter().map(|(title, (kind, traces))| Line::Logged(title, *kind, traces)));
+            lines.extend((!rows.is_empty()).then_some(Line::Title("In the spec")));
+        }
         for (at, row) in rows.iter().enumerate() {
             let key = |row: &Row| (row.selector.kind, row.selector.culprit.clone());
             if is_plain && (at == 0 || key(&rows[at - 1]) != key(row)) {
@@ -60,7 +75,33 @@ impl Violations {
         // What an incomplete search did not find may still be there.
         let earlier = session.before.iter().filter(|_| now.is_complete).flat_map(|before| &before.groups);
         lines.extend(earlier.filter(|(title, _)| now.count(title).is_none()).map(|(title, _)| Line::Gone(title)));
+        lines.extend(
+            (!warnings.is_empty())
+                .then_some(Line::Title("Warnings"))
+                .into_iter()
+                .chain(warnings.iter().map(Line::Warning)),
+        );
         widgets::rows(ui, "groups", lines.len(), None, |ui, at| match lines[at] {
+            Line::Title(title) => {
+                let (_, rect) = ui.allocate_space(egui::vec2(ui.available_width(), theme::ROW));
+                paint_text(
+                    ui,
+                    &mut { rect },
+                    Align::Min,
+                    title,
+                    egui::FontId { size: 11.5, ..theme::strong() },
+                    shell.palette.weak,
+                );
+            }
+            Line::Logged(title, kind, traces) => logged_group(ui, shell, title, kind, traces),
+            Line::Warning(warning) => {
+                let (response, mut rect) = widgets::row(ui, &format!("Warning: {}", warning.message), false, false);
+                rect.min.x -= 6.0;
+                paint_text(ui, &mut rect, Align::Min, icon::WARNING, theme::body(), shell.palette.blocked);
+                paint_text(ui, &mut rect, Align::Min, &warning.message, theme::small(), shell.palette.text);
+                warning.span.into_iter().for_each(|span| shell.on_click(&response, || Message::ShowSource(span)));
+                response.on_hover_text(&warning.message);
+            }
             Line::Heading(kind, scenario) => heading(ui, shell, session, kind, scenario),
             Line::Group(at) => {
                 let is_new = is_plain
@@ -95,90 +136,33 @@ impl Violations {
     }
 }
 
-fn limits(ui: &mut Ui, shell: Shell<'_>) {
-    let mut limits = shell.model.limits.clone();
-    widgets::options_menu(ui, icon::SLIDERS_HORIZONTAL, "Limits of the search", |ui| {
-        let number = |ui: &mut Ui, value: &mut usize, unit: &str| {
-            let speed = *value as f64 * 0.01 + 0.1;
-            ui.add(
-                egui::DragValue::new(value)
-                    .range(1..=usize::MAX >> 24)
-                    .speed(speed)
-                    .update_while_editing(false)
-                    .prefix("At most ")
-                    .suffix(unit),
-            );
-        };
-        number(ui, &mut limits.states, " states");
-        let mut mebibytes = limits.bytes >> 20;
-        number(ui, &mut mebibytes, " MiB");
-        limits.bytes = mebibytes << 20;
-        for (label, unit, usual, is_depth) in
-            [("Limit the depth", " events deep", 20, true), ("Limit the time", " seconds", 10, false)]
-        {
-            let mut limit = if is_depth { limits.depth } else { limits.time.map(|time| time.as_secs() as usize) };
-            if ui.checkbox(&mut limit.is_some(), label).clicked() {
-                limit = limit.xor(Some(usual));
-            }
-            limit.iter_mut().for_each(|value| number(ui, value, unit));
-            if is_depth {
-                limits.depth = limit
-            } else {
-                limits.time = limit.map(|seconds| std::time::Duration::from_secs(seconds as u64))
-            }
-        }
-        ui.checkbox(&mut limits.stop_at_first_defect, "Stop at the first defect");
-    });
-    shell.offer(limits, &shell.model.limits, Message::Limit);
-}
-
-fn searching(ui: &mut Ui, shell: Shell<'_>, session: &Session, progress: &Progress) {
-    ui.ctx().request_repaint_after_secs(0.1);
-    ui.horizontal(|ui| {
-        shell.on_click(&ui.button("Cancel"), || Message::StopSearch);
-        ui.label(format!(
-            "{} {}…",
-            if progress.is_analysing() { "Analysing" } else { "Exploring" },
-            counted(progress.states(), "state")
-        ));
-    });
-    let sightings = progress.sightings();
-    widgets::caption(
+fn logged_group(ui: &mut Ui, shell: Shell<'_>, title: &str, kind: Option<Kind>, traces: &[u32]) {
+    let (origin, text) = (Origin::LogGroup(title.to_owned()), widgets::pretty(title));
+    let label = format!("Log, {text}: {}", counted(traces.len(), "trace"));
+    let (response, mut rect) = widgets::row(ui, &label, shell.model.study.origin == origin, false);
+    let sign = shell.palette.kind(kind.unwrap_or(Kind::Error));
+    rect.min.x -= 6.0;
+    paint_text(
         ui,
-        format!("{}, and {} so far", counted(progress.transitions(), "transition"), counted(sightings.len(), "group")),
+        &mut rect,
+        Align::Min,
+        if kind.is_some() { sign.icon } else { icon::PROHIBIT },
+        theme::body(),
+        sign.colour,
     );
-    widgets::rows(ui, "sightings", sightings.len(), None, |ui, at| {
-        let (title, sign) =
-            (widgets::pretty(&sightings[at].title(&session.program)), shell.palette.kind(sightings[at].kind));
-        let (_, mut rect) = widgets::row(ui, &title, false, false);
-        paint_text(ui, &mut rect, Align::Min, &widgets::chip_text(sign, &title), theme::small(), sign.colour);
-    });
-}
-
-fn verdict(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration) {
-    let (graph, palette) = (&exploration.graph, shell.palette);
-    let (word, colour) = match (exploration.has_defect(), exploration.forced) {
-        (false, None) => ("None found so far", palette.blocked),
-        (false, _) => ("No defect", palette.requested),
-        (true, Some(true)) => ("A defect is forced", palette.violated),
-        (true, Some(false)) if exploration.groups.iter().any(|group| group.traces == Count::Endless) => {
-            ("Defects, none forced", palette.blocked)
-        }
-        (true, Some(false)) => ("Defects are avoidable", palette.blocked),
-        (true, None) => ("Defects found", palette.violated),
-    };
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().interact_size.y = 18.0;
-        ui.label(RichText::new(word).font(theme::strong()).color(colour)).on_hover_text(exploration.verdict());
-        let size = format!("{}, {}", counted(graph.state_count(), "state"), counted(exploration.groups.len(), "group"));
-        widgets::caption(ui, size).on_hover_text(format!("{} transitions", grouped(graph.transition_count())));
-        if let Some(cut) = graph.cut {
-            ui.label(RichText::new(format!("Incomplete: {cut}.")).small().color(palette.blocked));
-        }
-        if graph.cut == Some(Cut::Cancelled) {
-            shell.on_click(&ui.button("Search again"), || Message::SearchAgain);
-        }
-    });
+    paint_text(ui, &mut rect, Align::Max, &grouped(traces.len()), theme::strong(), shell.palette.text);
+    paint_text(
+        ui,
+        &mut rect,
+        Align::Min,
+        text.split_once(" of ").map_or(&text, |(_, rest)| rest),
+        theme::body(),
+        shell.palette.text,
+    );
+    if response.on_hover_text(label).clicked() {
+        shell.send(Message::Study(Study { origin, ..shell.model.study.clone() }));
+        shell.send(Message::OpenLogged(traces[0] as usize, None));
+    }
 }
 
 fn heading(ui: &mut Ui, shell: Shell<'_>, session: &Session, kind: Kind, scenario: &str) {

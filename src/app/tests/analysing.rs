@@ -179,7 +179,9 @@ fn every_group_of_odd_specs_opens_in_every_tab() {
             let selector = crate::traces::Selector::of_group(group.key, exploration.program());
             window.0.state().workers.send(crate::app::message::Message::SelectGroup { selector, adds: false });
             window.settle().shows(if group.cycle.is_empty() { group.key.kind.noun() } else { "goes round for ever" });
-            for tab in ["Sequence", "Scenario", "Source", "Why", "State graph", "In common", "Traces", "Histogram"] {
+            for tab in
+                ["Sequence", "Scenario", "Source", "Why", "Explain", "State graph", "In common", "Traces", "Histogram"]
+            {
                 window.click(&format!("{tab} tab")).lacks("a bug in playout");
             }
         }

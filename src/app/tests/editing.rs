@@ -68,7 +68,7 @@ fn files_open_by_dialog_and_by_drop() {
         }
     }
     let mut window = Window::new();
-    window.0.state_mut().dialogs.answer = Some("no-such.ron".into());
+    window.0.state_mut().dialogs.answer = Some(Some("no-such.ron".into()));
     window.command("open").shows("cannot read no-such.ron").shows("312 states");
     window.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped));
     window.settle().shows("29 states, 0 groups");

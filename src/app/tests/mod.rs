@@ -2,9 +2,12 @@
 
 mod analysing;
 mod editing;
+mod explaining;
 mod frame_costs;
+mod logs;
 mod pictures;
 mod stepping;
+mod workspaces;
 
 use std::path::Path;
 
@@ -123,7 +126,7 @@ impl Window {
     /// Does something that asks for a file name, and gives back what was written there.
     fn exported(&mut self, action: impl FnOnce(&mut Self) -> &mut Self) -> String {
         let folder = tempfile::tempdir().unwrap();
-        self.0.state_mut().dialogs.answer = Some(folder.path().join("out"));
+        self.0.state_mut().dialogs.answer = Some(Some(folder.path().join("out")));
         action(self);
         std::fs::read_to_string(folder.path().join("out")).unwrap()
     }

@@ -40,3 +40,17 @@ fn an_endless_run_renders() {
         .click("Sequence tab")
         .photograph("endless");
 }
+
+#[test]
+#[ignore = "needs a renderer"]
+fn explanations_and_logs_render() {
+    let mut window = Window::with(None, [1440.0, 900.0]);
+    window
+        .click(GROUP_OF_670)
+        .click("Explain tab")
+        .photograph("causes")
+        .click("Turning point")
+        .photograph("turning-point");
+    window.click("Suspects").photograph("suspects").click("Repairs").photograph("repairs");
+    window.open("specs/car-to-x-drives.seq").click("Trace 4 in the log").photograph("log");
+}

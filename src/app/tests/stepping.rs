@@ -199,3 +199,39 @@ fn an_endless_run_is_bracketed_and_explained() {
     let svg = window.exported(|window| window.command("export sequence svg"));
     assert!(svg.contains(">ever</text>") && svg.contains(">dashboards[0]</text>"), "{svg}");
 }
+
+#[test]
+fn the_graph_pans_zooms_and_opens_and_closes_states() {
+    let mut window = Window::on("Dining philosophers");
+    let corner = window.node("State graph").rect().min;
+    let place = |window: &Window, state| corner + window.0.state().panels.graph.place_of(state).unwrap();
+    let (start, shift) = (place(&window, 0), egui::vec2(30.0, 40.0));
+    for (step, pointer) in
+        [0.0, 0.5, 1.0].map(|part| corner + egui::vec2(20.0, 40.0) + shift * part).into_iter().enumerate()
+    {
+        window.0.hover_at(pointer);
+        (step == 0).then(|| window.0.drag_at(pointer));
+        window.0.step();
+    }
+    window.0.drop_at(corner + egui::vec2(20.0, 40.0) + shift);
+    assert!(place(window.settle(), 0).distance(start + shift) < 1.0);
+    let gap = place(&window, 0).distance(place(&window, 1));
+    window.0.hover_at(place(&window, 0));
+    window.0.event(egui::Event::Zoom(0.5));
+    assert!((place(window.settle(), 0).distance(place(&window, 1)) - gap / 2.0).abs() < 1.0);
+    let mut count_after_right_click = || {
+        let pos = place(&window, 0);
+        window.0.hover_at(pos);
+        for pressed in [true, false] {
+            window.0.event(egui::Event::PointerButton {
+                pos,
+                button: egui::PointerButton::Secondary,
+                pressed,
+                modifiers: Modifiers::NONE,
+            });
+        }
+        window.settle().0.state().panels.graph.node_rects().len()
+    };
+    assert_eq!(count_after_right_click(), 1);
+    assert!(count_after_right_click() > 5);
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::app::App;
 use crate::app::message::Tab;
-use crate::app::model::{Lookout, Moment, Opponent, Session, Setup, Stops};
+use crate::app::model::{Baseline, Lookout, Material, Moment, NamedSet, Opponent, Rebuilder, Session, Setup, Stops};
 use crate::app::worker::{Job, Same};
 use crate::engine::Program;
 use crate::explore::play::{Adversary, Advisor, Assessment, Line, Strategy};
@@ -17,6 +17,8 @@ use crate::traces::Selector;
 const MOST_KEPT: usize = 12;
 const MOST_KEPT_BYTES: usize = 1 << 30;
 
+type Rebuilt = (Vec<Result<NamedSet, Diagnostics>>, Vec<(String, Baseline)>);
+
 #[derive(Default)]
 pub(in crate::app) struct Derived {
     compiled: Job<Setup, Result<Arc<Program>, Diagnostics>>,
@@ -24,6 +26,7 @@ pub(in crate::app) struct Derived {
     pub(super) wanted_line: Option<Assessment>,
     line: Job<(Lookout, Assessment), Line>,
     pub(super) tickets: u64,
+    rebuilt: Job<(), Rebuilt>,
 }
 
 impl App {
@@ -32,7 +35,10 @@ impl App {
         self.explore();
         self.keep_playing(context);
         self.advise();
+        self.judge_log();
+        self.rebuild();
         self.study();
+        self.explain();
         let Some(session) = &mut self.model.session else { return };
         if session.stops.breakpoints != self.model.breakpoints {
             session.stops = Arc::new(Stops::new(&session.program, &self.model.breakpoints));
@@ -44,11 +50,7 @@ impl App {
 
     fn compile(&mut self) {
         let (model, derived) = (&mut self.model, &mut self.derived);
-        let setup = Setup {
-            name: model.document.name.clone(),
-            text: model.document.running.clone(),
-            tweaks: model.tweaks.clone(),
-        };
+        let setup = model.setup();
         let kept = derived
             .kept
             .iter()
@@ -59,7 +61,8 @@ impl App {
             None => {}
             Some(Ok(_)) if model.session.as_ref().is_some_and(|session| session.setup == setup) => model.broken = None,
             Some(Ok(program)) => {
-                let (session, stop) = Session::new(setup, program, &model.breakpoints, model.session.as_ref());
+                let (session, stop) =
+                    Session::new(setup, program, &model.breakpoints, model.session.as_ref(), model.pending.runs.take());
                 (model.session, model.broken, self.hover) = (Some(session), None, None);
                 model.notice = stop.or(model.notice.take());
             }
@@ -144,27 +147,64 @@ impl App {
         }
     }
 
+    fn rebuild(&mut self) {
+        let model = &mut self.model;
+        if !model.pending.is_due
+            || model.session.is_none()
+            || model.log.as_ref().is_some_and(|it| it.contents.current().is_none())
+        {
+            return;
+        }
+        let log = model.log.as_ref().and_then(|it| Some((it.path.clone(), it.log()?.clone())));
+        let (setup, limits, sets, configurations) =
+            (model.setup(), model.limits.clone(), model.pending.sets.clone(), model.configurations.clone());
+        self.derived.rebuilt.ask(&self.workers, (), move |(), progress| {
+            let mut rebuilder = Rebuilder::new(setup, limits, log, progress);
+            let failure = |name, cause: Diagnostics| {
+                Diagnostics::plain(format!("The set `{name}` is kept, but cannot be shown: {}", cause.headline()))
+            };
+            let sets = sets
+                .iter()
+                .map(|(name, it)| rebuilder.named_set(name, it).map_err(|cause| failure(name, cause)))
+                .collect();
+            (sets, configurations.into_iter().map(|(name, tweaks, _)| (name, rebuilder.baseline(&tweaks))).collect())
+        });
+        let Some((sets, baselines)) = self.derived.rebuilt.take() else { return };
+        model.pending.is_due = false;
+        for set in sets {
+            match set {
+                Ok(set) => {
+                    let is_wanted = model.pending.sets.extract_if(.., |(name, _)| *name == set.name).count() > 0;
+                    model.sets.extend(is_wanted.then_some(set));
+                }
+                Err(problem) => model.problem = Some(problem.headline()),
+            }
+        }
+        for (name, baseline) in baselines {
+            model
+                .configurations
+                .iter_mut()
+                .filter(|(other, ..)| *other == name)
+                .for_each(|(.., it)| *it = baseline.clone());
+        }
+    }
+
     fn study(&mut self) {
         let model = &mut self.model;
-        let Some((session, exploration)) =
-            model.session.as_mut().and_then(|it| it.exploration().map(Same::of).map(|same| (it, same)))
-        else {
-            return;
+        let named = model.operands().map(|named| Same::of(&named.set)).collect();
+        let (Some(session), is_log) = (&mut model.session, model.study.origin.is_log()) else { return };
+        let material = Material {
+            program: Same::of(&session.program),
+            exploration: session.exploration().filter(|_| !is_log).map(Same::of),
+            log: model.log.as_ref().filter(|_| is_log).and_then(|it| Some((Same::of(it.log()?), it.options))),
+            selection: model.selection.clone(),
+            named,
         };
-        let named = model.study.names().into_iter().filter_map(|name| model.sets.iter().find(|set| set.name == *name));
-        let inquiry = (
-            exploration,
-            model.selection.clone(),
-            model.study.clone(),
-            named.map(|named| Same::of(&named.set)).collect(),
-        );
-        session.studied.ask(&self.workers, inquiry, |(exploration, selection, study, named), progress| {
-            study.carry_out(
-                &exploration.0,
-                &selection,
-                &named.into_iter().map(|set| set.0).collect::<Vec<_>>(),
-                progress,
-            )
+        if material.exploration.is_none() && material.log.is_none() {
+            return session.studied = Job::default();
+        }
+        session.studied.ask(&self.workers, (material, model.study.clone()), |(material, study), progress| {
+            study.carry_out(&material, progress)
         });
     }
 }

@@ -1,15 +1,22 @@
 //! The one place where messages change the model.
 
 mod deriving;
+mod explaining;
+mod exporting;
 mod files;
+mod logs;
 mod stepping;
 
 pub(super) use deriving::Derived;
 
 use super::App;
 use super::commands::Command;
+use super::dialogs::PathRequest;
 use super::message::{Departure, Message, Tab};
 use super::model::{Baseline, Goal, LONGEST_PLAY, NamedSet, Origin, Tweaks};
+use super::worker::Workers;
+use crate::formats::log::LogFormat;
+use crate::formats::workspace;
 use crate::traces::Selector;
 
 impl App {
@@ -23,8 +30,20 @@ impl App {
 
             Message::Leave(departure) => self.leave(context, departure),
             Message::Settle(settlement) => self.settle(context, settlement),
-            Message::Edit(text) => model.document.edited = text.into(),
-            Message::SaveAs(path) => self.save_to(context, &path),
+            Message::Edit(text) => {
+                // Typing ends a trial, whose text would otherwise replace what is typed.
+                self.apply_repair(false);
+                self.model.document.edited = text.into();
+            }
+            Message::SaveAs(path) => self.save_spec_to(context, &path),
+            Message::SaveWorkspaceAs(path) => self.save_workspace_to(context, &path),
+            Message::Recover(wanted) => self.recover(context, wanted),
+            Message::AskForPath(request) => model.desk.path_request = Some(request),
+            Message::PathTyped(path) => {
+                if let Some((request, path)) = model.desk.path_request.take().zip(path) {
+                    self.workers.spawn(|workers| (request.then)(workers, path));
+                }
+            }
             Message::FileChanged => self.reload(),
             Message::Resolve { keeps_mine } => {
                 model.document.resolve(keeps_mine);
@@ -41,7 +60,8 @@ impl App {
             Message::Seek(position) => self.travel(|timeline| timeline.seek(position)),
             Message::SwitchBranch(branch) => self.travel(|timeline| timeline.switch(branch)),
             Message::GoToState(state, event) => self.go_to_state(state, event),
-            Message::OpenTrace(trace) => self.open_trace(&trace),
+            Message::OpenTrace(trace) => self.open_trace(&trace, usize::MAX),
+            Message::OpenStep(trace, step) => self.open_trace(&trace, step),
             Message::ShowLine(assessment) => self.show_line(assessment),
             Message::Drive(driving) => model.driving = driving,
             Message::Played { ticket, run, hit } => self.played(ticket, &run, hit),
@@ -50,18 +70,7 @@ impl App {
 
             Message::SelectGroup { selector, adds } => self.select(selector, adds),
             Message::Study(study) => model.study = study,
-            Message::NameSet(name) => {
-                let studied = model.session.as_ref().and_then(|session| session.studied_set());
-                let named =
-                    studied.map(|it| NamedSet { name: name.clone(), set: it.set.clone(), count: it.count.clone() });
-                // The chips are part of the named set, so a set cannot be redefined in terms of itself.
-                if model.study.names().contains(&&name) {
-                    model.problem = Some(format!("The set on show is made from `{name}`. Give it another name."));
-                } else if let Some(named) = named {
-                    model.sets.retain(|other| other.name != name);
-                    model.sets.push(named);
-                }
-            }
+            Message::NameSet(name) => self.name_set(name),
             Message::ForgetSet(name) => model.sets.retain(|set| set.name != name),
             Message::NameConfiguration(name) => {
                 let baseline =
@@ -70,6 +79,14 @@ impl App {
                 model.configurations.push((name, model.tweaks.clone(), baseline.unwrap_or_default()));
             }
             Message::ForgetConfiguration(name) => model.configurations.retain(|(other, ..)| *other != name),
+
+            Message::CloseLog => self.close_log(),
+            Message::ReplayWith(options) => model.log.iter_mut().for_each(|log| log.options = options),
+            Message::OpenLogged(trace, length) => self.open_logged(trace, length),
+
+            Message::ShowMarks(shows_marks) => model.shows_marks = Some(shows_marks),
+            Message::TryRepair(description, text) => self.try_repair(description, &text),
+            Message::ApplyRepair(wanted) => self.apply_repair(wanted),
 
             Message::Show(tab) => model.show(tab),
             Message::Ask(event) => {
@@ -90,14 +107,24 @@ impl App {
     }
 
     fn obey(&mut self, context: &egui::Context, command: Command) {
+        let open = |workers: &Workers, path| workers.send(Message::Leave(Departure::File(path)));
         match command {
+            Command::New => self.leave(context, Departure::New),
             Command::Open => {
-                self.dialogs.open(&self.workers, |workers, path| workers.send(Message::Leave(Departure::File(path))))
+                self.dialogs.open(&self.workers, "Spec or workspace", &["ron", workspace::EXTENSION], open)
             }
-            Command::Save => self.save(context),
-            Command::SaveAs => self.save_as(),
+            Command::OpenLog => self.dialogs.open(&self.workers, "Log", &LogFormat::EXTENSIONS, open),
+            Command::OpenPath => {
+                let prompt = "Type the path of a spec, log or workspace:";
+                self.model.desk.path_request = Some(PathRequest { prompt, name: None, then: Box::new(open) });
+            }
+            Command::Save => self.save_spec(context),
+            Command::SaveAs => self.save_spec_as(),
+            Command::SaveWorkspace => self.save_workspace(context),
+            Command::SaveWorkspaceAs => self.save_workspace_as(),
             Command::Apply => self.model.document.running = self.model.document.edited.clone(),
-            Command::ExportRun => self.export_run(),
+            Command::ExportReport => self.export_report(),
+            Command::ExportRun(format) => self.export_run(format),
             Command::ExportChart => self.export_chart(context),
             Command::ExportDot => self.export_graph("dot", crate::formats::graph::write_dot),
             Command::ExportAut => self.export_graph("aut", crate::formats::graph::write_aut),
@@ -119,6 +146,25 @@ impl App {
             }),
             Command::Palette => self.panels.palette.toggle(),
         }
+    }
+
+    fn name_set(&mut self, name: String) {
+        let model = &mut self.model;
+        // The chips are part of the named set, so a set cannot be redefined in terms of itself.
+        if model.study.names().contains(&&name) {
+            return model.problem = Some(format!("The set on show is made from `{name}`. Give it another name."));
+        }
+        let Some(studied) = model.session.as_ref().and_then(|session| session.studied_set()) else { return };
+        let recipe = workspace::Set {
+            configuration: model.tweaks.saved(),
+            traces: model.study.saved(&model.selection),
+            log: model.log.as_ref().filter(|_| model.study.origin.is_log()).map(|log| log.source()),
+            operands: model.operands().map(|set| set.recipe.clone()).collect(),
+        };
+        let named = NamedSet { name, set: studied.set.clone(), count: studied.count.clone(), recipe };
+        model.sets.retain(|other| other.name != named.name);
+        model.pending.sets.retain(|(other, _)| *other != named.name);
+        model.sets.push(named);
     }
 
     /// Selecting a group also opens a shortest run into it.

@@ -148,17 +148,18 @@ impl App {
         });
     }
 
-    pub(super) fn open_trace(&mut self, trace: &Trace) {
+    pub(super) fn open_trace(&mut self, trace: &Trace, position: usize) {
+        if let Some(logged) = trace.logged {
+            return self.open_logged(logged, None);
+        }
         let events = [&trace.lead_in[..], &trace.events].concat();
-        self.travel(|timeline| {
-            timeline.open(&events, (trace.cycle > 0).then(|| events.len() - trace.cycle), usize::MAX)
-        });
+        self.travel(|timeline| timeline.open(&events, (trace.cycle > 0).then(|| events.len() - trace.cycle), position));
     }
 
     pub(super) fn open_example(&mut self, selector: Selector) {
         let exploration = self.model.session.as_ref().and_then(|session| session.exploration());
         if let Some(trace) = exploration.and_then(|exploration| selector.example(exploration)) {
-            self.open_trace(&trace);
+            self.open_trace(&trace, usize::MAX);
         }
     }
 

@@ -161,9 +161,10 @@ impl Editor<'_> {
         let Some(extent) = editing::value_at(self.text, scenario.span.start) else { return };
         for start in self.written(extent).match_indices('[').map(|(at, _)| extent.start + at + 1) {
             let inside = Span { start, end: self.text.len() - self.text[start..].trim_start().len() };
-            for new in
-                self.text[inside.end..].starts_with(']').then(|| self.new_statements(scenario)).unwrap_or_default()
-            {
+            if !self.text[inside.end..].starts_with(']') {
+                continue;
+            }
+            for new in self.new_statements(scenario) {
                 let deed = format!("put `{new}` into the empty list on line {}", self.spec.source.line(inside));
                 self.add(Size::Phrase, Splice::new(inside, new), deed);
             }

@@ -2,6 +2,7 @@
 
 use egui::{Pos2, Vec2, pos2, vec2};
 use graphlay::{GraphBuilder, LayoutOptions, Size};
+use petgraph::graph::DiGraph;
 use petgraph::visit::EdgeRef;
 
 use super::shapes::{Canvas, EdgeLook, NodeLook};
@@ -17,10 +18,14 @@ const MOST_NAMED: usize = 2;
 
 /// Nodes and edges keep the numbers that they have in the excerpt.
 pub(super) fn lay_out(exploration: &Exploration, excerpt: &Excerpt) -> Result<Canvas, Diagnostics> {
-    let (program, graph) = (exploration.program(), &excerpt.graph);
+    draw(&excerpt.graph.map(|_, vertex| vertex_label(vertex), |_, link| link_label(exploration.program(), link)))
+}
+
+/// A graph whose nodes and edges are their labels.
+pub(super) fn draw(graph: &DiGraph<String, String>) -> Result<Canvas, Diagnostics> {
     let size = |size: Vec2| Size::new(size.x.into(), size.y.into());
-    let labels: Vec<String> = graph.node_weights().map(vertex_label).collect();
-    let captions: Vec<String> = graph.edge_weights().map(|link| link_label(program, link)).collect();
+    let labels: Vec<String> = graph.node_weights().cloned().collect();
+    let captions: Vec<String> = graph.edge_weights().cloned().collect();
     let mut builder = GraphBuilder::new();
     let boxes: Vec<_> = labels.iter().map(|label| builder.add_box(size(extent(label) + vec2(20.0, 10.0)))).collect();
     // Each label is laid out as a node in the middle of its edge, so that nothing can overlap it.

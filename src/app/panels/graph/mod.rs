@@ -1,14 +1,19 @@
 //! The state graph. It never draws more than an excerpt, so its cost does not grow with the spec.
 
+mod camera;
 mod colouring;
+mod finder;
 mod layout;
 mod shapes;
+mod tree;
 
 use std::sync::Arc;
 
 use egui::{Align, Pos2, Rect, Response, RichText, Sense, Ui, Vec2, vec2};
 use egui_graphs::MetadataFrame;
 use petgraph::graph::NodeIndex;
+
+use camera::{fit, keep_in_view, navigate};
 
 use super::Shell;
 use crate::app::drawing::write_svg;
@@ -21,12 +26,10 @@ use crate::engine::Kind;
 use crate::explore::excerpt::{Excerpt, Focus, Scope, Vertex};
 use crate::explore::{Exploration, Prospect, StateId};
 use crate::spec::Diagnostics;
-use crate::text::{counted, grouped};
-use crate::traces::{Selector, states_where};
+use crate::traces::Selector;
 
 /// The steps before the cursor that a neighbourhood keeps in view.
 const TRAIL: usize = 8;
-const ZOOM: std::ops::RangeInclusive<f32> = 0.02..=2.5;
 
 struct Picture {
     exploration: Arc<Exploration>,
@@ -46,6 +49,8 @@ type Colouring = (Stamp, Option<Hover>, bool, usize);
 #[derive(Default)]
 pub(in crate::app) struct GraphPanel {
     scope: Scope,
+    /// On show in place of the states, if present.
+    tree: Option<tree::Tree>,
     typed_keys: String,
     focus: Focus,
     drawn: Job<(Same<Exploration>, Scope, Focus), Result<Picture, Diagnostics>>,
@@ -57,28 +62,74 @@ pub(in crate::app) struct GraphPanel {
     present: Option<NodeIndex>,
     followed: Option<Stamp>,
     ignores_cursor: bool,
-    finder: Finder,
+    finder: finder::Finder,
 }
 
-#[derive(Default)]
-struct Finder {
-    typed: String,
-    condition: Option<String>,
-    found: Job<(Same<Exploration>, String), Result<Vec<StateId>, Diagnostics>>,
-    /// How many of the states found have been visited, and whether the next is due.
-    visited: usize,
-    is_due: bool,
+/// The room that a graph is drawn in, and what the user has just asked for.
+#[derive(Clone, Copy)]
+struct View {
+    rect: Rect,
+    fits: bool,
+    exports: bool,
+}
+
+impl View {
+    fn say(self, ui: &mut Ui, text: &str) {
+        widgets::hint(&mut ui.new_child(egui::UiBuilder::new().max_rect(self.rect.shrink(16.0))), text);
+    }
+
+    fn draw(
+        self,
+        ui: &Ui,
+        shell: Shell<'_>,
+        (stage, response): (&shapes::Stage, &Response),
+        canvas: &mut shapes::Canvas,
+        camera: &mut MetadataFrame,
+    ) {
+        if self.fits {
+            fit(camera, canvas, self.rect.size());
+        }
+        navigate(ui, response, camera);
+        let shapes = stage.draw(canvas, self.rect.size(), camera);
+        if self.exports {
+            let (frame, palette, shapes) =
+                (Rect::from_min_size(Pos2::ZERO, self.rect.size()), shell.palette, shapes.clone());
+            shell.send(Message::Export(
+                "-graph.svg".to_owned(),
+                Box::new(move |out| write_svg(out, frame, palette, shapes)),
+            ));
+        }
+        let mut all = egui::Shape::Vec(shapes);
+        all.translate(self.rect.min.to_vec2());
+        ui.painter_at(self.rect).add(all);
+    }
+
+    fn note(self, ui: &Ui, shell: Shell<'_>, note: &str) {
+        let palette = shell.palette;
+        if !note.is_empty() {
+            let galley = ui.painter().layout_no_wrap(note.to_owned(), theme::small(), palette.weak);
+            let place = Rect::from_min_size(self.rect.min + vec2(8.0, 4.0), galley.size());
+            ui.painter().rect_filled(place.expand(3.0), theme::ROUND, palette.canvas);
+            ui.painter().galley(place.min, galley, palette.weak);
+            widgets::describe(&ui.interact(place, ui.id().with("note"), Sense::hover()), egui::WidgetType::Label, note);
+        }
+    }
 }
 
 impl GraphPanel {
     pub(super) fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-        let Some(exploration) = session.exploration() else {
-            return widgets::hint(ui, "The graph appears when the search is done. You can step meanwhile.");
-        };
-        let (fits, exports) = self.controls(ui, shell, exploration);
+        let (fits, exports) = self.controls(ui, shell, session.exploration());
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         widgets::describe(&response, egui::WidgetType::Other, "State graph");
         ui.painter().rect_filled(rect, theme::ROUND, shell.palette.canvas);
+        let stage = self.stage.get_or_insert_with(|| shapes::Stage::new(ui.ctx()));
+        let view = View { rect, fits, exports };
+        if let Some(tree) = &mut self.tree {
+            return tree.show(ui, shell, session, (stage, view, &response));
+        }
+        let Some(exploration) = session.exploration() else {
+            return view.say(ui, "The graph appears when the search is done. You can step meanwhile.");
+        };
         self.refresh(shell, session, exploration, rect.size());
         let picture = match &mut self.picture {
             Some(Ok(picture)) => picture,
@@ -87,7 +138,7 @@ impl GraphPanel {
                     .as_ref()
                     .and_then(|it| it.as_ref().err())
                     .map_or("Laying out…".to_owned(), Diagnostics::headline);
-                return widgets::hint(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect.shrink(16.0))), &text);
+                return view.say(ui, &text);
             }
         };
         let found = self.finder.states();
@@ -103,32 +154,16 @@ impl GraphPanel {
         {
             keep_in_view(&mut self.camera, node.location(), rect.size());
         }
-        if fits {
-            fit(&mut self.camera, &picture.canvas, rect.size());
+        if let Some(stage) = &self.stage {
+            view.draw(ui, shell, (stage, &response), &mut picture.canvas, &mut self.camera);
         }
-        navigate(ui, &response, &mut self.camera);
-        let shapes = self.stage.get_or_insert_with(|| shapes::Stage::new(ui.ctx())).draw(
-            &mut picture.canvas,
-            rect.size(),
-            &self.camera,
-        );
-        if exports {
-            let (frame, palette, shapes) =
-                (Rect::from_min_size(Pos2::ZERO, rect.size()), shell.palette, shapes.clone());
-            shell.send(Message::Export(
-                "-graph.svg".to_owned(),
-                Box::new(move |out| write_svg(out, frame, palette, shapes)),
-            ));
-        }
-        let mut all = egui::Shape::Vec(shapes);
-        all.translate(rect.min.to_vec2());
-        ui.painter_at(rect).add(all);
-        legend(ui, shell, rect, &picture.excerpt.note);
+        legend(ui, shell, rect);
+        view.note(ui, shell, &picture.excerpt.note);
         point(ui, shell, &response, picture, &self.camera, &mut self.focus);
     }
 
     /// Says whether the user asked to fit the view, and to export it.
-    fn controls(&mut self, ui: &mut Ui, shell: Shell<'_>, exploration: &Arc<Exploration>) -> (bool, bool) {
+    fn controls(&mut self, ui: &mut Ui, shell: Shell<'_>, exploration: Option<&Arc<Exploration>>) -> (bool, bool) {
         let leading =
             if let Scope::LeadingTo(_) = self.scope { self.scope.clone() } else { Scope::LeadingTo(Vec::new()) };
         let quotient = if let Scope::Quotient(_) = self.scope {
@@ -146,11 +181,22 @@ impl GraphPanel {
         ];
         let mut asked = (false, false);
         ui.horizontal(|ui| {
-            widgets::choice(ui, "Part of the graph", &mut self.scope, &scopes);
+            let scopes: Vec<_> = scopes
+                .into_iter()
+                .map(|(it, name)| (Some(it), name))
+                .chain([(None, "Prefix tree of the traces")])
+                .collect();
+            let mut scope = self.tree.is_none().then(|| self.scope.clone());
+            widgets::choice(ui, "Part of the graph", &mut scope, &scopes);
+            match scope {
+                Some(scope) => (self.scope, self.tree) = (scope, None),
+                None => _ = self.tree.get_or_insert_default(),
+            }
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 asked.1 = widgets::icon_button(ui, icon::EXPORT, "Export this view as SVG").clicked();
                 asked.0 = widgets::icon_button(ui, icon::CORNERS_OUT, "Fit the graph").clicked();
+                let Some(exploration) = exploration.filter(|_| self.tree.is_none()) else { return };
                 let follow = ui
                     .add(egui::Button::selectable(!self.ignores_cursor, icon::CROSSHAIR))
                     .on_hover_text("Follow the cursor");
@@ -174,7 +220,7 @@ impl GraphPanel {
                 }
             });
         });
-        if let Scope::LeadingTo(keys) = &mut self.scope {
+        if let (Scope::LeadingTo(keys), Some(exploration)) = (&mut self.scope, exploration) {
             *keys = Selector::groups(&shell.model.selection, exploration).iter().map(|group| group.key).collect();
         }
         asked
@@ -233,69 +279,7 @@ impl GraphPanel {
     }
 }
 
-impl Finder {
-    fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, exploration: &Arc<Exploration>) {
-        if widgets::input(ui, "Find a state", "Find: a condition, or #12", &mut self.typed, ui.available_width() - 6.0)
-        {
-            let condition = Some(self.typed.clone()).filter(|text| !text.trim().is_empty());
-            self.visited = if condition == self.condition { self.visited } else { 0 };
-            (self.condition, self.is_due) = (condition, true);
-        }
-        let Some(condition) = self.condition.clone() else { return self.found = Job::default() };
-        self.found.ask(shell.workers, (Same::of(exploration), condition), |(exploration, condition), _| {
-            states_where(&exploration.0, &condition)
-        });
-        let Some(found) = self.found.current().filter(|_| self.is_due) else { return };
-        self.is_due = false;
-        shell.send(Message::Notice(match found {
-            Err(problem) => problem.headline(),
-            Ok(states) if states.is_empty() => "No explored state is like that.".to_owned(),
-            Ok(states) => {
-                let at = self.visited % states.len();
-                self.visited += 1;
-                shell.send(Message::GoToState(states[at], None));
-                format!(
-                    "Number {} of {} like that. Enter goes to the next.",
-                    grouped(at + 1),
-                    counted(states.len(), "state")
-                )
-            }
-        }));
-    }
-
-    fn states(&self) -> &[StateId] {
-        self.found.current().and_then(|found| found.as_deref().ok()).unwrap_or_default()
-    }
-}
-
-fn keep_in_view(camera: &mut MetadataFrame, place: Pos2, view: Vec2) {
-    let comfortable =
-        Rect::from_min_max(Pos2::new(view.x * 0.2, 28.0), Pos2::new(view.x * 0.8, (view.y * 0.58).max(28.0)));
-    let on_screen = camera.canvas_to_screen_pos(place);
-    let is_far = !comfortable.expand2(vec2(view.x * 0.5, view.y)).contains(on_screen);
-    camera.pan += comfortable.clamp(if is_far { Pos2::new(view.x / 2.0, on_screen.y) } else { on_screen }) - on_screen;
-}
-
-fn fit(camera: &mut MetadataFrame, canvas: &shapes::Canvas, view: Vec2) {
-    let nodes = canvas.nodes_iter().map(|(_, node)| Rect::from_center_size(node.location(), node.payload().size));
-    let edges = canvas.edges_iter().map(|(_, edge)| Rect::from_points(&edge.payload().points));
-    let bounds = nodes.chain(edges).fold(Rect::NOTHING, Rect::union).expand(30.0);
-    camera.zoom = ((view - vec2(0.0, 20.0)) / bounds.size()).min_elem().clamp(*ZOOM.start(), 1.2);
-    camera.pan = view / 2.0 - vec2(0.0, 10.0) - bounds.center().to_vec2() * camera.zoom;
-}
-
-/// Dragging pans, and the wheel or a pinch zooms about the mouse.
-fn navigate(ui: &Ui, response: &Response, camera: &mut MetadataFrame) {
-    camera.pan += response.drag_delta();
-    if let Some(pointer) = response.hover_pos().map(|pointer| pointer - response.rect.min) {
-        let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * 0.003).exp());
-        let zoom = (camera.zoom * factor).clamp(*ZOOM.start(), *ZOOM.end());
-        camera.pan = pointer - (pointer - camera.pan) * (zoom / camera.zoom);
-        camera.zoom = zoom;
-    }
-}
-
-fn legend(ui: &Ui, shell: Shell<'_>, view: Rect, note: &str) {
+fn legend(ui: &Ui, shell: Shell<'_>, view: Rect) {
     let palette = shell.palette;
     let strip = view.with_min_y(view.bottom() - 20.0);
     ui.painter().rect_filled(strip, theme::ROUND, palette.canvas);
@@ -305,13 +289,6 @@ fn legend(ui: &Ui, shell: Shell<'_>, view: Rect, note: &str) {
     let entries = signs.map(|sign| (format!("○ {}", sign.word), sign.colour));
     for (text, colour) in entries.into_iter().chain([("■ violating".to_owned(), palette.kind(Kind::Safety).colour)]) {
         widgets::paint_text(ui, &mut rest, Align::Min, &text, theme::small(), colour);
-    }
-    if !note.is_empty() {
-        let galley = ui.painter().layout_no_wrap(note.to_owned(), theme::small(), palette.weak);
-        let place = Rect::from_min_size(view.min + vec2(8.0, 4.0), galley.size());
-        ui.painter().rect_filled(place.expand(3.0), theme::ROUND, palette.canvas);
-        ui.painter().galley(place.min, galley, palette.weak);
-        widgets::describe(&ui.interact(place, ui.id().with("note"), Sense::hover()), egui::WidgetType::Label, note);
     }
 }
 

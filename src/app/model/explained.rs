@@ -1,0 +1,37 @@
+//! The parts of an explanation that other panels show too: the slice of the present run, and the heat of statements.
+
+use std::sync::Arc;
+
+use crate::app::worker::{Job, Same};
+use crate::explain::{Defect, Passage, Slice, Suspects};
+use crate::explore::{Exploration, GroupKey};
+use crate::traces::{Selector, Trace};
+
+type Selection = (Same<Exploration>, Vec<Selector>);
+type Accounted = (Slice, Vec<Passage>);
+
+#[derive(Default)]
+pub(in crate::app) struct Explained {
+    pub defect: Job<Selection, Option<Arc<Defect>>>,
+    pub suspects: Job<Same<Defect>, Arc<Suspects>>,
+    pub account: Job<(Arc<Trace>, Vec<GroupKey>), Accounted>,
+    /// The timeline's revision, and its current branch if that fails.
+    pub own_run: Option<(u64, Option<Arc<Trace>>)>,
+    /// That branch, or else a shortest run into the selected groups.
+    pub run: Option<Arc<Trace>>,
+}
+
+impl Explained {
+    pub fn defect(&self) -> Option<&Arc<Defect>> {
+        self.defect.current()?.as_ref()
+    }
+
+    pub fn is_of_own_run(&self) -> bool {
+        matches!(self.own_run, Some((_, Some(_))))
+    }
+
+    /// Whether a step of the current branch, counted from 1, has no bearing on its violation.
+    pub fn is_beside_the_point(&self, step: usize) -> bool {
+        self.is_of_own_run() && self.account.current().is_some_and(|(slice, _)| !slice.steps.contains(&step))
+    }
+}

@@ -1,0 +1,233 @@
+//! The model to and from the types of a workspace file.
+
+use super::{Breakpoint, BreakpointKind, Document, Logbook, Model, Origin, Study, Tweaks};
+use crate::engine::{Acceptance, Config, Kind};
+use crate::formats::workspace::{self as file, SpecSource, Wanted, Workspace};
+use crate::spec::Diagnostics;
+use crate::traces::{Bound, ChipKind, Selector, SetOperation};
+
+type Loaded<T> = Result<T, Diagnostics>;
+
+impl Model {
+    pub fn workspace(&self) -> Workspace {
+        let document = &self.document;
+        let spec = document.path.clone().map(SpecSource::File);
+        let named = self.sets.iter().map(|set| (set.name.clone(), set.recipe.clone()));
+        Workspace {
+            format: file::FORMAT,
+            spec: spec
+                .unwrap_or_else(|| SpecSource::Text { name: document.name.clone(), text: document.saved.to_string() }),
+            unsaved_text: document.is_dirty().then(|| document.edited.to_string()),
+            log: self.log.as_ref().map(Logbook::source),
+            configuration: self.tweaks.saved(),
+            named_configurations: self
+                .configurations
+                .iter()
+                .map(|(name, tweaks, _)| (name.clone(), tweaks.saved()))
+                .collect(),
+            breakpoints: self.breakpoints.iter().map(Breakpoint::saved).collect(),
+            watches: self.watches.clone(),
+            runs: self
+                .pending
+                .runs
+                .clone()
+                .or_else(|| self.session.as_ref().map(|it| it.timeline.saved()))
+                .unwrap_or_default(),
+            traces: self.study.saved(&self.selection),
+            named_sets: named.chain(self.pending.sets.iter().cloned()).collect(),
+        }
+    }
+
+    pub fn from_workspace(workspace: &Workspace) -> Loaded<Self> {
+        let mut document = match &workspace.spec {
+            SpecSource::File(path) => Document::open(path)?,
+            SpecSource::Text { name, text } => Document::unfiled(name, text),
+        };
+        if let Some(text) = &workspace.unsaved_text {
+            (document.edited, document.running) = (text.as_str().into(), text.as_str().into());
+        }
+        let (study, selection) = Study::loaded(&workspace.traces)?;
+        let named = |(name, it): &(String, _)| Ok((name.clone(), Tweaks::loaded(it)?, Default::default()));
+        Ok(Self {
+            log: workspace.log.as_ref().map(Logbook::of_source),
+            tweaks: Tweaks::loaded(&workspace.configuration)?,
+            configurations: workspace.named_configurations.iter().map(named).collect::<Loaded<_>>()?,
+            breakpoints: workspace.breakpoints.iter().map(Breakpoint::loaded).collect(),
+            watches: workspace.watches.clone(),
+            pending: super::Pending {
+                runs: Some(workspace.runs.clone()),
+                sets: workspace.named_sets.clone(),
+                is_due: true,
+            },
+            study,
+            selection,
+            ..Self::new(document)
+        })
+    }
+
+    /// Whether leaving would lose something that took typing or naming. Clicks are cheap to repeat.
+    pub fn has_unsaved_work(&self) -> bool {
+        let worth = |it: Workspace| {
+            (
+                it.configuration.temporary_scenarios,
+                it.named_configurations,
+                it.breakpoints,
+                it.named_sets.into_iter().map(|(name, _)| name).collect::<std::collections::BTreeSet<_>>(),
+            )
+        };
+        match &self.workspace {
+            Some((_, saved)) => {
+                worth(self.workspace()) != worth(saved.clone())
+                    || self.tweaks.saved() != saved.configuration
+                    || self.study.saved(&[]).filters != saved.traces.filters
+            }
+            None => worth(self.workspace()) != Default::default(),
+        }
+    }
+}
+
+fn kind_named(name: &str) -> Loaded<Kind> {
+    Kind::ALL
+        .into_iter()
+        .find(|kind| kind.name() == name)
+        .ok_or_else(|| Diagnostics::plain(format!("there is no kind of violation `{name}`")))
+}
+
+impl Tweaks {
+    pub fn saved(&self) -> file::Configuration {
+        let Config { constants, enabled, disabled, accepted, .. } = self.config.clone();
+        let (enabled, disabled) = (Vec::from_iter(enabled), Vec::from_iter(disabled));
+        let mut saved = file::Configuration {
+            constants,
+            enabled,
+            disabled,
+            temporary_scenarios: self.scenarios.clone(),
+            ..Default::default()
+        };
+        for acceptance in accepted {
+            match acceptance {
+                Acceptance::Group { kind, scenario, event } => {
+                    saved.accepted_groups.push((kind.to_string(), scenario, event))
+                }
+                Acceptance::State(path) => saved.accepted_states.push(path),
+            }
+        }
+        saved
+    }
+
+    pub fn loaded(saved: &file::Configuration) -> Loaded<Self> {
+        let file::Configuration { constants, enabled, disabled, temporary_scenarios, accepted_groups, accepted_states } =
+            saved.clone();
+        let groups = accepted_groups
+            .into_iter()
+            .map(|(kind, scenario, event)| Ok(Acceptance::Group { kind: kind_named(&kind)?, scenario, event }));
+        let accepted =
+            groups.chain(accepted_states.into_iter().map(|path| Ok(Acceptance::State(path)))).collect::<Loaded<_>>()?;
+        let (enabled, disabled) = (enabled.into_iter().collect(), disabled.into_iter().collect());
+        Ok(Self {
+            config: Config { constants, enabled, disabled, accepted, is_lenient: false },
+            scenarios: temporary_scenarios,
+        })
+    }
+}
+
+impl Breakpoint {
+    fn saved(&self) -> file::Breakpoint {
+        let text = self.text.clone();
+        let at = match self.kind.clone() {
+            BreakpointKind::Event => file::Stop::Event(text),
+            BreakpointKind::Activation => file::Stop::Activation(text),
+            BreakpointKind::Condition => file::Stop::Condition(text),
+            BreakpointKind::Statement(number, line) => file::Stop::Statement { scenario: text, number, line },
+        };
+        file::Breakpoint { at, on: self.is_on }
+    }
+
+    fn loaded(saved: &file::Breakpoint) -> Self {
+        let (kind, text) = match saved.at.clone() {
+            file::Stop::Event(text) => (BreakpointKind::Event, text),
+            file::Stop::Activation(text) => (BreakpointKind::Activation, text),
+            file::Stop::Condition(text) => (BreakpointKind::Condition, text),
+            file::Stop::Statement { scenario, number, line } => (BreakpointKind::Statement(number, line), scenario),
+        };
+        Self { kind, text, is_on: saved.on }
+    }
+}
+
+impl Study {
+    pub fn saved(&self, selection: &[Selector]) -> file::Traces {
+        let wanted =
+            |it: &Option<Option<String>>| it.clone().map_or(Wanted::Any, |it| it.map_or(Wanted::Absent, Wanted::Named));
+        let group = |it: &Selector| file::Group {
+            kind: it.kind.map(|it| it.to_string()),
+            scenario: wanted(&it.culprit),
+            event: wanted(&it.event),
+        };
+        file::Traces {
+            groups: selection.iter().map(group).collect(),
+            origin: match self.origin.clone() {
+                Origin::Failing => file::Origin::Failing,
+                Origin::Passing => file::Origin::Passing,
+                Origin::Between { from, to } => file::Origin::Between { from, to },
+                Origin::Random { runs, steps, seed } => file::Origin::Random { runs, steps, seed },
+                Origin::Log => file::Origin::Log,
+                Origin::LogReplayed => file::Origin::LogReplayed,
+                Origin::LogGroup(title) => file::Origin::LogGroup(title),
+                Origin::Named(name) => file::Origin::Named(name),
+                Origin::Combined(a, SetOperation::Union, b) => file::Origin::Union(a, b),
+                Origin::Combined(a, SetOperation::Intersection, b) => file::Origin::Intersection(a, b),
+                Origin::Combined(a, SetOperation::Difference, b) => file::Origin::Difference(a, b),
+            },
+            filters: self
+                .chips
+                .iter()
+                .map(|(chip, is_on)| (chip.kind.info().flag.to_owned(), chip.text.clone(), *is_on))
+                .collect(),
+            bound: match self.bound {
+                Bound::Length(length) => length.map_or(file::Bound::UsualLength, file::Bound::Length),
+                Bound::SimplePaths { cap } => file::Bound::SimplePaths(cap),
+            },
+        }
+    }
+
+    pub fn loaded(saved: &file::Traces) -> Loaded<(Self, Vec<Selector>)> {
+        let wanted = |it: &Wanted| match it {
+            Wanted::Any => None,
+            Wanted::Absent => Some(None),
+            Wanted::Named(name) => Some(Some(name.clone())),
+        };
+        let selector = |it: &file::Group| {
+            Ok(Selector {
+                kind: it.kind.as_deref().map(kind_named).transpose()?,
+                culprit: wanted(&it.scenario),
+                event: wanted(&it.event),
+            })
+        };
+        let study = Self {
+            origin: match saved.origin.clone() {
+                file::Origin::Failing => Origin::Failing,
+                file::Origin::Passing => Origin::Passing,
+                file::Origin::Between { from, to } => Origin::Between { from, to },
+                file::Origin::Random { runs, steps, seed } => Origin::Random { runs, steps, seed },
+                file::Origin::Log => Origin::Log,
+                file::Origin::LogReplayed => Origin::LogReplayed,
+                file::Origin::LogGroup(title) => Origin::LogGroup(title),
+                file::Origin::Named(name) => Origin::Named(name),
+                file::Origin::Union(a, b) => Origin::Combined(a, SetOperation::Union, b),
+                file::Origin::Intersection(a, b) => Origin::Combined(a, SetOperation::Intersection, b),
+                file::Origin::Difference(a, b) => Origin::Combined(a, SetOperation::Difference, b),
+            },
+            chips: saved
+                .filters
+                .iter()
+                .map(|(flag, text, is_on)| Ok((ChipKind::of_flag(flag)?.with(text), *is_on)))
+                .collect::<Loaded<_>>()?,
+            bound: match saved.bound {
+                file::Bound::UsualLength => Bound::Length(None),
+                file::Bound::Length(length) => Bound::Length(Some(length)),
+                file::Bound::SimplePaths(cap) => Bound::SimplePaths { cap },
+            },
+        };
+        Ok((study, saved.groups.iter().map(selector).collect::<Loaded<_>>()?))
+    }
+}

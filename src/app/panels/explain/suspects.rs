@@ -1,0 +1,75 @@
+//! The ranking of scenarios, with each signal's part in a score.
+
+use egui::{Align, Rect, Ui, vec2};
+
+use crate::app::message::Message;
+use crate::app::model::Hover;
+use crate::app::panels::Shell;
+use crate::app::theme;
+use crate::app::widgets::{self, paint_text};
+use crate::explain::{Defect, Suspect, Suspects};
+
+const MEANINGS: [(&str, &str); 4] = [
+    ("Repair", "An edit of it, or switching it on, removes the defect, and is among the best"),
+    ("Slice", "It is near the violation in the failing runs' causal slices"),
+    ("Diagnosis", "It is in a small set of scenarios that could avoid each failing run"),
+    ("Ochiai", "Its statements run in failing runs more than in passing ones"),
+];
+
+pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, defect: &Defect, suspects: &Suspects) {
+    let (program, palette) = (defect.program(), shell.palette);
+    let colours = [palette.requested, palette.system, palette.environment, palette.blocked];
+    ui.horizontal(|ui| {
+        widgets::caption(ui, "Parts of a score, from the left:");
+        for ((name, meaning), colour) in MEANINGS.into_iter().zip(colours) {
+            ui.label(egui::RichText::new(format!("■ {name}")).small().color(colour)).on_hover_text(meaning);
+        }
+    });
+    ui.spacing_mut().item_spacing.y = 0.0;
+    for (rank, suspect) in (1..).zip(&suspects.ranking) {
+        let name = &program.spec.scenarios[suspect.scenario].name;
+        let is_lit = shell.hover == Some(Hover::Scenario(suspect.scenario));
+        let (response, rect) =
+            widgets::row(ui, &format!("Suspect {rank}: {name}, {:.2}", suspect.score()), false, is_lit);
+        let (mut left, mut right) = rect.split_left_right_at_fraction(0.55);
+        paint_text(
+            ui,
+            &mut left,
+            Align::Max,
+            &format!("line {}  ", program.line(suspect.span)),
+            theme::small(),
+            palette.accent,
+        );
+        paint_text(
+            ui,
+            &mut left,
+            Align::Min,
+            name,
+            if rank == 1 { theme::strong() } else { theme::body() },
+            palette.text,
+        );
+        right.max.x -= 8.0;
+        paint_text(ui, &mut right, Align::Max, &format!("{:.2}", suspect.score()), theme::small(), palette.text);
+        let (mut corner, width) = (right.left_center() - vec2(0.0, 5.0), rect.width() * 0.45 - 44.0);
+        for (part, colour) in suspect.parts().into_iter().zip(colours).filter(|(part, _)| *part > 0.0) {
+            ui.painter().rect_filled(
+                Rect::from_min_size(corner, vec2((part as f32 * width - 1.5).max(0.5), 10.0)),
+                1.0,
+                colour,
+            );
+            corner.x += part as f32 * width;
+        }
+        shell.link(&response, Hover::Scenario(suspect.scenario));
+        shell.on_click(&response.on_hover_text(sum(suspect)), || Message::ShowSource(suspect.span));
+    }
+    super::passages(ui, shell, program, &[suspects.diagnosed(program)]);
+    widgets::caption(ui, defect.basis());
+}
+
+fn sum(suspect: &Suspect) -> String {
+    let parts = MEANINGS.iter().zip(Suspect::SIGNALS).zip(suspect.signals);
+    parts
+        .map(|(((name, _), (_, weight)), signal)| format!("{name}: {signal:.2} × {weight}"))
+        .collect::<Vec<_>>()
+        .join("\n")
+}

@@ -1,0 +1,105 @@
+//! The traces on show, merged where they begin alike.
+
+use egui::{Response, Stroke, Ui, vec2};
+use egui_graphs::MetadataFrame;
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+
+use super::shapes::{Canvas, Stage};
+use super::{View, layout};
+use crate::app::message::Message;
+use crate::app::model::Session;
+use crate::app::panels::Shell;
+use crate::app::widgets;
+use crate::app::worker::{Job, Same};
+use crate::spec::Diagnostics;
+use crate::text::{counted, grouped};
+use crate::traces::{PrefixTree, TraceSet};
+
+const MOST_NAMED: usize = 2;
+const LONGEST_NAME: usize = 40;
+
+type Drawn = Result<(PrefixTree, Canvas), Diagnostics>;
+
+#[derive(Default)]
+pub(super) struct Tree {
+    job: Job<Same<TraceSet>, Drawn>,
+    drawn: Option<Drawn>,
+    camera: MetadataFrame,
+}
+
+impl Tree {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        shell: Shell<'_>,
+        session: &Session,
+        (stage, view, response): (&Stage, View, &Response),
+    ) {
+        let Some(set) = session.studied_set().map(|studied| &studied.set) else {
+            return view.say(ui, "Waiting for the traces…");
+        };
+        self.job.ask(shell.workers, Same::of(set), |set, _| lay_out(&set.0));
+        if let Some(drawn) = self.job.take() {
+            let root =
+                drawn.as_ref().ok().and_then(|(_, canvas)| canvas.node(NodeIndex::new(0))).map(|node| node.location());
+            self.camera.zoom = 0.86;
+            self.camera.pan =
+                vec2(view.rect.width() / 2.0, 40.0) - root.unwrap_or_default().to_vec2() * self.camera.zoom;
+            self.drawn = Some(drawn);
+        }
+        let (tree, canvas) = match self.drawn.as_mut().filter(|_| self.job.progress().is_none()) {
+            Some(Ok(drawn)) => drawn,
+            Some(Err(problem)) => return view.say(ui, &problem.headline()),
+            None => return view.say(ui, "Laying out…"),
+        };
+        let palette = shell.palette;
+        for (at, fork) in tree.forks.iter().enumerate() {
+            if let Some(look) = canvas.node_mut(NodeIndex::new(at)).map(|node| node.payload_mut()) {
+                (look.fill, look.ink, look.stroke) =
+                    (palette.wash(palette.accent, 0.17), palette.text, Stroke::new(1.0, palette.accent));
+            }
+            if let Some(look) =
+                at.checked_sub(1).and_then(|edge| canvas.edge_mut(EdgeIndex::new(edge))).map(|it| it.payload_mut())
+            {
+                let width = 1.0 + 3.0 * fork.traces as f32 / tree.forks[0].traces as f32;
+                (look.stroke, look.ink) =
+                    (Stroke::new(width, palette.wash(palette.accent, 0.7)), [palette.text, palette.canvas]);
+            }
+        }
+        view.draw(ui, shell, (stage, response), canvas, &mut self.camera);
+        view.note(ui, shell, &format!("{}. {}", counted(tree.forks.len(), "prefix tree node"), tree.note));
+        let pointer = response.hover_pos().map(|pointer| (pointer - view.rect.min).to_pos2());
+        if let Some(fork) =
+            pointer.and_then(|it| canvas.node_by_screen_pos(&self.camera, it)).map(|node| &tree.forks[node.index()])
+        {
+            let names = fork.events.iter().take(30).map(|&event| widgets::label_text(&set.alphabet, event));
+            response.clone().on_hover_text_at_pointer(
+                names.chain(["Click to open one of these traces.".to_owned()]).collect::<Vec<_>>().join("\n"),
+            );
+            shell.on_click(response, || Message::OpenTrace(set.carried_to(&session.program, fork.example.clone())));
+        }
+    }
+}
+
+fn lay_out(set: &TraceSet) -> Drawn {
+    let (tree, mut graph) = (set.prefix_tree(), DiGraph::new());
+    for fork in &tree.forks {
+        let hidden = if fork.hidden > 0 { format!("  +{}", grouped(fork.hidden)) } else { String::new() };
+        let node = graph.add_node(counted(fork.traces, "trace") + &hidden);
+        let name =
+            |&event: &_| widgets::short_label_text(&set.alphabet, event).chars().take(LONGEST_NAME).collect::<String>();
+        let more = fork
+            .events
+            .len()
+            .checked_sub(MOST_NAMED)
+            .filter(|&more| more > 0)
+            .map(|more| format!("then {} more", grouped(more)));
+        let caption: Vec<String> = fork.events.iter().take(MOST_NAMED).map(name).chain(more).collect();
+        fork.parent.into_iter().for_each(|parent| _ = graph.add_edge(NodeIndex::new(parent), node, caption.join("\n")));
+    }
+    if tree.forks.is_empty() {
+        Err(Diagnostics::plain("There are no such traces."))
+    } else {
+        Ok((tree, layout::draw(&graph)?))
+    }
+}

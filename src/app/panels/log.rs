@@ -1,0 +1,215 @@
+//! The open log: its traces with their verdicts, and the events of one of them.
+
+use egui::{Align, Color32, RichText, Ui};
+
+use super::Shell;
+use crate::app::commands::Command;
+use crate::app::message::Message;
+use crate::app::model::{Logbook, Verdicts, file_name};
+use crate::app::theme::{self, Palette, icon};
+use crate::app::widgets::{self, paint_text};
+use crate::logs::{Judgement, Log, Verdict};
+use crate::text::{counted, grouped};
+
+/// A scroll bar cannot tell more rows apart than this.
+const MOST_ROWS: usize = 100_000;
+
+#[derive(Default)]
+pub(super) struct LogPanel {
+    by_severity: bool,
+    /// The trace, and the position of its failure.
+    revealed: Option<(usize, Option<usize>)>,
+}
+
+impl LogPanel {
+    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
+        let Some(logbook) = &shell.model.log else {
+            widgets::hint(
+                ui,
+                "Drop a SEQ, JSON Lines or CSV file here, to study its traces and judge them by the spec.",
+            );
+            ui.vertical_centered(|ui| shell.command_button(ui, Command::OpenLog, "Open a log…"));
+            return;
+        };
+        self.controls(ui, shell, logbook);
+        let log = match shell.awaited(ui, &logbook.contents) {
+            Some(Ok(log)) if log.trace_count() > 0 => log,
+            Some(Ok(_)) => return widgets::hint(ui, "The log has no traces."),
+            Some(Err(problem)) => return widgets::problem(ui, &problem.headline()),
+            None => return,
+        };
+        match shell.awaited(ui, &logbook.verdicts) {
+            Some(Ok(verdicts)) => summary(ui, shell.palette, verdicts),
+            Some(Err(problem)) => {
+                let advice = "Open the spec that this log belongs to, or skip the undeclared events.";
+                widgets::caption(
+                    ui,
+                    format!(
+                        "No verdicts: {}. {}",
+                        widgets::pretty(&problem.headline()).trim_end_matches(['?', '.']),
+                        if problem.headline().contains("no event") { advice } else { "" }
+                    ),
+                );
+            }
+            None => {}
+        }
+        super::beside(ui, "log traces", 215.0, |ui| self.traces(ui, shell, logbook, log));
+        super::rest(ui, egui::Frame::NONE, |ui| self.events(ui, shell, logbook, log));
+    }
+
+    fn controls(&mut self, ui: &mut Ui, shell: Shell<'_>, logbook: &Logbook) {
+        let mut options = logbook.options;
+        ui.horizontal(|ui| {
+            ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+                shell.on_click(&widgets::icon_button(ui, icon::X, "Close the log"), || Message::CloseLog);
+                ui.checkbox(&mut options.skip_undeclared, "Skip undeclared")
+                    .on_hover_text("Pass over the events that the spec does not declare");
+                ui.checkbox(&mut options.watch_only, "Watch only")
+                    .on_hover_text("Let any event occur, and judge by requirements and monitors alone");
+                widgets::choice(
+                    ui,
+                    "Order of the traces",
+                    &mut self.by_severity,
+                    &[(false, "In order"), (true, "By severity")],
+                );
+                let size =
+                    logbook.log().map(|log| format!(", {}", counted(log.event_count(), "event"))).unwrap_or_default();
+                let title = egui::Label::new(RichText::new(file_name(&logbook.path) + &size).small().weak()).truncate();
+                ui.with_layout(egui::Layout::left_to_right(Align::Center), |ui| ui.add(title));
+            });
+        });
+        shell.offer(options, &logbook.options, Message::ReplayWith);
+    }
+
+    fn traces(&self, ui: &mut Ui, shell: Shell<'_>, logbook: &Logbook, log: &Log) {
+        if log.trace_count() > MOST_ROWS {
+            widgets::caption(ui, format!("The first {}; Traces has all", grouped(MOST_ROWS)));
+        }
+        widgets::rows(ui, "log traces", log.trace_count().min(MOST_ROWS), None, |ui, at| {
+            let trace = logbook.judged().filter(|_| self.by_severity).map_or(at, |it| it.by_severity[at]);
+            let judgement = logbook.judged().map(|it| &it.traces[trace]);
+            let (name, detail) = (
+                format!("Trace {}", log.name(trace)),
+                judgement.map_or_else(|| counted(log.events(trace).len(), "event"), brief),
+            );
+            let (response, mut rect) =
+                widgets::row(ui, &format!("{name} in the log: {detail}"), trace == logbook.chosen, false);
+            let (sign, colour) = judgement.map_or(("", shell.palette.weak), |it| look(shell.palette, it.verdict()));
+            paint_text(ui, &mut rect, Align::Max, &format!("{detail} {sign}"), theme::small(), colour);
+            paint_text(ui, &mut rect, Align::Min, &name, theme::body(), shell.palette.text);
+            shell.on_click(&response, || Message::OpenLogged(trace, None));
+        });
+    }
+
+    fn events(&mut self, ui: &mut Ui, shell: Shell<'_>, logbook: &Logbook, log: &Log) {
+        let (trace, palette) = (logbook.chosen.min(log.trace_count() - 1), shell.palette);
+        let judged = logbook.judged().map(|verdicts| (verdicts, &verdicts.traces[trace]));
+        if let Some((verdicts, judgement)) = judged {
+            let area = egui::ScrollArea::vertical().id_salt("verdict").max_height(ui.available_height() * 0.5);
+            area.show(ui, |ui| reasons(ui, shell, verdicts, judgement, trace));
+            ui.separator();
+        }
+        let (events, failure) = (log.events(trace), judged.and_then(|(_, it)| it.failure.as_ref()).map(|(at, _)| *at));
+        let first = failure.unwrap_or(0).saturating_sub(MOST_ROWS / 2).min(events.len().saturating_sub(MOST_ROWS));
+        if events.len() > MOST_ROWS {
+            widgets::caption(
+                ui,
+                format!("Events {} to {} of {}", grouped(first + 1), grouped(first + MOST_ROWS), grouped(events.len())),
+            );
+        }
+        let reveal = widgets::has_changed(&mut self.revealed, (trace, failure))
+            .then(|| failure.map_or(0, |at| at.saturating_sub(first + 1)));
+        widgets::rows(ui, "log events", events.len().min(MOST_ROWS), reveal, |ui, row| {
+            let (position, text) = (first + row + 1, widgets::pretty(log.label(events[first + row])));
+            let is_it = failure == Some(position);
+            let (response, mut rect) = widgets::row(
+                ui,
+                &format!("Event {position}: {text}{}", if is_it { ", falsifying" } else { "" }),
+                is_it,
+                false,
+            );
+            paint_text(ui, &mut rect, Align::Min, &grouped(position), theme::small(), palette.weak);
+            rect.min.x = rect.min.x.max(response.rect.left() + 34.0);
+            log.time(trace, position - 1).into_iter().for_each(|time| {
+                let since = time - log.time(trace, 0).unwrap_or(0.0);
+                paint_text(ui, &mut rect, Align::Max, &format!("{since:.3} s"), theme::small(), palette.weak);
+            });
+            paint_text(
+                ui,
+                &mut rect,
+                Align::Min,
+                &text,
+                theme::small(),
+                if is_it { palette.violated } else { palette.text },
+            );
+            shell.on_click(&response, || Message::OpenLogged(trace, Some(position)));
+        });
+    }
+}
+
+fn look(palette: Palette, verdict: Verdict) -> (&'static str, Color32) {
+    [(icon::X_CIRCLE, palette.violated), (icon::QUESTION, palette.blocked), (icon::CHECK_CIRCLE, palette.requested)]
+        [verdict as usize]
+}
+
+fn word(verdict: Verdict) -> &'static str {
+    ["false", "not sure", "true so far"][verdict as usize]
+}
+
+fn brief(judgement: &Judgement) -> String {
+    let at = judgement.failure.as_ref().map(|(at, _)| format!(" at {}", grouped(at))).unwrap_or_default();
+    let by = judgement.severity().filter(|&by| by > 0).map(|by| format!(", by {}", grouped(by))).unwrap_or_default();
+    format!("{}{at}{by}", word(judgement.verdict()))
+}
+
+fn summary(ui: &mut Ui, palette: Palette, verdicts: &Verdicts) {
+    ui.horizontal(|ui| {
+        for (verdict, count) in Verdict::ALL.into_iter().zip(verdicts.counts) {
+            let (sign, colour) = look(palette, verdict);
+            ui.colored_label(
+                if count > 0 { colour } else { palette.weak },
+                format!("{sign} {} {}", grouped(count), word(verdict)),
+            );
+        }
+    });
+}
+
+fn reasons(ui: &mut Ui, shell: Shell<'_>, verdicts: &Verdicts, judgement: &Judgement, trace: usize) {
+    let (program, palette) = (&verdicts.program, shell.palette);
+    let event_link = |ui: &mut Ui, at: usize| {
+        shell.on_click(&ui.link(RichText::new(format!("event\u{a0}{}", grouped(at))).small()), || {
+            Message::OpenLogged(trace, Some(at))
+        })
+    };
+    ui.spacing_mut().interact_size.y = 18.0;
+    if let Some((at, failure)) = &judgement.failure {
+        ui.horizontal_wrapped(|ui| {
+            widgets::sentence(ui, &format!("{}.", failure.reason), look(palette, judgement.verdict()).1);
+            event_link(ui, *at);
+        });
+    }
+    ui.horizontal_wrapped(|ui| {
+        let (settled, others): (Vec<_>, Vec<_>) =
+            judgement.guarantees(program).partition(|(_, verdict, _)| *verdict == Verdict::TrueSoFar);
+        for (scenario, verdict, at) in others {
+            let ((icon, colour), name) = (look(palette, verdict), &program.spec.scenarios[scenario].name);
+            let text = format!("{name}{}", at.map(|at| format!(" at {}", grouped(at))).unwrap_or_default());
+            let chip = widgets::chip(ui, theme::Sign { icon, word: word(verdict), colour }, &text, false)
+                .on_hover_text(word(verdict));
+            shell.on_click(&chip, || Message::OpenLogged(trace, at.or(Some(usize::MAX))));
+        }
+        let names: Vec<&str> = settled.iter().map(|(it, ..)| program.spec.scenarios[*it].name.as_str()).collect();
+        widgets::caption(ui, format!("{} true so far", counted(names.len(), "guarantee")))
+            .on_hover_text(names.join("\n"));
+    });
+    for (text, at, span) in judgement.remarks(program) {
+        ui.horizontal_wrapped(|ui| {
+            widgets::sentence(ui, &text, palette.text);
+            event_link(ui, at);
+            shell.line_link(ui, program, span);
+        });
+    }
+    if judgement.skipped > 0 {
+        widgets::caption(ui, format!("{} skipped", counted(judgement.skipped, "undeclared event")));
+    }
+}

@@ -1,0 +1,97 @@
+//! The search at the top of the violations: its limits, its progress and its verdict.
+
+use egui::{Align, RichText, Ui};
+
+use super::Shell;
+use crate::app::message::Message;
+use crate::app::model::Session;
+use crate::app::theme::{self, icon};
+use crate::app::widgets::{self, paint_text};
+use crate::explore::{Count, Cut, Exploration, Progress};
+use crate::text::{counted, grouped};
+
+pub(super) fn limits(ui: &mut Ui, shell: Shell<'_>) {
+    let mut limits = shell.model.limits.clone();
+    widgets::options_menu(ui, icon::SLIDERS_HORIZONTAL, "Limits of the search", |ui| {
+        let number = |ui: &mut Ui, value: &mut usize, unit: &str| {
+            let speed = *value as f64 * 0.01 + 0.1;
+            ui.add(
+                egui::DragValue::new(value)
+                    .range(1..=usize::MAX >> 24)
+                    .speed(speed)
+                    .update_while_editing(false)
+                    .prefix("At most ")
+                    .suffix(unit),
+            );
+        };
+        number(ui, &mut limits.states, " states");
+        let mut mebibytes = limits.bytes >> 20;
+        number(ui, &mut mebibytes, " MiB");
+        limits.bytes = mebibytes << 20;
+        for (label, unit, usual, is_depth) in
+            [("Limit the depth", " events deep", 20, true), ("Limit the time", " seconds", 10, false)]
+        {
+            let mut limit = if is_depth { limits.depth } else { limits.time.map(|time| time.as_secs() as usize) };
+            if ui.checkbox(&mut limit.is_some(), label).clicked() {
+                limit = limit.xor(Some(usual));
+            }
+            limit.iter_mut().for_each(|value| number(ui, value, unit));
+            if is_depth {
+                limits.depth = limit
+            } else {
+                limits.time = limit.map(|seconds| std::time::Duration::from_secs(seconds as u64))
+            }
+        }
+        ui.checkbox(&mut limits.stop_at_first_defect, "Stop at the first defect");
+    });
+    shell.offer(limits, &shell.model.limits, Message::Limit);
+}
+
+pub(super) fn searching(ui: &mut Ui, shell: Shell<'_>, session: &Session, progress: &Progress) {
+    ui.ctx().request_repaint_after_secs(0.1);
+    ui.horizontal(|ui| {
+        shell.on_click(&ui.button("Cancel"), || Message::StopSearch);
+        ui.label(format!(
+            "{} {}…",
+            if progress.is_analysing() { "Analysing" } else { "Exploring" },
+            counted(progress.states(), "state")
+        ));
+    });
+    let sightings = progress.sightings();
+    widgets::caption(
+        ui,
+        format!("{}, and {} so far", counted(progress.transitions(), "transition"), counted(sightings.len(), "group")),
+    );
+    widgets::rows(ui, "sightings", sightings.len(), None, |ui, at| {
+        let (title, sign) =
+            (widgets::pretty(&sightings[at].title(&session.program)), shell.palette.kind(sightings[at].kind));
+        let (_, mut rect) = widgets::row(ui, &title, false, false);
+        paint_text(ui, &mut rect, Align::Min, &widgets::chip_text(sign, &title), theme::small(), sign.colour);
+    });
+}
+
+pub(super) fn verdict(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration) {
+    let (graph, palette) = (&exploration.graph, shell.palette);
+    let (word, colour) = match (exploration.has_defect(), exploration.forced) {
+        (false, None) => ("None found so far", palette.blocked),
+        (false, _) => ("No defect", palette.requested),
+        (true, Some(true)) => ("A defect is forced", palette.violated),
+        (true, Some(false)) if exploration.groups.iter().any(|group| group.traces == Count::Endless) => {
+            ("Defects, none forced", palette.blocked)
+        }
+        (true, Some(false)) => ("Defects are avoidable", palette.blocked),
+        (true, None) => ("Defects found", palette.violated),
+    };
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().interact_size.y = 18.0;
+        ui.label(RichText::new(word).font(theme::strong()).color(colour)).on_hover_text(exploration.verdict());
+        let size = format!("{}, {}", counted(graph.state_count(), "state"), counted(exploration.groups.len(), "group"));
+        widgets::caption(ui, size).on_hover_text(format!("{} transitions", grouped(graph.transition_count())));
+        if let Some(cut) = graph.cut {
+            ui.label(RichText::new(format!("Incomplete: {cut}.")).small().color(palette.blocked));
+        }
+        if graph.cut == Some(Cut::Cancelled) {
+            shell.on_click(&ui.button("Search again"), || Message::SearchAgain);
+        }
+    });
+}

@@ -1,0 +1,70 @@
+use super::*;
+
+#[test]
+fn the_causes_of_a_group_link_to_steps_and_lines_and_dim_the_rest() {
+    let mut window = Window::new();
+    window.click(GROUP_OF_670).lacks("no cause").click("Explain tab");
+    window.shows("> 1 was false").shows("Step 4: carA1 → dashA1.showGo, no cause").lacks("register, no cause");
+    window.shows("In the slice of each").click("step\u{a0}3").shows("Step 3 of 7");
+    window.click("line\u{a0}81").shows("Ochiai score 0.");
+    window
+        .click("Traces tab")
+        .enter("Trace number", "1")
+        .click("Explain tab")
+        .click("Shrink to 7 events")
+        .shows("Step 7 of 7");
+    window
+        .click("Turning point")
+        .shows("every run fails")
+        .shows("– | carB1 → dashB1.showGo")
+        .shows("carB1.cleared is false");
+    window.click("Causes").click("Mark the run and the source").lacks("no cause");
+}
+
+#[test]
+fn a_repair_is_ranked_tried_undone_and_applied() {
+    let mut window = Window::new();
+    window.click(GROUP_OF_670).click("Explain tab").click("Suspects").shows("Suspect 1: ObstacleStopsWhenOccupied");
+    window.click("Repairs").shows("- trigger: \"car -> obstacle.register when").shows("may weaken it");
+    window.click("Try repair 1").shows("Trying a repair").shows("Gone: safety of CarReceives");
+    assert!(!window.0.state().model.document.is_dirty());
+    window
+        .click("Causes")
+        .click("Undo")
+        .lacks("Trying a repair")
+        .click(GROUP_OF_670)
+        .click("Repairs")
+        .click("Apply repair 1")
+        .lacks(GROUP_OF_670);
+    assert_eq!(
+        *window.0.state().model.document.edited,
+        crate::testing::example("car-to-x-defects").replace("> 1", ">= 1")
+    );
+}
+
+#[test]
+fn patterns_isolation_and_coverage_are_a_click_away() {
+    let mut window = Window::on("Flasher manager");
+    window.click("Explain tab").click("Patterns").shows("Pattern 3").lacks("Pattern 4");
+    window
+        .click("Isolate")
+        .shows("DriverUsesTheControls off is no cure")
+        .click("Switch all others off")
+        .shows("1 group");
+    assert_eq!(window.0.state().model.tweaks.config.disabled.len(), 2);
+    window.click("Examples").click("Production cell").click("Explain tab").shows("No defect").click("Coverage");
+    window
+        .shows("PressNeverHitsArm is triggered. It can be violated once")
+        .click("Run the test of PressNeverHitsArm")
+        .shows("safety of PressNeverHitsArm");
+}
+
+#[test]
+fn warnings_lead_to_their_place_and_findings_are_exported() {
+    let mut window = Window::on("Coffee machine");
+    window.click("Warning: in ColdTeaPot").shows("Spec text");
+    let page = window.exported(|window| window.command("export findings"));
+    assert!(
+        page.contains("deadlock of Serve") && page.contains("<h3>Suspects") && page.contains("overlaps an interrupt")
+    );
+}

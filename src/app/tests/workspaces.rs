@@ -1,0 +1,120 @@
+use std::fs;
+
+use super::*;
+use crate::formats::workspace::Workspace;
+use crate::testing::example;
+
+fn saved_as(window: &mut Window, path: &Path) {
+    window.0.state_mut().dialogs.answer = Some(Some(path.to_owned()));
+    window.command("save workspace as");
+}
+
+#[test]
+fn an_investigation_survives_a_move_and_an_edit_of_the_spec() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, there) = (folder.path().join("here"), folder.path().join("there"));
+    fs::create_dir_all(here.join("notes")).unwrap();
+    fs::write(here.join("cars.ron"), example("car-to-x-defects")).unwrap();
+    let mut window = Window::with(Some(&here.join("cars.ron")), [1600.0, 1400.0]);
+    window.click(GROUP_OF_670).filter("Does not involve", "carA2").click("Sets tab").enter("Set name", "two cars");
+    window
+        .press(Key::ArrowLeft)
+        .click("Examples")
+        .click("Hot and cold")
+        .shows("The workspace has unsaved changes")
+        .click("Stay here");
+    saved_as(&mut window, &here.join("notes/case"));
+    let before = window.0.state().model.workspace();
+    window.click("Examples").click("Hot and cold").lacks("unsaved");
+
+    fs::rename(&here, &there).unwrap();
+    let with_new_event = example("car-to-x-defects").replace("events: {", "events: {\"honk\": System(),");
+    fs::write(there.join("cars.ron"), with_new_event).unwrap();
+    window
+        .open(there.join("notes/case.playout"))
+        .shows("Step 6 of 7")
+        .shows("Does not involve carA2: 3")
+        .shows("Set two cars: 3");
+    let after = window.0.state().model.workspace();
+    assert_eq!(Workspace { spec: before.spec.clone(), ..after }, before);
+}
+
+#[test]
+fn format_1_opens_whole() {
+    let path = Path::new("tests/fixtures/format-1.playout");
+    let mut window = Window::with(Some(path), [1600.0, 1400.0]);
+    window
+        .lacks("cannot")
+        .shows("Step 2 of 3")
+        .click("Sets tab")
+        .shows("Set short: 1")
+        .shows("Set both: 4")
+        .shows("Set logged: 2");
+    let by_name = |mut workspace: Workspace| {
+        workspace.named_sets.sort_by(|a, b| a.0.cmp(&b.0));
+        workspace
+    };
+    assert_eq!(by_name(window.0.state().model.workspace()), by_name(Workspace::read(path).unwrap()));
+}
+
+#[test]
+fn a_corrupt_or_newer_workspace_is_refused_and_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut window) = (folder.path().join("case.playout"), Window::new());
+    let cases = [
+        ("Workspace(format: 2, novelty: 1)", "it has format 2"),
+        ("Workspace(format: 1,\nspec: Fil", "line 2"),
+        ("Workspace(format: 1, spec: File(\"gone.ron\"))", "gone.ron"),
+    ];
+    for (text, cause) in cases {
+        fs::write(&path, text).unwrap();
+        window.open(&path).shows("was not opened").shows(cause).shows("312 states");
+        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+    }
+}
+
+#[test]
+fn unsaved_work_is_recovered_after_a_crash_and_only_then() {
+    let folder = tempfile::tempdir().unwrap();
+    let start = || {
+        let mut window = Window::new();
+        window.0.state_mut().start_recovery(folder.path());
+        window.settle();
+        window
+    };
+    let mut window = start();
+    window.command("new").shows("No defect").fill("Spec text", "Spec(half typed");
+    window.0.run_steps(70);
+    start().lacks("left unsaved work");
+    drop(window);
+    let mut window = start();
+    window.click("Recover it");
+    assert_eq!(&*window.0.state().model.document.edited, "Spec(half typed");
+    window.command("quit").click("Discard them");
+    drop(window);
+    start().lacks("left unsaved work");
+}
+
+#[test]
+fn with_no_dialog_a_path_is_typed_and_recent_files_come_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut window) = (folder.path().join("taken.ron"), Window::new());
+    fs::write(&path, "precious").unwrap();
+    window.0.state_mut().dialogs.answer = Some(None);
+    window
+        .command("save as")
+        .shows("no file dialog")
+        .enter("Path", &path.display().to_string())
+        .shows("That file exists");
+    assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
+    window.press(Key::Enter).lacks("no file dialog");
+    assert_eq!(fs::read_to_string(&path).unwrap(), example("car-to-x-defects"));
+    window.click("Examples").click("Hot and cold").command("recent taken").shows("312 states");
+}
+
+#[test]
+fn a_panic_in_a_worker_becomes_a_message() {
+    let mut window = Window::new();
+    window.click(GROUP_OF_670).0.state().workers.spawn(|_| panic!("on purpose"));
+    window.settle().shows("a bug in playout: on purpose").shows("Step 7 of 7");
+}

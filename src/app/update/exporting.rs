@@ -1,0 +1,62 @@
+//! Writing what is on show to files, off the frame.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use crate::app::message::{Message, Writer};
+use crate::app::{App, panels};
+use crate::explain::{Budget, Defect};
+use crate::explore::Graph;
+use crate::formats::log::{Export, LogFormat};
+use crate::formats::{html, write_file};
+
+impl App {
+    pub(super) fn export(&self, ending: &str, write: Writer) {
+        let name = format!("{}{ending}", self.model.document.name.trim_end_matches(".ron"));
+        self.dialogs.save(&self.workers, &name, |workers, path| {
+            workers.send(match write_file(&path, write) {
+                Ok(()) => Message::Notice(format!("Wrote {}.", path.display())),
+                Err(problem) => Message::Problem(problem.headline()),
+            });
+        });
+    }
+
+    pub(super) fn export_run(&self, format: LogFormat) {
+        let Some(session) = &self.model.session else { return };
+        let export = Export::of_runs(&session.program, vec![session.timeline.branch().trace()]);
+        self.export(
+            &format!(".{}", format.extension()),
+            Box::new(move |out| export.write(out, format, format != LogFormat::Seq)),
+        );
+    }
+
+    /// With the explanation of the selected groups, or of every defect.
+    pub(super) fn export_report(&mut self) {
+        let Some(exploration) = self.model.session.as_ref().and_then(|session| session.exploration()).cloned() else {
+            return self.model.notice = Some("The search is not done yet.".to_owned());
+        };
+        let (selection, workers) = (self.model.selection.clone(), self.workers.clone());
+        let write = move |out: &mut dyn Write| {
+            workers.send(Message::Notice("Working out the findings…".to_owned()));
+            let progress = Arc::default();
+            let explained = Defect::of(&exploration, &selection, &progress)
+                .map(|it| (it.titles(), it.explain(Budget::default(), &progress)));
+            html::write_report(out, &exploration, explained.as_ref().map(|(titles, it)| (&titles[..], it)))
+        };
+        self.export("-findings.html", Box::new(write));
+    }
+
+    pub(super) fn export_chart(&self, context: &egui::Context) {
+        let Some(session) = &self.model.session else { return };
+        self.export("-sequence.svg", panels::sequence::svg(context, session));
+    }
+
+    pub(super) fn export_graph(&mut self, extension: &str, write: fn(&mut dyn Write, &Graph) -> io::Result<()>) {
+        match self.model.session.as_ref().and_then(|session| session.exploration()).cloned() {
+            Some(exploration) => {
+                self.export(&format!(".{extension}"), Box::new(move |out| write(out, &exploration.graph)))
+            }
+            None => self.model.notice = Some("There is no state graph yet.".to_owned()),
+        }
+    }
+}

@@ -1,0 +1,190 @@
+use std::sync::Arc;
+
+use super::log::{Export, LogFormat};
+use crate::engine::Config;
+use crate::explain::{Budget, Defect};
+use crate::logs::{Log, LogBuilder, Query};
+use crate::testing::{configured, damaged, example, explore, fuzz_rounds, log_of, program};
+use crate::traces::{ChipKind, Collection, Selector, TraceSet};
+
+const FORMATS: [LogFormat; 3] = [LogFormat::Seq, LogFormat::Jsonl, LogFormat::Csv];
+
+/// With a buffer so small that lines straddle it.
+fn read(format: LogFormat, text: impl AsRef<[u8]>) -> Result<Log, String> {
+    let mut builder = LogBuilder::default();
+    let outcome =
+        format.parse("log", std::io::BufReader::with_capacity(7, text.as_ref()), |record| builder.add(record));
+    outcome.map(|()| builder.finish()).map_err(|problem| problem.headline())
+}
+
+fn shown(log: &Log) -> Vec<String> {
+    let trace = |trace: usize| {
+        let event = |(at, &event)| {
+            format!("{}{}", log.label(event), log.time(trace, at).map(|it| format!("@{it}")).unwrap_or_default())
+        };
+        let marks = [
+            (log.cycle(trace) > 0).then(|| format!("cycle {}", log.cycle(trace))),
+            log.ends_in_deadlock(trace).then(|| "deadlock".to_owned()),
+        ];
+        log.events(trace)
+            .iter()
+            .enumerate()
+            .map(event)
+            .chain(marks.into_iter().flatten())
+            .collect::<Vec<_>>()
+            .join("; ")
+    };
+    (0..log.trace_count()).map(trace).collect()
+}
+
+fn written(set: &TraceSet, format: LogFormat, enriched: bool) -> String {
+    let mut out = Vec::new();
+    Export::of_set(set).unwrap().write(&mut out, format, enriched).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+const SEQ: &str = "A comment\n<initial state>\n\"SEND !3 !\"é\"\"\n\u{1}\"no\"\n[]\u{2}\"i\" \u{1}why\u{2}\n<goal state>\n[]\n[]\n\"b(1, 2)\"\n<deadlock>\n[]\n";
+const JSON: &str = "{\"trace\": 7, \"event\": \"a\", \"time\": 1.5}\n{\"trace\": \"x\", \"event\": \"b(1, 2)\", \"more\": []}\n{\"event\": \"c\", \"trace\": 7, \"time\": \"1970-01-01T00:01:00Z\"}\n";
+const CSV: &str = "trace,event,time\n7,a,1.5\nx,\"b(1, 2)\",\n7,c,1970-01-01 00:01:00\n";
+
+#[test]
+fn logs_read_the_same_however_they_were_saved() {
+    let tabular = &["a@1.5; c@60", "b(1, 2)"][..];
+    for (format, text, expected) in [
+        (LogFormat::Seq, SEQ, &["SEND !3 !\"é\"; i", "", "b(1, 2); deadlock"][..]),
+        (LogFormat::Jsonl, JSON, tabular),
+        (LogFormat::Csv, CSV, tabular),
+    ] {
+        let spaced = text.replace('\n', " \n\n\t");
+        for variant in [
+            text,
+            &format!("\u{feff}{text}"),
+            &text.replace('\n', "\r\n"),
+            text.trim_end(),
+            &spaced,
+            &format!("\n{text}"),
+        ] {
+            assert_eq!(shown(&read(format, variant).unwrap()), expected, "{variant:?}");
+        }
+    }
+    assert_eq!(shown(&read(LogFormat::Csv, "Time;Trace ID;EVENT\n1,5;7;a\n;;\n;x;b(1, 2)\n60;7;c").unwrap()), tabular);
+}
+
+#[test]
+fn a_malformed_line_is_reported_with_its_number() {
+    let cases: [(LogFormat, &[u8], &str); 17] = [
+        (LogFormat::Seq, b"hot\n[]\ncold", "log:1: there is text here, but no event"),
+        (LogFormat::Seq, b"\"a\"\n\n\"b\n", "log:3: the event's closing quote"),
+        (LogFormat::Seq, b"\"a\" \"b\"", "log:1: there are several events"),
+        (LogFormat::Seq, b"\"a\"\r\"b\"\r", "log:1: there are several events"),
+        (LogFormat::Seq, b"\"a\"\n<while> \"b\"", "log:2: expected a quoted event"),
+        (LogFormat::Seq, b"<deadlock>\n\"a\"", "log:2: an event follows"),
+        (LogFormat::Seq, b"\"a\"\n\"\xe9\"", "log:2: this is not UTF-8"),
+        (LogFormat::Seq, b"\"a\"\n\x01\"b\"", "never closed"),
+        (LogFormat::Jsonl, b"{\"event\": \"a\"}\n[1]", "log:2: this is not a JSON object"),
+        (LogFormat::Jsonl, b"{\"name\": \"a\"}", "log:1: there is no `event`"),
+        (
+            LogFormat::Jsonl,
+            b"{\"event\": \"a\"}\n{\"event\": \"a\", \"trace\": 1}",
+            "log:2: some events have a trace id",
+        ),
+        (LogFormat::Csv, b"Monday's run\nevent\na", "log:1: the first row has to be a header"),
+        (LogFormat::Csv, b"event\na\n\nb(1, 2)\nc\n", "log:4: this row has more cells"),
+        (LogFormat::Csv, b"event\r\na\r\n\r\nb(1, 2)\r\nc\r\n", "log:4: this row has more cells"),
+        (LogFormat::Csv, b"event\na\n\"b\nc\n", "log:3: this row has more cells than the header, or an open quote"),
+        (LogFormat::Csv, b"event,time\na,noon", "log:2: the time `noon`"),
+        (LogFormat::Csv, b"event\na\n\xe9\n", "log:3: this is not UTF-8"),
+    ];
+    for (format, text, cause) in cases {
+        let problem = read(format, text).unwrap_err();
+        assert!(problem.contains(cause), "{problem}, and not {cause}");
+    }
+}
+
+#[test]
+fn logs_and_sets_read_back_the_same() {
+    let odd = log_of(&["=1+1; '-x; say(\"é\", 2); i", "", "<deadlock>", "a; <deadlock>", ""]);
+    let timed = Arc::new(read(LogFormat::Csv, CSV).unwrap());
+    let failing = |name| {
+        TraceSet::collect(
+            &explore(&program(&example(name))),
+            &Collection::Violating(vec![Selector::default()]),
+            Arc::default(),
+        )
+        .unwrap()
+    };
+    for format in FORMATS {
+        for log in [&odd, &timed].into_iter().take(if format == LogFormat::Seq { 1 } else { 2 }) {
+            assert_eq!(
+                shown(&read(format, written(&TraceSet::of_log(log, None, Arc::default()), format, false)).unwrap()),
+                shown(log)
+            );
+        }
+        let quiet = failing("hot-cold").apply(&ChipKind::Hide.with("hot")).unwrap();
+        assert_eq!(
+            shown(&read(format, written(&quiet, format, format != LogFormat::Seq)).unwrap())[3],
+            "cold; cold; cold; i; deadlock"
+        );
+        assert!(shown(&read(format, written(&failing("ring-road"), format, false)).unwrap())[0].ends_with("cycle 21"));
+    }
+    assert!(written(&TraceSet::of_log(&odd, None, Arc::default()), LogFormat::Csv, false).contains("\n1,'=1+1,"));
+    let first: serde_json::Value =
+        serde_json::from_str(written(&failing("car-to-x-defects"), LogFormat::Jsonl, true).lines().nth(1).unwrap())
+            .unwrap();
+    assert_eq!(
+        (&first["enabled"][0], &first["objects"]["carA1.position"]),
+        (&"carA1 -> obstacle.register()".into(), &"Approaching".into())
+    );
+    assert!(first["active"].as_array().unwrap().contains(&"EveryCarPasses(carA1)".into()));
+}
+
+#[test]
+fn no_damage_to_a_log_pattern_or_query_causes_a_panic() {
+    let (mut random, mut survivors) = (fastrand::Rng::with_seed(0), 0);
+    let (log, spec) =
+        (TraceSet::of_log(&log_of(&["a -> b.c(1, x); D !2 !é"]), None, Arc::default()), program(&example("car-to-x")));
+    for _ in 0..fuzz_rounds(2000) {
+        for (format, text) in FORMATS.into_iter().zip([SEQ, JSON, CSV]) {
+            let Ok(log) = read(format, damaged(text, &mut random)).map(Arc::new) else { continue };
+            let again =
+                read(LogFormat::Jsonl, written(&TraceSet::of_log(&log, None, Arc::default()), LogFormat::Jsonl, false));
+            assert_eq!(again.unwrap().event_count(), log.event_count());
+            survivors += 1;
+        }
+        let query = damaged(
+            "^({?s -> *.c(?n, x) when n + 1 > 0 and s != b} | {not D !n !*})+ .* {D !?m !\"é\"}?$",
+            &mut random,
+        );
+        let pattern = damaged("env -> ?c.passingObstacle() when count(d: Car, d.lane != c.lane) > 1", &mut random);
+        let problems = [
+            Query::parse(&query).err(),
+            log.apply(&ChipKind::Matches.with(&query)).err(),
+            log.apply(&ChipKind::With.with(&pattern)).err(),
+            spec.event_test(&pattern).err(),
+        ];
+        assert!(problems.iter().flatten().all(|problem| problem.to_string().starts_with("error")));
+    }
+    assert!(survivors > 500);
+}
+
+#[test]
+fn the_report_keeps_text_as_text() {
+    let text = example("hot-cold").replace("Hot and cold", "<script>&").replace("AddHot", "<b>Hot");
+    let exploration = explore(&configured(&text, &Config::new().set("N", 2)));
+    let defect = Defect::of(&exploration, &[], &Arc::default()).unwrap();
+    let mut out = Vec::new();
+    super::html::write_report(
+        &mut out,
+        &exploration,
+        Some((&defect.titles(), &defect.explain(Budget::default(), &Default::default()))),
+    )
+    .unwrap();
+    let page = String::from_utf8(out).unwrap();
+    assert!(!page.contains("<script") && !page.contains("<b>Hot") && !page.contains("http"));
+    assert!(
+        ["&lt;script&gt;&amp;", "deadlock of &lt;b&gt;Hot", "N = 2", "<h3>Suspects", "href=\"#L9\"", "id=\"L9\""]
+            .iter()
+            .all(|it| page.contains(it)),
+        "{page}"
+    );
+}

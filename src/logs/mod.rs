@@ -1,0 +1,17 @@
+//! Traces that come from outside: their labels, queries over them, and their verdicts against a spec.
+
+mod label;
+mod log;
+mod pattern;
+mod query;
+mod replay;
+mod search;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use label::{HIDDEN, Label};
+pub(crate) use log::{Entry, Log, LogBuilder, Record};
+pub(crate) use pattern::LabelPattern;
+pub(crate) use query::Query;
+pub(crate) use replay::{Judge, Judgement, ReplayOptions, Verdict};
+pub(crate) use search::Searcher;

@@ -1,0 +1,114 @@
+//! Patterns over labels. They read as a spec's do, but need no declarations, and `NAME !a !?x` is the same as
+//! `NAME(a, ?x)`.
+
+use smallvec::SmallVec;
+
+use super::label::{Label, unquoted};
+use crate::spec::{Diagnostic, Loose, Span};
+
+/// By the slot of each captured name.
+pub(super) type Captures<'a> = SmallVec<[Option<&'a str>; 4]>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct LabelPattern {
+    /// Absent for `*`.
+    name: Option<String>,
+    has_route: bool,
+    arity: Option<usize>,
+    /// The sender and receiver, if it has any, and then the values.
+    terms: Vec<Term>,
+    guard: Option<Loose>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Term {
+    Any,
+    Literal(String),
+    Capture(usize),
+    /// The value that an earlier pattern captured.
+    Same(usize),
+}
+
+impl LabelPattern {
+    /// `text` is a slice of `whole`, in which mistakes are placed. New captures are added to `names`.
+    pub fn parse(whole: &str, text: &str, names: &mut Vec<String>) -> Result<Self, Diagnostic> {
+        let (bare, guard) = text.split_once(" when ").map_or((text, None), |(bare, guard)| (bare, Some(guard)));
+        let label = Label::parse(bare);
+        if label.name.is_empty() || label.name.contains(['(', ')', '?']) {
+            let help = "a pattern looks like `name(*, ?x)`, `a -> b.name` or `NAME !3 !?x`".to_owned();
+            return Err(Diagnostic::at(Span::within(whole, text), "this is not an event pattern").help(help));
+        }
+        let earlier = names.len();
+        let term = |text: &&str| match (
+            text.strip_prefix('?').map(str::trim),
+            names[..earlier].iter().position(|name| name == text),
+        ) {
+            _ if *text == "*" => Term::Any,
+            (Some(name), _) => Term::Capture(names.iter().position(|it| it == name).unwrap_or_else(|| {
+                names.push(name.to_owned());
+                names.len() - 1
+            })),
+            (None, Some(slot)) => Term::Same(slot),
+            (None, None) => Term::Literal(unquoted(text).to_owned()),
+        };
+        let terms = label.route.iter().flatten().chain(label.values()).map(term).collect();
+        let condition = |guard: &str| {
+            let start = Span::within(whole, guard).start;
+            let moved = |it: Diagnostic| Diagnostic {
+                span: it.span.map(|it| Span { start: start + it.start, end: start + it.end }),
+                ..it
+            };
+            Loose::parse(guard, names).map_err(moved)
+        };
+        Ok(Self {
+            name: Some(unquoted(label.name).to_owned()).filter(|_| label.name != "*"),
+            has_route: label.route.is_some(),
+            arity: label.values.as_ref().map(SmallVec::len),
+            terms,
+            guard: guard.map(condition).transpose()?,
+        })
+    }
+
+    /// For a pattern that stands alone, and so has at most this many captures.
+    pub fn matches(&self, label: &str, captures: usize) -> bool {
+        self.apply(&Label::parse(label), &Captures::from_elem(None, captures)).is_some()
+    }
+
+    /// The captures after a label that matches.
+    pub(super) fn apply<'a>(&self, label: &Label<'a>, before: &Captures<'a>) -> Option<Captures<'a>> {
+        let mut captures = self.fits(label).then(|| before.clone())?;
+        for (term, value) in self.paired(label) {
+            match *term {
+                Term::Capture(slot) => captures[slot] = Some(value),
+                Term::Same(slot) if before[slot] != Some(value) => return None,
+                _ => {}
+            }
+        }
+        self.guard.as_ref().is_none_or(|guard| guard.holds(&captures)).then_some(captures)
+    }
+
+    /// Whether it matches, as far as can be told with no captured values.
+    pub(super) fn fits(&self, label: &Label<'_>) -> bool {
+        self.name.as_ref().is_none_or(|name| name == label.name)
+            && (!self.has_route || label.route.is_some())
+            && self.arity.is_none_or(|arity| arity == label.values().len())
+            && self.paired(label).all(|(term, value)| !matches!(term, Term::Literal(text) if text != value))
+    }
+
+    /// The values that it needs a label to repeat.
+    pub(super) fn wanted<'a>(&self, captures: &Captures<'a>) -> Captures<'a> {
+        self.terms
+            .iter()
+            .filter_map(|term| if let Term::Same(slot) = term { Some(captures[*slot]) } else { None })
+            .collect()
+    }
+
+    /// What a label that fits has in those positions.
+    pub(super) fn offered<'a>(&self, label: &Label<'a>) -> Captures<'a> {
+        self.paired(label).filter(|(term, _)| matches!(term, Term::Same(_))).map(|(_, value)| Some(value)).collect()
+    }
+
+    fn paired<'s, 'a>(&'s self, label: &'s Label<'a>) -> impl Iterator<Item = (&'s Term, &'a str)> {
+        self.terms.iter().zip(label.terms().skip(if label.route.is_some() && !self.has_route { 2 } else { 0 }))
+    }
+}

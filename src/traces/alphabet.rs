@@ -1,0 +1,128 @@
+//! What the events of a set are: a spec's, or the labels of a log.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::Answer;
+use crate::engine::{EventId, EventTest, Program};
+use crate::logs::{Label, LabelPattern, Log};
+use crate::spec::{Diagnostics, Source, did_you_mean};
+
+#[derive(Clone)]
+pub(crate) enum Alphabet {
+    Spec(Arc<Program>),
+    Log(Arc<Log>),
+}
+
+impl Alphabet {
+    pub fn program(&self) -> Answer<&Arc<Program>> {
+        match self {
+            Self::Spec(program) => Ok(program),
+            Self::Log(_) => {
+                Err(Diagnostics::plain("this needs states, which a log has only when it is replayed in a spec"))
+            }
+        }
+    }
+
+    /// Whether states and events mean the same in both.
+    pub fn is_that_of(&self, other: &Program) -> bool {
+        self.program().is_ok_and(|it| {
+            std::ptr::eq(&**it, other) || it.config == other.config && it.spec.source == other.spec.source
+        })
+    }
+
+    pub fn event_count(&self) -> usize {
+        match self {
+            Self::Spec(program) => program.event_count(),
+            Self::Log(log) => log.labels().len(),
+        }
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = EventId> + use<> {
+        (0..self.event_count() as u32).map(EventId)
+    }
+
+    pub fn event_name(&self, event: EventId) -> String {
+        match self {
+            Self::Spec(program) => program.event_name(event),
+            Self::Log(log) => log.label(event).to_owned(),
+        }
+    }
+
+    pub fn event_names(&self, events: &[EventId]) -> Vec<String> {
+        events.iter().map(|&event| self.event_name(event)).collect()
+    }
+
+    /// A log's objects are its senders and receivers.
+    pub fn object_names(&self) -> Vec<&str> {
+        match self {
+            Self::Spec(program) => program.objects.iter().map(|object| object.name.as_str()).collect(),
+            Self::Log(log) => log.parties().iter().map(String::as_str).collect(),
+        }
+    }
+
+    pub(super) fn objects_of(&self, event: EventId) -> SmallVec<[usize; 4]> {
+        match self {
+            Self::Spec(program) => program.objects_of(event),
+            Self::Log(log) => log.parties_of(event).clone(),
+        }
+    }
+
+    pub(super) fn receiver(&self, event: EventId) -> Option<usize> {
+        match self {
+            Self::Spec(program) => program.route(event).map(|[_, receiver]| receiver),
+            Self::Log(log) => log.parties_of(event).get(1).copied().filter(|_| log.label(event).contains("->")),
+        }
+    }
+
+    pub(super) fn objects_named(&self, name: &str) -> Answer<Vec<usize>> {
+        match self {
+            Self::Spec(program) => program.objects_named(name),
+            Self::Log(log) => Ok(vec![
+                log.parties().get_index_of(name.trim()).ok_or_else(|| self.unknown("sender or receiver", name))?,
+            ]),
+        }
+    }
+
+    /// One for each of the patterns, which are separated by `;`.
+    pub(super) fn tests(&self, text: &str) -> Answer<Vec<EventTest>> {
+        match self {
+            Self::Spec(program) => text.split(';').map(|pattern| program.event_test(pattern)).collect(),
+            Self::Log(log) if log.event_labelled(text).is_some() => Ok(vec![label_test(log, text, text)?]),
+            Self::Log(log) => text.split(';').map(|pattern| label_test(log, text, pattern)).collect(),
+        }
+    }
+
+    /// In a log, any value of an event counts as an object that it names.
+    pub(super) fn involving(&self, name: &str) -> Answer<EventTest> {
+        match self {
+            Self::Spec(program) => Ok(program.involving(&program.objects_named(name)?)),
+            Self::Log(log) => {
+                Ok(labels_where(log, |label| Label::parse(label).terms().any(|term| term == name.trim())))
+            }
+        }
+    }
+
+    fn unknown(&self, what: &str, name: &str) -> Diagnostics {
+        let help = did_you_mean(name.trim(), self.object_names()).map(|help| format!(": {help}")).unwrap_or_default();
+        Diagnostics::plain(format!("the log has no {what} `{}`{help}", name.trim()))
+    }
+}
+
+/// A label is always a pattern for itself, however it is written.
+fn label_test(log: &Log, whole: &str, text: &str) -> Answer<EventTest> {
+    let mut names = Vec::new();
+    match LabelPattern::parse(whole, text, &mut names) {
+        Err(problem) if log.event_labelled(text.trim()).is_none() => {
+            Err(Diagnostics::new(Arc::new(Source::new("pattern", whole)), vec![problem]))
+        }
+        pattern => Ok(labels_where(log, |label| {
+            label == text.trim() || pattern.as_ref().is_ok_and(|it| it.matches(label, names.len()))
+        })),
+    }
+}
+
+fn labels_where(log: &Log, wanted: impl Fn(&str) -> bool) -> EventTest {
+    EventTest::among(log.labels().enumerate().filter(|(_, label)| wanted(label)).map(|(event, _)| event).collect())
+}
