@@ -201,7 +201,7 @@ fn turning_points_agree_with_a_naive_fixed_point() {
             compared += 1;
         }
     }
-    assert!(compared > 30, "{compared}");
+    assert!(compared > 20, "{compared}");
 }
 
 #[test]

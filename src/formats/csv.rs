@@ -1,11 +1,11 @@
 //! Tables for spreadsheets: histograms, and logs with a column `event`.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Write};
 
 use num_bigint::BigUint;
 use serde_json::{Map, Value};
 
-use super::log::{Mistake, Row, RowWriter};
+use super::log::{Mistake, Row, RowWriter, each_line};
 use crate::logs::Record;
 
 /// Each row is a label and its counts.
@@ -28,61 +28,69 @@ fn is_formula(cell: &str) -> bool {
     cell.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@'])
 }
 
-pub(super) fn read(
-    mut input: impl BufRead,
-    mut take: impl FnMut(Record<'_>) -> Result<(), String>,
-) -> Result<(), Mistake> {
-    // Where decimals have a comma, spreadsheets put semicolons between cells.
-    let mut first = Vec::new();
-    while first.trim_ascii().is_empty()
-        && input.read_until(b'\n', &mut first).map_err(|error| (1, error.to_string()))? > 0
-    {}
-    let delimiter = if first.contains(&b';') && !first.contains(&b',') { b';' } else { b',' };
-    let mut builder = ::csv::ReaderBuilder::new();
-    let mut reader = builder
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .trim(::csv::Trim::All)
-        .from_reader(first.chain(input));
-    let (mut header, mut has_ids, mut cells) = (None::<::csv::StringRecord>, None, ::csv::StringRecord::new());
-    while reader
-        .read_record(&mut cells)
-        .map_err(|error| (error.position().map_or(1, |it| it.line()), error.to_string()))?
-    {
-        // Its own position is that of any blank lines before it, and a line that ends in CRLF is counted late.
-        let line = cells.position().map_or(1, |it| it.line() + 1).max(reader.position().line()) - 1;
-        let mistake = |cause: String| (line, cause);
-        if cells.iter().all(str::is_empty) {
-            continue;
+/// A row is a line, which keeps line numbers exact and lets a stray quote spoil no more than its own row.
+pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Result<(), String>) -> Result<(), Mistake> {
+    let (mut table, mut has_ids) = (None::<(Splitter, Vec<String>)>, None);
+    let read_line = |line: &str| {
+        if line.chars().all(|letter| matches!(letter, ',' | ';' | ' ')) {
+            return Ok(());
         }
-        let Some(header) = &header else {
+        let Some((splitter, header)) = &mut table else {
+            // Where decimals have a comma, spreadsheets put semicolons between cells.
+            let mut splitter = Splitter::new(if line.contains(';') { b';' } else { b',' });
+            let header: Vec<String> = splitter.cells(line)?.into_iter().map(str::to_owned).collect();
             let help = "the first row has to be a header with a column `event`, in cells separated by commas or semicolons; remove any title above it";
-            header = Some(
-                cells
-                    .iter()
-                    .any(|name| name.eq_ignore_ascii_case("event"))
-                    .then(|| cells.clone())
-                    .ok_or_else(|| mistake(help.to_owned()))?,
-            );
-            continue;
-        };
-        if cells.len() > header.len() || cells.iter().any(|cell| cell.contains('\n')) {
-            return Err(mistake(
-                "this row has more cells than the header, or an open quote; an event with a comma in it needs quotes"
-                    .to_owned(),
+            table = Some((
+                splitter,
+                header.iter().any(|name| name.eq_ignore_ascii_case("event")).then_some(header).ok_or(help)?,
             ));
+            return Ok(());
+        };
+        let has_decimal_comma = splitter.delimiter == b';';
+        let (cells, mut row) = (splitter.cells(line)?, Row::default());
+        if cells.len() > header.len() {
+            return Err("this row has more cells than the header; an event with a comma in it needs quotes".to_owned());
         }
-        let mut row = Row::default();
-        for (name, cell) in header.iter().zip(&cells) {
+        for (name, cell) in header.iter().zip(cells) {
             row.field(name)
                 .into_iter()
                 .for_each(|field| *field = cell.strip_prefix('\'').filter(|it| is_formula(it)).unwrap_or(cell));
         }
-        let time = if delimiter == b';' { row.time.replace(',', ".") } else { row.time.to_owned() };
-        Row { time: &time, ..row }.hand_over(&mut has_ids, &mut take).map_err(mistake)?;
+        let time = if has_decimal_comma { row.time.replace(',', ".") } else { row.time.to_owned() };
+        Row { time: &time, ..row }.hand_over(&mut has_ids, &mut take)
+    };
+    each_line(input, read_line).map(drop)
+}
+
+struct Splitter {
+    delimiter: u8,
+    reader: csv_core::Reader,
+    text: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Splitter {
+    fn new(delimiter: u8) -> Self {
+        Self {
+            delimiter,
+            reader: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
+            text: Vec::new(),
+            ends: Vec::new(),
+        }
     }
-    Ok(())
+
+    fn cells(&mut self, line: &str) -> Result<Vec<&str>, String> {
+        let line = format!("{line}\n");
+        self.text.resize(line.len(), 0);
+        self.ends.resize(line.len(), 0);
+        let (outcome, read, written, count) = self.reader.read_record(line.as_bytes(), &mut self.text, &mut self.ends);
+        if outcome != csv_core::ReadRecordResult::Record || read < line.len() {
+            return Err("this row has a quote that is not closed, or a line break other than LF or CRLF".to_owned());
+        }
+        let text = std::str::from_utf8(&self.text[..written]).map_err(|error| error.to_string())?;
+        let starts = [0].into_iter().chain(self.ends.iter().copied());
+        Ok(starts.zip(&self.ends[..count]).map(|(start, &end)| text[start..end].trim()).collect())
+    }
 }
 
 pub(super) struct Writer<'a> {

@@ -91,7 +91,7 @@ fn a_malformed_line_is_reported_with_its_number() {
         (LogFormat::Csv, b"Monday's run\nevent\na", "log:1: the first row has to be a header"),
         (LogFormat::Csv, b"event\na\n\nb(1, 2)\nc\n", "log:4: this row has more cells"),
         (LogFormat::Csv, b"event\r\na\r\n\r\nb(1, 2)\r\nc\r\n", "log:4: this row has more cells"),
-        (LogFormat::Csv, b"event\na\n\"b\nc\n", "log:3: this row has more cells than the header, or an open quote"),
+        (LogFormat::Csv, b"event\na\n\"b\nc\n", "log:3: this row has a quote that is not closed"),
         (LogFormat::Csv, b"event,time\na,noon", "log:2: the time `noon`"),
         (LogFormat::Csv, b"event\na\n\xe9\n", "log:3: this is not UTF-8"),
     ];

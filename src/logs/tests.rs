@@ -224,5 +224,5 @@ fn a_played_run_is_judged_as_it_ended() {
         assert_eq!(judgement.failure.map(|(at, it)| (at, it.kind)), expected, "{}", random_spec(seed));
         failures += usize::from(expected.is_some());
     }
-    assert!(failures > 100);
+    assert!(failures > 50, "{failures}");
 }

@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
             Form::If(Box::new([condition, then, self.expression()?]))
         } else if token.kind != TokenKind::Word || RESERVED.contains(&token.text) {
             return Err(self.expected("a value"));
-        } else if self.peek(1).text == "(" && !FUNCTIONS.contains(&token.text) {
+        } else if self.peek(1).text == "(" && !FUNCTIONS.contains(&token.text) && self.peek(3).text != ":" {
             Form::Call(self.name("a value")?, self.bracketed(Self::expression)?.unwrap_or_default())
         } else if self.peek(1).text == "(" {
             self.at += 2;
@@ -225,7 +225,11 @@ impl<'a> Parser<'a> {
             "forall" => Quantifier::Forall,
             "exists" => Quantifier::Exists,
             "count" => Quantifier::Count,
-            _ => Quantifier::Sum,
+            "sum" => Quantifier::Sum,
+            unknown => {
+                return Err(Diagnostic::at(function.span, format!("unknown function `{unknown}`"))
+                    .help(did_you_mean(unknown, FUNCTIONS.iter().copied())));
+            }
         };
         let declaration = self.nested(Self::declaration)?;
         self.expect(",")?;

@@ -31,7 +31,7 @@ fn a_log_leads_to_its_falsifying_event_in_the_stepper() {
         .choose("Which traces", "The log, replayed in the spec")
         .shows("1 trace cut where");
     window.filter("Scenario active", "NoCollision").shows("Scenario active NoCollision: 2");
-    window.click("Close the log").lacks("In the log").shows("All failing runs");
+    window.click("Close the log").lacks("In the log").shows("2,776 traces");
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn a_log_needs_no_spec_to_be_studied() {
         .open("specs/car-to-x-drives.seq")
         .click("State graph tab")
         .choose("Part of the graph", "Prefix tree of the traces")
-        .shows("8 prefix tree nodes");
+        .shows("7 prefix tree nodes");
     window
         .click("Traces tab")
         .click("Compare trace 3")

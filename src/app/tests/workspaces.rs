@@ -33,8 +33,8 @@ fn an_investigation_survives_a_move_and_an_edit_of_the_spec() {
     window
         .open(there.join("notes/case.playout"))
         .shows("Step 6 of 7")
-        .shows("Does not involve carA2: 3")
-        .shows("Set two cars: 3");
+        .shows("Does not involve carA2: 9")
+        .shows("Set two cars: 9");
     let after = window.0.state().model.workspace();
     assert_eq!(Workspace { spec: before.spec.clone(), ..after }, before);
 }

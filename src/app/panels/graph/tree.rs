@@ -67,7 +67,11 @@ impl Tree {
             }
         }
         view.draw(ui, shell, (stage, response), canvas, &mut self.camera);
-        view.note(ui, shell, &format!("{}. {}", counted(tree.forks.len(), "prefix tree node"), tree.note));
+        view.note(
+            ui,
+            shell,
+            format!("{}. {}", counted(tree.forks.len(), "prefix tree node"), tree.note).trim_end_matches([' ', '.']),
+        );
         let pointer = response.hover_pos().map(|pointer| (pointer - view.rect.min).to_pos2());
         if let Some(fork) =
             pointer.and_then(|it| canvas.node_by_screen_pos(&self.camera, it)).map(|node| &tree.forks[node.index()])
