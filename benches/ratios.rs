@@ -1,7 +1,8 @@
 //! Times whole commands side by side, and prints their ratios. `docs/performance.md` has the method.
 //!
-//! `cargo bench --no-default-features -- traces`, `-- scaling` or `-- spin` runs one part.
+//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs` or `-- spin` runs one part.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
@@ -23,6 +24,9 @@ fn main() {
     }
     if is_wanted("scaling") {
         scaling();
+    }
+    if is_wanted("logs") {
+        [10_000_000, 100_000_000].into_iter().for_each(beside_awk);
     }
     if is_wanted("spin") {
         for (model, size) in
@@ -56,7 +60,9 @@ fn scaling() {
         ("ring-road", "CARS", 7),
     ];
     for (model, constant, size) in models {
-        let run = measure(PLAYOUT, &format!("check specs/{model}.ron --set {constant}={size} --json"), Path::new(ROOT));
+        let run = median(|| {
+            measure(PLAYOUT, &format!("check specs/{model}.ron --set {constant}={size} --json"), Path::new(ROOT))
+        });
         let answer: serde_json::Value = serde_json::from_str(&run.output).expect("JSON from playout");
         let [states, transitions] = ["states", "transitions"].map(|field| answer[field].as_f64().expect("a count"));
         let (time, memory) = (run.seconds * 1e9 / transitions, run.mebibytes * 1_048_576.0 / states);
@@ -67,6 +73,32 @@ fn scaling() {
     }
 }
 
+/// The log has 1,000 distinct labels, drawn at random, in traces of 100 events.
+fn beside_awk(events: usize) {
+    let (folder, mut random) = (tempfile::tempdir().expect("a temporary folder"), fastrand::Rng::with_seed(0));
+    let labels: Vec<String> =
+        (0..1000).map(|it| format!("\"{} !{} !DATA\"\n", ["SEND", "RECEIVE"][it % 2], it / 2)).collect();
+    let mut file = std::io::BufWriter::new(std::fs::File::create(folder.path().join("log.seq")).expect("a new file"));
+    for number in 1..=events {
+        let end = if number % 100 == 0 { "[]\n" } else { "" };
+        write!(file, "{}{end}", labels[random.usize(..labels.len())]).expect("room for the log");
+    }
+    file.into_inner().expect("room for the log").sync_all().expect("room for the log");
+    let awk = median(|| measure("awk", "{n[$0]++}END{for(l\tin\tn)print(n[l],l)} log.seq", folder.path()));
+    let ours = median(|| measure(PLAYOUT, "traces log.seq", folder.path()));
+    assert_eq!(
+        [&awk, &ours].map(|it| it.output.lines().filter(|line| line.contains("!DATA")).count()),
+        [labels.len(); 2]
+    );
+    println!(
+        "log, {events} events: playout {:.1} s, {:.1} bytes an event; awk {:.1} s; {:.1} times as fast",
+        ours.seconds,
+        ours.mebibytes * 1_048_576.0 / events as f64,
+        awk.seconds,
+        awk.seconds / ours.seconds
+    );
+}
+
 fn beside_spin(model: &str, size: u32) {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let promela = format!("{ROOT}/benches/spin/{model}.pml");
@@ -74,8 +106,8 @@ fn beside_spin(model: &str, size: u32) {
     measure("spin", &format!("-DN={size} -a model.pml"), folder.path());
     measure("gcc", "-O3 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DMEMLIM=16000 -o pan pan.c", folder.path());
     let depth = if model == "philosophers" { 7_000_000 } else { 10_000 };
-    let spin = measure("./pan", &format!("-E -n -w24 -m{depth}"), folder.path());
-    let ours = measure(PLAYOUT, &format!("check specs/{model}.ron --set N={size} --json"), Path::new(ROOT));
+    let spin = median(|| measure("./pan", &format!("-E -n -w24 -m{depth}"), folder.path()));
+    let ours = median(|| measure(PLAYOUT, &format!("check specs/{model}.ron --set N={size} --json"), Path::new(ROOT)));
     let states =
         serde_json::from_str::<serde_json::Value>(&ours.output).expect("JSON from playout")["states"].to_string();
     assert!(
@@ -93,11 +125,22 @@ fn beside_spin(model: &str, size: u32) {
     );
 }
 
+/// The middle one of three runs, by time.
+fn median(run: impl Fn() -> Measurement) -> Measurement {
+    let mut runs = vec![run(), run(), run()];
+    runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    runs.swap_remove(1)
+}
+
 /// GNU time gives the peak memory.
 fn measure(program: &str, arguments: &str, folder: &Path) -> Measurement {
     let began = Instant::now();
     let mut command = Command::new("time");
-    let done = command.args(["-f", "%M", program]).args(arguments.split_whitespace()).current_dir(folder).output();
+    let done = command
+        .args(["-f", "%M", program])
+        .args(arguments.split(' ').filter(|it| !it.is_empty()))
+        .current_dir(folder)
+        .output();
     let (done, seconds) = (done.expect("GNU time is installed"), began.elapsed().as_secs_f64());
     let errors = String::from_utf8_lossy(&done.stderr);
     // Exit code 1 is a defect found.

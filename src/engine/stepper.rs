@@ -10,7 +10,7 @@ use super::ending::{Culprit, Ending, Fault, Kind};
 use super::evaluate::Reads;
 use super::events::EventId;
 use super::layout::State;
-use super::memo::Memo;
+use super::memo::{Memo, Shared};
 use super::program::{InstanceId, Place, Program};
 use super::step::Outcome;
 use super::view::{Bits, Reaction, Unusual, View, odd_musts, words_of};
@@ -23,6 +23,8 @@ pub(crate) struct Stepper {
     program: Arc<Program>,
     views: Vec<Memo<View>>,
     effects: Vec<Option<Box<Memo<Effect>>>>,
+    /// For an effect that is known to read nothing and to assign within one word: that word, the bits and their values.
+    plain_effects: Vec<Option<(usize, u64, u64)>>,
     remembered: usize,
     spontaneous: Vec<Bits>,
     /// For each instance, the position of its view of the present state.
@@ -83,12 +85,15 @@ pub(crate) struct Request {
 /// For each word: the bits that are assigned, and their values.
 type Effect = Result<SmallVec<[(usize, u64, u64); 1]>, Fault>;
 
+impl Shared for Effect {}
+
 impl Stepper {
     pub fn new(program: Arc<Program>) -> Self {
         let words = program.event_count().div_ceil(64);
         Self {
             views: program.instances.iter().map(|_| Memo::default()).collect(),
             effects: program.events().map(|_| None).collect(),
+            plain_effects: vec![None; program.event_count()],
             remembered: 0,
             spontaneous: words_of(program.spontaneous_events()),
             present: vec![0; program.instances.len()],
@@ -104,7 +109,10 @@ impl Stepper {
 
     /// The enabled events and the dead end, without successors.
     pub fn look(&mut self, state: &[u64]) -> &Expansion {
-        let is_finished = self.find_views(state);
+        let is_finished = match state {
+            [_] => self.find_views(&state[..1]),
+            _ => self.find_views(state),
+        };
         let expansion = &mut self.expansion;
         expansion.events.clear();
         expansion.successors.clear();
@@ -169,6 +177,7 @@ impl Stepper {
     }
 
     /// Says whether the run is finished.
+    #[inline(always)]
     fn find_views(&mut self, state: &[u64]) -> bool {
         if self.remembered > MOST_REMEMBERED {
             *self = Self { coverage: std::mem::take(&mut self.coverage), ..Self::new(self.program.clone()) };
@@ -253,32 +262,42 @@ impl Stepper {
 
     #[inline(always)]
     fn run_effects(&mut self, state: &[u64]) {
-        let Expansion { events, successors, .. } = &mut self.expansion;
-        for (slot, &event) in events.iter().enumerate() {
+        let count = self.expansion.events.len();
+        self.expansion.successors.resize(count * state.len(), 0);
+        for slot in 0..count {
+            let (event, successor) =
+                (self.expansion.events[slot], &mut self.expansion.successors[slot * state.len()..][..state.len()]);
             self.slots[event.index()] = slot as u32;
-            successors.extend_from_slice(state);
-            let memo = match &mut self.effects[event.index()] {
-                Some(memo) => memo,
-                none => none.insert(Box::default()),
-            };
-            let effect = memo.get(state, || {
-                self.remembered += 1;
-                self.coverage.occurred.insert(event);
-                let (mut after, reads) = (State::from_slice(state), Reads::default());
-                let assigned = self.program.run_effect(event, &mut after, Some(&reads));
-                let writes =
-                    assigned.map(|mask| mask.iter().map(|&(word, bits)| (word, bits, after[word] & bits)).collect());
-                (writes, reads.into_inner())
-            });
-            match effect {
-                Ok(writes) => {
-                    for &(word, bits, values) in writes {
-                        let word = &mut successors[slot * state.len() + word];
-                        *word = *word & !bits | values;
-                    }
-                }
-                &Err(fault) => self.culprits.push((slot, Culprit { instance: None, fault })),
+            successor.copy_from_slice(state);
+            match self.plain_effects[event.index()] {
+                Some((word, bits, values)) => successor[word] = successor[word] & !bits | values,
+                None => self.run_effect(state, slot),
             }
+        }
+    }
+
+    #[inline(never)]
+    fn run_effect(&mut self, state: &[u64], slot: usize) {
+        let event = self.expansion.events[slot];
+        let effect = self.effects[event.index()].get_or_insert_default().get(state, || {
+            self.remembered += 1;
+            self.coverage.occurred.insert(event);
+            let (mut after, reads) = (State::from_slice(state), Reads::default());
+            let assigned = self.program.run_effect(event, &mut after, Some(&reads));
+            let writes: Effect =
+                assigned.map(|mask| mask.iter().map(|&(word, bits)| (word, bits, after[word] & bits)).collect());
+            let plain = writes.as_ref().ok().filter(|writes| writes.len() <= 1 && reads.borrow().is_empty());
+            self.plain_effects[event.index()] = plain.map(|writes| writes.first().copied().unwrap_or_default());
+            (writes, reads.into_inner())
+        });
+        match effect {
+            Ok(writes) => {
+                for &(word, bits, values) in writes {
+                    let word = &mut self.expansion.successors[slot * state.len() + word];
+                    *word = *word & !bits | values;
+                }
+            }
+            &Err(fault) => self.culprits.push((slot, Culprit { instance: None, fault })),
         }
     }
 

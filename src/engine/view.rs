@@ -9,7 +9,7 @@ use super::ending::Fault;
 use super::evaluate::Reads;
 use super::events::EventId;
 use super::layout::{Mask, State};
-use super::memo::Memo;
+use super::memo::{Memo, Shared};
 use super::moves::Movement;
 use super::offers::Stance;
 use super::program::{InstanceId, Place, Program, Status};
@@ -47,6 +47,14 @@ pub(super) struct Reaction {
 pub(super) enum Unusual {
     Fault(Fault),
     OddMusts(Vec<StatementId>),
+}
+
+impl Shared for View {}
+
+impl Shared for Reaction {
+    fn is_like(&self, other: &Self) -> bool {
+        self.flips == other.flips && self.unusual.is_none() && other.unusual.is_none()
+    }
 }
 
 impl View {

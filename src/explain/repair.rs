@@ -57,6 +57,8 @@ pub(crate) struct Repair {
     pub(super) places: Vec<(usize, Span)>,
     pub(super) merit: f64,
     cost: f64,
+    /// States and transitions, by which repairs that only say the same in other words are told.
+    graph_size: [usize; 2],
     replaced: Vec<usize>,
 }
 
@@ -172,7 +174,9 @@ impl Defect {
         for repair in repairs.found {
             let scenario = |repair: &Repair| repair.places.first().map(|(scenario, _)| *scenario);
             let rivals = kept.iter().filter(|it| scenario(it) == scenario(&repair)).count();
-            let is_new = kept.iter().all(|it| it.text != repair.text);
+            let effect = |it: &Repair| (scenario(it), it.graph_size, it.behaviour_kept);
+            let is_new =
+                kept.iter().all(|it| it.text != repair.text && (repair.weakens || effect(it) != effect(&repair)));
             kept.extend((rivals < MOST_FOR_ONE_SCENARIO && is_new).then_some(repair));
         }
         Repairs { found: kept, ..repairs }
@@ -261,6 +265,7 @@ impl Search<'_> {
                 .collect(),
             merit,
             cost,
+            graph_size: [changed.graph.state_count(), changed.graph.transition_count()],
             replaced,
         };
         match faults.is_empty() {

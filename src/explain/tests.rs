@@ -42,7 +42,7 @@ fn the_off_by_one_is_suspected_and_repaired() {
     let text = example("car-to-x-defects");
     let (suspects, repairs) = remedies(&defect_in(&text, &config, Some("obstacleReached")));
     assert_eq!(suspects[0], "ObstacleStopsWhenOccupied");
-    assert!([text.replace("> 1", "> 0"), text.replace("> 1", ">= 1")].contains(&repairs.found[0].text));
+    assert_eq!(repairs.found[0].text, text.replace("> 1", "> 0"));
     let defect = defect_in(&text, &Config::new(), Some("obstacleReached"));
     let (slice, passages) = Slice::account(defect.program(), &defect.examples[0], &defect.keys);
     assert_eq!(Vec::from_iter(slice.steps), [1, 2, 3, 5, 6, 7], "showGo is no cause");
@@ -93,7 +93,7 @@ fn edits_are_combined_where_one_is_not_enough() {
 #[test]
 fn every_repair_removes_the_defect_and_silences_nothing() {
     let mut checked = 0;
-    for (text, defect) in random_defects(25) {
+    for (text, defect) in random_defects(45) {
         let repairs =
             defect.repairs(&defect.suspects(&Progress::default()), Budget { states: 20_000 }, &Progress::default());
         let names = |it: &Exploration| -> BTreeSet<usize> {

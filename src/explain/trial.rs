@@ -103,6 +103,10 @@ impl<'a> Yardstick<'a> {
             before.events.difference(&now.events).find(|&&event| !is_replaced(event) && self.matters(event, &now))
         {
             Some(format!("{} can no longer occur", program.event_name(lost)))
+        } else if let Some(idle) =
+            (0..program.roster.len()).find(|&it| changed.program().roster[it].is_empty() && program.is_on(it))
+        {
+            Some(format!("{} has no instances any more", program.spec.scenarios[idle].name))
         } else if before.goes_on && !now.goes_on && !cycle_is_the_defect {
             Some("no run goes on for ever any more".to_owned())
         } else if (before.finishes || now.events.is_empty()) && passed_before && !now.finishes && !now.goes_on {

@@ -48,7 +48,7 @@ impl fmt::Display for Count {
 /// Visits each state that finitely many runs lead to, with their number. The others lie on or after a cycle.
 pub(crate) fn path_counts(graph: &Graph, mut visit: impl FnMut(StateId, &BigUint)) {
     // A way back to the start is common, and settles the matter.
-    if graph.state_count() == 0 || graph.targets.contains(&0) {
+    if graph.state_count() == 0 || (0..graph.transition_count()).any(|edge| graph.targets.get(edge) == 0) {
         return;
     }
     let mut waiting = vec![0_u32; graph.state_count()];

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::columns::{EventColumn, TargetColumn};
 use super::search::Cut;
 use super::store::Store;
 use crate::engine::{Coverage, Ending, EventId, Place, Program};
@@ -13,6 +14,7 @@ use crate::spec::Side;
 /// States are numbered breadth first from 0, the start, so a lower number is never further from the start.
 pub(crate) type StateId = u32;
 
+/// Packed targets from here on are no states.
 const FIRST_ENDING: u32 = 1 << 31;
 const UNEXPLORED: u32 = u32::MAX;
 /// How many states share one entry of `Graph::discovered`.
@@ -29,7 +31,7 @@ pub(crate) struct Graph {
     /// One for each expanded state, and one more.
     pub(super) first_edges: Vec<u32>,
     pub(super) events: EventColumn,
-    pub(super) targets: Vec<u32>,
+    pub(super) targets: TargetColumn,
     pub(super) endings: IndexSet<Ending>,
     /// Ascending, with positions in `endings`.
     pub(super) dead_ends: Vec<(StateId, usize)>,
@@ -71,7 +73,7 @@ impl Target {
     pub(super) fn pack(self) -> u32 {
         match self {
             Target::State(state) => state,
-            Target::Ending(ending) => FIRST_ENDING + ending as u32,
+            Target::Ending(ending) => UNEXPLORED - 1 - ending as u32,
             Target::Unexplored => UNEXPLORED,
         }
     }
@@ -81,7 +83,7 @@ impl Target {
         match packed {
             ..FIRST_ENDING => Target::State(packed),
             UNEXPLORED => Target::Unexplored,
-            _ => Target::Ending((packed - FIRST_ENDING) as usize),
+            _ => Target::Ending((UNEXPLORED - 1 - packed) as usize),
         }
     }
 }
@@ -95,7 +97,7 @@ impl Graph {
             store: Store::new(program.state_width()),
             first_edges: vec![0],
             events: EventColumn::new(program.event_count()),
-            targets: Vec::new(),
+            targets: TargetColumn::Narrow(Vec::new()),
             endings: IndexSet::new(),
             dead_ends: Vec::new(),
             violating: Vec::new(),
@@ -139,8 +141,9 @@ impl Graph {
     /// The states that a state's edges lead to, once for each edge.
     #[inline]
     pub fn successors(&self, source: StateId) -> impl Iterator<Item = StateId> + '_ {
-        let Range { start, end } = self.edge_numbers(source);
-        self.targets[start as usize..end as usize].iter().copied().filter(|&target| target < FIRST_ENDING)
+        self.edge_numbers(source)
+            .map(|number| self.targets.get(number as usize))
+            .filter(|&target| target < FIRST_ENDING)
     }
 
     #[inline]
@@ -154,7 +157,7 @@ impl Graph {
     #[inline]
     pub fn edge(&self, source: StateId, number: u32) -> Edge {
         let at = number as usize;
-        Edge { number, source, event: self.events.get(at), target: Target::unpack(self.targets[at]) }
+        Edge { number, source, event: self.events.get(at), target: Target::unpack(self.targets.get(at)) }
     }
 
     #[inline]
@@ -231,49 +234,7 @@ impl Graph {
     pub fn bytes(&self) -> usize {
         let lists =
             size_of_val(&self.odd_musts[..]) + size_of_val(&self.dead_ends[..]) + size_of_val(&self.violating[..]);
-        let edges = size_of_val(&self.first_edges[..]) + size_of_val(&self.targets[..]) + self.events.bytes();
+        let edges = size_of_val(&self.first_edges[..]) + self.targets.bytes() + self.events.bytes();
         self.store.bytes() + edges + lists
-    }
-}
-
-/// The edges' events, in as few bytes each as the spec allows.
-pub(super) enum EventColumn {
-    Byte(Vec<u8>),
-    Short(Vec<u16>),
-    Wide(Vec<u32>),
-}
-
-impl EventColumn {
-    fn new(event_count: usize) -> Self {
-        match event_count {
-            ..=0x100 => Self::Byte(Vec::new()),
-            0x101..=0x1_0000 => Self::Short(Vec::new()),
-            _ => Self::Wide(Vec::new()),
-        }
-    }
-
-    #[inline]
-    fn get(&self, at: usize) -> EventId {
-        EventId(match self {
-            Self::Byte(events) => events[at].into(),
-            Self::Short(events) => events[at].into(),
-            Self::Wide(events) => events[at],
-        })
-    }
-
-    pub fn extend(&mut self, more: &[EventId]) {
-        match self {
-            Self::Byte(events) => events.extend(more.iter().map(|event| event.0 as u8)),
-            Self::Short(events) => events.extend(more.iter().map(|event| event.0 as u16)),
-            Self::Wide(events) => events.extend(more.iter().map(|event| event.0)),
-        }
-    }
-
-    fn bytes(&self) -> usize {
-        match self {
-            Self::Byte(events) => size_of_val(&events[..]),
-            Self::Short(events) => size_of_val(&events[..]),
-            Self::Wide(events) => size_of_val(&events[..]),
-        }
     }
 }

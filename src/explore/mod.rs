@@ -1,6 +1,7 @@
 //! The state graph, and what it says: violation groups, liveness, games and play-out.
 
 mod batch;
+mod columns;
 mod components;
 mod count;
 pub(crate) mod excerpt;

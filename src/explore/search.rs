@@ -172,7 +172,7 @@ impl Search<'_> {
         let graph = &mut self.graph;
         graph.first_edges.extend(parcel.edge_ends.iter().map(|end| first_edge + end));
         graph.events.extend(&parcel.events);
-        graph.targets.extend_from_slice(&parcel.targets);
+        graph.targets.extend(&parcel.targets);
         graph.odd_musts.extend(parcel.odd_musts.iter().map(|&(edge, must)| (first_edge + edge, must)));
     }
 

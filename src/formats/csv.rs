@@ -37,9 +37,10 @@ pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resu
         }
         let Some((splitter, header)) = &mut table else {
             // Where decimals have a comma, spreadsheets put semicolons between cells.
-            let mut splitter = Splitter::new(if line.contains(';') { b';' } else { b',' });
+            let mut splitter =
+                Splitter::new([b';', b'\t'].into_iter().find(|it| line.as_bytes().contains(it)).unwrap_or(b','));
             let header: Vec<String> = splitter.cells(line)?.into_iter().map(str::to_owned).collect();
-            let help = "the first row has to be a header with a column `event`, in cells separated by commas or semicolons; remove any title above it";
+            let help = "the first row has to be a header with a column `event`, in cells separated by commas, semicolons or tabs; remove any title above it";
             table = Some((
                 splitter,
                 header.iter().any(|name| name.eq_ignore_ascii_case("event")).then_some(header).ok_or(help)?,
@@ -85,7 +86,7 @@ impl Splitter {
         self.ends.resize(line.len(), 0);
         let (outcome, read, written, count) = self.reader.read_record(line.as_bytes(), &mut self.text, &mut self.ends);
         if outcome != csv_core::ReadRecordResult::Record || read < line.len() {
-            return Err("this row has a quote that is not closed, or a line break other than LF or CRLF".to_owned());
+            return Err("this row has a quote that is not closed; a cell cannot span lines".to_owned());
         }
         let text = std::str::from_utf8(&self.text[..written]).map_err(|error| error.to_string())?;
         let starts = [0].into_iter().chain(self.ends.iter().copied());

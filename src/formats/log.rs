@@ -85,10 +85,16 @@ pub(super) fn each_line(
 ) -> Result<u64, Mistake> {
     let (mut number, mut partial) = (0, Vec::new());
     let mut take_all = |bytes: &[u8], number: &mut u64| -> Result<(), Mistake> {
-        let text = std::str::from_utf8(bytes).map_err(|error| {
-            let line = *number + 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() as u64;
-            (line, "this is not UTF-8 text".to_owned())
-        })?;
+        let mistake = |at: usize, cause: &str| {
+            (*number + 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count() as u64, cause.to_owned())
+        };
+        let text =
+            std::str::from_utf8(bytes).map_err(|error| mistake(error.valid_up_to(), "this is not UTF-8 text"))?;
+        if let Some(at) =
+            memchr::memchr_iter(b'\r', bytes).find(|&at| !matches!(bytes.get(at + 1), Some(b'\n' | b'\r' | b' ')))
+        {
+            return Err(mistake(at, "a line ends in CR alone; save the file with LF or CRLF"));
+        }
         let text = if *number == 0 { text.trim_start_matches('\u{feff}') } else { text };
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', text.as_bytes()) {

@@ -76,7 +76,7 @@ fn a_malformed_line_is_reported_with_its_number() {
         (LogFormat::Seq, b"hot\n[]\ncold", "log:1: there is text here, but no event"),
         (LogFormat::Seq, b"\"a\"\n\n\"b\n", "log:3: the event's closing quote"),
         (LogFormat::Seq, b"\"a\" \"b\"", "log:1: there are several events"),
-        (LogFormat::Seq, b"\"a\"\r\"b\"\r", "log:1: there are several events"),
+        (LogFormat::Seq, b"\"a\"\nnote\r\"b\"\r", "log:2: a line ends in CR alone"),
         (LogFormat::Seq, b"\"a\"\n<while> \"b\"", "log:2: expected a quoted event"),
         (LogFormat::Seq, b"<deadlock>\n\"a\"", "log:2: an event follows"),
         (LogFormat::Seq, b"\"a\"\n\"\xe9\"", "log:2: this is not UTF-8"),
@@ -187,4 +187,32 @@ fn the_report_keeps_text_as_text() {
             .all(|it| page.contains(it)),
         "{page}"
     );
+}
+
+#[test]
+fn a_huge_or_foreign_spec_file_is_refused_with_its_cause() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, b"Spec(\n// caf\xe9").unwrap();
+    assert!(crate::Spec::read(&file).unwrap_err().headline().ends_with("line 2 is not UTF-8 text"));
+    file.as_file().set_len(64 << 20).unwrap();
+    assert!(crate::Spec::read(&file).unwrap_err().headline().ends_with("the limit is 8 MiB"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_is_written_to_and_a_failed_write_leaves_the_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (pipe, file) = (folder.path().join("pipe"), folder.path().join("file"));
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn({
+        let pipe = pipe.clone();
+        || std::fs::read_to_string(pipe).unwrap()
+    });
+    super::write_file(&pipe, |out| out.write_all(b"through")).unwrap();
+    assert!(!pipe.is_file());
+    assert_eq!(reader.join().unwrap(), "through");
+    std::fs::write(&file, "precious").unwrap();
+    let full = super::write_file(&file, |out| out.write_all(b"half").and(Err(std::io::ErrorKind::StorageFull.into())));
+    assert!(full.unwrap_err().headline().contains("no storage space"));
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "precious");
 }

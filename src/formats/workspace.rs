@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
-use super::{read_text, write_file};
+use super::{read_at_most, write_file};
 use crate::spec::{Diagnostics, plain_text};
 
 pub(crate) const EXTENSION: &str = "playout";
 pub(crate) const FORMAT: u64 = 1;
+const MOST_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -178,7 +179,7 @@ struct Header {
 impl Workspace {
     /// Its paths then lead to their files from anywhere.
     pub fn read(path: &Path) -> Result<Self, Diagnostics> {
-        let text = plain_text(&read_text(path)?);
+        let text = plain_text(&read_at_most(path, MOST_BYTES)?);
         let refusal = |cause: String| {
             Diagnostics::plain(format!("{} was not opened, and is left as it is: {cause}", path.display()))
         };

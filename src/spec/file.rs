@@ -15,7 +15,7 @@ use super::model::{Retrigger, ScenarioKind, Timing};
 use super::source::{Diagnostic, Span, did_you_mean};
 
 const FORMAT: u64 = 1;
-const MOST_BYTES: usize = 8 << 20;
+pub(crate) const MOST_BYTES: usize = 8 << 20;
 pub(super) const MOST_NESTED_STATEMENTS: usize = 64;
 /// In ron's own levels, of which a statement inside another takes up to twelve.
 const MOST_NESTING: usize = 12 * (MOST_NESTED_STATEMENTS + 2);

@@ -20,6 +20,7 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use check::Query;
+pub(crate) use file::MOST_BYTES;
 pub(crate) use loose::Loose;
 pub use model::Spec;
 pub(crate) use model::*;

@@ -3,7 +3,7 @@
 use egui::{Align, Rect, RichText, Sense, Ui, vec2};
 
 use super::Shell;
-use crate::app::message::Message;
+use crate::app::message::{Message, Tab};
 use crate::app::model::{Hover, Opponent, Session, Stamp};
 use crate::app::theme::{self, ROW, Sign, icon};
 use crate::app::widgets::{self, event_text};
@@ -310,6 +310,9 @@ fn ended(ui: &mut Ui, shell: Shell<'_>, session: &Session, ending: &Ending) {
             {
                 ui.colored_label(sign.colour, "at");
                 shell.event_chip(ui, program, event, shell.palette.side(program.side(event)));
+            }
+            if shell.model.tabs[1] != Tab::Explain {
+                shell.on_click(&ui.link("Explain this"), || Message::Show(Tab::Explain));
             }
         });
         if let Some(situation) = session.moment.situation.as_ref().filter(|_| ending.kind == Kind::Deadlock) {

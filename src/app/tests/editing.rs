@@ -78,6 +78,6 @@ fn files_open_by_dialog_and_by_drop() {
 fn a_file_that_has_become_unreadable_is_not_overwritten() {
     let (mut window, file, _folder) = on_file(&example("hot-cold"));
     fs::write(&file, b"// caf\xe9").unwrap();
-    window.click("Source tab").fill("Spec text", "// mine").click("Save").shows("valid UTF-8");
+    window.click("Source tab").fill("Spec text", "// mine").click("Save").shows("is not UTF-8");
     assert_eq!(fs::read(&file).unwrap(), b"// caf\xe9");
 }

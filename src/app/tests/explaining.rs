@@ -38,7 +38,7 @@ fn a_repair_is_ranked_tried_undone_and_applied() {
         .lacks(GROUP_OF_670);
     assert_eq!(
         *window.0.state().model.document.edited,
-        crate::testing::example("car-to-x-defects").replace("> 1", ">= 1")
+        crate::testing::example("car-to-x-defects").replace("> 1", "> 0")
     );
 }
 

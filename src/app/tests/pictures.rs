@@ -24,7 +24,9 @@ fn the_window_renders() {
         .click("Examples")
         .click("Hot and cold")
         .click("stuck after 4 events")
-        .click("State graph tab").click("Histogram tab").click("Fit the graph")
+        .click("State graph tab")
+        .click("Histogram tab")
+        .click("Fit the graph")
         .photograph("deadlock");
     let mut window = Window::with(None, [1280.0, 720.0]);
     window.command("light dark").click(GROUP_OF_670).click("Sequence tab").photograph("sequence-light");

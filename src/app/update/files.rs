@@ -82,6 +82,7 @@ impl App {
         self.remember(&path);
         self.model.log = Some(Logbook::new(path, Default::default()));
         self.model.study = Study { origin: Origin::Log, ..Study::default() };
+        self.model.selection.clear();
         self.model.show(Tab::Log);
     }
 

@@ -6,7 +6,8 @@ use crate::spec::{BinaryOp, Expr, ExprKind, Quantifier, Signature, Span, Type, U
 
 impl Editor<'_> {
     pub(super) fn expression(&mut self, whole: &Expr) {
-        for part in whole.parts() {
+        // Of two edits that come to the same, that of a number then goes before that of its operator.
+        for part in whole.parts().into_iter().rev() {
             self.operator(whole.span, part);
             self.operand(whole.span, part);
         }

@@ -5,7 +5,7 @@ mod suspects;
 
 use std::sync::Arc;
 
-use egui::{Align, RichText, Ui};
+use egui::{RichText, Ui};
 
 use super::run_list::RunList;
 use super::{Shell, scrolled};
@@ -197,7 +197,7 @@ fn finding(ui: &mut Ui, shell: Shell<'_>, program: &Program, run: Option<&Trace>
     let indent = egui::Margin { left: 12 * finding.depth.min(8) as i8, right: 10, ..egui::Margin::ZERO };
     egui::Frame::NONE.inner_margin(indent).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = theme::ROW - 5.0;
-        ui.with_layout(egui::Layout::left_to_right(Align::Min).with_main_wrap(true), |ui| {
+        ui.horizontal_wrapped(|ui| {
             widgets::sentence(
                 ui,
                 &finding.text,
