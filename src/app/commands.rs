@@ -33,6 +33,7 @@ pub(super) enum Command {
     AcceptState,
     ResetSpec,
     Show(Tab),
+    Enlarge,
     SwitchTheme,
     Palette,
 }
@@ -105,6 +106,7 @@ pub(super) const COMMANDS: &[Entry] = &[
     entry("View", Command::Show(Tab::Objects), "Objects and watches", icon::CUBE, None),
     entry("View", Command::Show(Tab::Breakpoints), "Breakpoints", icon::RECORD, key(CTRL, Key::B)),
     entry("View", Command::Show(Tab::Experiments), "Experiments", icon::FLASK, None),
+    entry("View", Command::Enlarge, "Enlarge or shrink the middle tabs", icon::ARROWS_OUT_LINE_VERTICAL, key(CTRL, Key::M)),
     entry("View", Command::SwitchTheme, "Switch between light and dark", icon::CIRCLE_HALF, None),
     entry("View", Command::Palette, "Command palette", icon::COMMAND, key(CTRL, Key::K)),
 ];

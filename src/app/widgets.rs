@@ -246,7 +246,11 @@ pub(super) fn focus_input(ui: &Ui, label: &str) {
 pub(super) fn sentence(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     let mut job = LayoutJob::default();
     for (at, part) in text.split('`').enumerate() {
-        let (part, font) = if at % 2 == 0 { (pretty(part), theme::body()) } else { (part.to_owned(), theme::code()) };
+        let (part, font) = if at % 2 == 0 {
+            (pretty(part).replace(" → ", "\u{a0}→\u{a0}"), theme::body())
+        } else {
+            (part.to_owned(), theme::code())
+        };
         let background = if at % 2 == 0 { Color32::TRANSPARENT } else { Palette::of(ui).raised };
         job.append(
             &part,

@@ -128,7 +128,9 @@ impl Defect {
         let faults = self.keys.iter().copied().zip(self.examples.iter().cloned()).collect();
         let mut bases = vec![Base { program: self.program().clone(), so_far: None, faults }];
         let (mut repairs, mut spent) = (Repairs { found: Vec::new(), tried: 0, is_complete: true }, 0);
-        for _ in 0..MOST_EDITS {
+        for round in 1..=MOST_EDITS {
+            // Later rounds are left a share of the budget.
+            let allowance = budget.states - budget.states / 10 * (MOST_EDITS - round);
             let mut helping = Vec::new();
             // Once something works, only a few small edits can do better.
             let cheapest = repairs
@@ -143,7 +145,7 @@ impl Defect {
                 candidates
                     .retain(|edit| cheapest == f64::MAX || edit.size == Size::Word && so_far + edit.cost < cheapest);
                 for batch in candidates.chunks(BATCH) {
-                    if spent > budget.states || progress.is_cancelled() {
+                    if spent > allowance || progress.is_cancelled() {
                         repairs.is_complete = false;
                         break;
                     }

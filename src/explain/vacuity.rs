@@ -40,6 +40,7 @@ impl Probe {
                 match &witness.switched_off[..] {
                     [] => format!("It {how} as the spec stands"),
                     [one] => format!("It {how} once {} is off", name(one)),
+                    [_, _, _, _, ..] => format!("It {how} once all other scenarios are off"),
                     all => format!("It {how} once {} are off", listed(all.iter().map(name), "and")),
                 }
             }

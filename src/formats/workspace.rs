@@ -19,9 +19,8 @@ const MOST_BYTES: usize = 256 << 20;
 pub(crate) struct Workspace {
     pub format: u64,
     pub spec: SpecSource,
-    /// The editor's text, if it differs from the spec's.
     #[serde(default)]
-    pub unsaved_text: Option<String>,
+    pub unsaved: Option<Edits>,
     #[serde(default)]
     pub log: Option<LogSource>,
     #[serde(default)]
@@ -49,6 +48,14 @@ pub(crate) enum SpecSource {
         name: String,
         text: String,
     },
+}
+
+/// The spec's text as it was saved, and as it was in the editor. The first shows whether the file has changed since.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Edits {
+    pub from: String,
+    pub to: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

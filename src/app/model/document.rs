@@ -34,6 +34,13 @@ impl Document {
         Self { path, name, on_disk, edited: saved.clone(), running: saved.clone(), saved, clash: None }
     }
 
+    /// Takes up edits that were made to an earlier text. If the file has changed since, that is a clash.
+    pub fn resume(&mut self, earlier: &str, edited: &str) {
+        (self.on_disk, self.saved) = (styled_like(&self.on_disk, earlier), earlier.into());
+        (self.edited, self.running) = (edited.into(), edited.into());
+        self.reload();
+    }
+
     pub fn is_dirty(&self) -> bool {
         self.edited != self.saved
     }

@@ -50,6 +50,8 @@ pub(super) struct Model {
     pub configurations: Vec<(String, Tweaks, Baseline)>,
     /// The tab in front at the left, in the middle and at the right.
     pub tabs: [Tab; 3],
+    /// Whether the middle tabs take the stepper's room too.
+    pub is_enlarged: bool,
     pub pointed: Pointed,
     /// What waits for the user to settle unsaved edits.
     pub departure: Option<Departure>,
@@ -119,6 +121,7 @@ impl Model {
             sets: Vec::new(),
             configurations: Vec::new(),
             tabs: [Tab::Objects, Tab::Graph, Tab::Histogram],
+            is_enlarged: false,
             pointed: Pointed::default(),
             departure: None,
             notice: None,

@@ -1,5 +1,7 @@
 //! The model to and from the types of a workspace file.
 
+use std::collections::BTreeSet;
+
 use super::{Breakpoint, BreakpointKind, Document, Logbook, Model, Origin, Study, Tweaks};
 use crate::engine::{Acceptance, Config, Kind};
 use crate::formats::workspace::{self as file, SpecSource, Wanted, Workspace};
@@ -10,6 +12,11 @@ type Loaded<T> = Result<T, Diagnostics>;
 
 impl Model {
     pub fn workspace(&self) -> Workspace {
+        let runs = self.pending.runs.clone().or_else(|| self.session.as_ref().map(|it| it.timeline.saved()));
+        Workspace { runs: runs.unwrap_or_default(), ..self.without_runs() }
+    }
+
+    fn without_runs(&self) -> Workspace {
         let document = &self.document;
         let spec = document.path.clone().map(SpecSource::File);
         let named = self.sets.iter().map(|set| (set.name.clone(), set.recipe.clone()));
@@ -17,7 +24,9 @@ impl Model {
             format: file::FORMAT,
             spec: spec
                 .unwrap_or_else(|| SpecSource::Text { name: document.name.clone(), text: document.saved.to_string() }),
-            unsaved_text: document.is_dirty().then(|| document.edited.to_string()),
+            unsaved: document
+                .is_dirty()
+                .then(|| file::Edits { from: document.saved.to_string(), to: document.edited.to_string() }),
             log: self.log.as_ref().map(Logbook::source),
             configuration: self.tweaks.saved(),
             named_configurations: self
@@ -27,12 +36,7 @@ impl Model {
                 .collect(),
             breakpoints: self.breakpoints.iter().map(Breakpoint::saved).collect(),
             watches: self.watches.clone(),
-            runs: self
-                .pending
-                .runs
-                .clone()
-                .or_else(|| self.session.as_ref().map(|it| it.timeline.saved()))
-                .unwrap_or_default(),
+            runs: file::Runs::default(),
             traces: self.study.saved(&self.selection),
             named_sets: named.chain(self.pending.sets.iter().cloned()).collect(),
         }
@@ -43,9 +47,7 @@ impl Model {
             SpecSource::File(path) => Document::open(path)?,
             SpecSource::Text { name, text } => Document::unfiled(name, text),
         };
-        if let Some(text) = &workspace.unsaved_text {
-            (document.edited, document.running) = (text.as_str().into(), text.as_str().into());
-        }
+        workspace.unsaved.iter().for_each(|edits| document.resume(&edits.from, &edits.to));
         let (study, selection) = Study::loaded(&workspace.traces)?;
         let named = |(name, it): &(String, _)| Ok((name.clone(), Tweaks::loaded(it)?, Default::default()));
         Ok(Self {
@@ -67,21 +69,23 @@ impl Model {
 
     /// Whether leaving would lose something that took typing or naming. Clicks are cheap to repeat.
     pub fn has_unsaved_work(&self) -> bool {
-        let worth = |it: Workspace| {
+        let made = |it: &Workspace| {
+            let sets: BTreeSet<String> = it.named_sets.iter().map(|(name, _)| name.clone()).collect();
             (
-                it.configuration.temporary_scenarios,
-                it.named_configurations,
-                it.breakpoints,
-                it.named_sets.into_iter().map(|(name, _)| name).collect::<std::collections::BTreeSet<_>>(),
+                it.configuration.temporary_scenarios.clone(),
+                it.named_configurations.clone(),
+                it.breakpoints.clone(),
+                sets,
             )
         };
+        let now = self.without_runs();
         match &self.workspace {
             Some((_, saved)) => {
-                worth(self.workspace()) != worth(saved.clone())
-                    || self.tweaks.saved() != saved.configuration
-                    || self.study.saved(&[]).filters != saved.traces.filters
+                made(&now) != made(saved)
+                    || now.configuration != saved.configuration
+                    || now.traces.filters != saved.traces.filters
             }
-            None => worth(self.workspace()) != Default::default(),
+            None => made(&now) != Default::default(),
         }
     }
 }

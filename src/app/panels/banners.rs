@@ -15,6 +15,7 @@ use crate::app::widgets;
 pub(super) struct Banners {
     /// What is typed for the request for a path, while there is one.
     typed: Option<String>,
+    request: Option<(&'static str, Option<String>)>,
     /// The file that the user has been warned of replacing.
     warned: Option<PathBuf>,
 }
@@ -31,7 +32,8 @@ impl Banners {
     }
 
     fn path(&mut self, ui: &mut Ui, shell: Shell<'_>, request: &PathRequest) {
-        let is_new = self.typed.is_none();
+        let is_new = widgets::has_changed(&mut self.request, (request.prompt, request.name.clone()));
+        self.typed.take_if(|_| is_new);
         let typed = self.typed.get_or_insert_with(|| request.name.clone().unwrap_or_default());
         ui.label(request.prompt);
         let is_entered = widgets::input(ui, "Path", "", typed, 380.0);

@@ -28,13 +28,14 @@ mod violations;
 mod why;
 
 use std::cell::Cell;
+use std::ops::RangeInclusive;
 
 use egui::{CentralPanel, Frame, Margin, Panel, Response, Ui};
 
 use super::commands::Command;
 use super::message::{Message, Tab};
 use super::model::{Hover, Model, Session};
-use super::theme::{Palette, Sign};
+use super::theme::{Palette, Sign, icon};
 use super::widgets;
 use super::worker::{Job, Workers};
 use crate::engine::{EventId, InstanceId, Program};
@@ -170,7 +171,7 @@ impl Shell<'_> {
 impl Panels {
     pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
         let frame = Frame::new().fill(shell.palette.panel).inner_margin(Margin::symmetric(10, 6));
-        let size = ui.max_rect().size();
+        let width = ui.max_rect().width();
         Panel::top("toolbar").frame(frame).show(ui, |ui| {
             toolbar::show(ui, shell);
             self.banners.show(ui, shell);
@@ -183,11 +184,15 @@ impl Panels {
             return;
         };
         Panel::bottom("timeline").frame(frame).show(ui, |ui| timeline::show(ui, shell, session));
-        let side = |panel: Panel, share: f32| {
-            panel.frame(Frame::NONE).default_size(size.x * share).size_range(230.0..=size.x * 0.4)
+        let side = |ui: &Ui, panel: Panel, id, share: f32, least: f32| {
+            in_proportion(ui, panel.frame(Frame::NONE), id, (width, share), least..=width * 0.4)
         };
-        side(Panel::left("left"), 0.205).show(ui, |ui| self.left(ui, shell, session, frame));
-        side(Panel::right("right"), 0.28).min_size(330.0).show(ui, |ui| self.right(ui, shell, session, frame));
+        let left =
+            side(ui, Panel::left("left"), "left", 0.205, 230.0).show(ui, |ui| self.left(ui, shell, session, frame));
+        remember_share(ui, "left", width, left.response.rect.width());
+        let right =
+            side(ui, Panel::right("right"), "right", 0.28, 330.0).show(ui, |ui| self.right(ui, shell, session, frame));
+        remember_share(ui, "right", width, right.response.rect.width());
         CentralPanel::no_frame().show(ui, |ui| self.middle(ui, shell, session, frame));
     }
 
@@ -213,7 +218,11 @@ impl Panels {
         ];
         let has_log = shell.model.log.is_some() || shell.model.tabs[1] == Tab::Log;
         let tabs = &tabs[..tabs.len() - usize::from(!has_log)];
-        split(ui, "playout", 0.4, frame, |ui| self.playout.show(ui, shell, session));
+        if !shell.model.is_enlarged {
+            split(ui, "playout", 0.4, frame, |ui| self.playout.show(ui, shell, session));
+        }
+        let mut corner = ui.available_rect_before_wrap().shrink2(egui::vec2(8.0, 7.0));
+        corner.set_height(super::theme::ROW);
         rest(ui, frame, |ui| match shell.tabs(ui, 1, tabs) {
             Tab::Sequence => self.sequence.show(ui, shell, session),
             Tab::Scenario => scenario_chart::show(ui, shell, session),
@@ -225,6 +234,10 @@ impl Panels {
                 beside(ui, "run list", 215.0, |ui| self.run_list.show(ui, shell, session));
                 rest(ui, Frame::NONE, |ui| self.graph.show(ui, shell, session));
             }
+        });
+        let sign = if shell.model.is_enlarged { icon::ARROWS_IN_LINE_VERTICAL } else { icon::ARROWS_OUT_LINE_VERTICAL };
+        shell.on_click(&widgets::row_button(ui, &mut corner, sign, Command::Enlarge.entry().title), || {
+            Message::Command(Command::Enlarge)
         });
     }
 
@@ -247,13 +260,31 @@ impl Panels {
 
 /// The upper part of a column, which takes this share of it at first.
 fn split(ui: &mut Ui, id: &'static str, share: f32, frame: Frame, content: impl FnOnce(&mut Ui)) {
-    let height = ui.available_height();
-    let panel = Panel::top(id)
-        .frame(frame)
-        .resizable(true)
-        .default_size(height * share)
-        .size_range(90.0..=(height - 140.0).max(90.0));
-    panel.show(ui, |ui| contained(ui, content));
+    let room = ui.available_height();
+    let panel = in_proportion(
+        ui,
+        Panel::top(id).frame(frame).resizable(true),
+        id,
+        (room, share),
+        90.0..=(room - 140.0).max(90.0),
+    );
+    let height = panel.show(ui, |ui| contained(ui, content)).response.rect.height();
+    remember_share(ui, id, room, height);
+}
+
+/// egui keeps a panel's size when the room for it changes. This keeps its share of the room, which is `usual` at first.
+fn in_proportion(ui: &Ui, panel: Panel, id: &str, (room, usual): (f32, f32), sizes: RangeInclusive<f32>) -> Panel {
+    let (known_room, share) =
+        ui.data_mut(|data| data.get_persisted(egui::Id::new(("share", id)))).unwrap_or((0.0, usual));
+    if known_room == room {
+        panel.size_range(sizes)
+    } else {
+        panel.exact_size((room * share).min(*sizes.end()).max(*sizes.start()))
+    }
+}
+
+fn remember_share(ui: &Ui, id: &str, room: f32, size: f32) {
+    ui.data_mut(|data| data.insert_persisted(egui::Id::new(("share", id)), (room, size / room)));
 }
 
 /// A list at the left of a tab.

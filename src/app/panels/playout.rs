@@ -48,7 +48,11 @@ impl Playout {
             _ => widgets::banner(ui, shell.palette.requested, |ui| {
                 ui.colored_label(
                     shell.palette.requested,
-                    "The run ends normally: nothing is enabled, requested or owed.",
+                    if moment.situation.as_ref().is_some_and(|it| session.program.is_finished(&it.state)) {
+                        "The run ends normally, at a Finish."
+                    } else {
+                        "The run ends normally: nothing is enabled, requested or owed."
+                    },
                 );
             }),
         });

@@ -171,6 +171,7 @@ pub(super) fn aligned_rows(
         for (mut half, name) in
             <[_; 2]>::from(rect.split_left_right_at_fraction(0.5)).into_iter().zip(names(widgets::short_label_text))
         {
+            half.max.x -= theme::GAP;
             paint_text(
                 ui,
                 &mut half,

@@ -50,7 +50,9 @@ fn explanations_and_logs_render() {
     window
         .click(GROUP_OF_670)
         .click("Explain tab")
+        .command("enlarge")
         .photograph("causes")
+        .command("enlarge")
         .click("Turning point")
         .photograph("turning-point");
     window.click("Suspects").photograph("suspects").click("Repairs").photograph("repairs");

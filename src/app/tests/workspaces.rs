@@ -118,3 +118,29 @@ fn a_panic_in_a_worker_becomes_a_message() {
     window.click(GROUP_OF_670).0.state().workers.spawn(|_| panic!("on purpose"));
     window.settle().shows("a bug in playout: on purpose").shows("Step 7 of 7");
 }
+
+#[test]
+fn unsaved_edits_in_a_workspace_never_overwrite_a_newer_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (spec, workspace) = (folder.path().join("bath.ron"), folder.path().join("case.playout"));
+    fs::write(&spec, example("hot-cold")).unwrap();
+    let mut window = Window::with(Some(&spec), [1600.0, 1400.0]);
+    saved_as(window.click("Source tab").fill("Spec text", &example("philosophers")), &workspace);
+    fs::write(&spec, example("elevator")).unwrap();
+    Window::with(Some(&workspace), [1600.0, 1400.0])
+        .shows("Another program changed")
+        .shows("deadlock of Philosopher")
+        .command("save")
+        .shows("was not saved");
+    assert_eq!(fs::read_to_string(&spec).unwrap(), example("elevator"));
+}
+
+#[test]
+fn panels_keep_their_share_of_a_resized_window() {
+    let mut window = Window::new();
+    let share = |window: &Window, height: f32| window.node("State graph tab").rect().top() / height;
+    let before = share(&window, 1400.0);
+    window.0.set_size(egui::vec2(1280.0, 720.0));
+    assert!((share(window.settle(), 720.0) - before).abs() < 0.03);
+    assert!(share(window.command("enlarge").lacks("active instances"), 720.0) < 0.1);
+}

@@ -56,6 +56,7 @@ impl App {
         };
         let model = &mut self.model;
         (model.driving, model.limits, model.desk) = (old.driving, old.limits.clone(), std::mem::take(&mut old.desk));
+        model.desk.path_request = None;
         old.tabs.into_iter().for_each(|tab| model.show(tab));
         // People open the log first as often as the spec.
         if !model.pending.is_due && old.log.is_some() {
@@ -67,6 +68,13 @@ impl App {
         match departure {
             Departure::File(path) => self.remember(&path),
             Departure::New => self.model.show(Tab::Source),
+            Departure::Example(number) => {
+                self.model.notice = EXAMPLES[number]
+                    .text
+                    .lines()
+                    .find_map(|line| line.strip_prefix("// ").filter(|it| it.starts_with("Try:")))
+                    .map(str::to_owned)
+            }
             Departure::Recovered(copy) => {
                 // The old copy goes only once this window has one of its own.
                 let work = self.model.workspace();
@@ -74,7 +82,7 @@ impl App {
                 self.report(kept.and_then(|()| recovery::discard(&copy)));
                 self.model.desk.recoverable = None;
             }
-            _ => {}
+            Departure::Quit => {}
         }
     }
 

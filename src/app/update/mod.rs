@@ -144,6 +144,7 @@ impl App {
             } else {
                 egui::Theme::Dark
             }),
+            Command::Enlarge => self.model.is_enlarged ^= true,
             Command::Palette => self.panels.palette.toggle(),
         }
     }

@@ -11,7 +11,7 @@ use super::layout::TEXT;
 use crate::app::drawing::Drawing;
 
 /// Below these, labels would be too small to read, and only those that matter most are kept.
-const EDGE_LABEL_ZOOM: f32 = 0.62;
+pub(super) const EDGE_LABEL_ZOOM: f32 = 0.62;
 const NODE_LABEL_ZOOM: f32 = 0.45;
 
 pub(super) type Canvas = egui_graphs::Graph<NodeLook, EdgeLook, Directed, DefaultIx, NodeShape, EdgeShape>;

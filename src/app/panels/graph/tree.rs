@@ -4,7 +4,7 @@ use egui::{Response, Stroke, Ui, vec2};
 use egui_graphs::MetadataFrame;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 
-use super::shapes::{Canvas, Stage};
+use super::shapes::{Canvas, EDGE_LABEL_ZOOM, Stage};
 use super::{View, layout};
 use crate::app::message::Message;
 use crate::app::model::Session;
@@ -45,6 +45,11 @@ impl Tree {
             self.camera.zoom = 0.86;
             self.camera.pan =
                 vec2(view.rect.width() / 2.0, 40.0) - root.unwrap_or_default().to_vec2() * self.camera.zoom;
+            let mut fitted = self.camera.clone();
+            drawn.iter().for_each(|(_, canvas)| super::camera::fit(&mut fitted, canvas, view.rect.size()));
+            if fitted.zoom >= EDGE_LABEL_ZOOM {
+                self.camera = fitted;
+            }
             self.drawn = Some(drawn);
         }
         let (tree, canvas) = match self.drawn.as_mut().filter(|_| self.job.progress().is_none()) {
