@@ -57,7 +57,7 @@ pub(crate) struct Repair {
     pub(super) places: Vec<(usize, Span)>,
     pub(super) merit: f64,
     cost: f64,
-    /// States and transitions, by which repairs that only say the same in other words are told.
+    /// States and transitions.
     graph_size: [usize; 2],
     replaced: Vec<usize>,
 }
@@ -78,6 +78,13 @@ impl Repair {
     pub fn diff(&self, spec: &Spec) -> String {
         let diff = similar::TextDiff::from_lines(spec.file_text(), &self.text);
         diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
+    }
+
+    /// Whether the other seems to say the same in other words.
+    fn comes_to_the_same(&self, other: &Self) -> bool {
+        let scenarios = |it: &Self| it.places.iter().map(|(scenario, _)| *scenario).collect::<BTreeSet<_>>();
+        (scenarios(self), self.graph_size, self.behaviour_kept)
+            == (scenarios(other), other.graph_size, other.behaviour_kept)
     }
 
     pub fn labelled(&self) -> String {
@@ -131,67 +138,73 @@ impl Defect {
         for round in 1..=MOST_EDITS {
             // Later rounds are left a share of the budget.
             let allowance = budget.states - budget.states / 10 * (MOST_EDITS - round);
-            let mut helping = Vec::new();
-            // Once something works, only a few small edits can do better.
-            let cheapest = repairs
-                .found
-                .iter()
-                .filter(|it| !it.weakens || it.cost < 2.0)
-                .map(|it| it.cost)
-                .fold(f64::MAX, f64::min);
-            for base in &bases {
-                let so_far = base.so_far.as_ref().map_or(0.0, |it| it.cost);
-                let mut candidates = search.candidates(base);
-                candidates
-                    .retain(|edit| cheapest == f64::MAX || edit.size == Size::Word && so_far + edit.cost < cheapest);
-                for batch in candidates.chunks(BATCH) {
-                    if spent > allowance || progress.is_cancelled() {
-                        repairs.is_complete = false;
-                        break;
-                    }
-                    for (attempt, states) in batch.par_iter().map(|edit| search.attempt(base, edit)).collect::<Vec<_>>()
-                    {
-                        (spent, repairs.tried) = (spent + 50 + states, repairs.tried + 1);
-                        match attempt {
-                            Attempt::Failed => {}
-                            Attempt::Undecided => repairs.is_complete = false,
-                            Attempt::Helps(base) => helping.push(*base),
-                            Attempt::Works(repair) => repairs.found.push(repair),
-                        }
-                    }
-                    let merit = |base: &Base| base.so_far.as_ref().map_or(0.0, |it| it.merit);
-                    helping.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-                    helping.truncate(BEAM);
-                    progress.announce(format!(
-                        "{} tried, of which {} work",
-                        counted(repairs.tried, "edit"),
-                        grouped(repairs.found.len())
-                    ));
-                }
-            }
-            bases = helping;
+            bases = search.round(&bases, &mut repairs, &mut spent, allowance);
         }
-        repairs.found.sort_by(|a, b| a.weakens.cmp(&b.weakens).then(b.merit.total_cmp(&a.merit)));
-        let mut kept: Vec<Repair> = Vec::new();
-        for repair in repairs.found {
-            let scenario = |repair: &Repair| repair.places.first().map(|(scenario, _)| *scenario);
-            let rivals = kept.iter().filter(|it| scenario(it) == scenario(&repair)).count();
-            let effect = |it: &Repair| (scenario(it), it.graph_size, it.behaviour_kept);
-            let is_new =
-                kept.iter().all(|it| it.text != repair.text && (repair.weakens || effect(it) != effect(&repair)));
-            kept.extend((rivals < MOST_FOR_ONE_SCENARIO && is_new).then_some(repair));
-        }
-        Repairs { found: kept, ..repairs }
+        Repairs { found: best_of(repairs.found), ..repairs }
     }
 }
 
+fn best_of(mut found: Vec<Repair>) -> Vec<Repair> {
+    found.sort_by(|a, b| a.weakens.cmp(&b.weakens).then(b.merit.total_cmp(&a.merit)));
+    let scenario = |repair: &Repair| repair.places.first().map(|(scenario, _)| *scenario);
+    let mut kept: Vec<Repair> = Vec::new();
+    for repair in found {
+        let rivals = kept.iter().filter(|it| scenario(it) == scenario(&repair)).count();
+        let is_new = kept.iter().all(|it| it.text != repair.text && (repair.weakens || !it.comes_to_the_same(&repair)));
+        kept.extend((rivals < MOST_FOR_ONE_SCENARIO && is_new).then_some(repair));
+    }
+    kept
+}
+
 impl Search<'_> {
+    /// Tries one more edit on each base, and gives the bases for the next round.
+    fn round(&self, bases: &[Base], repairs: &mut Repairs, spent: &mut usize, allowance: usize) -> Vec<Base> {
+        let mut helping: Vec<Base> = Vec::new();
+        // Once something works, only a few small edits can do better.
+        let cheapest =
+            repairs.found.iter().filter(|it| !it.weakens || it.cost < 2.0).map(|it| it.cost).reduce(f64::min);
+        for base in bases {
+            let so_far = base.so_far.as_ref().map_or(0.0, |it| it.cost);
+            let mut candidates = self.candidates(base);
+            candidates.retain(|edit| {
+                cheapest.is_none_or(|cheapest| edit.size == Size::Word && so_far + edit.cost <= cheapest)
+            });
+            for batch in candidates.chunks(BATCH) {
+                if *spent > allowance || self.progress.is_cancelled() {
+                    repairs.is_complete = false;
+                    break;
+                }
+                for (attempt, states) in batch.par_iter().map(|edit| self.attempt(base, edit)).collect::<Vec<_>>() {
+                    (*spent, repairs.tried) = (*spent + 50 + states, repairs.tried + 1);
+                    match attempt {
+                        Attempt::Failed => {}
+                        Attempt::Undecided => repairs.is_complete = false,
+                        Attempt::Helps(base) => helping.push(*base),
+                        Attempt::Works(repair) => repairs.found.push(repair),
+                    }
+                }
+                let merit = |base: &Base| base.so_far.as_ref().map_or(0.0, |it| it.merit);
+                helping.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+                helping.dedup_by(|a, b| {
+                    a.so_far.as_ref().zip(b.so_far.as_ref()).is_some_and(|(a, b)| a.comes_to_the_same(b))
+                });
+                helping.truncate(BEAM);
+                self.progress.announce(format!(
+                    "{} tried, of which {} work",
+                    counted(repairs.tried, "edit"),
+                    grouped(repairs.found.len())
+                ));
+            }
+        }
+        helping
+    }
+
     /// The smallest first, and among those of one size the most suspicious.
     fn candidates(&self, base: &Base) -> Vec<Edit> {
         let program = &base.program;
         let mut edits = edits(&program.spec, |scenario| program.is_on(scenario));
         edits.retain(|edit| base.so_far.is_none() || !self.weakens(edit));
-        edits.sort_by(|a, b| a.size.cmp(&b.size).then(self.suspicion(b).total_cmp(&self.suspicion(a))));
+        edits.sort_by(|a, b| a.cost.total_cmp(&b.cost).then(self.suspicion(b).total_cmp(&self.suspicion(a))));
         edits
     }
 

@@ -335,3 +335,10 @@ fn injected_defects_are_real_and_mostly_found() {
     assert!(trials.len() == 6 && trials.iter().filter(|it| it.rank == Some(1)).count() >= 3);
     assert!(injection::inject(&explore(&program(&example("hot-cold"))), 1, 0, &Arc::default()).is_err());
 }
+
+#[test]
+fn all_three_defects_are_repaired_together() {
+    let text = example("car-to-x-defects");
+    let (_, repairs) = remedies(&defect_in(&text, &Config::new(), None));
+    assert_eq!(repairs.found[0].text, text.replace("> 1", "> 0").replace("            enabled: false,\n", ""));
+}

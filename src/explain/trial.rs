@@ -21,6 +21,8 @@ const WORTH_OF_HOPELESS: f64 = 0.15;
 pub(super) struct Yardstick<'a> {
     defect: &'a Defect,
     before: Liveliness,
+    /// Whether going on for ever is itself the defect, and not only the way in which some runs go on.
+    may_stop: bool,
 }
 
 pub(super) struct Verdict {
@@ -73,7 +75,15 @@ pub(super) fn has_cycle(exploration: &Exploration) -> bool {
 
 impl<'a> Yardstick<'a> {
     pub fn new(defect: &'a Defect) -> Self {
-        Self { defect, before: Liveliness::of(&defect.exploration) }
+        let graph = defect.graph();
+        let is_met_on_the_way = |must| {
+            let mut edges = graph.state_ids().flat_map(|state| graph.edges(state));
+            edges.any(|edge| graph.leaves(edge, must) && edge.target.state().is_some_and(|it| defect.to_exit.has(it)))
+        };
+        let mut endless =
+            defect.exploration.groups.iter().filter(|it| defect.keys.contains(&it.key) && !it.cycle.is_empty());
+        let may_stop = endless.any(|group| !group.starved.is_some_and(is_met_on_the_way));
+        Self { defect, before: Liveliness::of(&defect.exploration), may_stop }
     }
 
     pub fn explore(&self, program: Program, progress: &Progress) -> Exploration {
@@ -97,7 +107,6 @@ impl<'a> Yardstick<'a> {
         // A request for the wrong event is put right by one for another, as long as as many events still occur.
         let is_replaced =
             |event| replaced.contains(&program.signature_of(event)) && now.events.len() >= before.events.len();
-        let cycle_is_the_defect = self.defect.examples.iter().any(|run| run.cycle > 0);
         let passed_before = self.defect.graph().state_count() > 0 && !self.defect.hopeless.has(0);
         if let Some(&lost) =
             before.events.difference(&now.events).find(|&&event| !is_replaced(event) && self.matters(event, &now))
@@ -107,7 +116,7 @@ impl<'a> Yardstick<'a> {
             (0..program.roster.len()).find(|&it| changed.program().roster[it].is_empty() && program.is_on(it))
         {
             Some(format!("{} has no instances any more", program.spec.scenarios[idle].name))
-        } else if before.goes_on && !now.goes_on && !cycle_is_the_defect {
+        } else if before.goes_on && !now.goes_on && !self.may_stop {
             Some("no run goes on for ever any more".to_owned())
         } else if (before.finishes || now.events.is_empty()) && passed_before && !now.finishes && !now.goes_on {
             Some("no run comes to a proper end any more".to_owned())
