@@ -284,3 +284,16 @@ fn the_manual_s_commands_and_specs_work() {
         assert!(answer.code < 2 && !answer.out.is_empty(), "{command:?}: {}", answer.error);
     }
 }
+
+#[test]
+fn replay_says_what_it_did_not_judge() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("log.seq");
+    std::fs::write(&file, "\"hot\"\nhot\nFrom here on, the events repeat for ever.\n\"cold\"\n").unwrap();
+    let answer = playout(&["replay", "specs/hot-cold.ron", file.to_str().unwrap()]);
+    assert!(
+        answer.error.contains("`hot` names an event")
+            && answer.out.contains("1 notSure")
+            && answer.out.contains("played once")
+    );
+}

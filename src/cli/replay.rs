@@ -41,6 +41,15 @@ impl Replay {
         let program = judge.program.clone();
         let (mut traces, mut is_open) = (IndexMap::<String, Judgement>::new(), false);
         let take = |record: Record<'_>| {
+            if let Entry::Comment(text) = record.entry {
+                if program.known_event(text.trim_end_matches('"')).is_some() {
+                    let _ = writeln!(
+                        io::stderr(),
+                        "warning: the line `{text}` names an event, but with no quote before it, it is a comment"
+                    );
+                }
+                return Ok(());
+            }
             let known =
                 record.trace.map_or(traces.len().checked_sub(1).filter(|_| is_open), |id| traces.get_index_of(id));
             let had_failed = known.is_some_and(|at| traces[at].failure.is_some());
@@ -52,7 +61,8 @@ impl Replay {
                     .take(&mut traces[at], label, time)
                     .map_err(|cause| format!("{cause} (--skip-undeclared passes over such events)"))?,
                 Entry::Deadlock => judge.halt(&mut traces[at]),
-                Entry::Cycle | Entry::End => {}
+                Entry::Cycle => traces[at].is_endless = true,
+                Entry::Comment(_) | Entry::End => {}
             }
             if let Some((id, judgement)) =
                 traces.get_index(at).filter(|(_, it)| !had_failed && it.failure.is_some() && self.follows())
@@ -115,6 +125,7 @@ fn to_json(program: &Program, id: &str, judgement: &Judgement) -> Value {
         "event": failure.and_then(|it| it.event).map(|it| program.event_name(it)),
         "reason": failure.map(|it| &it.reason),
         "skipped": judgement.skipped,
+        "caveats": judgement.caveats().collect::<Vec<_>>(),
         "guarantees": guarantees.collect::<Vec<_>>(),
         "margins": margins.collect::<Vec<_>>(),
         "longest_wait": by_events,
@@ -140,9 +151,7 @@ fn to_text(program: &Program, traces: &IndexMap<String, Judgement>, is_announced
         lines.extend(
             remarks.map(|(text, at, span)| format!("  {text} (event {}, line {})", grouped(at), program.line(span))),
         );
-        lines.extend(
-            (judgement.skipped > 0).then(|| format!("  {} skipped.", counted(judgement.skipped, "undeclared event"))),
-        );
+        lines.extend(judgement.caveats().map(|caveat| format!("  {caveat}")));
     }
     let count = |verdict: Verdict| {
         format!("{} {}", grouped(traces.values().filter(|it| it.verdict() == verdict).count()), verdict.name())

@@ -126,11 +126,6 @@ impl Program {
             .collect()
     }
 
-    /// How a run would end if it stopped in this state.
-    pub fn stopping(&self, situation: &Situation) -> Option<Ending> {
-        self.dead_end(&situation.state, |instance| first_request(&situation.offers[instance]))
-    }
-
     /// How a run ends in a state where nothing is enabled.
     pub(super) fn dead_end(&self, state: &[u64], request: impl Fn(InstanceId) -> Option<Fault>) -> Option<Ending> {
         let open_must = |instance| {

@@ -1,16 +1,16 @@
 //! Slices in sentences: for one run, and for the group as a whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::defect::Defect;
 use super::finding::{Finding, Passage};
 use super::replay::{Replay, Replayer};
 use super::slice::{Cause, Role, Slice};
-use crate::engine::{Program, Standing};
+use crate::engine::{Kind, Program, Standing};
 use crate::explore::GroupKey;
-use crate::spec::Span;
-use crate::text::{listed, percent};
+use crate::spec::{Side, Span};
+use crate::text::{counted, listed, percent};
 use crate::traces::Trace;
 
 impl Slice {
@@ -21,7 +21,10 @@ impl Slice {
         let violated = slice.causes.iter().filter(|cause| cause.role == Role::Violated).map(finding);
         let endless = (replay.cycle > 0).then(|| {
             let first = replay.events.len() - replay.cycle;
-            Finding::new(format!("Steps {} to {} repeat for ever.", first + 1, replay.events.len())).at_step(first)
+            let is_alone = replay.events[first..].iter().all(|&event| program.side(event) == Side::System);
+            let diverges = is_alone && keys.iter().any(|key| key.kind == Kind::Divergence);
+            let rest = if diverges { " The system never gives the environment another turn." } else { "" };
+            Finding::new(format!("From step {} on, the run goes round for ever.{rest}", first + 1)).at_step(first + 1)
         });
         let passages = [
             ("The violation", violated.chain(endless).chain(waits(&replay)).collect()),
@@ -41,8 +44,9 @@ impl Slice {
         }
         let below = |parent, depth| reasons.get(&parent).into_iter().flatten().rev().map(move |&id| (id, depth));
         let (mut findings, mut open) = (Vec::new(), below(None, 0).collect::<Vec<_>>());
+        let mut said = BTreeSet::new();
         while let Some((id, depth)) = open.pop() {
-            findings.push(Finding { depth, ..finding(&self.causes[id]) });
+            findings.extend(said.insert(&self.causes[id].text).then(|| Finding { depth, ..finding(&self.causes[id]) }));
             open.extend(below(Some(id), depth + 1));
         }
         findings
@@ -78,16 +82,15 @@ fn waits(replay: &Replay) -> Vec<Finding> {
         let (name, since) = (&program.instances[must.instance].name, replay.rests_since(must));
         let what =
             if awaited.is_empty() { "its condition".to_owned() } else { listed(program.event_names(&awaited), "or") };
-        let length = crate::text::counted(replay.events.len() - since, "event");
+        let length = counted(replay.events.len() - since, "event");
         let text = format!("{name} has waited for {what} since {}, through {length}.", replay.name_of_step(since));
         findings.push(Finding::new(text).at_step(since).at(program.statement(must).span));
         concerned.extend(awaited);
     }
-    let receivers: std::collections::BTreeSet<usize> =
-        concerned.iter().filter_map(|&it| Some(program.route(it)?[1])).collect();
+    let receivers: BTreeSet<usize> = concerned.iter().filter_map(|&it| Some(program.route(it)?[1])).collect();
     for object in receivers {
         let before_end = &replay.events[..replay.states.len().saturating_sub(1)];
-        for side in [crate::spec::Side::System, crate::spec::Side::Environment] {
+        for side in [Side::System, Side::Environment] {
             let is_to_it =
                 |&event: &_| program.side(event) == side && program.route(event).is_some_and(|it| it[1] == object);
             if let Some(at) = before_end.iter().rposition(is_to_it) {
@@ -136,7 +139,7 @@ impl Defect {
         let (spec, slices) = (&self.program().spec, self.slices());
         let mut counts: BTreeMap<(Span, Option<usize>), usize> = BTreeMap::new();
         for slice in &slices {
-            let places: std::collections::BTreeSet<_> = slice.causes.iter().map(|it| (it.span, it.scenario)).collect();
+            let places: BTreeSet<_> = slice.causes.iter().map(|it| (it.span, it.scenario)).collect();
             places.into_iter().for_each(|place| *counts.entry(place).or_default() += 1);
         }
         [true, false].map(|is_shared| {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::engine::{EventId, Program};
-use crate::explore::{Distances, Exploration, Graph, Group, GroupKey, Progress, Resistance, StateId, Target, defects};
+use crate::explore::{
+    Distances, Edge, Exploration, Graph, Group, GroupKey, Progress, Resistance, StateId, Target, defects,
+};
 use crate::traces::{Bound, Collection, Selector, Trace, TraceSet};
 
 /// Of the failing runs, and of the passing ones.
@@ -20,7 +22,7 @@ pub(crate) struct Defect {
     /// For each state where a run can fail: the events that are still to come, and how many of them are a cycle.
     pub(super) exits: BTreeMap<StateId, Trace>,
     pub(super) to_exit: Distances,
-    /// The states from which every run ends in some defect, or starves one of these groups' `must`s.
+    /// The states from which every run ends in some defect, or stays in one of these groups for ever.
     pub(super) hopeless: Distances,
     pub(super) failing: Vec<Trace>,
     pub(super) passing: Vec<Trace>,
@@ -178,12 +180,27 @@ fn exits(graph: &Graph, groups: &[&Group], keys: &[GroupKey]) -> BTreeMap<StateI
     exits
 }
 
-/// The states that rest at a group's starved `must`, with no way left to leave it.
+/// The states from which no run gets out of an endless group: it cannot leave the starved `must`, or the environment
+/// never has another turn.
 fn starving(exploration: &Exploration, group: &Group) -> Vec<StateId> {
     let (graph, outlook) = (&exploration.graph, exploration.outlook());
-    let Some(must) = group.starved else { return Vec::new() };
-    let resting = || graph.state_ids().filter(|&state| graph.program.rests_at(graph.state(state), must));
-    let leaving = resting().filter(|&state| graph.edges(state).any(|edge| graph.leaves(edge, must)));
+    if group.cycle.is_empty() {
+        return Vec::new();
+    }
+    let caught = || graph.state_ids().filter(|&state| is_caught(graph, group, state));
+    let gets_out = |edge: Edge| match group.starved {
+        Some(must) => graph.leaves(edge, must),
+        None => edge.target.state().is_some_and(|target| !is_caught(graph, group, target)),
+    };
+    let leaving = caught().filter(|&state| graph.edges(state).any(gets_out));
     let relief = outlook.predecessors.distances(graph, Resistance::None, leaving.map(|state| (state, None)));
-    resting().filter(|&state| !relief.has(state) && !outlook.leads_to_unexplored(state)).collect()
+    caught().filter(|&state| !relief.has(state) && !outlook.leads_to_unexplored(state)).collect()
+}
+
+/// Whether a state rests at an endless group's `must` or, for a divergence, is in the middle of a superstep.
+pub(super) fn is_caught(graph: &Graph, group: &Group, state: StateId) -> bool {
+    match group.starved {
+        Some(must) => graph.program.rests_at(graph.state(state), must),
+        None => !group.cycle.is_empty() && graph.edges(state).any(|edge| graph.is_by_system(edge)),
+    }
 }

@@ -28,8 +28,11 @@ pub(crate) struct Toggle {
 impl Isolation {
     pub fn describe(&self, program: &Program) -> String {
         let names: Vec<&str> = self.needed.iter().map(|&it| program.spec.scenarios[it].name.as_str()).collect();
-        let rest =
-            if self.is_complete { "It needs each of them." } else { "Some searches were cut short, so fewer may do." };
+        let rest = if self.is_complete {
+            "With any fewer it does not."
+        } else {
+            "Some searches were cut short, so fewer may do."
+        };
         format!(
             "The defect still shows with only these scenarios: {}. {rest}",
             if names.is_empty() { "none".to_owned() } else { names.join(", ") }

@@ -97,6 +97,11 @@ impl Replay {
         self.program.musts().filter(is_starved).collect()
     }
 
+    /// A step of the cycle that takes this event.
+    pub fn step_in_cycle(&self, event: EventId) -> Option<usize> {
+        (self.events.len() - self.cycle..self.events.len()).find(|&at| self.events[at] == event).map(|at| at + 1)
+    }
+
     pub fn name_of_step(&self, step: usize) -> String {
         step.checked_sub(1).map_or("the start".to_owned(), |at| self.program.event_name(self.events[at]))
     }

@@ -254,6 +254,13 @@ impl Slicer<'_> {
             if self.asked.contains(&Question::Not(offer.event, time)) || replay.events.get(time) == Some(&offer.event) {
                 continue;
             }
+            if let Some(step) = replay.step_in_cycle(offer.event) {
+                let text =
+                    format!("{name} meets {} in every round, and gets no further.", program.event_name(offer.event));
+                let cause = self.note(Role::Prevented, Some(instance), offer.span, Some(step), text);
+                self.ask(cause, [Question::Step(step), Question::There(instance, step)]);
+                continue;
+            }
             let verb = if offer.stance.requests() { "requests" } else { "waits for" };
             let text = format!("{name} {verb} {}, which does not come.", program.event_name(offer.event));
             let cause = self.note(Role::Awaited, Some(instance), offer.span, Some(time), text);
@@ -266,6 +273,9 @@ impl Slicer<'_> {
         let why = Why::of(program, &replay.situations[time], event, (&replay.events[..time], &replay.states));
         let (name, declared) = (program.event_name(event), program.signature(event).span);
         match &why.standing {
+            _ if replay.step_in_cycle(event).is_some() => {
+                self.ask_here(replay.step_in_cycle(event).map(Question::Step))
+            }
             Standing::Prevented(blocks) => {
                 for &(blocker, block) in blocks {
                     let text = format!("{} blocks {name}.", program.instances[blocker].name);

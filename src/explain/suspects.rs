@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::defect::Defect;
 use super::diagnosis::{LARGEST, Scenarios, diagnoses};
 use super::finding::{Finding, Passage};
-use super::repair::Repairs;
+use super::repair::{Repair, Repairs};
 use super::replay::Replayer;
 use super::slice::{Role, Slice};
 use super::trial::Yardstick;
@@ -17,6 +17,7 @@ use crate::traces::Trace;
 
 /// Each step away from the violation weakens a cause by this factor.
 const FADING: f64 = 0.92;
+const EASE_OF_WEAKENING: f64 = 0.25;
 
 #[derive(Clone)]
 pub(crate) struct Suspects {
@@ -136,7 +137,9 @@ fn weight(role: Role) -> f64 {
 impl Suspects {
     pub fn with_repairs(&self, defect: &Defect, repairs: &Repairs) -> Self {
         let mut suspects = self.clone();
-        let best = repairs.found.iter().map(|repair| repair.merit).fold(f64::MIN, f64::max);
+        // Whatever the fault, the violated scenario can be edited so as not to mind it.
+        let merit = |repair: &Repair| repair.merit - if repair.weakens { EASE_OF_WEAKENING } else { 0.0 };
+        let best = repairs.found.iter().map(merit).fold(f64::MIN, f64::max);
         for (repair, (scenario, span)) in repairs.found.iter().flat_map(|it| std::iter::repeat(it).zip(&it.places)) {
             let at = suspects.ranking.iter().position(|it| it.scenario == *scenario).unwrap_or_else(|| {
                 let span = defect.program().spec.scenarios[*scenario].span;
@@ -144,7 +147,7 @@ impl Suspects {
                 suspects.ranking.len() - 1
             });
             // Any repair counts for something, and one as good as the best counts in full.
-            let signal = 0.2 + 0.8 * (5.0 * (repair.merit - best)).exp();
+            let signal = 0.2 + 0.8 * (5.0 * (merit(repair) - best)).exp();
             if signal > suspects.ranking[at].signals[0] {
                 (suspects.ranking[at].signals[0], suspects.ranking[at].span) = (signal, *span);
             }
@@ -163,8 +166,9 @@ impl Suspects {
             let names = scenarios.iter().map(|&it| &program.spec.scenarios[it].name);
             Some(Finding::new(listed(names, "and")).at(program.spec.scenarios[*scenarios.first()?].span))
         };
-        let title =
-            format!("Diagnoses: up to {LARGEST} rules and assumptions that could together avoid each failing run");
+        let title = format!(
+            "Diagnoses: on each line, up to {LARGEST} scenarios that could avoid these runs by behaving differently"
+        );
         Passage::new(title, None, self.diagnoses.iter().filter_map(finding))
     }
 

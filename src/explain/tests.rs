@@ -342,3 +342,30 @@ fn all_three_defects_are_repaired_together() {
     let (_, repairs) = remedies(&defect_in(&text, &Config::new(), None));
     assert_eq!(repairs.found[0].text, text.replace("> 1", "> 0").replace("            enabled: false,\n", ""));
 }
+
+#[test]
+fn an_endless_superstep_is_explained_as_one() {
+    let text = r#"Spec(events: {"go": Environment(spontaneous: false), "spin": System(), "done": System()}, scenarios: [
+        Assumption(name: "Go", body: [Request("go")]),
+        Rule(name: "Work", trigger: "go", body: [While(cond: true, body: [Request("spin")]), Request("done")]),
+        Monitor(name: "Done", trigger: "go", body: [Sync(wait_for: "done", must: true)])])"#;
+    let said = |kind| {
+        let defect = Defect::of(
+            &explore(&program(text)),
+            &[Selector { kind: Some(kind), ..Selector::default() }],
+            &Arc::default(),
+        )
+        .unwrap();
+        assert_eq!(defect.nearest_passing(&defect.examples[0]), None);
+        told(&defect.explain(Budget { states: 0 }, &Progress::default()).passages)
+    };
+    let (divergence, liveness) = (said(Kind::Divergence), said(Kind::Liveness));
+    assert!(
+        divergence.contains("never gives the environment another turn") && divergence.contains("Every run fails"),
+        "{divergence}"
+    );
+    assert!(
+        liveness.contains("Work meets spin in every round") && !liveness.contains("spin, which does not come"),
+        "{liveness}"
+    );
+}

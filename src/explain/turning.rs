@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::FxHashMap;
 
-use super::defect::Defect;
+use super::defect::{Defect, is_caught};
 use super::finding::{Finding, Passage};
 use crate::engine::EventId;
 use crate::explore::{Edge, Resistance, StateId, Target};
@@ -101,9 +101,8 @@ impl Defect {
     /// The passing run that takes the fewest changes to this one. It goes on to a normal end, if there is one.
     pub fn nearest_passing(&self, run: &Trace) -> Option<Trace> {
         let (graph, length) = (self.graph(), run.events.len());
-        let starved: Vec<_> =
-            self.exploration.groups.iter().filter(|it| self.keys.contains(&it.key)).flat_map(|it| it.starved).collect();
-        let is_relieved = |state| starved.iter().all(|&must| !graph.program.rests_at(graph.state(state), must));
+        let groups = || self.exploration.groups.iter().filter(|it| run.cycle > 0 && self.keys.contains(&it.key));
+        let is_relieved = |state| groups().all(|group| !is_caught(graph, group, state));
         type Node = (StateId, usize);
         let mut parents: FxHashMap<Node, (Node, Option<EventId>)> = FxHashMap::default();
         let mut open = BinaryHeap::from_iter((graph.state_count() > 0).then_some(Reverse((0, (0, 0), ((0, 0), None)))));

@@ -37,9 +37,9 @@ pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resu
                         other.chars().take(60).collect::<String>()
                     ));
                 }
-                _ => {
+                comment => {
                     has_comments = true;
-                    return Ok(());
+                    return take(Record { trace: None, entry: Entry::Comment(comment) });
                 }
             },
         };
@@ -52,7 +52,7 @@ pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resu
     } else if has_comments && !has_events {
         Err((
             1,
-            "there is text here, but no event: in SEQ each is on a line of its own, in straight double quotes"
+            "there is text here, but no event: in SEQ each is on a line of its own, in straight double quotes. JSON Lines and CSV need the ending .jsonl or .csv, or --format"
                 .to_owned(),
         ))
     } else {

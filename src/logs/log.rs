@@ -29,6 +29,7 @@ pub(crate) enum Entry<'a> {
     /// The events from here on repeat for ever.
     Cycle,
     Deadlock,
+    Comment(&'a str),
     /// Closes a trace, which may be empty.
     End,
 }
@@ -138,6 +139,9 @@ pub(crate) struct LogBuilder {
 impl LogBuilder {
     #[inline]
     pub fn add(&mut self, record: Record<'_>) -> Result<(), String> {
+        if let Entry::Comment(_) = record.entry {
+            return Ok(());
+        }
         let log = &mut self.log;
         let trace = record.trace.map_or(log.ends.len() - usize::from(self.is_open), |id| intern(&mut log.ids, id));
         if trace == log.ends.len() {
@@ -167,7 +171,7 @@ impl LogBuilder {
             }
             Entry::Cycle => log.cycles.push((trace, log.ends[trace] as usize)),
             Entry::Deadlock => log.deadlocks.push(trace),
-            Entry::End => {}
+            Entry::Comment(_) | Entry::End => {}
         }
         Ok(())
     }

@@ -20,13 +20,15 @@ pub(crate) struct LabelPattern {
     guard: Option<Loose>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 enum Term {
     Any,
     Literal(String),
     Capture(usize),
     /// The value that an earlier pattern captured.
     Same(usize),
+    /// Arithmetic on such values.
+    Computed(Loose),
 }
 
 impl LabelPattern {
@@ -49,7 +51,10 @@ impl LabelPattern {
                 names.len() - 1
             })),
             (None, Some(slot)) => Term::Same(slot),
-            (None, None) => Term::Literal(unquoted(text).to_owned()),
+            (None, None) => match Loose::parse(text, &names[..earlier]) {
+                Ok(sum) if sum.uses_captures() => Term::Computed(sum),
+                _ => Term::Literal(unquoted(text).to_owned()),
+            },
         };
         let terms = label.route.iter().flatten().chain(label.values()).map(term).collect();
         let condition = |guard: &str| {
@@ -81,6 +86,7 @@ impl LabelPattern {
             match *term {
                 Term::Capture(slot) => captures[slot] = Some(value),
                 Term::Same(slot) if before[slot] != Some(value) => return None,
+                Term::Computed(ref sum) if sum.number(before)? != value.parse::<i64>().ok()? => return None,
                 _ => {}
             }
         }

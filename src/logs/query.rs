@@ -37,7 +37,7 @@ pub(crate) struct Attempts<'a> {
 }
 
 impl Query {
-    /// A text with no braces is one pattern.
+    /// A text with no braces and no operators is one pattern.
     pub fn parse(text: &str) -> Result<Self, Diagnostics> {
         let query = Self { names: Vec::new(), positions: Vec::new(), first: Vec::new(), is_anchored: [false; 2] };
         let mut reader = Reader { whole: text, rest: text.trim(), query };
@@ -100,11 +100,16 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn all(&mut self) -> Result<(), Diagnostic> {
-        let part = if self.rest.contains('{') {
+        let has_operators = self.rest.starts_with(['.', '^', '('])
+            || self.rest.ends_with('$')
+            || [" .", "|"].iter().any(|it| self.rest.replace("||", "").contains(it));
+        let part = if self.rest.contains('{') || has_operators {
             self.query.is_anchored[0] = self.eat('^');
             let part = self.alternatives(0)?;
             self.query.is_anchored[1] = self.eat('$');
-            self.rest.is_empty().then_some(part).ok_or_else(|| self.mistake("expected `{`, `.`, `(` or `|`"))?
+            self.rest.is_empty().then_some(part).ok_or_else(|| {
+                self.mistake("expected `{`, `.`, `(` or `|`: in an expression, each pattern goes in braces")
+            })?
         } else {
             self.position(Some(self.rest))?
         };

@@ -79,6 +79,8 @@ pub(crate) struct Judgement {
     /// The first, with its position. A broken assumption is here too: nothing after it is judged.
     pub failure: Option<(usize, Failure)>,
     pub skipped: usize,
+    /// Whether its last events repeat for ever. They are played once.
+    pub is_endless: bool,
     /// For each condition, its worst failure and its nearest pass, with their positions.
     pub margins: BTreeMap<(Span, bool), (Margin, usize)>,
     /// In events, and in time.
@@ -89,6 +91,7 @@ pub(crate) struct Judgement {
     state: Option<State>,
     /// The guarantees' open `must`s, each with the position and the time at which it began.
     waiting: Vec<(Place, usize, Option<f64>)>,
+    /// The latest so far: a clock that is set back makes no wait shorter.
     time: Option<f64>,
 }
 
@@ -96,7 +99,7 @@ impl Judgement {
     pub fn verdict(&self) -> Verdict {
         match &self.failure {
             Some((_, failure)) if failure.kind != Some(Kind::Assumption) => Verdict::False,
-            None if self.waiting.is_empty() => Verdict::TrueSoFar,
+            None if self.waiting.is_empty() && !self.is_endless => Verdict::TrueSoFar,
             _ => Verdict::NotSure,
         }
     }
@@ -131,6 +134,14 @@ impl Judgement {
         let signed =
             |(it, _): &(Margin, usize)| if it.has_failed { i128::from(it.amount) } else { -1 - i128::from(it.amount) };
         self.margins.values().map(signed).max()
+    }
+
+    /// What the verdict leaves out.
+    pub fn caveats(&self) -> impl Iterator<Item = String> {
+        let skipped = (self.skipped > 0).then(|| format!("{} skipped.", counted(self.skipped, "undeclared event")));
+        skipped
+            .into_iter()
+            .chain(self.is_endless.then(|| "Its cycle was played once, and not judged as an endless run.".to_owned()))
     }
 
     /// The margins and the waits in sentences, each with its position and its place in the source.
@@ -203,6 +214,7 @@ impl Judge {
                     Diagnostics::plain(format!("trace {}, event {}: {cause}", log.name(trace), at + 1))
                 })?;
             }
+            judgement.is_endless = log.cycle(trace) > 0;
             if log.ends_in_deadlock(trace) {
                 self.halt(&mut judgement);
             }
@@ -239,7 +251,8 @@ impl Judge {
 
     pub fn take(&mut self, judgement: &mut Judgement, label: &str, time: Option<f64>) -> Result<(), String> {
         let event = self.event_of(label)?;
-        (judgement.length, judgement.time) = (judgement.length + 1, time.or(judgement.time));
+        (judgement.length, judgement.time) =
+            (judgement.length + 1, time.into_iter().chain(judgement.time).reduce(f64::max));
         judgement.skipped += usize::from(event.is_none() && label != HIDDEN);
         let Some(key) = judgement.state.clone().zip(event) else { return Ok(()) };
         if self.known.len() > MOST_REMEMBERED {
@@ -270,10 +283,30 @@ impl Judge {
     /// The recorded system stopped here for good, so whatever it still owes, it fails.
     pub fn halt(&self, judgement: &mut Judgement) {
         let Some(situation) = judgement.state.as_ref().map(|state| self.program.situation(state)) else { return };
-        let owed = self.program.stopping(&situation).filter(|_| !self.program.is_finished(&situation.state));
-        owed.iter()
-            .flat_map(|ending| failures(&self.program, ending, None))
-            .for_each(|failure| judgement.fail(&failure));
+        let program = &self.program;
+        let guarantees = (0..program.instances.len())
+            .filter(|&it| program.scenario(it).kind.is_guarantee() && !program.is_finished(&situation.state));
+        let requests =
+            guarantees.filter_map(|it| Some((it, situation.offers[it].iter().find(|offer| offer.stance.requests())?)));
+        let requests = requests.map(|(it, offer)| {
+            (Kind::Deadlock, it, format!("still requests {}", program.event_name(offer.event)), offer.span)
+        });
+        let musts = judgement.waiting.iter().map(|(it, ..)| {
+            (Kind::Liveness, it.instance, "still rests at a must".to_owned(), program.statement(*it).span)
+        });
+        for (kind, instance, debt, span) in requests.chain(musts).collect::<Vec<_>>() {
+            let reason = format!(
+                "the trace stops for good, and {} {debt} (line {})",
+                program.instances[instance].name,
+                program.line(span)
+            );
+            judgement.fail(&Failure {
+                kind: Some(kind),
+                scenario: Some(program.instances[instance].scenario),
+                event: None,
+                reason,
+            });
+        }
     }
 }
 

@@ -41,7 +41,9 @@ fn patterns_match_labels_of_both_styles() {
 #[test]
 fn expressions_combine_patterns() {
     let events = "open(1); open(2); read(1); close(1); read(1); close(2)";
-    let cases: [(&str, &[&str]); 6] = [
+    let cases: [(&str, &[&str]); 8] = [
+        ("{open(?f)} {open(f + 1) when true}", &["2 1"]),
+        ("^..", &["2"]),
         ("{open(?f)} .* {close(f)} .* {read(f)}", &["5 1"]),
         ("{open(?f)} {not read(f)}* {close(f)}", &["6 2"]),
         ("^{open}+ ({read} | {close})", &["3"]),
@@ -52,6 +54,9 @@ fn expressions_combine_patterns() {
     cases.into_iter().for_each(|(query, expected)| assert_eq!(matches(query, events), expected, "{query}"));
     for (query, cause) in [
         ("{a} {b", "never closed"),
+        ("a .* b", "in braces"),
+        ("a | b", "in braces"),
+        ("^a", "in braces"),
         ("({a}", "expected `)`"),
         ("{a}*", "no event"),
         ("{a(?x) when y > 1}", "not a captured value"),
@@ -180,6 +185,10 @@ fn traces_and_guarantees_get_their_verdicts() {
     assert_eq!(
         judged(TANK, ReplayOptions::default(), &["fill(1); <deadlock>"]),
         ["false 1 liveness of Emptied; t t f1 t"]
+    );
+    assert_eq!(
+        judged(TANK, ReplayOptions::default(), &["fill(1); check; <deadlock>"]),
+        ["false 2 deadlock of Drain; f2 t f2 t"]
     );
 }
 

@@ -31,6 +31,7 @@ impl Loose {
         let word = text[expr.span.range()].trim_matches(['(', ')', ' ']);
         Ok(match &expr.form {
             Form::Integer(number) => Self::Number(*number),
+            Form::Boolean(_) => Self::Word(word.to_owned()),
             Form::Unary(operator, operand) => {
                 Self::Unary(*operator, Box::new(Self::of(operand, text, captures, false)?))
             }
@@ -60,7 +61,15 @@ impl Loose {
         self.number(captured) == Some(1)
     }
 
-    fn number(&self, captured: &[Option<&str>]) -> Option<i64> {
+    pub fn uses_captures(&self) -> bool {
+        match self {
+            Self::Unary(_, operand) => operand.uses_captures(),
+            Self::Binary(_, sides) => sides.iter().any(Self::uses_captures),
+            other => matches!(other, Self::Captured(_)),
+        }
+    }
+
+    pub fn number(&self, captured: &[Option<&str>]) -> Option<i64> {
         match self.value(captured)? {
             Found::Number(number) => Some(number),
             Found::Word(word) => word.to_ascii_lowercase().parse::<bool>().ok().map(i64::from),

@@ -209,7 +209,5 @@ fn reasons(ui: &mut Ui, shell: Shell<'_>, verdicts: &Verdicts, judgement: &Judge
             shell.line_link(ui, program, span);
         });
     }
-    if judgement.skipped > 0 {
-        widgets::caption(ui, format!("{} skipped", counted(judgement.skipped, "undeclared event")));
-    }
+    judgement.caveats().for_each(|caveat| _ = widgets::caption(ui, caveat));
 }

@@ -6,7 +6,8 @@ use crate::spec::{BinaryOp, Expr, ExprKind, Quantifier, Signature, Span, Type, U
 
 impl Editor<'_> {
     pub(super) fn expression(&mut self, whole: &Expr) {
-        // Of two edits that come to the same, that of a number then goes before that of its operator.
+        // Of edits that come to the same the first is kept, so the plainest go first: `n` before `n - 0`.
+        whole.parts().into_iter().for_each(|part| self.simplify(whole.span, part));
         for part in whole.parts().into_iter().rev() {
             self.operator(whole.span, part);
             self.operand(whole.span, part);
@@ -37,6 +38,24 @@ impl Editor<'_> {
         }
     }
 
+    /// Leaves one side of an operator in place of the whole.
+    fn simplify(&mut self, whole: Span, part: &Expr) {
+        let ExprKind::Binary(operator, operands) = &part.kind else { return };
+        let span = if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
+            part.span
+        } else {
+            operands[0].span.to(operands[1].span)
+        };
+        for operand in operands.iter().filter(|operand| operand.of == part.of) {
+            self.change(
+                if part.of == Type::Integer { Size::Word } else { Size::Phrase },
+                whole,
+                span,
+                self.written(operand.span),
+            );
+        }
+    }
+
     fn operator(&mut self, whole: Span, part: &Expr) {
         use BinaryOp::*;
         match &part.kind {
@@ -56,9 +75,6 @@ impl Editor<'_> {
                 };
                 let between = Span { start: operands[0].span.end, end: operands[1].span.start };
                 others.iter().for_each(|other| self.change(Size::Word, whole, between, &format!(" {other} ")));
-                for operand in operands.iter().filter(|operand| operand.of == part.of) {
-                    self.change(Size::Phrase, whole, operands[0].span.to(operands[1].span), self.written(operand.span));
-                }
             }
             _ => {}
         }
