@@ -266,7 +266,8 @@ fn the_manual_s_commands_and_specs_work() {
                 std::fs::write(&file, spec).unwrap();
                 commands.push(vec!["check".to_owned(), file.display().to_string()]);
             }
-            for line in block.lines().filter_map(|line| line.strip_prefix("playout ")) {
+            let script = block.strip_prefix("sh\n").unwrap_or_default();
+            for line in script.lines().filter_map(|line| line.strip_prefix("playout ")) {
                 let words = |(at, part): (usize, &str)| {
                     if at % 2 == 1 {
                         vec![part.to_owned()]
