@@ -39,7 +39,7 @@ impl Defect {
         let mut groups = Selector::groups(selectors, exploration);
         groups.sort_by_key(|group| group.example.len());
         groups.first()?;
-        let (graph, predecessors) = (&exploration.graph, &exploration.outlook().predecessors);
+        let (graph, predecessors) = (&exploration.graph, exploration.predecessors());
         let keys: Vec<GroupKey> = groups.iter().map(|group| group.key).collect();
         let exits = exits(graph, &groups, &keys);
         let starving = groups.iter().flat_map(|group| starving(exploration, group));
@@ -193,7 +193,7 @@ fn starving(exploration: &Exploration, group: &Group) -> Vec<StateId> {
         None => edge.target.state().is_some_and(|target| !is_caught(graph, group, target)),
     };
     let leaving = caught().filter(|&state| graph.edges(state).any(gets_out));
-    let relief = outlook.predecessors.distances(graph, Resistance::None, leaving.map(|state| (state, None)));
+    let relief = exploration.predecessors().distances(graph, Resistance::None, leaving.map(|state| (state, None)));
     caught().filter(|&state| !relief.has(state) && !outlook.leads_to_unexplored(state)).collect()
 }
 

@@ -70,7 +70,7 @@ pub(super) fn has_cycle(exploration: &Exploration) -> bool {
     let stops = graph.state_ids().filter(|&state| graph.edge_numbers(state).is_empty()).map(|state| (state, None));
     let goals =
         stops.chain(graph.exits().filter(|(_, event, _)| event.is_some()).map(|(state, event, _)| (state, event)));
-    graph.state_count() > 0 && !exploration.outlook().predecessors.distances(graph, Resistance::Everybody, goals).has(0)
+    graph.state_count() > 0 && !exploration.predecessors().distances(graph, Resistance::Everybody, goals).has(0)
 }
 
 impl<'a> Yardstick<'a> {

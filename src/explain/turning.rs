@@ -128,7 +128,7 @@ impl Defect {
             }
         };
         let ends = graph.state_ids().filter(|&state| graph.ends_normally(state)).map(|state| (state, None));
-        let to_end = self.exploration.outlook().predecessors.distances(graph, Resistance::None, ends);
+        let to_end = self.exploration.predecessors().distances(graph, Resistance::None, ends);
         let rest: Vec<EventId> = to_end.descent(graph, end.0).map(|edge| edge.event).collect();
         let mut events = Vec::new();
         while end != (0, 0) {

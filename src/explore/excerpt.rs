@@ -94,7 +94,7 @@ impl Excerpt {
                     .filter(|group| keys.contains(&group.key))
                     .flat_map(|group| group.goals(graph));
                 builder.relevant =
-                    Some((keys, exploration.outlook().predecessors.distances(graph, super::Resistance::None, goals)));
+                    Some((keys, exploration.predecessors().distances(graph, super::Resistance::None, goals)));
                 Ok(builder.whole_or_around(focus))
             }
         }

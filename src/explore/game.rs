@@ -20,20 +20,20 @@ pub(super) fn is_forced(graph: &Graph, progress: &Progress) -> bool {
     }
     if progress.is_cancelled()
         || graph.endings.iter().all(|ending| !ending.kind.is_defect())
-        || first_choices_escape(graph)
+        || first_choices_escape(graph, progress)
     {
         return false;
     }
-    Predecessors::of(graph).distances(graph, Resistance::System, defects(graph)).get(0).is_some()
+    Predecessors::of(graph, progress).spread(graph, Resistance::System, defects(graph), progress).has(0)
 }
 
 /// Whether simply taking the first harmless system event avoids every defect. If so, that saves solving the game.
-fn first_choices_escape(graph: &Graph) -> bool {
+fn first_choices_escape(graph: &Graph, progress: &Progress) -> bool {
     let is_defect =
         |edge: &Edge| matches!(edge.target, Target::Ending(ending) if graph.ending(ending).kind.is_defect());
     let mut seen = FixedBitSet::with_capacity(graph.state_count());
     let mut open = vec![0];
-    while let Some(state) = open.pop() {
+    while let Some(state) = open.pop().filter(|_| !progress.is_cancelled()) {
         let mut system = graph.edges(state).filter(|&edge| graph.is_by_system(edge));
         let choice = system.clone().find(|edge| !is_defect(edge)).or_else(|| system.next());
         let taken = graph.edges(state).filter(|&edge| !graph.is_by_system(edge)).chain(choice);
@@ -113,22 +113,27 @@ pub(crate) struct Outlook {
     /// To a defect, with the system's help.
     pub possible: Distances,
     unexplored: Option<Distances>,
-    pub predecessors: Predecessors,
 }
 
 impl Outlook {
-    pub(super) fn of(graph: &Graph) -> Self {
-        let predecessors = Predecessors::of(graph);
+    /// Of no use if `progress` is cancelled.
+    pub(super) fn of(graph: &Graph, predecessors: &Predecessors, progress: &Progress) -> Self {
         let is_frontier = |&state: &StateId| {
-            state as usize >= graph.expanded_count() || graph.edges(state).any(|edge| edge.target == Target::Unexplored)
+            state as usize >= predecessors.known || graph.edges(state).any(|edge| edge.target == Target::Unexplored)
         };
         let frontier = graph.state_ids().filter(is_frontier).map(|state| (state, None));
+        let is_partial = graph.cut.is_some() || predecessors.known < graph.state_count();
         Self {
-            forced: predecessors.distances(graph, Resistance::System, defects(graph)),
-            possible: predecessors.distances(graph, Resistance::None, defects(graph)),
-            unexplored: graph.cut.map(|_| predecessors.distances(graph, Resistance::None, frontier)),
-            predecessors,
+            forced: predecessors.spread(graph, Resistance::System, defects(graph), progress),
+            possible: predecessors.spread(graph, Resistance::None, defects(graph), progress),
+            unexplored: is_partial.then(|| predecessors.spread(graph, Resistance::None, frontier, progress)),
         }
+    }
+
+    /// Takes all but the first `states` as unexplored.
+    pub(super) fn near_start(graph: &Graph, states: usize) -> Self {
+        let progress = Progress::default();
+        Self::of(graph, &Predecessors::among(graph, states, &progress), &progress)
     }
 
     pub fn prospect(&self, state: StateId) -> Prospect {
@@ -152,12 +157,21 @@ impl Outlook {
 pub(crate) struct Predecessors {
     ends: Vec<u32>,
     sources: Vec<u32>,
+    /// It has the edges of this many states.
+    known: usize,
 }
 
 impl Predecessors {
-    fn of(graph: &Graph) -> Self {
+    /// Of no use if `progress` is cancelled.
+    pub(super) fn of(graph: &Graph, progress: &Progress) -> Self {
+        Self::among(graph, graph.state_count(), progress)
+    }
+
+    fn among(graph: &Graph, states: usize, progress: &Progress) -> Self {
+        let known = states.min(graph.expanded_count());
+        let states = || graph.state_ids().take(known).take_while(|_| !progress.is_cancelled());
         let mut ends = vec![0_u32; graph.state_count() + 1];
-        for source in graph.state_ids() {
+        for source in states() {
             graph
                 .successors(source)
                 .filter(|&target| target != source)
@@ -169,14 +183,14 @@ impl Predecessors {
             total += std::mem::replace(end, total);
         }
         let mut sources = vec![0; total as usize];
-        for edge in graph.state_ids().flat_map(|source| graph.edges(source)) {
+        for edge in states().flat_map(|source| graph.edges(source)) {
             if let Some(target) = edge.target.state().filter(|&target| target != edge.source) {
                 let end = &mut ends[target as usize + 1];
                 sources[*end as usize] = edge.source | if graph.is_by_system(edge) { BY_SYSTEM } else { 0 };
                 *end += 1;
             }
         }
-        Self { ends, sources }
+        Self { ends, sources, known }
     }
 
     fn marked(&self, state: StateId) -> &[u32] {
@@ -185,17 +199,29 @@ impl Predecessors {
 
     /// Goes backwards from the goals. An edge of a side that resists counts only once all such edges in its state do.
     pub fn distances(&self, graph: &Graph, resistance: Resistance, goals: impl Iterator<Item = Goal>) -> Distances {
+        self.spread(graph, resistance, goals, &Progress::default())
+    }
+
+    /// The same, but some states are missed if `progress` is cancelled.
+    fn spread(
+        &self,
+        graph: &Graph,
+        resistance: Resistance,
+        goals: impl Iterator<Item = Goal>,
+        progress: &Progress,
+    ) -> Distances {
         let resists =
             |by_system: bool| resistance == Resistance::Everybody || by_system && resistance == Resistance::System;
         let escapes_of = |state| graph.edges(state).filter(|&edge| resists(graph.is_by_system(edge))).count() as u32;
-        let mut escapes: Vec<u32> =
-            if resists(true) { graph.state_ids().map(escapes_of).collect() } else { Vec::new() };
+        // Zero until a state loses its first escape, so that those which never do cost nothing.
+        let mut escapes = vec![0_u32; graph.state_count()];
         let mut distances = vec![NEVER; graph.state_count()];
         let mut queue = VecDeque::new();
         let mut lose = |state: StateId, is_resisted: bool, distance: u32, queue: &mut VecDeque<(StateId, u32)>| {
             if is_resisted {
-                escapes[state as usize] -= 1;
-                if escapes[state as usize] > 0 {
+                let left = &mut escapes[state as usize];
+                *left = if *left == 0 { escapes_of(state) } else { *left } - 1;
+                if *left > 0 {
                     return;
                 }
             }
@@ -204,12 +230,13 @@ impl Predecessors {
                 queue.push_back((state, distance));
             }
         };
-        let (states, edges): (Vec<Goal>, Vec<Goal>) = goals.partition(|(_, event)| event.is_none());
+        let (states, edges): (Vec<Goal>, Vec<Goal>) =
+            goals.take_while(|_| !progress.is_cancelled()).partition(|(_, event)| event.is_none());
         for (state, event) in states.into_iter().chain(edges) {
             let is_resisted = event.is_some_and(|event| resists(graph.program.side(event) == Side::System));
             lose(state, is_resisted, u32::from(event.is_some()), &mut queue);
         }
-        while let Some((state, distance)) = queue.pop_front() {
+        while let Some((state, distance)) = queue.pop_front().filter(|_| !progress.is_cancelled()) {
             for &source in self.marked(state) {
                 lose(source & !BY_SYSTEM, resists(source & BY_SYSTEM != 0), distance + 1, &mut queue);
             }

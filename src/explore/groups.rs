@@ -112,14 +112,14 @@ impl Group {
 struct Tally {
     ending: Ending,
     nearest: StateId,
-    /// The exits whose runs have not been counted. Any that remain have infinitely many.
+    /// The exits whose runs have not been counted. Any that remain have infinitely many, or after Cancel at least one.
     uncounted: usize,
     traces: BigUint,
     violations: BigUint,
 }
 
 pub(super) fn find(graph: &Graph, progress: &Progress) -> Vec<Group> {
-    let mut groups = finite_groups(graph);
+    let mut groups = finite_groups(graph, progress);
     for (key, lasso) in liveness::lassos(graph, progress) {
         if graph.program.waives_group(key.kind, key.scenario, None) {
             continue;
@@ -144,7 +144,7 @@ pub(super) fn find(graph: &Graph, progress: &Progress) -> Vec<Group> {
     groups.into_values().collect()
 }
 
-fn finite_groups(graph: &Graph) -> BTreeMap<GroupKey, Group> {
+fn finite_groups(graph: &Graph, progress: &Progress) -> BTreeMap<GroupKey, Group> {
     let group = |key, example, ending, traces, violations| {
         (
             key,
@@ -179,7 +179,7 @@ fn finite_groups(graph: &Graph) -> BTreeMap<GroupKey, Group> {
         }
     }
     if !tallies.is_empty() {
-        path_counts(graph, |state, runs| {
+        path_counts(graph, progress, |state, runs| {
             for (event, ending) in graph.exits_of(state) {
                 for (key, violated) in GroupKey::with_violations(&graph.program, ending, event) {
                     tallies.entry(key).and_modify(|tally| {
@@ -191,8 +191,11 @@ fn finite_groups(graph: &Graph) -> BTreeMap<GroupKey, Group> {
             }
         });
     }
+    let is_cancelled = progress.is_cancelled();
     let finish = |(key, tally): (GroupKey, Tally)| {
-        let count = |sum| Count::of(graph, tally.uncounted, sum);
+        let count = |sum| {
+            if is_cancelled { Count::AtLeast(sum + tally.uncounted) } else { Count::of(graph, tally.uncounted, sum) }
+        };
         let mut example = graph.path_to(tally.nearest);
         example.extend(key.event);
         group(key, example, tally.ending, count(tally.traces), count(tally.violations))

@@ -39,7 +39,7 @@ pub(super) fn lassos(graph: &Graph, progress: &Progress) -> BTreeMap<GroupKey, L
     let offences: Vec<_> = suspicions
         .par_iter()
         .filter(|_| !progress.is_cancelled())
-        .map_init(|| Components::new(graph), offence)
+        .map_init(|| Components::new(graph, progress), offence)
         .flatten()
         .collect();
 

@@ -19,7 +19,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use count::{Count, path_counts};
-pub(crate) use game::{Distances, Outlook, Prospect, Resistance, defects};
+pub(crate) use game::{Distances, Outlook, Predecessors, Prospect, Resistance, defects};
 pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};
 pub(crate) use progress::Progress;
@@ -28,24 +28,47 @@ pub(crate) use search::{Cut, Limits};
 use crate::engine::Program;
 use crate::text::counted;
 
+/// After Cancel, the outlook is worked out on this many states only, so that nobody waits for it.
+const HURRIED_STATES: usize = 100_000;
+
 /// Everything that `check` finds out about a program.
 pub(crate) struct Exploration {
     pub graph: Graph,
     pub groups: Vec<Group>,
     /// Unknown where the search was cut short, and what it saw does not force a defect.
     pub forced: Option<bool>,
+    predecessors: OnceLock<Predecessors>,
     outlook: OnceLock<Outlook>,
 }
 
 impl Exploration {
     pub fn of(program: Arc<Program>, limits: &Limits, progress: &Progress) -> Self {
-        let mut graph = search::search(program, limits, progress);
+        Self::of_graph(search::search(program, limits, progress), progress)
+    }
+
+    fn of_graph(graph: Graph, progress: &Progress) -> Self {
         progress.begin_analysis();
         let (groups, forced) = rayon::join(|| groups::find(&graph, progress), || game::is_forced(&graph, progress));
-        // Whatever the analyses skipped may hold a defect.
-        graph.cut = progress.is_cancelled().then_some(Cut::Cancelled).or(graph.cut);
         let forced = (forced || graph.cut.is_none()).then_some(forced);
-        Self { graph, groups, forced, outlook: OnceLock::new() }
+        let exploration = Self { graph, groups, forced, predecessors: OnceLock::new(), outlook: OnceLock::new() };
+        if progress.is_cancelled() { exploration.cancelled() } else { exploration }
+    }
+
+    /// Whatever the analyses skipped may hold a defect.
+    fn cancelled(mut self) -> Self {
+        self.graph.cut = Some(Cut::Cancelled);
+        Self { forced: self.forced.filter(|&is_forced| is_forced), ..self }
+    }
+
+    /// Works the outlook out now, in a way that can be cancelled.
+    pub fn with_outlook(self, progress: &Progress) -> Self {
+        let predecessors = Predecessors::of(&self.graph, progress);
+        let outlook = Outlook::of(&self.graph, &predecessors, progress);
+        if progress.is_cancelled() {
+            Self { outlook: Outlook::near_start(&self.graph, HURRIED_STATES).into(), ..self.cancelled() }
+        } else {
+            Self { predecessors: predecessors.into(), outlook: outlook.into(), ..self }
+        }
     }
 
     pub fn program(&self) -> &Arc<Program> {
@@ -78,6 +101,11 @@ impl Exploration {
 
     /// Takes a few passes over the graph, the first time.
     pub fn outlook(&self) -> &Outlook {
-        self.outlook.get_or_init(|| Outlook::of(&self.graph))
+        self.outlook.get_or_init(|| Outlook::of(&self.graph, self.predecessors(), &Progress::default()))
+    }
+
+    /// Takes two passes over the graph, the first time.
+    pub fn predecessors(&self) -> &Predecessors {
+        self.predecessors.get_or_init(|| Predecessors::of(&self.graph, &Progress::default()))
     }
 }

@@ -125,6 +125,37 @@ fn a_search_cut_short_invents_nothing() {
 }
 
 #[test]
+fn cancelled_analyses_claim_nothing_wrong() {
+    let cancelled = Progress::default();
+    cancelled.cancel();
+    let (mut counts, mut prospects) = (0, Vec::new());
+    for (text, whole) in small_explorations(600, 400) {
+        let graph = search::search(whole.program().clone(), &Limits::default(), &Progress::default());
+        let part = Exploration::of_graph(graph, &cancelled).with_outlook(&cancelled);
+        assert_eq!(part.graph.cut, Some(Cut::Cancelled), "{text}");
+        assert!(part.forced.is_none() || part.forced == Some(true) && whole.forced == Some(true), "{text}");
+        for group in part.groups.iter().filter(|_| part.graph.failed_start.is_none()) {
+            let full = whole.groups.iter().find(|it| it.key == group.key).unwrap_or_else(|| panic!("{text}"));
+            let Count::AtLeast(some) = &group.traces else { panic!("{text}") };
+            assert!(*some > 0_u8.into() && full.traces.exact().is_none_or(|all| some <= all), "{text}");
+            counts += 1;
+        }
+        let hurried = Outlook::near_start(&whole.graph, whole.graph.state_count() / 2);
+        for state in whole.graph.state_ids() {
+            let (guess, truth) = (hurried.prospect(state), whole.outlook().prospect(state));
+            let is_sound = match guess {
+                Prospect::Safe | Prospect::Doomed => guess == truth,
+                Prospect::CanFail => truth != Prospect::Safe,
+                Prospect::Unexplored => true,
+            };
+            assert!(is_sound && part.outlook().prospect(state) == truth, "{text}");
+            prospects.extend((!prospects.contains(&guess)).then_some(guess));
+        }
+    }
+    assert!(counts > 100 && prospects.len() == 4, "{counts} counts, {prospects:?}");
+}
+
+#[test]
 fn each_limit_says_that_it_was_hit() {
     let program = program(&example("car-to-x-defects"));
     let cut = |limits| explore_within(&program, &limits);

@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::{Answer, Trace};
 use crate::engine::{Culprit, Ending, EventId, EventTest, Kind, Program};
-use crate::explore::{Count, Exploration, Group, GroupKey, path_counts};
+use crate::explore::{Count, Exploration, Group, GroupKey, Progress, path_counts};
 
 /// Names some violations in a way that outlives a change of configuration. What is left out can be anything, except
 /// that no kind means any defect.
@@ -190,7 +190,7 @@ pub(crate) fn regroup(exploration: &Exploration, by: GroupBy) -> Vec<Row> {
     for key in graph.exits().flat_map(|(_, event, ending)| keys_of(ending, event).into_keys()) {
         tallies.entry(key).or_default().0 += 1;
     }
-    path_counts(graph, |state, runs| {
+    path_counts(graph, &Progress::default(), |state, runs| {
         for (key, violated) in graph.exits_of(state).flat_map(|(event, ending)| keys_of(ending, event)) {
             let (uncounted, traces, violations) = tallies.entry(key).or_default();
             (*uncounted, *traces, *violations) = (*uncounted - 1, &*traces + runs, &*violations + runs * violated);

@@ -84,9 +84,7 @@ impl App {
         let (known, program) = (kept.iter().position(is_it), session.program.clone());
         let ready = known.map(|at| kept[at].2.clone());
         let has_arrived = session.search.ask(&self.workers, model.limits.clone(), |limits, progress| {
-            let exploration = ready.unwrap_or_else(|| Arc::new(Exploration::of(program, &limits, &progress)));
-            exploration.outlook();
-            exploration
+            ready.unwrap_or_else(|| Arc::new(Exploration::of(program, &limits, &progress).with_outlook(&progress)))
         });
         let Some(exploration) = session.search.current().filter(|_| has_arrived) else { return };
         model.selection.retain(|selector| !Selector::groups(std::slice::from_ref(selector), exploration).is_empty());

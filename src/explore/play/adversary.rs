@@ -23,7 +23,7 @@ impl Adversary {
         let (graph, key) = (&exploration.graph, group.key);
         let cycle = group.cycle_edges(graph).iter().map(|edge| (edge.source, edge.event)).collect();
         let [forced, possible] = [Resistance::System, Resistance::None]
-            .map(|resists| exploration.outlook().predecessors.distances(graph, resists, group.goals(graph)));
+            .map(|resists| exploration.predecessors().distances(graph, resists, group.goals(graph)));
         Self { key, forced, possible, cycle, exploration }
     }
 
