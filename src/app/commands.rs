@@ -133,9 +133,10 @@ pub(super) fn pressed(context: &egui::Context) -> Vec<Command> {
         COMMANDS.iter().filter_map(|entry| Some((entry.shortcut.filter(is_free)?, entry.command))).collect();
     // egui lets a shortcut match with Shift held too, so those that need Shift go first.
     bound.sort_by_key(|(shortcut, _)| !shortcut.modifiers.shift);
-    bound
-        .into_iter()
-        .filter(|(shortcut, _)| context.input_mut(|input| input.consume_shortcut(shortcut)))
-        .map(|(_, command)| command)
-        .collect()
+    bound.retain(|(shortcut, _)| context.input_mut(|input| input.consume_shortcut(shortcut)));
+    if !bound.is_empty() {
+        // An arrow that steps would also move the focus.
+        context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    }
+    bound.into_iter().map(|(_, command)| command).collect()
 }

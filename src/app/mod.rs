@@ -4,6 +4,7 @@ mod commands;
 mod dialogs;
 mod drawing;
 mod examples;
+mod focus;
 mod message;
 mod model;
 mod panels;
@@ -133,6 +134,7 @@ impl eframe::App for App {
             hovered: &hovered,
         };
         self.panels.show(ui, shell);
+        focus::outline(ui);
         if std::mem::replace(&mut self.hover, hovered.get()) != self.hover {
             ui.ctx().request_repaint();
         }

@@ -95,6 +95,7 @@ pub(super) fn row(ui: &mut Ui, label: &str, is_selected: bool, is_lit: bool) -> 
 
 /// A list of rows of which only the visible ones are made. `reveal` scrolls one into view.
 pub(super) fn rows(ui: &mut Ui, id: &str, count: usize, reveal: Option<usize>, mut show: impl FnMut(&mut Ui, usize)) {
+    let list = ui.id().with((id, "rows"));
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         egui::ScrollArea::vertical().id_salt(id).auto_shrink(false).animated(false).show_rows(
@@ -109,7 +110,11 @@ pub(super) fn rows(ui: &mut Ui, id: &str, count: usize, reveal: Option<usize>, m
                         None,
                     );
                 }
-                visible.for_each(|at| show(ui, at));
+                for at in visible {
+                    // A row's controls keep their ids, and so the focus, when the list scrolls.
+                    let row = egui::UiBuilder::new().id(list.with(at));
+                    ui.scope_builder(row, super::focus::followed(|ui| show(ui, at)));
+                }
             },
         );
     });
@@ -300,7 +305,7 @@ pub(super) fn row_checkbox(ui: &mut Ui, rest: &mut Rect, label: &str, is_on: boo
 pub(super) fn row_button(ui: &mut Ui, rest: &mut Rect, icon: &str, label: &str) -> Response {
     let place = Rect::from_min_max(pos2(rest.right() - 18.0, rest.top()), rest.max);
     rest.max.x -= 22.0;
-    let response = ui.interact(place, ui.id().with((label, place.top() as i64)), Sense::click());
+    let response = ui.interact(place, ui.auto_id_with(label), Sense::click());
     describe(&response, WidgetType::Button, label);
     let palette = Palette::of(ui);
     let colour = if response.hovered() || response.has_focus() { palette.text } else { palette.weak };

@@ -39,7 +39,7 @@ impl Filters {
             .id_salt("chips")
             .max_height(4.5 * theme::ROW)
             .min_scrolled_height(0.0)
-            .show(ui, |ui| chips(ui, shell, session, &mut study));
+            .show(ui, super::followed(|ui| chips(ui, shell, session, &mut study)));
         let alphabet = studied.map_or_else(|| Alphabet::Spec(session.program.clone()), |it| it.set.alphabet.clone());
         self.draft(ui, &alphabet, &mut study);
         match session.studied.current() {

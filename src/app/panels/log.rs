@@ -106,7 +106,7 @@ impl LogPanel {
         let judged = logbook.judged().map(|verdicts| (verdicts, &verdicts.traces[trace]));
         if let Some((verdicts, judgement)) = judged {
             let area = egui::ScrollArea::vertical().id_salt("verdict").max_height(ui.available_height() * 0.5);
-            area.show(ui, |ui| reasons(ui, shell, verdicts, judgement, trace));
+            area.show(ui, super::followed(|ui| reasons(ui, shell, verdicts, judgement, trace)));
             ui.separator();
         }
         let (events, failure) = (log.events(trace), judged.and_then(|(_, it)| it.failure.as_ref()).map(|(at, _)| *at));

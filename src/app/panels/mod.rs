@@ -33,6 +33,7 @@ use std::ops::RangeInclusive;
 use egui::{CentralPanel, Frame, Margin, Panel, Response, Ui};
 
 use super::commands::Command;
+use super::focus::followed;
 use super::message::{Message, Tab};
 use super::model::{Hover, Model, Session};
 use super::theme::{Palette, Sign, icon};
@@ -306,5 +307,5 @@ fn contained(ui: &mut Ui, content: impl FnOnce(&mut Ui)) {
 }
 
 fn scrolled(ui: &mut Ui, id: &str, content: impl FnOnce(&mut Ui)) {
-    egui::ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, content);
+    egui::ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, followed(content));
 }

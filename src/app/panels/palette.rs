@@ -1,4 +1,4 @@
-//! Finds a command, an example or an enabled event by typing.
+//! Finds a command, a file, an enabled event, a group or a switch by typing.
 
 use egui::{Align, Align2, Key, Modifiers, Ui, vec2};
 
@@ -6,9 +6,14 @@ use super::Shell;
 use crate::app::commands::COMMANDS;
 use crate::app::examples::EXAMPLES;
 use crate::app::message::{Departure, Message};
+use crate::app::model::Session;
 use crate::app::{theme, widgets};
+use crate::traces::Selector;
 
 const MOST_SHOWN: usize = 14;
+
+/// A title, what stands at its right, and what choosing it does.
+type Item = (String, String, Message);
 
 #[derive(Default)]
 pub(in crate::app) struct CommandPalette {
@@ -34,10 +39,10 @@ impl CommandPalette {
         let mut is_done = escape;
         let shown = area.show(ui.ctx(), |ui| {
             egui::Frame::popup(ui.style()).inner_margin(theme::GAP).show(ui, |ui| {
-                ui.set_width(460.0);
+                ui.set_width(680.0);
                 let field = ui.add(
                     egui::TextEdit::singleline(&mut self.typed)
-                        .hint_text("Type a command or an event")
+                        .hint_text("Type a command, an event, a group or a scenario")
                         .desired_width(f32::INFINITY),
                 );
                 field.request_focus();
@@ -65,28 +70,48 @@ impl CommandPalette {
         self.is_open = !is_done && !shown.response.clicked_elsewhere();
     }
 
-    fn found(&self, ui: &Ui, shell: Shell<'_>) -> Vec<(String, String, Message)> {
+    fn found(&self, ui: &Ui, shell: Shell<'_>) -> Vec<Item> {
         let commands =
             COMMANDS.iter().map(|it| (it.title.to_owned(), it.shortcut_text(ui), Message::Command(it.command)));
         let examples = EXAMPLES
             .iter()
             .enumerate()
             .map(|(at, it)| (format!("Example: {}", it.title), String::new(), Message::Leave(Departure::Example(at))));
-        let events = shell.model.session.iter().filter(|session| !session.moment.is_over).flat_map(|session| {
-            let enabled = session.moment.situation.iter().flat_map(|situation| &situation.enabled);
-            enabled.map(|&event| {
-                (format!("Take {}", widgets::event_text(&session.program, event)), String::new(), Message::Take(event))
-            })
-        });
         let recent = shell.model.desk.recent.iter().map(|it| {
             (format!("Recent: {}", it.display()), String::new(), Message::Leave(Departure::File(it.clone())))
         });
         commands
-            .chain(events)
+            .chain(shell.model.session.iter().flat_map(|it| events(it).chain(groups(it)).chain(switches(shell, it))))
             .chain(recent)
             .chain(examples)
             .filter(|(title, ..)| widgets::has_words(title, &self.typed))
             .take(MOST_SHOWN)
             .collect()
     }
+}
+
+fn events(session: &Session) -> impl Iterator<Item = Item> {
+    let enabled = session.moment.situation.iter().filter(|_| !session.moment.is_over).flat_map(|it| &it.enabled);
+    enabled.map(|&event| {
+        (format!("Take {}", widgets::event_text(&session.program, event)), String::new(), Message::Take(event))
+    })
+}
+
+fn groups(session: &Session) -> impl Iterator<Item = Item> {
+    session.exploration().into_iter().flat_map(|it| &it.groups).map(|group| {
+        let title = format!("Group: {}", widgets::pretty(&group.key.title(&session.program)));
+        let selector = Selector::of_group(group.key, &session.program);
+        (title, widgets::brief(&group.traces), Message::SelectGroup { selector, adds: false })
+    })
+}
+
+fn switches(shell: Shell<'_>, session: &Session) -> impl Iterator<Item = Item> {
+    let program = &session.program;
+    program.roster.iter().enumerate().map(move |(id, roster)| {
+        let is_on = roster.iter().all(|switch| switch.on);
+        let mut tweaks = shell.model.tweaks.clone();
+        tweaks.config.switch(program, id, &vec![!is_on; roster.len()]);
+        let title = format!("Switch {} {}", if is_on { "off" } else { "on" }, program.spec.scenarios[id].name);
+        (title, String::new(), Message::Tweak(tweaks))
+    })
 }

@@ -39,23 +39,26 @@ impl Playout {
             .id_salt("next")
             .max_height(ui.available_height() * 0.5)
             .auto_shrink([false, true]);
-        upper.min_scrolled_height(0.0).show(ui, |ui| match (&moment.ending, &moment.situation) {
-            (Some(ending), _) => ended(ui, shell, session, ending),
-            (None, Some(situation)) if !moment.is_over => {
-                endless(ui, shell, session);
-                self.next_events(ui, shell, session, situation);
-            }
-            _ => widgets::banner(ui, shell.palette.requested, |ui| {
-                ui.colored_label(
-                    shell.palette.requested,
-                    if moment.situation.as_ref().is_some_and(|it| session.program.is_finished(&it.state)) {
-                        "The run ends normally, at a Finish."
-                    } else {
-                        "The run ends normally: nothing is enabled, requested or owed."
-                    },
-                );
+        upper.min_scrolled_height(0.0).show(
+            ui,
+            super::followed(|ui| match (&moment.ending, &moment.situation) {
+                (Some(ending), _) => ended(ui, shell, session, ending),
+                (None, Some(situation)) if !moment.is_over => {
+                    endless(ui, shell, session);
+                    self.next_events(ui, shell, session, situation);
+                }
+                _ => widgets::banner(ui, shell.palette.requested, |ui| {
+                    ui.colored_label(
+                        shell.palette.requested,
+                        if moment.situation.as_ref().is_some_and(|it| session.program.is_finished(&it.state)) {
+                            "The run ends normally, at a Finish."
+                        } else {
+                            "The run ends normally: nothing is enabled, requested or owed."
+                        },
+                    );
+                }),
             }),
-        });
+        );
         let Some(situation) = &moment.situation else { return };
         ui.add_space(2.0);
         let when = if session.timeline.state().is_none() { ", just before the last event" } else { "" };

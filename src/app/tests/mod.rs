@@ -4,6 +4,7 @@ mod analysing;
 mod editing;
 mod explaining;
 mod frame_costs;
+mod keyboard;
 mod logs;
 mod pictures;
 mod stepping;

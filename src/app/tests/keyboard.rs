@@ -1,0 +1,37 @@
+//! The window without a mouse.
+
+use super::*;
+
+impl Window {
+    fn focused(&self) -> Option<String> {
+        self.0.query_all(By::new()).find(Node::is_focused).and_then(text_of)
+    }
+}
+
+#[test]
+fn the_palette_selects_groups_and_switches_scenarios() {
+    let mut window = Window::new();
+    window.command("group carB1.obstacleReached").shows("Step 7 of 7").shows("(carB1)");
+    window.command("switch on DriverObeys").shows("Gone: safety of NoCollision");
+    window.command("switch off DriverObeys").shows("env → carB1.passingObstacle: 1,518 traces");
+}
+
+#[test]
+fn tab_reaches_the_rows_below_the_fold() {
+    let mut window = Window::with(None, [1280.0, 720.0]);
+    let mut names = Vec::new();
+    window.node("CarDrivesAlongRoad").focus();
+    for _ in 0..90 {
+        names.extend(window.press(Key::Tab).focused());
+    }
+    names.retain(|name| name.starts_with("dash") && !name.contains('.'));
+    assert_eq!(names, ["dashA1", "dashA2", "dashB1"]);
+}
+
+#[test]
+fn an_arrow_steps_and_leaves_the_focus_where_it_is() {
+    let mut window = Window::new();
+    window.node("Restart").focus();
+    window.settle().press(Key::ArrowRight).shows("Step 1 of 1");
+    assert_eq!(window.focused().as_deref(), Some("Restart"));
+}
