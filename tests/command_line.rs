@@ -297,4 +297,6 @@ fn replay_says_what_it_did_not_judge() {
             && answer.out.contains("1 notSure")
             && answer.out.contains("played once")
     );
+    std::fs::write(&file, "").unwrap();
+    assert!(playout(&["replay", "specs/hot-cold.ron", file.to_str().unwrap()]).error.contains("nothing was judged"));
 }

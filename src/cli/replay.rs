@@ -72,6 +72,9 @@ impl Replay {
             Ok(())
         };
         self.format.or(LogFormat::of(&self.log)).unwrap_or(LogFormat::Seq).stream(&self.log, take)?;
+        if traces.is_empty() {
+            let _ = writeln!(io::stderr(), "warning: {} holds no trace, so nothing was judged", self.log.display());
+        }
         if self.by_severity {
             traces.sort_by_cached_key(|_, it| (it.verdict(), std::cmp::Reverse(it.severity())));
         }
