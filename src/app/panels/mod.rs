@@ -278,7 +278,8 @@ fn in_proportion(ui: &Ui, panel: Panel, id: &str, (room, usual): (f32, f32), siz
     let (known_room, share) =
         ui.data_mut(|data| data.get_persisted(egui::Id::new(("share", id)))).unwrap_or((0.0, usual));
     if known_room == room {
-        panel.size_range(sizes)
+        // egui stores its own sizes by type id, which another build does not share.
+        panel.default_size(room * share).size_range(sizes)
     } else {
         panel.exact_size((room * share).min(*sizes.end()).max(*sizes.start()))
     }

@@ -144,3 +144,11 @@ fn panels_keep_their_share_of_a_resized_window() {
     assert!((share(window.settle(), 720.0) - before).abs() < 0.03);
     assert!(share(window.command("enlarge").lacks("active instances"), 720.0) < 0.1);
 }
+
+#[test]
+fn panels_keep_their_size_when_an_upgrade_loses_egui_s_memory_of_it() {
+    let mut window = Window::new();
+    let before = window.node("State graph tab").rect();
+    window.0.ctx.data_mut(|data| data.remove_by_type::<egui::PanelState>());
+    assert_eq!(window.settle().node("State graph tab").rect(), before);
+}
