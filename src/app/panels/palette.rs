@@ -6,7 +6,7 @@ use super::Shell;
 use crate::app::commands::COMMANDS;
 use crate::app::examples::EXAMPLES;
 use crate::app::message::{Departure, Message};
-use crate::app::model::Session;
+use crate::app::model::{Session, Tweaks};
 use crate::app::{theme, widgets};
 use crate::traces::Selector;
 
@@ -106,11 +106,10 @@ fn groups(session: &Session) -> impl Iterator<Item = Item> {
 }
 
 fn switches(shell: Shell<'_>, session: &Session) -> impl Iterator<Item = Item> {
-    let program = &session.program;
+    let (program, Tweaks { config, scenarios }) = (&session.program, &shell.model.tweaks);
     program.roster.iter().enumerate().map(move |(id, roster)| {
         let is_on = roster.iter().all(|switch| switch.on);
-        let mut tweaks = shell.model.tweaks.clone();
-        tweaks.config.switch(program, id, &vec![!is_on; roster.len()]);
+        let tweaks = Tweaks { config: config.switched(program, id, !is_on), scenarios: scenarios.clone() };
         let title = format!("Switch {} {}", if is_on { "off" } else { "on" }, program.spec.scenarios[id].name);
         (title, String::new(), Message::Tweak(tweaks))
     })

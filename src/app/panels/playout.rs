@@ -39,26 +39,7 @@ impl Playout {
             .id_salt("next")
             .max_height(ui.available_height() * 0.5)
             .auto_shrink([false, true]);
-        upper.min_scrolled_height(0.0).show(
-            ui,
-            super::followed(|ui| match (&moment.ending, &moment.situation) {
-                (Some(ending), _) => ended(ui, shell, session, ending),
-                (None, Some(situation)) if !moment.is_over => {
-                    endless(ui, shell, session);
-                    self.next_events(ui, shell, session, situation);
-                }
-                _ => widgets::banner(ui, shell.palette.requested, |ui| {
-                    ui.colored_label(
-                        shell.palette.requested,
-                        if moment.situation.as_ref().is_some_and(|it| session.program.is_finished(&it.state)) {
-                            "The run ends normally, at a Finish."
-                        } else {
-                            "The run ends normally: nothing is enabled, requested or owed."
-                        },
-                    );
-                }),
-            }),
-        );
+        upper.min_scrolled_height(0.0).show(ui, super::followed(|ui| self.what_is_next(ui, shell, session)));
         let Some(situation) = &moment.situation else { return };
         ui.add_space(2.0);
         let when = if session.timeline.state().is_none() { ", just before the last event" } else { "" };
@@ -69,6 +50,27 @@ impl Playout {
             }
         });
         self.instances(ui, shell, session, situation);
+    }
+
+    fn what_is_next(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+        let moment = &session.moment;
+        match (&moment.ending, &moment.situation) {
+            (Some(ending), _) => ended(ui, shell, session, ending),
+            (None, Some(situation)) if !moment.is_over => {
+                endless(ui, shell, session);
+                self.next_events(ui, shell, session, situation);
+            }
+            _ => widgets::banner(ui, shell.palette.requested, |ui| {
+                ui.colored_label(
+                    shell.palette.requested,
+                    if moment.situation.as_ref().is_some_and(|it| session.program.is_finished(&it.state)) {
+                        "The run ends normally, at a Finish."
+                    } else {
+                        "The run ends normally: nothing is enabled, requested or owed."
+                    },
+                );
+            }),
+        }
     }
 
     fn next_events(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Situation) {

@@ -80,12 +80,11 @@ impl Scenarios {
         let is_lit =
             shell.hover == Some(Hover::Scenario(id)) || matches!(shell.hover, Some(Hover::Instance(it)) if is_mine(it));
         let (response, mut rect) = widgets::row(ui, &format!("Show {}", scenario.name), false, is_lit);
-        let mut switches: Vec<bool> = program.roster[id].iter().map(|switch| switch.on).collect();
-        let on = switches.iter().filter(|&&on| on).count();
+        let switches = &program.roster[id];
+        let on = switches.iter().filter(|switch| switch.on).count();
         let is_on = on == switches.len() && on > 0;
         if widgets::row_checkbox(ui, &mut rect, &scenario.name, is_on, on > 0 && !is_on).clicked() {
-            switches.fill(!is_on);
-            config.switch(program, id, &switches);
+            *config = config.switched(program, id, !is_on);
         }
         if !scenario.roles.is_empty() {
             let caret = if self.unfolded.contains(&scenario.name) { icon::CARET_DOWN } else { icon::CARET_RIGHT };

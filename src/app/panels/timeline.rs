@@ -27,24 +27,24 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
         scrubber(ui, shell, session);
     });
     let strip = egui::ScrollArea::horizontal().id_salt("changes").auto_shrink([false, true]);
-    strip.scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden).show(
-        ui,
-        super::followed(|ui| {
-            ui.horizontal(|ui| {
-                ui.set_max_width(f32::INFINITY);
-                if let Some(notice) = &shell.model.notice {
-                    ui.colored_label(shell.palette.accent, widgets::pretty(notice));
-                } else if timeline.branch().cycle_start.is_some() && timeline.next_event().is_none() {
-                    let start = timeline.branch().cycle_start.unwrap_or(0);
-                    ui.colored_label(
-                        shell.palette.violated,
-                        format!("The run is back where it was at step {start}, and goes round for ever."),
-                    );
-                }
-                changes(ui, shell, session);
-            });
-        }),
-    );
+    let strip = strip.scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden);
+    strip.show(ui, super::followed(|ui| last_step(ui, shell, session)));
+}
+
+fn last_step(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    let timeline = &session.timeline;
+    ui.horizontal(|ui| {
+        ui.set_max_width(f32::INFINITY);
+        if let Some(notice) = &shell.model.notice {
+            ui.colored_label(shell.palette.accent, widgets::pretty(notice));
+        } else if let Some(start) = timeline.branch().cycle_start.filter(|_| timeline.next_event().is_none()) {
+            ui.colored_label(
+                shell.palette.violated,
+                format!("The run is back where it was at step {start}, and goes round for ever."),
+            );
+        }
+        changes(ui, shell, session);
+    });
 }
 
 pub(super) fn change_sign(palette: Palette, verb: Verb) -> Sign {
@@ -80,34 +80,26 @@ fn changes(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
 
 fn branches(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
     let timeline = &session.timeline;
-    let menu =
-        ui.menu_button(format!("{} {} of {}", icon::GIT_BRANCH, timeline.current + 1, timeline.branches.len()), |ui| {
-            egui::ScrollArea::vertical().max_height(400.0).show(
-                ui,
-                super::followed(|ui| {
-                    for (at, branch) in timeline.branches.iter().enumerate() {
-                        let shared = branch.shared_with(timeline.branch());
-                        let parting = branch.events.get(shared).map(|&it| {
-                            format!("; at step {} it takes {}", shared + 1, widgets::event_text(&session.program, it))
-                        });
-                        let text = format!(
-                            "Branch {}: {}{}",
-                            at + 1,
-                            counted(branch.events.len(), "step"),
-                            parting.unwrap_or_default()
-                        );
-                        shell.on_click(
-                            &ui.add(
-                                egui::Button::selectable(at == timeline.current, text)
-                                    .wrap_mode(egui::TextWrapMode::Extend),
-                            ),
-                            || Message::SwitchBranch(at),
-                        );
-                    }
-                }),
-            );
-        });
+    let title = format!("{} {} of {}", icon::GIT_BRANCH, timeline.current + 1, timeline.branches.len());
+    let menu = ui.menu_button(title, |ui| {
+        egui::ScrollArea::vertical().max_height(400.0).show(ui, super::followed(|ui| branch_list(ui, shell, session)));
+    });
     widgets::describe(&menu.response, egui::WidgetType::Button, "Branches");
+}
+
+fn branch_list(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    let timeline = &session.timeline;
+    for (at, branch) in timeline.branches.iter().enumerate() {
+        let shared = branch.shared_with(timeline.branch());
+        let parting = branch
+            .events
+            .get(shared)
+            .map(|&it| format!("; at step {} it takes {}", shared + 1, widgets::event_text(&session.program, it)));
+        let text =
+            format!("Branch {}: {}{}", at + 1, counted(branch.events.len(), "step"), parting.unwrap_or_default());
+        let button = egui::Button::selectable(at == timeline.current, text).wrap_mode(egui::TextWrapMode::Extend);
+        shell.on_click(&ui.add(button), || Message::SwitchBranch(at));
+    }
 }
 
 /// Draws a dot for each step only while they have room, so that its cost does not grow with the run.
