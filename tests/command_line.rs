@@ -300,3 +300,17 @@ fn replay_says_what_it_did_not_judge() {
     std::fs::write(&file, "").unwrap();
     assert!(playout(&["replay", "specs/hot-cold.ron", file.to_str().unwrap()]).error.contains("nothing was judged"));
 }
+
+#[test]
+fn help_has_examples_and_version_names_the_release() {
+    assert!(playout(&["--help"]).out.contains("Examples:\n  playout "));
+    assert_eq!(playout(&["--version"]).out.trim(), concat!("playout ", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+#[cfg(all(feature = "gui", target_os = "linux"))]
+fn a_missing_display_gets_a_message() {
+    let output = Command::new(env!("CARGO_BIN_EXE_playout")).env_clear().output().unwrap();
+    let error = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(2) && error.contains("The subcommands need no display"), "{error}");
+}

@@ -230,3 +230,27 @@ fn other_origins_bounds_classes_and_accepted_states_are_a_click_away() {
         .shows("all that visit no state twice")
         .shows("2 traces");
 }
+
+#[test]
+fn going_back_to_recent_switches_needs_no_new_search() {
+    let mut window = Window::new();
+    let first = window.session().exploration().unwrap().clone();
+    window.click("DriverObeysStopSignal").shows("303 states").click("DriverObeysStopSignal");
+    assert!(std::sync::Arc::ptr_eq(&first, window.session().exploration().unwrap()));
+}
+
+#[test]
+fn the_search_can_stop_at_its_first_defect() {
+    let mut window = Window::new();
+    window.click("Limits").click("Stop at the first defect").shows("Incomplete").lacks("312 states");
+    assert!(window.session().exploration().unwrap().has_defect());
+}
+
+#[test]
+fn the_whole_graph_is_exported() {
+    let mut window = Window::new();
+    let aut = window.exported(|window| window.command("export graph AUT"));
+    assert!(aut.starts_with("des (0, 510, ") && aut.lines().count() == 511, "{aut}");
+    let dot = window.exported(|window| window.command("export graph DOT"));
+    assert!(dot.starts_with("digraph") && dot.contains("carB1.obstacleReached"), "{dot}");
+}

@@ -11,7 +11,10 @@ impl Window {
 #[test]
 fn the_palette_selects_groups_and_switches_scenarios() {
     let mut window = Window::new();
-    window.command("group carB1.obstacleReached").shows("Step 7 of 7").shows("(carB1)");
+    window
+        .command("group carB1.obstacleReached")
+        .shows("Step 7 of 7")
+        .shows("violates CarReceivesAnswerBeforeReachingObstacle(carB1)");
     window.command("switch on DriverObeys").shows("Gone: safety of NoCollision");
     window.command("switch off DriverObeys").shows("env → carB1.passingObstacle: 1,518 traces");
 }

@@ -152,3 +152,12 @@ fn panels_keep_their_size_when_an_upgrade_loses_egui_s_memory_of_it() {
     window.0.ctx.data_mut(|data| data.remove_by_type::<egui::PanelState>());
     assert_eq!(window.settle().node("State graph tab").rect(), before);
 }
+
+#[test]
+fn the_theme_is_switched_where_egui_remembers_it() {
+    let mut window = Window::new();
+    let before = window.0.ctx.theme();
+    window.command("light and dark");
+    let after = window.0.ctx.theme();
+    assert!(after != before && window.0.ctx.options(|options| options.theme_preference) == after.into());
+}
