@@ -314,3 +314,34 @@ fn a_missing_display_gets_a_message() {
     let error = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.code() == Some(2) && error.contains("The subcommands need no display"), "{error}");
 }
+
+#[test]
+fn no_export_replaces_an_input_and_a_bad_output_is_found_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name).display().to_string();
+    let (spec, log, link, fresh) = (at("spec.ron"), at("log.seq"), at("link"), at("fresh"));
+    let text = include_str!("../specs/hot-cold.ron");
+    std::fs::write(&spec, text).unwrap();
+    std::fs::write(&log, "\"hot\"\n").unwrap();
+    std::fs::hard_link(&spec, &link).unwrap();
+    let refused = |arguments: &[&str], cause: &str| {
+        let answer = playout(arguments);
+        assert!(answer.code == 2 && answer.error.contains(cause), "{arguments:?}: {}", answer.error);
+    };
+    let exports =
+        [("check", "--dot"), ("check", "--aut"), ("explain", "--html"), ("run", "--out"), ("traces", "--out"), ("traces", "--csv")];
+    for (command, flag) in exports {
+        refused(&[command, &spec, flag, &spec], "would replace the input");
+        refused(&[command, &spec, flag, &link], "would replace the input");
+        refused(&[command, &at("unread.ron"), flag, &at("gone/out")], "there is no folder");
+    }
+    refused(&["traces", &log, "--out", &log], "would replace the input");
+    refused(&["traces", &log, "--spec", &spec, "--csv", &spec], "would replace the input");
+    refused(&["check", &spec, "--dot", &fresh, "--aut", &fresh], "the same file");
+    refused(&["traces", &spec, "--out", &fresh, "--csv", &fresh], "the same file");
+    let mut piped = Command::new(env!("CARGO_BIN_EXE_playout"));
+    piped.args(["traces", "-", "--format", "seq", "--out", &log]).stdin(std::fs::File::open(&log).unwrap());
+    assert!(String::from_utf8(piped.output().unwrap().stderr).unwrap().contains("would replace the input"));
+    assert_eq!(std::fs::read_to_string(&spec).unwrap(), text);
+    assert_eq!(std::fs::read_to_string(&log).unwrap(), "\"hot\"\n");
+}

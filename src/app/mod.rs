@@ -7,6 +7,7 @@ mod examples;
 mod focus;
 mod message;
 mod model;
+mod no_window;
 mod panels;
 mod recovery;
 #[cfg(test)]
@@ -20,13 +21,14 @@ use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 
+use crate::spec::Diagnostics;
 use message::{Departure, Message};
 use model::{Document, Hover, Model};
 use worker::Workers;
 
 const NAME: &str = "playout";
 
-pub(crate) fn open_window(file: Option<PathBuf>) -> eframe::Result {
+pub(crate) fn open_window(file: Option<PathBuf>) -> Result<(), Diagnostics> {
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([1024.0, 640.0])
@@ -39,7 +41,7 @@ pub(crate) fn open_window(file: Option<PathBuf>) -> eframe::Result {
         eframe::storage_dir(NAME).into_iter().for_each(|folder| app.start_recovery(&folder.join("recovery")));
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
-    eframe::run_native(NAME, options, Box::new(create))
+    eframe::run_native(NAME, options, Box::new(create)).map_err(|error| Diagnostics::plain(no_window::explain(&error)))
 }
 
 struct App {

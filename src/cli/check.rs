@@ -14,7 +14,7 @@ use super::{Input, Report, Status};
 use crate::engine::{Kind, Program};
 use crate::explain::warnings;
 use crate::explore::{Count, Exploration, Group, Limits, Progress};
-use crate::formats::{graph, write_file};
+use crate::formats::{check_outputs, graph, write_file};
 use crate::spec::{Diagnostic, Diagnostics};
 use crate::text::{counted, grouped};
 use crate::traces::{GroupBy, Row, regroup};
@@ -93,6 +93,7 @@ impl SearchOptions {
 
 impl Check {
     pub fn report(&self) -> Result<Report, Diagnostics> {
+        check_outputs(self.dot.iter().chain(&self.aut), [&self.input.spec])?;
         let exploration = self.search.explore(self.input.program()?, self.first)?;
         if let Some(path) = &self.dot {
             write_file(path, |out| graph::write_dot(out, &exploration.graph))?;

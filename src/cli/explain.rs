@@ -10,7 +10,7 @@ use super::groups::Groups;
 use super::{Input, Report, Status};
 use crate::explain::{self, Budget, Defect, Explanation, Finding, Passage, Probe, Suspect};
 use crate::explore::{Exploration, Progress};
-use crate::formats::{html, read_text, write_file};
+use crate::formats::{check_outputs, html, read_text, write_file};
 use crate::spec::{Diagnostics, styled_like};
 use crate::traces::Selector;
 use std::path::PathBuf;
@@ -73,6 +73,7 @@ impl Inquiry {
 
 impl Explain {
     pub fn report(&self) -> Result<Report, Diagnostics> {
+        check_outputs(&self.html, [&self.inquiry.input.spec])?;
         self.inquiry.report("suspects", |defect, budget, progress| {
             let explanation = defect.explain(budget, progress);
 if let Some(path) = &self.html {

@@ -174,13 +174,7 @@ fn print(report: Report) -> Result<Status, Diagnostics> {
 
 #[cfg(feature = "gui")]
 fn open_window(file: Option<PathBuf>) -> Result<(), Diagnostics> {
-    crate::app::open_window(file).map_err(|error| {
-        // The parts before the last name the window library's source files.
-        let cause = error.to_string().rsplit(": ").next().unwrap_or_default().trim_end_matches('.').to_owned();
-        Diagnostics::plain(format!(
-            "cannot open the window: {cause}. The subcommands need no display; see `playout --help`"
-        ))
-    })
+    crate::app::open_window(file)
 }
 
 #[cfg(not(feature = "gui"))]

@@ -66,6 +66,7 @@ fn horizon(text: &str) -> Result<Horizon, String> {
 
 impl Run {
     pub fn report(&self) -> Result<Report, Diagnostics> {
+        formats::check_outputs(&self.out, [&self.input.spec])?;
         let strategy = match (self.strategy, self.horizon) {
             (Some(StrategyName::First), None) => Strategy::First,
             (Some(StrategyName::Random) | None, None) => Strategy::Random,

@@ -171,6 +171,7 @@ impl FromArgMatches for Chips {
 
 impl Traces {
     pub fn report(&self) -> Result<Report, Diagnostics> {
+        formats::check_outputs(self.out.iter().chain(&self.csv), self.spec.iter().chain([&self.file]))?;
         let set = self.set()?;
         if let Some(path) = &self.out {
             let export = Export::of_set(&set)?;

@@ -5,6 +5,7 @@ pub(crate) mod graph;
 pub(crate) mod html;
 mod json_lines;
 pub(crate) mod log;
+mod output;
 mod seq;
 #[cfg(test)]
 mod tests;
@@ -12,10 +13,10 @@ mod tests;
 pub(crate) mod workspace;
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
+pub(crate) use output::{check_outputs, write_file};
 
 use crate::spec::{Diagnostics, MOST_BYTES, Spec};
 
@@ -47,19 +48,4 @@ fn read_at_most(path: &Path, most: usize) -> Result<String, Diagnostics> {
         })
     };
     attempt().map_err(|error| Diagnostics::plain(format!("cannot read {}: {error}", path.display())))
-}
-
-/// Replaces the file only once all of it is written. Through a link, it replaces the file that the link names.
-pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostics> {
-    let attempt = || {
-        // A pipe or a device is to be written to, and never replaced.
-        if path.metadata().is_ok_and(|it| !it.is_file()) {
-            let mut stream = BufWriter::new(File::options().write(true).open(path)?);
-            return write(&mut stream).and_then(|()| stream.flush());
-        }
-        let mut file = BufWriter::new(AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?);
-        write(&mut file)?;
-        file.into_inner()?.commit()
-    };
-    attempt().map_err(|error: io::Error| Diagnostics::plain(format!("cannot write {}: {error}", path.display())))
 }
