@@ -328,8 +328,14 @@ fn no_export_replaces_an_input_and_a_bad_output_is_found_first() {
         let answer = playout(arguments);
         assert!(answer.code == 2 && answer.error.contains(cause), "{arguments:?}: {}", answer.error);
     };
-    let exports =
-        [("check", "--dot"), ("check", "--aut"), ("explain", "--html"), ("run", "--out"), ("traces", "--out"), ("traces", "--csv")];
+    let exports = [
+        ("check", "--dot"),
+        ("check", "--aut"),
+        ("explain", "--html"),
+        ("run", "--out"),
+        ("traces", "--out"),
+        ("traces", "--csv"),
+    ];
     for (command, flag) in exports {
         refused(&[command, &spec, flag, &spec], "would replace the input");
         refused(&[command, &spec, flag, &link], "would replace the input");

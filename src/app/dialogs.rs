@@ -1,68 +1,56 @@
 //! Asks the desktop for a file, without stopping the window.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use super::message::Message;
+use super::model::{PathRequest, Purpose};
 use super::worker::Workers;
-
-/// rfd answers "no file" both for Cancel and where the desktop has no dialog. Nobody cancels this quickly.
-const QUICKER_THAN_A_PERSON: Duration = Duration::from_millis(600);
-
-type Sequel = Box<dyn FnOnce(&Workers, PathBuf) + Send>;
-
-pub(super) struct PathRequest {
-    pub prompt: &'static str,
-    /// The name to start from, if the file is to be written.
-    pub name: Option<String>,
-    pub then: Sequel,
-}
+use crate::formats::log::LogFormat;
+use crate::formats::workspace;
 
 #[derive(Default)]
 pub(super) struct Dialogs {
-    /// Given in place of asking, where there is no desktop to ask. The inner `None` is no dialog.
+    /// The last request that got a dialog.
+    served: Option<u64>,
+    /// Stands in for the desktop, which answers with this at once. With the outer `None`, its dialog stays open.
     #[cfg(test)]
     pub answer: Option<Option<PathBuf>>,
 }
 
 impl Dialogs {
-    pub fn open(
-        &self,
-        workers: &Workers,
-        what: &str,
-        extensions: &[&str],
-        then: impl FnOnce(&Workers, PathBuf) + Send + 'static,
-    ) {
-        let request = PathRequest {
-            prompt: "This desktop has no file dialog. Type the path to open:",
-            name: None,
-            then: Box::new(then),
-        };
-        self.ask(workers, || rfd::AsyncFileDialog::new().add_filter(what, extensions).pick_file(), request);
-    }
-
-    pub fn save(&self, workers: &Workers, name: &str, then: impl FnOnce(&Workers, PathBuf) + Send + 'static) {
-        let prompt = "This desktop has no file dialog. Type the path to write:";
-        let request = PathRequest { prompt, name: Some(name.to_owned()), then: Box::new(then) };
-        self.ask(workers, || rfd::AsyncFileDialog::new().set_file_name(name).save_file(), request);
-    }
-
-    /// Some desktops need the dialog to be made on the main thread, so only the waiting is done on a worker.
-    fn ask<F>(&self, workers: &Workers, dialog: impl FnOnce() -> F, request: PathRequest)
-    where
-        F: Future<Output = Option<rfd::FileHandle>> + Send + 'static,
-    {
-        let began = Instant::now();
-        let settle = move |workers: &Workers, answer: Option<PathBuf>| match answer {
-            Some(path) => (request.then)(workers, path),
-            None if began.elapsed() < QUICKER_THAN_A_PERSON => workers.send(Message::AskForPath(request)),
-            None => {}
-        };
-        #[cfg(test)]
-        if let Some(answer) = self.answer.clone() {
-            return workers.spawn(|workers| settle(workers, answer));
+    /// Opens a dialog over the window, once for each request that wants one.
+    pub fn serve(&mut self, request: &PathRequest, window: &eframe::Frame, workers: &Workers) {
+        if !request.awaits_dialog || self.served.replace(request.number) == Some(request.number) {
+            return;
         }
-        let dialog = dialog();
-        workers.spawn(|workers| settle(workers, pollster::block_on(dialog).map(|file| file.path().to_owned())));
+        let number = request.number;
+        let answer = move |path: Option<PathBuf>| Message::PathChosen { request: number, path };
+        if cfg!(test) {
+            #[cfg(test)]
+            if let Some(path) = self.answer.clone() {
+                workers.send(answer(path));
+            }
+            return;
+        }
+        // Some desktops need the dialog to be made on the main thread, so only the waiting is done on a worker.
+        let dialog = rfd::AsyncFileDialog::new().set_parent(window).set_directory(&request.folder);
+        match request.purpose {
+            Purpose::Open => {
+                let dialog = dialog.add_filter("Spec or workspace", &["ron", workspace::EXTENSION]);
+                await_choice(workers, dialog.pick_file(), answer)
+            }
+            Purpose::OpenLog => {
+                await_choice(workers, dialog.add_filter("Log", &LogFormat::EXTENSIONS).pick_file(), answer)
+            }
+            _ => await_choice(workers, dialog.set_file_name(&request.name).save_file(), answer),
+        }
     }
+}
+
+fn await_choice(
+    workers: &Workers,
+    dialog: impl Future<Output = Option<rfd::FileHandle>> + Send + 'static,
+    answer: impl FnOnce(Option<PathBuf>) -> Message + Send + 'static,
+) {
+    workers.spawn(|workers| workers.send(answer(pollster::block_on(dialog).map(|file| file.path().to_owned()))));
 }

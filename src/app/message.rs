@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::commands::Command;
-use super::dialogs::PathRequest;
 use super::model::{Breakpoint, Driving, Study, Tweaks};
 use crate::engine::{EventId, InstanceId};
 use crate::explore::play::{Assessment, Run};
@@ -24,19 +23,24 @@ pub(super) enum Message {
     /// Leaves the present document, once its unsaved edits are settled.
     Leave(Departure),
     Settle(Settlement),
-    Edit(String),
-    SaveAs(PathBuf),
+    /// The text of the editor, with the number of the document that it showed.
+    Edit {
+        document: u64,
+        text: String,
+    },
     FileChanged,
     /// Settles a clash between the editor and the file: `true` keeps the editor's text.
     Resolve {
         keeps_mine: bool,
     },
-    SaveWorkspaceAs(PathBuf),
     /// With `false`, the work that a crash left behind is thrown away.
     Recover(bool),
-    /// Where the desktop has no file dialog, a path is typed.
-    AskForPath(PathRequest),
-    PathTyped(Option<PathBuf>),
+    /// The answer to the request of this number, typed or from a dialog. A dialog may close without a path.
+    PathChosen {
+        request: u64,
+        path: Option<PathBuf>,
+    },
+    DropPathRequest,
     /// Asks where to write something, and suggests the spec's name with this ending.
     Export(String, Writer),
 

@@ -14,6 +14,7 @@ mod recovery;
 mod tests;
 mod theme;
 mod update;
+mod watch;
 mod widgets;
 mod worker;
 
@@ -51,10 +52,13 @@ struct App {
     workers: Workers,
     inbox: Receiver<Message>,
     dialogs: dialogs::Dialogs,
-    watcher: Option<notify::RecommendedWatcher>,
+    watch: Option<watch::Watch>,
     recovery: Option<recovery::Recovery>,
     hover: Option<Hover>,
     title: Option<String>,
+    /// The number of the document whose typing the text fields can undo.
+    typed_in: Option<u64>,
+    /// The user has quit, and any unsaved work is settled.
     is_closing: bool,
 }
 
@@ -70,10 +74,11 @@ impl App {
             workers,
             inbox,
             dialogs: Default::default(),
-            watcher: None,
+            watch: None,
             recovery: None,
             hover: None,
             title: None,
+            typed_in: None,
             is_closing: false,
         }
     }
@@ -87,13 +92,27 @@ impl App {
 
     fn read_input(&self, context: &egui::Context) {
         commands::pressed(context).into_iter().for_each(|command| self.workers.send(Message::Command(command)));
-        let (dropped, is_closed) = context.input(|input| {
-            (input.raw.dropped_files.first().map(|file| file.path().to_owned()), input.viewport().close_requested())
-        });
+        let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         dropped.into_iter().for_each(|path| self.workers.send(Message::Leave(Departure::File(path))));
-        if is_closed && !self.is_closing && (self.model.document.is_dirty() || self.model.has_unsaved_work()) {
-            context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
-            self.workers.send(Message::Leave(Departure::Quit));
+    }
+
+    /// The window's close button asks about unsaved work, just as Quit does.
+    fn close_if_settled(&mut self, context: &egui::Context) {
+        let is_requested = context.input(|input| input.viewport().close_requested());
+        if is_requested && !self.is_closing {
+            self.leave(Departure::Quit);
+        }
+        match (is_requested, self.is_closing) {
+            (true, false) => context.send_viewport_cmd(egui::ViewportCommand::CancelClose),
+            (false, true) => context.send_viewport_cmd(egui::ViewportCommand::Close),
+            _ => {}
+        }
+    }
+
+    /// egui keeps each text field's undo history, which would bring one document's text into the next.
+    fn forget_other_documents_typing(&mut self, context: &egui::Context) {
+        if widgets::has_changed(&mut self.typed_in, self.model.document.number) {
+            context.data_mut(|data| data.remove_by_type::<egui::text_edit::TextEditState>());
         }
     }
 
@@ -105,16 +124,21 @@ impl App {
 }
 
 impl eframe::App for App {
-    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+    fn logic(&mut self, context: &egui::Context, frame: &mut eframe::Frame) {
         self.apply_messages(context);
         self.read_input(context);
         self.apply_messages(context);
+        self.close_if_settled(context);
+        self.forget_other_documents_typing(context);
+        if let Some(request) = &self.model.path_request {
+            self.dialogs.serve(request, frame, &self.workers);
+        }
         self.derive(context);
-        self.keep_copy(context);
+        self.keep_copy();
         let title = format!(
             "{}{} – playout",
             self.model.document.name,
-            if self.model.document.is_dirty() { " (edited)" } else { "" }
+            if self.model.document.is_unsaved() { " (unsaved)" } else { "" }
         );
         if widgets::has_changed(&mut self.title, title.clone()) {
             context.send_viewport_cmd(egui::ViewportCommand::Title(title));
@@ -124,6 +148,18 @@ impl eframe::App for App {
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         eframe::set_value(storage, "recent", &self.model.desk.recent);
         eframe::set_value(storage, "tabs", &self.model.tabs.to_vec());
+    }
+
+    /// On macOS, Cmd+Q comes straight here, with no chance to ask about unsaved work.
+    fn on_exit(&mut self) {
+        while let Ok(message) = self.inbox.try_recv() {
+            if let Message::Edit { document, text } = message {
+                self.edit(document, text);
+            }
+        }
+        if let Err(problem) = self.keep_last_copy() {
+            eprintln!("{problem}");
+        }
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {

@@ -16,6 +16,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+#[cfg(feature = "gui")]
+pub(crate) use output::is_same_file;
 pub(crate) use output::{check_outputs, write_file};
 
 use crate::spec::{Diagnostics, MOST_BYTES, Spec};

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::formats::{read_text, write_file};
+use super::unique_number;
+use crate::formats::{is_same_file, read_text, write_file};
 use crate::spec::{Diagnostics, plain_text, styled_like};
 
 pub(in crate::app) struct Document {
+    /// Tells this document from every other that the window has had, whatever it is saved as.
+    pub number: u64,
     /// Absent for a built-in example.
     pub path: Option<PathBuf>,
     pub name: String,
@@ -18,6 +21,8 @@ pub(in crate::app) struct Document {
     pub running: Arc<str>,
     /// What the file holds now, if it changed while there were unsaved edits.
     pub clash: Option<String>,
+    /// What has happened to the file, while the window holds the only copy of its text.
+    pub loss: Option<String>,
 }
 
 impl Document {
@@ -29,9 +34,20 @@ impl Document {
         Ok(Self::new(Some(path.to_owned()), file_name(path), read_text(path)?))
     }
 
+    /// For a file that cannot be read, whose text is about to be resumed.
+    pub fn unread(path: &Path) -> Self {
+        Self::new(Some(path.to_owned()), file_name(path), String::new())
+    }
+
     fn new(path: Option<PathBuf>, name: String, on_disk: String) -> Self {
         let saved = plain(&on_disk);
-        Self { path, name, on_disk, edited: saved.clone(), running: saved.clone(), saved, clash: None }
+        let (edited, running) = (saved.clone(), saved.clone());
+        Self { number: unique_number(), path, name, on_disk, saved, edited, running, clash: None, loss: None }
+    }
+
+    /// What the names of its exports and its workspace begin with.
+    pub fn stem(&self) -> &str {
+        self.name.trim_end_matches(".ron")
     }
 
     /// Takes up edits that were made to an earlier text. If the file has changed since, that is a clash.
@@ -45,19 +61,40 @@ impl Document {
         self.edited != self.saved
     }
 
+    /// Whether the editor holds text that no file does.
+    pub fn is_unsaved(&self) -> bool {
+        self.is_dirty() || self.loss.is_some()
+    }
+
     /// Follows a change that another program made. Says whether the spec is now another.
     pub fn reload(&mut self) -> bool {
-        // Editors remove or empty the file for a moment as they save it, and another change follows.
-        let Some(text) = self.path.as_deref().and_then(|path| read_text(path).ok()).filter(|text| !text.is_empty())
-        else {
-            return false;
+        let Some(path) = &self.path else { return false };
+        let text = match self.read_again(path) {
+            Ok(text) => text,
+            Err(loss) => {
+                (self.loss, self.clash) = (Some(loss), None);
+                return false;
+            }
         };
+        self.loss = None;
         self.clash = (text != self.on_disk).then_some(text);
         let is_safe = self.clash.as_ref().is_some_and(|text| !self.is_dirty() || plain(text) == self.edited);
         if is_safe {
             self.resolve(false);
         }
         is_safe
+    }
+
+    /// An empty file is not taken up, because editors empty a file for a moment as they save it.
+    fn read_again(&self, path: &Path) -> Result<String, String> {
+        if !path.is_file() {
+            return Err(format!("{} has been deleted or moved", self.name));
+        }
+        match read_text(path) {
+            Ok(text) if text.is_empty() && !self.on_disk.is_empty() => Err(format!("{} has been emptied", self.name)),
+            Ok(text) => Ok(text),
+            Err(problem) => Err(problem.headline()),
+        }
     }
 
     pub fn resolve(&mut self, keeps_mine: bool) {
@@ -70,9 +107,9 @@ impl Document {
 
     /// Writes the editor's text, with the line ends and byte-order mark that the file had.
     pub fn save_to(&mut self, path: &Path) -> Result<(), Diagnostics> {
-        if self.path.as_deref() == Some(path) {
+        if self.path.as_deref().is_some_and(|own| is_same_file(own, path)) {
             // What cannot be read cannot be compared, and may be somebody's work.
-            path.exists().then(|| read_text(path)).transpose()?;
+            path.is_file().then(|| read_text(path)).transpose()?;
             self.reload();
             if self.clash.is_some() {
                 return Err(Diagnostics::plain(format!(
@@ -83,7 +120,7 @@ impl Document {
         }
         let text = styled_like(&self.on_disk, &self.edited);
         write_file(path, |out| out.write_all(text.as_bytes()))?;
-        *self = Self::new(Some(path.to_owned()), file_name(path), text);
+        *self = Self { number: self.number, ..Self::new(Some(path.to_owned()), file_name(path), text) };
         Ok(())
     }
 }

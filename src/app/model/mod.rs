@@ -6,6 +6,7 @@ mod driving;
 mod explained;
 mod logbook;
 mod moment;
+mod path_request;
 mod rebuilding;
 mod saving;
 mod session;
@@ -18,6 +19,7 @@ pub(super) use driving::{Driver, Driving, Goal, LONGEST_PLAY, Opponent};
 pub(super) use explained::Explained;
 pub(super) use logbook::{Logbook, Verdicts};
 pub(super) use moment::{Moment, Stamp};
+pub(super) use path_request::{PathRequest, Purpose};
 pub(super) use rebuilding::Rebuilder;
 pub(super) use session::{Baseline, Lookout, Session, Setup, Tweaks};
 pub(super) use study::{Material, NamedSet, Origin, Studied, Study};
@@ -25,8 +27,8 @@ pub(super) use timeline::{Branch, Timeline};
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::dialogs::PathRequest;
 use super::message::{Departure, Tab};
 use crate::engine::{EventId, InstanceId};
 use crate::explore::Limits;
@@ -55,6 +57,7 @@ pub(super) struct Model {
     pub pointed: Pointed,
     /// What waits for the user to settle unsaved edits.
     pub departure: Option<Departure>,
+    pub path_request: Option<PathRequest>,
     pub notice: Option<String>,
     pub problem: Option<String>,
     pub log: Option<Logbook>,
@@ -83,7 +86,6 @@ pub(super) struct Desk {
     pub recent: Vec<PathBuf>,
     /// Work that a window left behind when it crashed.
     pub recoverable: Option<PathBuf>,
-    pub path_request: Option<PathRequest>,
 }
 
 /// What the user has asked to see more of. Names are kept, because numbers change with the spec.
@@ -124,6 +126,7 @@ impl Model {
             is_enlarged: false,
             pointed: Pointed::default(),
             departure: None,
+            path_request: None,
             notice: None,
             problem: None,
             log: None,
@@ -163,4 +166,10 @@ impl Model {
         let is_running = |text: &Arc<str>| *text == self.document.running && *text != self.document.edited;
         self.trial.as_ref().filter(|(_, text)| is_running(text)).map(|(description, _)| description.as_str())
     }
+}
+
+/// Never the same twice, so that a late message can tell whether what it was meant for is still there.
+fn unique_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }

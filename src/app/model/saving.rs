@@ -16,7 +16,7 @@ impl Model {
         Workspace { runs: runs.unwrap_or_default(), ..self.without_runs() }
     }
 
-    fn without_runs(&self) -> Workspace {
+    pub fn without_runs(&self) -> Workspace {
         let document = &self.document;
         let spec = document.path.clone().map(SpecSource::File);
         let named = self.sets.iter().map(|set| (set.name.clone(), set.recipe.clone()));
@@ -25,7 +25,7 @@ impl Model {
             spec: spec
                 .unwrap_or_else(|| SpecSource::Text { name: document.name.clone(), text: document.saved.to_string() }),
             unsaved: document
-                .is_dirty()
+                .is_unsaved()
                 .then(|| file::Edits { from: document.saved.to_string(), to: document.edited.to_string() }),
             log: self.log.as_ref().map(Logbook::source),
             configuration: self.tweaks.saved(),
@@ -44,6 +44,10 @@ impl Model {
 
     pub fn from_workspace(workspace: &Workspace) -> Loaded<Self> {
         let mut document = match &workspace.spec {
+            // The workspace then holds the text itself, and opens even if the file has gone.
+            SpecSource::File(path) if workspace.unsaved.is_some() => {
+                Document::open(path).unwrap_or_else(|_| Document::unread(path))
+            }
             SpecSource::File(path) => Document::open(path)?,
             SpecSource::Text { name, text } => Document::unfiled(name, text),
         };
@@ -67,8 +71,12 @@ impl Model {
         })
     }
 
-    /// Whether leaving would lose something that took typing or naming. Clicks are cheap to repeat.
-    pub fn has_unsaved_work(&self) -> bool {
+    pub fn would_lose_work(&self) -> bool {
+        self.document.is_unsaved() || self.has_unsaved_work()
+    }
+
+    /// Whether there is something beside the spec's text that took typing or naming. Clicks are cheap to repeat.
+    fn has_unsaved_work(&self) -> bool {
         let made = |it: &Workspace| {
             let sets: BTreeSet<String> = it.named_sets.iter().map(|(name, _)| name.clone()).collect();
             (

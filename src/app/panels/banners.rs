@@ -6,16 +6,15 @@ use egui::{Color32, Ui};
 
 use super::Shell;
 use crate::app::commands::Command;
-use crate::app::dialogs::PathRequest;
 use crate::app::message::{Message, Settlement};
-use crate::app::model::Tweaks;
+use crate::app::model::{PathRequest, Purpose, Tweaks};
 use crate::app::widgets;
 
 #[derive(Default)]
 pub(super) struct Banners {
-    /// What is typed for the request for a path, while there is one.
-    typed: Option<String>,
-    request: Option<(&'static str, Option<String>)>,
+    /// The number of the request for a path, and what is typed for it.
+    request: Option<u64>,
+    typed: String,
     /// The file that the user has been warned of replacing.
     warned: Option<PathBuf>,
 }
@@ -23,7 +22,7 @@ pub(super) struct Banners {
 impl Banners {
     pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
         messages(ui, shell);
-        match &shell.model.desk.path_request {
+        match &shell.model.path_request {
             Some(request) => {
                 widgets::banner(ui, shell.palette.accent, |ui| _ = ui.horizontal(|ui| self.path(ui, shell, request)))
             }
@@ -32,26 +31,39 @@ impl Banners {
     }
 
     fn path(&mut self, ui: &mut Ui, shell: Shell<'_>, request: &PathRequest) {
-        let is_new = widgets::has_changed(&mut self.request, (request.prompt, request.name.clone()));
-        self.typed.take_if(|_| is_new);
-        let typed = self.typed.get_or_insert_with(|| request.name.clone().unwrap_or_default());
-        ui.label(request.prompt);
-        let is_entered = widgets::input(ui, "Path", "", typed, 380.0);
-        let path = PathBuf::from(typed.trim().trim_matches('"'));
-        let must_warn = is_entered && request.name.is_some() && path.exists() && self.warned.as_ref() != Some(&path);
-        if is_new || must_warn {
+        if widgets::has_changed(&mut self.request, request.number) {
+            self.warned = None;
+            self.typed =
+                if request.writes() { request.folder.join(&request.name).display().to_string() } else { String::new() };
             widgets::focus_input(ui, "Path");
         }
-        if must_warn {
-            self.warned = Some(path.clone());
-        } else if is_entered {
-            shell.send(Message::PathTyped(Some(path.clone())));
+        ui.label(match request.purpose {
+            Purpose::Open => "Open the spec, log or workspace",
+            Purpose::OpenLog => "Open the log",
+            Purpose::SaveSpec => "Save the spec as",
+            Purpose::SaveWorkspace => "Save the workspace as",
+            Purpose::Export(_) => "Export to",
+        });
+        let is_entered = widgets::input(ui, "Path", "Type a path", &mut self.typed, 420.0);
+        let is_confirmed =
+            ui.button(if request.writes() { "Write the file" } else { "Open the file" }).clicked() || is_entered;
+        let path = PathBuf::from(self.typed.trim().trim_matches('"'));
+        if is_confirmed {
+            widgets::focus_input(ui, "Path");
+            if request.writes() && path.is_file() && self.warned.as_ref() != Some(&path) {
+                self.warned = Some(path.clone());
+            } else if !path.as_os_str().is_empty() {
+                self.warned = None;
+                shell.send(Message::PathChosen { request: request.number, path: Some(path.clone()) });
+            }
         }
         if ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-            shell.send(Message::PathTyped(None));
+            shell.send(Message::DropPathRequest);
         }
         if self.warned == Some(path) {
             ui.colored_label(shell.palette.blocked, "That file exists. Enter again replaces it.");
+        } else if request.awaits_dialog {
+            ui.weak("Choose in the dialog, or type here.");
         }
     }
 }
@@ -76,6 +88,8 @@ fn messages(ui: &mut Ui, shell: Shell<'_>) {
             palette.blocked,
             if model.document.is_dirty() {
                 format!("{name} has unsaved edits.")
+            } else if model.document.loss.is_some() {
+                format!("The contents of {name} are in no file.")
             } else {
                 "The workspace has unsaved changes.".to_owned()
             },
@@ -84,11 +98,19 @@ fn messages(ui: &mut Ui, shell: Shell<'_>) {
     }
     if model.desk.recoverable.is_some() {
         let choices = vec![("Recover it", Message::Recover(true)), ("Throw it away", Message::Recover(false))];
-        strip(palette.blocked, "A window was not closed properly, and left unsaved work.".to_owned(), choices);
+        strip(palette.blocked, "An earlier window left unsaved work.".to_owned(), choices);
     }
     if let Some(repair) = model.repair_on_trial() {
         let choices = vec![("Apply the repair", Message::ApplyRepair(true)), ("Undo", Message::ApplyRepair(false))];
         strip(palette.accent, format!("Trying a repair. {}", repair.replace('`', "")), choices);
+    }
+    if let Some(loss) = &model.document.loss {
+        let choices = [("Save it again", Command::Save), ("Save it elsewhere", Command::SaveAs)];
+        strip(
+            palette.blocked,
+            format!("{loss}. What you see comes from the window's own copy of the spec."),
+            choices.map(|(name, command)| (name, Message::Command(command))).into(),
+        );
     }
     if model.document.clash.is_some() {
         let choices = [("Keep my text", true), ("Load the file's text", false)]

@@ -85,7 +85,7 @@ impl Source {
             .show(ui);
         ui.ctx().accesskit_node_builder(output.response.id, |node| node.set_label("Spec text"));
         if output.response.changed() {
-            shell.send(Message::Edit(text));
+            shell.send(Message::Edit { document: document.number, text });
         }
         let lines = Lines {
             galley: &output.galley,

@@ -1,12 +1,14 @@
 //! Tests that use the window as a person would: they click, type and read. Only `pictures` needs a renderer.
 
 mod analysing;
+mod choosing;
 mod editing;
 mod explaining;
 mod frame_costs;
 mod keyboard;
 mod logs;
 mod pictures;
+mod recovering;
 mod stepping;
 mod workspaces;
 

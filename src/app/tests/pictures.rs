@@ -1,21 +1,35 @@
-//! Renders the pictures in `screenshots/`. This needs a Vulkan or OpenGL driver; a software one will do.
+//! The pictures in `screenshots/`. This needs a Vulkan or OpenGL driver; a software one will do.
+//!
+//! `UPDATE_SNAPSHOTS=1 cargo test --lib pictures -- --ignored` takes them anew. Nothing else writes them.
+
+use egui_kittest::{SnapshotOptions, image_snapshot_options};
 
 use super::*;
+
+/// Between them, these show every kind of drawing and both themes. The others only illustrate the manual.
+const COMPARED: [&str; 4] = ["violation", "scenario", "deadlock", "sequence-light"];
+/// Drivers round edges differently. One changed digit is more than this.
+const MOST_DIFFERENT_PIXELS: usize = 10;
+/// Enough for fades and scrolling to end.
+const FRAMES_TO_COME_TO_REST: usize = 30;
 
 impl Window {
     fn photograph(&mut self, name: &str) -> &mut Self {
         self.0.remove_cursor();
-        let picture = self.settle().settle().0.render().unwrap();
-        let colours: std::collections::HashSet<_> = picture.pixels().map(|pixel| pixel.0).collect();
-        assert!(colours.len() > 500, "{name} is nearly blank");
-        picture.save(format!("{}/screenshots/{name}.png", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        self.settle().0.run_steps(FRAMES_TO_COME_TO_REST);
+        if COMPARED.contains(&name) || std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+            let options = SnapshotOptions::new()
+                .output_path(concat!(env!("CARGO_MANIFEST_DIR"), "/screenshots"))
+                .max_failed_pixels(MOST_DIFFERENT_PIXELS);
+            image_snapshot_options(&self.settle().0.render().unwrap(), name, &options);
+        }
         self
     }
 }
 
 #[test]
 #[ignore = "needs a renderer"]
-fn the_window_renders() {
+fn the_window_looks_as_it_did() {
     let mut window = Window::with(None, [1440.0, 900.0]);
     window.photograph("start").click(GROUP_OF_670).photograph("violation");
     window.click("waits for obstacle → carB1.disallowPassage").click("In common tab").photograph("why");

@@ -74,45 +74,6 @@ fn a_corrupt_or_newer_workspace_is_refused_and_left_alone() {
 }
 
 #[test]
-fn unsaved_work_is_recovered_after_a_crash_and_only_then() {
-    let folder = tempfile::tempdir().unwrap();
-    let start = || {
-        let mut window = Window::new();
-        window.0.state_mut().start_recovery(folder.path());
-        window.settle();
-        window
-    };
-    let mut window = start();
-    window.command("new").shows("No defect").fill("Spec text", "Spec(half typed");
-    window.0.run_steps(70);
-    start().lacks("left unsaved work");
-    drop(window);
-    let mut window = start();
-    window.click("Recover it");
-    assert_eq!(&*window.0.state().model.document.edited, "Spec(half typed");
-    window.command("quit").click("Discard them");
-    drop(window);
-    start().lacks("left unsaved work");
-}
-
-#[test]
-fn with_no_dialog_a_path_is_typed_and_recent_files_come_back() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, mut window) = (folder.path().join("taken.ron"), Window::new());
-    fs::write(&path, "precious").unwrap();
-    window.0.state_mut().dialogs.answer = Some(None);
-    window
-        .command("save as")
-        .shows("no file dialog")
-        .enter("Path", &path.display().to_string())
-        .shows("That file exists");
-    assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
-    window.press(Key::Enter).lacks("no file dialog");
-    assert_eq!(fs::read_to_string(&path).unwrap(), example("car-to-x-defects"));
-    window.click("Examples").click("Hot and cold").command("recent taken").shows("312 states");
-}
-
-#[test]
 fn a_panic_in_a_worker_becomes_a_message() {
     let mut window = Window::new();
     window.click(GROUP_OF_670).0.state().workers.spawn(|_| panic!("on purpose"));

@@ -1,9 +1,11 @@
 //! Writing what is on show to files, off the frame.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::app::message::{Message, Writer};
+use crate::app::model::Purpose;
 use crate::app::{App, panels};
 use crate::explain::{Budget, Defect};
 use crate::explore::Graph;
@@ -11,9 +13,12 @@ use crate::formats::log::{Export, LogFormat};
 use crate::formats::{html, write_file};
 
 impl App {
-    pub(super) fn export(&self, ending: &str, write: Writer) {
-        let name = format!("{}{ending}", self.model.document.name.trim_end_matches(".ron"));
-        self.dialogs.save(&self.workers, &name, |workers, path| {
+    pub(super) fn export(&mut self, ending: &str, write: Writer) {
+        self.ask_for_path(Purpose::Export(write), format!("{}{ending}", self.model.document.stem()));
+    }
+
+    pub(super) fn export_to(&self, path: PathBuf, write: Writer) {
+        self.workers.spawn(move |workers| {
             workers.send(match write_file(&path, write) {
                 Ok(()) => Message::Notice(format!("Wrote {}.", path.display())),
                 Err(problem) => Message::Problem(problem.headline()),
@@ -21,7 +26,7 @@ impl App {
         });
     }
 
-    pub(super) fn export_run(&self, format: LogFormat) {
+    pub(super) fn export_run(&mut self, format: LogFormat) {
         let Some(session) = &self.model.session else { return };
         let export = Export::of_runs(&session.program, vec![session.timeline.branch().trace()]);
         self.export(
@@ -46,7 +51,7 @@ impl App {
         self.export("-findings.html", Box::new(write));
     }
 
-    pub(super) fn export_chart(&self, context: &egui::Context) {
+    pub(super) fn export_chart(&mut self, context: &egui::Context) {
         let Some(session) = &self.model.session else { return };
         self.export("-sequence.svg", panels::sequence::svg(context, session));
     }

@@ -1,21 +1,21 @@
 //! The one place where messages change the model.
 
+mod choosing;
 mod deriving;
 mod explaining;
 mod exporting;
-mod files;
 mod logs;
+mod opening;
+mod recovering;
+mod saving;
 mod stepping;
 
 pub(super) use deriving::Derived;
 
 use super::App;
 use super::commands::Command;
-use super::dialogs::PathRequest;
 use super::message::{Departure, Message, Tab};
-use super::model::{Baseline, Goal, LONGEST_PLAY, NamedSet, Origin, Tweaks};
-use super::worker::Workers;
-use crate::formats::log::LogFormat;
+use super::model::{Baseline, Goal, LONGEST_PLAY, NamedSet, Origin, Purpose, Tweaks};
 use crate::formats::workspace;
 use crate::traces::Selector;
 
@@ -28,22 +28,12 @@ impl App {
             Message::Problem(text) => model.problem = Some(text),
             Message::Dismiss => (model.notice, model.problem) = (None, None),
 
-            Message::Leave(departure) => self.leave(context, departure),
-            Message::Settle(settlement) => self.settle(context, settlement),
-            Message::Edit(text) => {
-                // Typing ends a trial, whose text would otherwise replace what is typed.
-                self.apply_repair(false);
-                self.model.document.edited = text.into();
-            }
-            Message::SaveAs(path) => self.save_spec_to(context, &path),
-            Message::SaveWorkspaceAs(path) => self.save_workspace_to(context, &path),
-            Message::Recover(wanted) => self.recover(context, wanted),
-            Message::AskForPath(request) => model.desk.path_request = Some(request),
-            Message::PathTyped(path) => {
-                if let Some((request, path)) = model.desk.path_request.take().zip(path) {
-                    self.workers.spawn(|workers| (request.then)(workers, path));
-                }
-            }
+            Message::Leave(departure) => self.leave(departure),
+            Message::Settle(settlement) => self.settle(settlement),
+            Message::Edit { document, text } => self.edit(document, text),
+            Message::Recover(wanted) => self.recover(wanted),
+            Message::PathChosen { request, path } => self.path_chosen(request, path),
+            Message::DropPathRequest => model.path_request = None,
             Message::FileChanged => self.reload(),
             Message::Resolve { keeps_mine } => {
                 model.document.resolve(keeps_mine);
@@ -107,20 +97,14 @@ impl App {
     }
 
     fn obey(&mut self, context: &egui::Context, command: Command) {
-        let open = |workers: &Workers, path| workers.send(Message::Leave(Departure::File(path)));
         match command {
-            Command::New => self.leave(context, Departure::New),
-            Command::Open => {
-                self.dialogs.open(&self.workers, "Spec or workspace", &["ron", workspace::EXTENSION], open)
-            }
-            Command::OpenLog => self.dialogs.open(&self.workers, "Log", &LogFormat::EXTENSIONS, open),
-            Command::OpenPath => {
-                let prompt = "Type the path of a spec, log or workspace:";
-                self.model.desk.path_request = Some(PathRequest { prompt, name: None, then: Box::new(open) });
-            }
-            Command::Save => self.save_spec(context),
+            Command::New => self.leave(Departure::New),
+            Command::Open => self.ask_for_path(Purpose::Open, String::new()),
+            Command::OpenLog => self.ask_for_path(Purpose::OpenLog, String::new()),
+            Command::OpenPath => self.ask_for_typed_path(),
+            Command::Save => self.save_spec(),
             Command::SaveAs => self.save_spec_as(),
-            Command::SaveWorkspace => self.save_workspace(context),
+            Command::SaveWorkspace => self.save_workspace(),
             Command::SaveWorkspaceAs => self.save_workspace_as(),
             Command::Apply => self.model.document.running = self.model.document.edited.clone(),
             Command::ExportReport => self.export_report(),
@@ -128,7 +112,7 @@ impl App {
             Command::ExportChart => self.export_chart(context),
             Command::ExportDot => self.export_graph("dot", crate::formats::graph::write_dot),
             Command::ExportAut => self.export_graph("aut", crate::formats::graph::write_aut),
-            Command::Quit => self.leave(context, Departure::Quit),
+            Command::Quit => self.leave(Departure::Quit),
             Command::Restart => self.travel(|timeline| timeline.seek(0)),
             Command::Back => self.travel(|timeline| timeline.seek(timeline.cursor.saturating_sub(1))),
             Command::GoToEnd => self.travel(|timeline| timeline.seek(usize::MAX)),
@@ -146,6 +130,15 @@ impl App {
             }),
             Command::Enlarge => self.model.is_enlarged ^= true,
             Command::Palette => self.panels.palette.toggle(),
+        }
+    }
+
+    /// An edit that arrives after its document was left must not land in the next.
+    pub(super) fn edit(&mut self, document: u64, text: String) {
+        if document == self.model.document.number {
+            // Typing ends a trial, whose text would otherwise replace what is typed.
+            self.apply_repair(false);
+            self.model.document.edited = text.into();
         }
     }
 

@@ -1,0 +1,76 @@
+//! Asking for a path, and using the answer for what it was asked for.
+
+use std::path::{Path, PathBuf};
+
+use super::saving::with_workspace_ending;
+use crate::app::App;
+use crate::app::message::Departure;
+use crate::app::model::{Model, PathRequest, Purpose};
+use crate::formats::check_outputs;
+use crate::spec::Diagnostics;
+
+impl App {
+    pub(super) fn ask_for_path(&mut self, purpose: Purpose, name: String) {
+        let spec = self.model.document.path.as_deref().unwrap_or(Path::new(&self.model.document.name));
+        let folder = std::path::absolute(spec).ok().and_then(|spec| Some(spec.parent()?.to_owned()));
+        self.model.path_request = Some(PathRequest::new(purpose, folder.unwrap_or_default(), name));
+    }
+
+    pub(super) fn ask_for_typed_path(&mut self) {
+        self.ask_for_path(Purpose::Open, String::new());
+        self.model.path_request.iter_mut().for_each(|request| request.awaits_dialog = false);
+    }
+
+    /// A dialog gives no path both when it is cancelled and when it fails, so the request then waits for a typed one.
+    pub(super) fn path_chosen(&mut self, number: u64, path: Option<PathBuf>) {
+        let Some(mut request) = self.model.path_request.take_if(|request| request.number == number) else {
+            if let Some(path) = path {
+                let cause = "that dialog belongs to a spec or a command that you have since left";
+                self.model.problem = Some(format!("Nothing was done with {}: {cause}.", path.display()));
+            }
+            return;
+        };
+        request.awaits_dialog = false;
+        match path.map(|path| usable_path(&self.model, &request.purpose, path)) {
+            Some(Ok(path)) => {
+                self.model.problem = None;
+                match request.purpose {
+                    Purpose::Open | Purpose::OpenLog => self.leave(Departure::File(path)),
+                    Purpose::SaveSpec => self.save_spec_to(&path),
+                    Purpose::SaveWorkspace => self.save_workspace_to(&path),
+                    Purpose::Export(write) => self.export_to(path, write),
+                }
+            }
+            Some(Err(problem)) => {
+                (self.model.problem, self.model.path_request) = (Some(problem.headline()), Some(request))
+            }
+            None => self.model.path_request = Some(request),
+        }
+    }
+}
+
+/// Of the files that are open, a spec or a workspace may replace only its own, and an export none.
+fn usable_path(model: &Model, purpose: &Purpose, path: PathBuf) -> Result<PathBuf, Diagnostics> {
+    let spec = model.document.path.clone();
+    let workspace = model.workspace.as_ref().map(|(path, _)| path.clone());
+    let (path, protected) = match purpose {
+        Purpose::Open | Purpose::OpenLog => return Ok(path),
+        Purpose::SaveSpec => (path, [None, workspace]),
+        Purpose::SaveWorkspace => (with_workspace_ending(path)?, [spec, None]),
+        Purpose::Export(_) => (path, [spec, workspace]),
+    };
+    check_outputs([&path], protected.into_iter().flatten().chain(logs_in_use(model)))?;
+    Ok(path)
+}
+
+/// The open log, and those that named sets are made from.
+fn logs_in_use(model: &Model) -> Vec<PathBuf> {
+    let workspace = model.without_runs();
+    let mut logs = Vec::from_iter(workspace.log.map(|log| log.file));
+    let mut sets: Vec<_> = workspace.named_sets.into_iter().map(|(_, set)| set).collect();
+    while let Some(set) = sets.pop() {
+        logs.extend(set.log.map(|log| log.file));
+        sets.extend(set.operands);
+    }
+    logs
+}

@@ -1,0 +1,120 @@
+//! Leaving one document for another, once its unsaved work is settled, and following its file.
+
+use std::path::{Path, PathBuf};
+
+use crate::app::App;
+use crate::app::examples::{EXAMPLES, TEMPLATE};
+use crate::app::message::{Departure, Message, Settlement, Tab};
+use crate::app::model::{Document, Logbook, Model, Origin, Study};
+use crate::app::watch::Watch;
+use crate::formats::log::LogFormat;
+use crate::formats::workspace::{self, Workspace};
+use crate::spec::Diagnostics;
+
+const MOST_RECENT: usize = 10;
+
+impl App {
+    pub(in crate::app) fn leave(&mut self, departure: Departure) {
+        match departure {
+            // A log joins the spec, and replaces nothing.
+            Departure::File(path) if LogFormat::of(&path).is_some() => self.open_log(path),
+            _ => {
+                // Work counts as saved only if its file is there at this moment.
+                self.reload();
+                self.model.workspace.take_if(|(path, _)| !path.exists());
+                if self.model.would_lose_work() {
+                    self.model.departure = Some(departure);
+                } else {
+                    self.depart(departure);
+                }
+            }
+        }
+    }
+
+    pub(super) fn settle(&mut self, settlement: Settlement) {
+        match settlement {
+            Settlement::Save if self.model.document.is_unsaved() => self.save_spec(),
+            Settlement::Save => self.save_workspace(),
+            Settlement::Discard => self.model.departure.take().map_or((), |departure| self.depart(departure)),
+            Settlement::Stay => self.model.departure = None,
+        }
+    }
+
+    fn depart(&mut self, departure: Departure) {
+        let opened = match &departure {
+            Departure::File(path) if path.extension().is_some_and(|it| it == workspace::EXTENSION) => load(path),
+            Departure::File(path) => Document::open(path).map(Model::new),
+            Departure::Recovered(copy) => load(copy).map(|model| Model { workspace: None, ..model }),
+            Departure::Example(number) => {
+                Ok(Model::new(Document::unfiled(EXAMPLES[*number].file, EXAMPLES[*number].text)))
+            }
+            Departure::New => Ok(Model::new(Document::unfiled("untitled.ron", TEMPLATE))),
+            Departure::Quit => return self.is_closing = true,
+        };
+        match opened {
+            Ok(model) => self.replace_model(model),
+            Err(problem) => return self.model.problem = Some(problem.headline()),
+        }
+        match departure {
+            Departure::File(path) => self.remember(&path),
+            Departure::New => self.model.show(Tab::Source),
+            Departure::Example(number) => {
+                self.model.notice = EXAMPLES[number]
+                    .text
+                    .lines()
+                    .find_map(|line| line.strip_prefix("// ").filter(|it| it.starts_with("Try:")))
+                    .map(str::to_owned)
+            }
+            Departure::Recovered(copy) => self.adopt_copy(&copy),
+            Departure::Quit => {}
+        }
+    }
+
+    fn replace_model(&mut self, model: Model) {
+        let mut old = std::mem::replace(&mut self.model, model);
+        let model = &mut self.model;
+        (model.driving, model.limits, model.desk) = (old.driving, old.limits.clone(), std::mem::take(&mut old.desk));
+        old.tabs.into_iter().for_each(|tab| model.show(tab));
+        // People open the log first as often as the spec.
+        if !model.pending.is_due && old.log.is_some() {
+            model.log = old.log.take();
+            model.study.origin = if old.study.origin.is_log() { Origin::Log } else { Origin::Failing };
+        }
+        (self.derived, self.panels) = Default::default();
+        self.watch();
+    }
+
+    fn open_log(&mut self, path: PathBuf) {
+        self.remember(&path);
+        self.model.log = Some(Logbook::new(path, Default::default()));
+        self.model.study = Study { origin: Origin::Log, ..Study::default() };
+        self.model.selection.clear();
+        self.model.show(Tab::Log);
+    }
+
+    pub(super) fn remember(&mut self, path: &Path) {
+        let (Ok(path), recent) = (path.canonicalize(), &mut self.model.desk.recent) else { return };
+        recent.retain(|other| *other != path);
+        recent.insert(0, path);
+        recent.truncate(MOST_RECENT);
+    }
+
+    pub(super) fn reload(&mut self) {
+        if self.model.document.reload() {
+            self.model.notice = Some(format!("{} changed on disk, and was reloaded.", self.model.document.name));
+        }
+    }
+
+    pub(super) fn watch(&mut self) {
+        let (path, workers) = (self.model.document.path.clone(), self.workers.clone());
+        self.watch = path.map(|path| Watch::start(path, move || workers.send(Message::FileChanged)));
+    }
+}
+
+fn load(path: &Path) -> Result<Model, Diagnostics> {
+    let workspace = Workspace::read(path)?;
+    let refusal =
+        |problem: Diagnostics| Diagnostics::plain(format!("{} was not opened: {}", path.display(), problem.headline()));
+    let model = Model::from_workspace(&workspace).map_err(refusal)?;
+    Ok(Model { workspace: Some((path.to_owned(), model.workspace())), ..model })
+}
