@@ -28,6 +28,17 @@
 //! assert_eq!(nobody_stopped.count(), Some(0.into()));
 //! # Ok::<(), playout::Diagnostics>(())
 //! ```
+//!
+//! It also steps ([`Spec::start`]), judges logs ([`Spec::replay`]), keeps any call within [`Limits`], and has `assert_`
+//! methods for your own tests:
+//!
+//! ```
+//! # use playout::{Config, Kind, Spec};
+//! let spec = Spec::read("specs/car-to-x.ron")?;
+//! spec.explore(&Config::new())?.assert_sound();
+//! spec.explore(&Config::new().disable("DriverObeysStopSignal"))?.assert_violates(Kind::Safety, "NoCollision");
+//! # Ok::<(), playout::Error>(())
+//! ```
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -37,20 +48,28 @@
 mod api;
 #[cfg(feature = "gui")]
 mod app;
+mod budget;
 mod cli;
 mod engine;
+mod error;
 mod explain;
 mod explore;
 mod formats;
 mod logs;
+mod service;
 mod spec;
 #[cfg(test)]
 mod testing;
 mod text;
 mod traces;
 
-pub use api::{Analysis, Group, Number, Traces};
+pub use api::{
+    ActiveScenario, Analysis, Cancel, Count, Event, Filter, Group, Judgement, Limits, Log, Number, Run, Traces, Value,
+};
+pub use budget::Stop;
 #[doc(hidden)]
 pub use cli::main;
 pub use engine::{Config, Kind};
+pub use error::Error;
+pub use logs::Verdict;
 pub use spec::{Diagnostics, Spec};

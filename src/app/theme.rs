@@ -121,7 +121,7 @@ impl Palette {
             Kind::Divergence => icon::INFINITY,
             Kind::Error => icon::BUG,
             Kind::Assumption => icon::INFO,
-            Kind::Safety => icon::WARNING_OCTAGON,
+            Kind::Safety | Kind::NotEnabled => icon::WARNING_OCTAGON,
         };
         sign(icon, kind.name(), if kind.is_defect() { self.violated } else { self.weak })
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::message::Message;
-use crate::explore::Progress;
+use crate::budget::Budget;
 
 #[derive(Clone)]
 pub(super) struct Workers {
@@ -57,7 +57,7 @@ impl Workers {
 /// The answer to the last question asked. Asking another cancels the work on the one before.
 pub(super) struct Job<K, T> {
     question: Option<K>,
-    running: Option<(Arc<Progress>, Receiver<T>)>,
+    running: Option<(Budget, Receiver<T>)>,
     answer: Option<T>,
     is_current: bool,
     was_cancelled: bool,
@@ -71,21 +71,16 @@ impl<K, T> Default for Job<K, T> {
 
 impl<K: Clone + PartialEq + Send + 'static, T: Send + 'static> Job<K, T> {
     /// Says whether the answer has arrived just now.
-    pub fn ask(
-        &mut self,
-        workers: &Workers,
-        question: K,
-        work: impl FnOnce(K, Arc<Progress>) -> T + Send + 'static,
-    ) -> bool {
+    pub fn ask(&mut self, workers: &Workers, question: K, work: impl FnOnce(K) -> T + Send + 'static) -> bool {
         if self.question.as_ref() != Some(&question) {
             self.cancel();
-            let (progress, (answers, inbox)) = (Arc::<Progress>::default(), channel());
+            let (budget, (answers, inbox)) = (Budget::default(), channel());
             (self.question, self.running, self.is_current) =
-                (Some(question.clone()), Some((progress.clone(), inbox)), false);
+                (Some(question.clone()), Some((budget.clone(), inbox)), false);
             // If the question has changed meanwhile, nobody takes the answer.
-            workers.spawn(move |_| drop(answers.send(work(question, progress))));
+            workers.spawn(move |_| drop(budget.run(|| answers.send(work(question)).is_ok())));
         }
-        self.was_cancelled = self.progress().map_or(self.was_cancelled, Progress::is_cancelled);
+        self.was_cancelled = self.budget().map_or(self.was_cancelled, |budget| budget.stop().is_some());
         match self.running.as_ref().map(|(_, inbox)| inbox.try_recv()) {
             Some(Ok(answer)) => (self.answer, self.running, self.is_current) = (Some(answer), None, true),
             Some(Err(std::sync::mpsc::TryRecvError::Disconnected)) => (self.answer, self.running) = (None, None),
@@ -107,7 +102,7 @@ impl<K, T> Job<K, T> {
 
     /// Whether the answer is that of work which was cut short.
     pub fn was_cancelled(&self) -> bool {
-        self.was_cancelled && self.is_current
+        self.was_cancelled && self.running.is_none()
     }
 
     pub fn take(&mut self) -> Option<T> {
@@ -115,12 +110,12 @@ impl<K, T> Job<K, T> {
     }
 
     /// Present while the work runs.
-    pub fn progress(&self) -> Option<&Progress> {
-        self.running.as_ref().map(|(progress, _)| &**progress)
+    pub fn budget(&self) -> Option<&Budget> {
+        self.running.as_ref().map(|(budget, _)| budget)
     }
 
     pub fn cancel(&self) {
-        self.progress().into_iter().for_each(Progress::cancel);
+        self.budget().into_iter().for_each(Budget::cancel);
     }
 }
 

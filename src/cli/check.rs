@@ -1,21 +1,21 @@
 //! `playout check`
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
-use super::progress::showing;
-use super::{Input, Report, Status};
-use crate::engine::{Kind, Program};
+use super::limits::{BudgetFlags, SearchOptions};
+use super::{Input, Report, Status, Task};
+use crate::budget;
+use crate::engine::Kind;
+use crate::error::Error;
 use crate::explain::warnings;
-use crate::explore::{Count, Exploration, Group, Limits, Progress};
+use crate::explore::{Count, Exploration, Group, Limits};
 use crate::formats::{check_outputs, graph, write_file};
-use crate::spec::{Diagnostic, Diagnostics};
+use crate::service::{self, Afterwards};
+use crate::spec::Diagnostic;
 use crate::text::{counted, grouped};
 use crate::traces::{GroupBy, Row, regroup};
 
@@ -49,69 +49,34 @@ fn grouping() -> impl TypedValueParser<Value = GroupBy> {
     })
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Search")]
-pub(super) struct SearchOptions {
-    /// Store at most this many states [default: 100000000]
-    #[arg(long, value_name = "N")]
-    max_states: Option<NonZeroUsize>,
-    /// Store only states within this many events of the start
-    #[arg(long, value_name = "N")]
-    max_depth: Option<usize>,
-    /// Search for at most this long
-    #[arg(long, value_name = "SECONDS")]
-    max_time: Option<u64>,
-    /// Let the graph take at most this much memory [default: 3072]
-    #[arg(long, value_name = "MIB")]
-    max_memory: Option<NonZeroUsize>,
-    /// Use this many threads; the result is the same [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-}
-
-impl SearchOptions {
-    pub fn explore(&self, program: Arc<Program>, stop_at_first_defect: bool) -> Result<Exploration, Diagnostics> {
-        let usual = Limits::default();
-        let limits = Limits {
-            states: self.max_states.map_or(usual.states, NonZeroUsize::get),
-            depth: self.max_depth,
-            time: self.max_time.map(Duration::from_secs),
-            bytes: self.max_memory.map_or(usual.bytes, |mebibytes| mebibytes.get().saturating_mul(1 << 20)),
-            stop_at_first_defect,
-        };
-        self.watching(|progress| Exploration::of(program, &limits, progress))
+impl Task for Check {
+    fn budget(&self) -> &BudgetFlags {
+        &self.search.budget
     }
 
-    /// Does some work on the chosen number of threads, and shows its progress.
-    pub fn watching<T: Send>(&self, work: impl FnOnce(&Arc<Progress>) -> T + Send) -> Result<T, Diagnostics> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
-        let pool = pool.map_err(|error| Diagnostics::plain(format!("cannot start the threads: {error}")))?;
-        let progress = Arc::default();
-        Ok(showing(&progress, || pool.install(|| work(&progress))))
+    fn empty_json(&self) -> Option<Value> {
+        self.input
+            .options
+            .json
+            .then(|| json!({"states": 0, "transitions": 0, "forced": null, "groups": [], "warnings": []}))
     }
-}
 
-impl Check {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
+    fn report(&self) -> Result<Report, Error> {
         check_outputs(self.dot.iter().chain(&self.aut), [&self.input.spec])?;
-        let exploration = self.search.explore(self.input.program()?, self.first)?;
+        let limits = Limits { stop_at_first_defect: self.first, ..self.search.limits() };
+        let has_more = self.dot.is_some() || self.aut.is_some() || self.regroup.is_some();
+        let afterwards = if has_more { Afterwards::MoreWork } else { Afterwards::Nothing };
+        let exploration = service::explore(self.input.program()?, &limits, afterwards)?;
         if let Some(path) = &self.dot {
             write_file(path, |out| graph::write_dot(out, &exploration.graph))?;
         }
         if let Some(path) = &self.aut {
             write_file(path, |out| graph::write_aut(out, &exploration.graph))?;
         }
-        let status = match exploration.graph.cut {
-            _ if exploration.has_defect() => Status::Defect,
-            Some(_) => Status::Incomplete,
-            None => Status::Done,
-        };
+        let status = Status::of(exploration.has_defect(), exploration.graph.cut.is_none());
         let rows = self.regroup.map(|by| regroup(&exploration, by));
-        Ok(self.input.options.report(
-            status,
-            || to_json(&exploration, rows.as_deref()),
-            || to_text(&exploration, rows.as_deref()),
-        ))
+        let (rows, options) = (rows.as_deref(), &self.input.options);
+        Ok(budget::exempt(|| options.report(status, || to_json(&exploration, rows), || to_text(&exploration, rows))))
     }
 }
 

@@ -1,17 +1,16 @@
 //! `playout explain`, `playout repair` and `playout coverage`
 
-use std::sync::Arc;
-
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::check::SearchOptions;
 use super::groups::Groups;
-use super::{Input, Report, Status};
-use crate::explain::{self, Budget, Defect, Explanation, Finding, Passage, Probe, Suspect};
-use crate::explore::{Exploration, Progress};
+use super::limits::{BudgetFlags, SearchOptions};
+use super::{Input, Report, Status, Task};
+use crate::error::Error;
+use crate::explain::{self, Allowance, Defect, Explanation, Finding, Passage, Probe, Suspect};
+use crate::explore::Exploration;
 use crate::formats::{check_outputs, html, read_text, write_file};
-use crate::spec::{Diagnostics, styled_like};
+use crate::spec::styled_like;
 use crate::traces::Selector;
 use std::path::PathBuf;
 
@@ -22,7 +21,7 @@ struct Inquiry {
     #[command(flatten)]
     groups: Groups,
     /// Explore at most about this many states in all, to check repairs
-    #[arg(long, value_name = "STATES", default_value_t = Budget::default().states)]
+    #[arg(long, value_name = "STATES", default_value_t = Allowance::default().states)]
     budget: usize,
     #[command(flatten)]
     search: SearchOptions,
@@ -56,26 +55,32 @@ impl Inquiry {
     fn report(
         &self,
         list: &str,
-        work: impl FnOnce(&Defect, Budget, &Progress) -> Result<Report, Diagnostics> + Send,
-    ) -> Result<Report, Diagnostics> {
+        work: impl FnOnce(&Defect, Allowance) -> Result<Report, Error>,
+    ) -> Result<Report, Error> {
         let (program, selectors) = (self.input.program()?, self.groups.selectors());
         Selector::check(&selectors, &program)?;
-        let exploration = Arc::new(self.search.explore(program, false)?);
-        let budget = Budget { states: self.budget };
-        let report = self.search.watching(|progress| {
-            Defect::of(&exploration, &selectors, progress).map(|it| work(&it, budget, progress))
-        })?;
+        let exploration = self.search.explore(program)?;
+        let budget = Allowance { states: self.budget };
+        let report = Defect::of(&exploration, &selectors).map(|it| work(&it, budget));
         let text = || vec![format!("There is no such group of violations. {}", exploration.verdict())];
         let json = || json!({list: [], "groups": [], "complete": exploration.graph.cut.is_none()});
         report.unwrap_or_else(|| Ok(self.input.options.report(Status::Done, json, text)))
     }
 }
 
-impl Explain {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
+impl Task for Explain {
+    fn budget(&self) -> &BudgetFlags {
+        &self.inquiry.search.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.inquiry.input.options.json.then(|| json!({"suspects": [], "groups": []}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
         check_outputs(&self.html, [&self.inquiry.input.spec])?;
-        self.inquiry.report("suspects", |defect, budget, progress| {
-            let explanation = defect.explain(budget, progress);
+        self.inquiry.report("suspects", |defect, budget| {
+            let explanation = defect.explain(budget);
 if let Some(path) = &self.html {
     write_file(path, |out| html::write_report(out, &defect.exploration, Some((&defect.titles(), &explanation))))?;
 }
@@ -104,10 +109,18 @@ let Explanation { suspects, repairs, isolation, passages } = explanation;
     }
 }
 
-impl Repair {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
-        self.inquiry.report("repairs", |defect, budget, progress| {
-            let (repairs, spec) = (defect.repairs(&defect.suspects(progress), budget, progress), &defect.program().spec);
+impl Task for Repair {
+    fn budget(&self) -> &BudgetFlags {
+        &self.inquiry.search.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.inquiry.input.options.json.then(|| json!({"repairs": [], "groups": []}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
+        self.inquiry.report("repairs", |defect, budget| {
+            let (repairs, spec) = (defect.repairs(&defect.suspects(), budget), &defect.program().spec);
             let original = read_text(&self.inquiry.input.spec).unwrap_or_default();
             let repair = |it: &explain::Repair| {
                 json!({"description": it.labelled(), "spec": styled_like(&original, &it.text), "diff": it.diff(spec),
@@ -126,10 +139,18 @@ impl Repair {
     }
 }
 
-impl Coverage {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
-        let exploration = self.search.explore(self.input.program()?, false)?;
-        let probes = self.search.watching(|progress| explain::probe_requirements(&exploration, progress))?;
+impl Task for Coverage {
+    fn budget(&self) -> &BudgetFlags {
+        &self.search.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.input.options.json.then(|| json!({"requirements": [], "findings": []}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
+        let exploration = self.search.explore(self.input.program()?)?;
+        let probes = explain::probe_requirements(&exploration);
         let (program, unused) = (exploration.program(), explain::coverage(&exploration));
         let name = |&scenario: &usize| &program.spec.scenarios[scenario].name;
         let probe = |it: &Probe| {

@@ -20,8 +20,7 @@ pub(super) struct Groups {
 }
 
 fn kind() -> impl TypedValueParser<Value = Kind> {
-    PossibleValuesParser::new(Kind::ALL.map(Kind::name))
-        .try_map(|name| Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or("unknown kind"))
+    PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(|name| Kind::named(&name).ok_or("unknown kind"))
 }
 
 impl Groups {

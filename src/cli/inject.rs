@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::check::SearchOptions;
-use super::{Options, Report, Status};
+use super::limits::{BudgetFlags, SearchOptions};
+use super::{Options, Report, Status, Task};
+use crate::error::Error;
 use crate::explain::injection::{Trial, inject};
-use crate::spec::Diagnostics;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -28,16 +28,23 @@ pub(super) struct Inject {
     search: SearchOptions,
 }
 
-impl Inject {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
+impl Task for Inject {
+    fn budget(&self) -> &BudgetFlags {
+        &self.search.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.options.json.then(|| json!({"defects": []}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
         // Each with its spec, and the number of scenarios that a random ranking has to choose from.
         let mut trials: Vec<(String, usize, Trial)> = Vec::new();
         for path in &self.specs {
-            let sound = self.search.explore(self.options.program(path)?, false)?;
+            let sound = self.search.explore(self.options.program(path)?)?;
             let choices = sound.program().roster.iter().filter(|it| it.iter().any(|switch| switch.on)).count();
-            let found = self.search.watching(|progress| inject(&sound, self.count, self.seed, progress))?;
-            let found =
-                found.map_err(|problem| Diagnostics::plain(format!("{}: {}", path.display(), problem.headline())))?;
+            let found = inject(&sound, self.count, self.seed);
+            let found = found.map_err(|problem| Error::input(format!("{}: {}", path.display(), problem.headline())))?;
             trials.extend(found.into_iter().map(|trial| (path.display().to_string(), choices, trial)));
         }
         let mean = |value: &dyn Fn(usize, &Trial) -> f64| {

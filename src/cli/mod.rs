@@ -4,7 +4,7 @@ mod check;
 mod explain;
 mod groups;
 mod inject;
-mod progress;
+mod limits;
 mod query;
 mod replay;
 mod run;
@@ -18,9 +18,14 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand};
+use serde_json::{Value, json};
 
+use crate::budget::Stop;
 use crate::engine::{Config, Program};
+use crate::error::Error;
+use crate::service;
 use crate::spec::{Diagnostics, Spec};
+use limits::BudgetFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +39,7 @@ Examples:
   playout replay my-spec.ron run.seq        Judge a log
   playout query run.seq '{a(?x)} .* {b(x)}' Find a pattern in a log
 
-Exit codes: 0 done, 1 defect found, 2 bad input, 3 stopped at a limit with no defect found.";
+Exit codes: 0 done, 1 defect found, 2 bad input, 3 stopped at a limit with no defect found, or with no result.";
 
 /// A debugger for scenario specifications. With no subcommand it opens the window.
 #[derive(Parser)]
@@ -90,6 +95,9 @@ struct Options {
     /// Switch on a scenario or one instance; --disable wins
     #[arg(long, value_name = "NAME")]
     enable: Vec<String>,
+    /// Add a scenario, written as in a spec
+    #[arg(long, value_name = "SCENARIO")]
+    add: Vec<String>,
     /// Print one JSON object in place of the report
     #[arg(long)]
     json: bool,
@@ -111,7 +119,8 @@ impl Options {
         let config = self.set.iter().fold(Config::new(), |config, (name, value)| config.set(name, *value));
         let config = self.enable.iter().fold(config, |config, name| config.enable(name));
         let config = self.disable.iter().fold(config, |config, name| config.disable(name));
-        Program::compile(Arc::new(Spec::read(path)?), &config).map(Arc::new)
+        let config = self.add.iter().fold(config, |config, scenario| config.with_scenario(scenario));
+        service::compile(Arc::new(Spec::read(path)?), &config)
     }
 
     fn report(
@@ -132,6 +141,44 @@ enum Status {
     Incomplete = 3,
 }
 
+impl Status {
+    /// A search for defects that was cut short is never a pass.
+    fn of(has_defect: bool, is_complete: bool) -> Self {
+        match (has_defect, is_complete) {
+            (true, _) => Self::Defect,
+            (false, true) => Self::Done,
+            (false, false) => Self::Incomplete,
+        }
+    }
+}
+
+/// A subcommand.
+trait Task: Sync {
+    fn report(&self) -> Result<Report, Error>;
+
+    fn budget(&self) -> &BudgetFlags;
+
+    /// Under `--json`, the fields that scripts rely on, as they are when there is no result.
+    fn empty_json(&self) -> Option<Value>;
+}
+
+impl Command {
+    fn task(&self) -> &dyn Task {
+        match self {
+            Self::Check(task) => task,
+            Self::State(task) => task,
+            Self::Traces(task) => &**task,
+            Self::Run(task) => task,
+            Self::Replay(task) => task,
+            Self::Query(task) => task,
+            Self::Explain(task) => task,
+            Self::Repair(task) => task,
+            Self::Coverage(task) => task,
+            Self::Inject(task) => task,
+        }
+    }
+}
+
 struct Report {
     status: Status,
     text: String,
@@ -140,44 +187,56 @@ struct Report {
 /// Runs `playout` with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let status = match arguments.command {
-        Some(Command::Check(check)) => check.report().and_then(print),
-        Some(Command::State(state)) => state.report().and_then(print),
-        Some(Command::Traces(traces)) => traces.report().and_then(print),
-        Some(Command::Run(run)) => run.report().and_then(print),
-        Some(Command::Replay(replay)) => replay.report().and_then(print),
-        Some(Command::Query(query)) => query.report().and_then(print),
-        Some(Command::Explain(explain)) => explain.report().and_then(print),
-        Some(Command::Repair(repair)) => repair.report().and_then(print),
-        Some(Command::Coverage(coverage)) => coverage.report().and_then(print),
-        Some(Command::Inject(inject)) => inject.report().and_then(print),
-        None => open_window(arguments.file).map(|()| Status::Done),
+    let status = match &arguments.command {
+        Some(command) => carry_out(command.task()),
+        None => open_window(arguments.file).map_or_else(|error| complain(&error), |()| Status::Done),
     };
-    let status = status.unwrap_or_else(|problems| {
-        // If standard error is closed too, the exit code is all that is left to say it with.
-        let _ = writeln!(io::stderr(), "{problems}");
-        Status::BadInput
-    });
     ExitCode::from(status as u8)
 }
 
-fn print(report: Report) -> Result<Status, Diagnostics> {
+fn carry_out(task: &dyn Task) -> Status {
+    let without_result = |error: Error| {
+        if let (Error::Stopped(stop), Some(mut answer)) = (&error, task.empty_json()) {
+            (answer["complete"], answer["stopped"]) = (json!(false), json!(stop.to_string()));
+            let _ = print(Report { status: Status::Incomplete, text: format!("{answer:#}") });
+        }
+        complain(&error)
+    };
+    let abandon = |stop| std::process::exit(without_result(Error::Stopped(stop)) as i32);
+    task.budget().supervise(|| task.report(), abandon).and_then(print).unwrap_or_else(without_result)
+}
+
+fn complain(error: &Error) -> Status {
+    let (status, message) = match error {
+        Error::Input(problems) => (Status::BadInput, problems.to_string()),
+        Error::Stopped(Stop::Time) => {
+            (Status::Incomplete, format!("Incomplete: {error}. Raise --max-time, or ask for less."))
+        }
+        Error::Stopped(_) => (Status::Incomplete, format!("Incomplete: {error}. Raise --max-memory, or ask for less.")),
+        other => (Status::BadInput, format!("error: {other}")),
+    };
+    // If standard error is closed too, the exit code is all that is left to say it with.
+    let _ = writeln!(io::stderr(), "{message}");
+    status
+}
+
+fn print(report: Report) -> Result<Status, Error> {
     let mut out = io::stdout().lock();
     match writeln!(out, "{}", report.text).and_then(|()| out.flush()) {
         // A reader such as `head` has seen all that it wanted.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Diagnostics::plain(format!("cannot write the report: {error}")))
+            Err(Error::input(format!("cannot write the report: {error}")))
         }
         _ => Ok(report.status),
     }
 }
 
 #[cfg(feature = "gui")]
-fn open_window(file: Option<PathBuf>) -> Result<(), Diagnostics> {
-    crate::app::open_window(file)
+fn open_window(file: Option<PathBuf>) -> Result<(), Error> {
+    Ok(crate::app::open_window(file)?)
 }
 
 #[cfg(not(feature = "gui"))]
-fn open_window(_: Option<PathBuf>) -> Result<(), Diagnostics> {
-    Err(Diagnostics::plain("this playout was built without its window; `playout --help` lists the subcommands"))
+fn open_window(_: Option<PathBuf>) -> Result<(), Error> {
+    Err(Error::input("this playout was built without its window; `playout --help` lists the subcommands"))
 }

@@ -1,18 +1,21 @@
 //! `playout query`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
-use super::{Report, Status};
+use super::limits::BudgetFlags;
+use super::{Report, Status, Task};
+use crate::budget::{self, Checked};
+use crate::error::Error;
 use crate::formats::log::LogFormat;
 use crate::logs::{Query, Searcher};
-use crate::spec::{Diagnostics, did_you_mean};
+use crate::service;
+use crate::spec::did_you_mean;
 use crate::text::{counted, grouped};
-use crate::traces::{ChipKind, TraceSet};
+use crate::traces::{FilterKind, TraceSet};
 
 #[derive(Args)]
 pub(super) struct Search {
@@ -35,11 +38,21 @@ pub(super) struct Search {
     /// Print one JSON object in place of the report
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    budget: BudgetFlags,
 }
 
-impl Search {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
-        let (query, progress) = (Query::parse(&self.query)?, Arc::default());
+impl Task for Search {
+    fn budget(&self) -> &BudgetFlags {
+        &self.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.json.then(|| json!({"count": null, "matches": [], "rows": []}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
+        let query = Query::parse(&self.query)?;
         let slot = |name: &String| {
             let help = || {
                 did_you_mean(name, query.names.iter().map(String::as_str))
@@ -49,19 +62,17 @@ impl Search {
                 .names
                 .iter()
                 .position(|it| it == name)
-                .ok_or_else(|| Diagnostics::plain(format!("the query captures no `{name}`: {}", help())))
+                .ok_or_else(|| Error::input(format!("the query captures no `{name}`: {}", help())))
         };
         let printed: Vec<usize> = self.print.iter().map(slot).collect::<Result<_, _>>()?;
-        let log =
-            Arc::new(self.format.or(LogFormat::of(&self.log)).unwrap_or(LogFormat::Seq).read(&self.log, &progress)?);
-        let set = self
-            .hide
-            .iter()
-            .try_fold(TraceSet::of_log(&log, None, progress.clone()), |set, it| set.apply(&ChipKind::Hide.with(it)))?;
+        let log = service::read_log(&self.log, self.format)?;
+        let set =
+            self.hide.iter().try_fold(TraceSet::of_log(&log, None), |set, it| set.apply(&FilterKind::Hide.with(it)))?;
         let (mut searcher, mut count, mut matches, mut rows) =
             (Searcher::new(&query, &log), 0_usize, Vec::new(), IndexSet::new());
+        budget::announce("Looking for matches");
         for (logged, trace) in set.logged().into_iter().cycle().zip(0..log.trace_count()) {
-            searcher.search(logged.shown(trace), &progress, |found| {
+            searcher.search(logged.shown(trace), |found| {
                 count += 1;
                 rows.extend(
                     (!printed.is_empty()).then(|| printed.iter().map(|&slot| found.captures[slot]).collect::<Vec<_>>()),
@@ -74,13 +85,13 @@ impl Search {
             query.names.iter().zip(captures).map(|(name, value)| (name.clone(), json!(value))).collect()
         };
         let text = if self.json {
-            let listed = matches.iter().map(|(trace, it)| json!({"trace": log.name(*trace), "from": it.first, "to": it.last, "values": values(&it.captures)}));
+            let listed = matches.iter().checked().map(|(trace, it)| json!({"trace": log.name(*trace), "from": it.first, "to": it.last, "values": values(&it.captures)}));
             format!(
                 "{:#}",
                 json!({"count": count.to_string(), "matches": listed.collect::<Vec<_>>(), "rows": Vec::from_iter(rows)})
             )
         } else if printed.is_empty() {
-            let lines = matches.iter().map(|(trace, it)| {
+            let lines = matches.iter().checked().map(|(trace, it)| {
                 let values: String = query
                     .names
                     .iter()

@@ -2,16 +2,21 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::{Input, Report, Status};
+use super::limits::BudgetFlags;
+use super::{Input, Report, Status, Task};
+use crate::budget::{self, Checked};
 use crate::engine::Program;
+use crate::error::Error;
 use crate::formats::log::LogFormat;
 use crate::logs::{Entry, Judge, Judgement, Record, ReplayOptions, Verdict};
-use crate::spec::Diagnostics;
+use crate::service;
 use crate::text::{counted, grouped};
 
 #[derive(Args)]
@@ -32,14 +37,25 @@ pub(super) struct Replay {
     /// The log's format [default: by its ending, or else seq]
     #[arg(long, value_enum)]
     format: Option<LogFormat>,
+    #[command(flatten)]
+    budget: BudgetFlags,
 }
 
-impl Replay {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
+impl Task for Replay {
+    fn budget(&self) -> &BudgetFlags {
+        &self.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.input.options.json.then(|| json!({"traces": []}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
         let options = ReplayOptions { watch_only: self.watch_only, skip_undeclared: self.skip_undeclared };
         let mut judge = Judge::new(&self.input.program()?, options)?;
         let program = judge.program.clone();
         let (mut traces, mut is_open) = (IndexMap::<String, Judgement>::new(), false);
+        let has_failed = Arc::new(AtomicBool::new(false));
         let take = |record: Record<'_>| {
             if let Entry::Comment(text) = record.entry {
                 if program.known_event(text.trim_end_matches('"')).is_some() {
@@ -67,39 +83,73 @@ impl Replay {
             if let Some((id, judgement)) =
                 traces.get_index(at).filter(|(_, it)| !had_failed && it.failure.is_some() && self.follows())
             {
+                has_failed.fetch_or(judgement.verdict() == Verdict::False, Ordering::Relaxed);
                 self.announce(&headline(id, judgement));
             }
             Ok(())
         };
-        self.format.or(LogFormat::of(&self.log)).unwrap_or(LogFormat::Seq).stream(&self.log, take)?;
-        if traces.is_empty() {
+        if self.follows() {
+            exit_when_output_closes(has_failed.clone());
+        }
+        budget::announce("Judging the log");
+        let read =
+            budget::with_share_of_time(0.6, || service::log_format(&self.log, self.format).stream(&self.log, take));
+        let stop = read.as_ref().err().copied();
+        read.unwrap_or(Ok(()))?;
+        if traces.is_empty() && stop.is_none() {
             let _ = writeln!(io::stderr(), "warning: {} holds no trace, so nothing was judged", self.log.display());
         }
         if self.by_severity {
             traces.sort_by_cached_key(|_, it| (it.verdict(), std::cmp::Reverse(it.severity())));
         }
-        let status =
-            if traces.values().any(|it| it.verdict() == Verdict::False) { Status::Defect } else { Status::Done };
-        let to_json = || json!({"traces": traces.iter().map(|(id, it)| to_json(&program, id, it)).collect::<Vec<_>>()});
-        Ok(self.input.options.report(status, to_json, || to_text(&program, &traces, self.follows())))
+        let status = Status::of(traces.values().any(|it| it.verdict() == Verdict::False), stop.is_none());
+        let to_json = || {
+            let traces: Vec<_> = traces.iter().checked().map(|(id, it)| to_json(&program, id, it)).collect();
+            json!({"traces": traces, "complete": stop.is_none()})
+        };
+        let to_text = || {
+            let rest = stop.map(|stop| format!("Incomplete: {stop}. The rest of the log was not judged."));
+            to_text(&program, &traces, self.follows()).into_iter().chain(rest).collect()
+        };
+        Ok(self.input.options.report(status, to_json, to_text))
     }
+}
 
+impl Replay {
     fn follows(&self) -> bool {
         self.log.as_os_str() == "-"
     }
 
-    /// Standard output has to stay one object under `--json`. If nobody listens, the exit code still tells.
+    /// Standard output has to stay one object under `--json`. If nobody listens, there is no point in going on.
     fn announce(&self, line: &str) {
-        let _ =
+        let written =
             if self.input.options.json { writeln!(io::stderr(), "{line}") } else { writeln!(io::stdout(), "{line}") };
+        if written.is_err() {
+            budget::current().cancel();
+        }
     }
+}
+
+/// The input may never end, or never give anything more to print, so a failed write would come too late or never.
+fn exit_when_output_closes(has_failed: Arc<AtomicBool>) {
+    #[cfg(unix)]
+    std::thread::spawn(move || {
+        use rustix::event::{PollFd, PollFlags, poll};
+        let out = io::stdout();
+        let mut watched = [PollFd::new(&out, PollFlags::HUP)];
+        if poll(&mut watched, None).is_ok() && watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
+            std::process::exit(Status::of(has_failed.load(Ordering::Relaxed), false) as i32);
+        }
+    });
+    #[cfg(not(unix))]
+    drop(has_failed);
 }
 
 fn headline(id: &str, judgement: &Judgement) -> String {
     let why = judgement
         .failure
         .as_ref()
-        .map(|(at, it)| format!(" at event {}, {}: {}", grouped(at), it.kind_name(), it.reason));
+        .map(|(at, it)| format!(" at event {}, {}: {}", grouped(at), it.kind.name(), it.reason));
     format!(
         "Trace {id}: {}{}.",
         judgement.verdict().name(),
@@ -123,7 +173,7 @@ fn to_json(program: &Program, id: &str, judgement: &Judgement) -> Value {
         "trace": id,
         "verdict": judgement.verdict().name(),
         "at": at,
-        "kind": failure.map(|it| it.kind_name()),
+        "kind": failure.map(|it| it.kind.name()),
         "scenario": failure.and_then(|it| it.scenario).map(name),
         "event": failure.and_then(|it| it.event).map(|it| program.event_name(it)),
         "reason": failure.map(|it| &it.reason),
@@ -138,7 +188,7 @@ fn to_json(program: &Program, id: &str, judgement: &Judgement) -> Value {
 
 fn to_text(program: &Program, traces: &IndexMap<String, Judgement>, is_announced: bool) -> Vec<String> {
     let mut lines = Vec::new();
-    for (id, judgement) in traces {
+    for (id, judgement) in traces.iter().checked() {
         lines.push(if is_announced {
             format!("Trace {id}: {}.", judgement.verdict().name())
         } else {

@@ -1,20 +1,19 @@
 //! `playout run`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::check::SearchOptions;
-use super::{Input, Report, Status};
+use super::limits::{BudgetFlags, SearchOptions};
+use super::{Input, Report, Status, Task};
+use crate::budget::{self, Checked, Stop};
 use crate::engine::Program;
-use crate::explore::Progress;
+use crate::error::Error;
 use crate::explore::play::{self, End, Horizon, Player, Strategy, SystemPlayer};
 use crate::formats;
 use crate::formats::log::{Export, LogFormat};
-use crate::spec::Diagnostics;
-use crate::text::counted;
+use crate::text::{counted, grouped};
 use crate::traces::Trace;
 
 #[derive(Args)]
@@ -64,20 +63,37 @@ fn horizon(text: &str) -> Result<Horizon, String> {
     }
 }
 
-impl Run {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
+impl Task for Run {
+    fn budget(&self) -> &BudgetFlags {
+        &self.search.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.input.options.json.then(|| json!({"runs": []}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
         formats::check_outputs(&self.out, [&self.input.spec])?;
         let strategy = match (self.strategy, self.horizon) {
             (Some(StrategyName::First), None) => Strategy::First,
             (Some(StrategyName::Random) | None, None) => Strategy::Random,
             (Some(StrategyName::Smart) | None, horizon) => Strategy::Smart(horizon.unwrap_or(Horizon::Superstep)),
-            (Some(_), Some(_)) => return Err(Diagnostics::plain("--horizon goes with --strategy smart")),
+            (Some(_), Some(_)) => return Err(Error::input("--horizon goes with --strategy smart")),
         };
         let program = self.input.program()?;
         let needs_graph = strategy == Strategy::Smart(Horizon::All);
-        let exploration = needs_graph.then(|| self.search.explore(program.clone(), false).map(Arc::new)).transpose()?;
+        let exploration = needs_graph.then(|| self.search.explore(program.clone())).transpose()?;
         let mut player = Player::new(program.clone(), SystemPlayer::new(&program, strategy, exploration), self.seed);
-        let runs: Vec<play::Run> = (0..self.runs).map(|_| player.run(self.steps, &Progress::default())).collect();
+        let mut runs: Vec<play::Run> = Vec::new();
+        let play = || {
+            for number in 1..=self.runs {
+                budget::announce(format!("Playing run {}", grouped(number)));
+                runs.push(player.run(self.steps));
+                budget::checkpoint();
+            }
+        };
+        // Printing an event takes longer than playing it.
+        let stop = budget::with_share_of_time(0.2, play).err();
         if let Some(path) = &self.out {
             let export = Export::of_runs(&program, runs.iter().map(|run| Trace::of(run.events.clone(), 0)).collect());
             formats::write_file(path, |out| {
@@ -90,11 +106,11 @@ impl Run {
                 .iter()
                 .map(|run| json!({"events": program.event_names(&run.events), "end": end_name(&run.end)}))
                 .collect();
-            json!({"runs": runs, "doomed_choices": player.hopeless, "unproven_choices": player.unproven})
+            json!({"runs": runs, "doomed_choices": player.hopeless, "unproven_choices": player.unproven,
+ "complete": stop.is_none()})
         };
-        Ok(self.input.options.report(if has_defect { Status::Defect } else { Status::Done }, to_json, || {
-            to_text(&program, &runs, &player)
-        }))
+        let status = Status::of(has_defect, stop.is_none());
+        Ok(self.input.options.report(status, to_json, || to_text(&program, &runs, &player, stop)))
     }
 }
 
@@ -106,12 +122,15 @@ fn end_name(end: &End) -> &'static str {
     }
 }
 
-fn to_text(program: &Program, runs: &[play::Run], player: &Player) -> Vec<String> {
+fn to_text(program: &Program, runs: &[play::Run], player: &Player, stop: Option<Stop>) -> Vec<String> {
     let mut lines = Vec::new();
     for (number, run) in (1..).zip(runs) {
-        lines.extend((1..).zip(&run.events).map(|(at, &event)| format!("{at:>6}  {}", program.event_name(event))));
+        lines.extend(
+            (1..).zip(&run.events).checked().map(|(at, &event)| format!("{at:>6}  {}", program.event_name(event))),
+        );
         let how = match &run.end {
             End::Finished => "finished normally".to_owned(),
+            End::Stopped if stop.is_some() && number == runs.len() => "was cut short".to_owned(),
             End::Stopped => "was stopped by --steps".to_owned(),
             End::Violation(ending) => format!("ended in {}", ending.kind.noun()),
         };
@@ -132,5 +151,6 @@ fn to_text(program: &Program, runs: &[play::Run], player: &Player) -> Vec<String
             counted(player.unproven, "choice")
         ));
     }
+    lines.extend(stop.map(|stop| format!("Incomplete: {stop}.")));
     lines
 }

@@ -1,10 +1,15 @@
 //! `playout state`
 
+use std::sync::Arc;
+
 use clap::Args;
 use serde_json::{Map, Value, json};
 
-use super::{Input, Report, Status};
-use crate::engine::{Ending, EventId, InstanceId, Outcome, Program, Situation, Stance};
+use super::limits::BudgetFlags;
+use super::{Input, Report, Status, Task};
+use crate::engine::{Ending, EventId, InstanceId, Program, Situation, Stance};
+use crate::error::Error;
+use crate::service::Walk;
 use crate::spec::{Diagnostic, Diagnostics};
 
 #[derive(Args)]
@@ -14,36 +19,45 @@ pub(super) struct ShowState {
     /// An event to take first, as it prints: 'env -> car.approach()'
     #[arg(long, value_name = "EVENT")]
     after: Vec<String>,
+    #[command(flatten)]
+    budget: BudgetFlags,
 }
 
-impl ShowState {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
+impl Task for ShowState {
+    fn budget(&self) -> &BudgetFlags {
+        &self.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.input.options.json.then(|| json!({}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
         let program = self.input.program()?;
         let situation =
             self.replay(&program).map_err(|problem| Diagnostics::new(program.spec.source.clone(), vec![problem]))?;
         let shown = Shown { program: &program, situation };
         Ok(self.input.options.report(Status::Done, || shown.to_json(), || shown.to_text()))
     }
+}
 
-    fn replay(&self, program: &Program) -> Result<Situation, Diagnostic> {
-        let arrive = |outcome, what: &str| match outcome {
-            Outcome::State(state) => Ok(program.situation(&state)),
-            Outcome::Ended(Ending { kind, culprits }) => {
-                let message = format!("{what} ends the run ({kind}), so no state follows");
-                Err(Diagnostic::at(culprits[0].fault.span, message).help(culprits[0].describe(program)))
-            }
-        };
-        let mut situation = arrive(program.start().outcome, "the start")?;
+impl ShowState {
+    fn replay(&self, program: &Arc<Program>) -> Result<Situation, Diagnostic> {
+        let (mut walk, mut what) = (Walk::start(program.clone()), "the start".to_owned());
         for (at, name) in self.after.iter().enumerate() {
+            if walk.now.is_err() {
+                break;
+            }
             let event = program.event_named(name)?;
-            let what = format!("event {}, `{}`,", at + 1, program.event_name(event));
-            if !situation.enabled.contains(&event) {
-                let reason = program.standing(&situation, event).describe(program);
+            what = format!("event {}, `{}`,", at + 1, program.event_name(event));
+            if let Err(Error::NotEnabled { reason, .. }) = walk.take(event) {
                 return Err(Diagnostic::unplaced(format!("{what} is not enabled")).help(reason));
             }
-            situation = arrive(program.step(&situation, event).outcome, &what)?;
         }
-        Ok(situation)
+        walk.now.map_err(|Ending { kind, culprits }| {
+            let message = format!("{what} ends the run ({kind}), so no state follows");
+            Diagnostic::at(culprits[0].fault.span, message).help(culprits[0].describe(program))
+        })
     }
 }
 

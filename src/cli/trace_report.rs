@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
+use crate::budget::Checked;
 use crate::text::{counted, grouped};
 use crate::traces::{Bar, Class, Measure, Trace, TraceSet};
 
@@ -41,7 +42,7 @@ impl Findings {
             "max_length": set.length_bound(),
             "caveats": set.caveats.iter().map(ToString::to_string).collect::<Vec<_>>(),
             "common": self.common,
-            "histogram": self.bars.iter().map(bar).collect::<Vec<_>>(),
+            "histogram": self.bars.iter().checked().map(bar).collect::<Vec<_>>(),
             "traces": self.listed.iter().map(|trace| json!({"events": self.names(trace), "cycle_length": trace.cycle})).collect::<Vec<_>>(),
         });
         if let Some((classes, total)) = &self.classes {
@@ -79,7 +80,7 @@ impl Findings {
                 traces.as_ref().map(|traces| format!("  (in {})", counted(traces, "trace"))).unwrap_or_default();
             format!("{:>width$}  {}{traces}", grouped(&bar.occurrences), self.label(bar))
         };
-        section("Histogram".to_owned(), self.bars.iter().map(bar).collect());
+        section("Histogram".to_owned(), self.bars.iter().checked().map(bar).collect());
         if let Some((classes, total)) = &self.classes {
             let class = |class: &Class| {
                 format!("{}: {}", counted(&class.count, "trace"), set.alphabet.event_names(&class.events).join("; "))

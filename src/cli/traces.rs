@@ -1,22 +1,22 @@
 //! `playout traces`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, ValueEnum};
 use num_bigint::BigUint;
+use serde_json::{Value, json};
 
-use super::check::SearchOptions;
 use super::groups::Groups;
+use super::limits::{BudgetFlags, SearchOptions};
 use super::trace_report::Findings;
-use super::{Options, Report, Status};
-use crate::engine::Program;
-use crate::explore::Exploration;
+use super::{Options, Report, Status, Task};
+use crate::budget;
+use crate::error::Error;
 use crate::formats::log::{Export, LogFormat};
 use crate::formats::{self, csv};
 use crate::logs::ReplayOptions;
-use crate::spec::Diagnostics;
-use crate::traces::{Bar, Bound, Chip, ChipKind, Collection, Measure, Selector, SetOperation, Trace, TraceSet, align};
+use crate::service::{self, Origin, Recipe, Sources};
+use crate::traces::{Bar, Bound, Filter, FilterKind, Measure, Selector, SetOperation, Trace, TraceSet, align};
 
 const MOST_CLASSES: usize = 100;
 
@@ -107,7 +107,7 @@ pub(super) struct Traces {
     #[arg(long, value_name = "N", default_value_t = 0)]
     sample: u16,
     #[command(flatten)]
-    chips: Chips,
+    filters: Filters,
     #[command(flatten)]
     search: SearchOptions,
 }
@@ -126,12 +126,12 @@ enum Subject {
     NeverGranted,
 }
 
-/// One flag for each kind of chip. The filters come first, and then the transforms.
-struct Chips(Vec<Chip>);
+/// One flag for each kind of filter. The filters come first, and then the transforms.
+struct Filters(Vec<Filter>);
 
-impl Args for Chips {
+impl Args for Filters {
     fn augment_args(command: clap::Command) -> clap::Command {
-        command.args(ChipKind::TABLE.iter().map(|info| {
+        command.args(FilterKind::TABLE.iter().map(|info| {
             let heading = if info.kind.is_transform() { "What is shown, after the filters" } else { "Filters" };
             Arg::new(info.flag)
                 .long(info.flag)
@@ -147,30 +147,38 @@ impl Args for Chips {
     }
 }
 
-impl FromArgMatches for Chips {
+impl FromArgMatches for Filters {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut chips = Vec::new();
-        for info in &ChipKind::TABLE {
+        let mut filters = Vec::new();
+        for info in &FilterKind::TABLE {
             let texts: Vec<&str> =
                 matches.get_many::<String>(info.flag).into_iter().flatten().map(String::as_str).collect();
             match info.kind {
                 // Repeating one of these widens it.
-                ChipKind::Only | ChipKind::OnlyObject if !texts.is_empty() => {
-                    chips.push(info.kind.with(texts.join(";")))
+                FilterKind::Only | FilterKind::OnlyObject if !texts.is_empty() => {
+                    filters.push(info.kind.with(texts.join(";")))
                 }
-                _ => chips.extend(texts.into_iter().map(|text| info.kind.with(text))),
+                _ => filters.extend(texts.into_iter().map(|text| info.kind.with(text))),
             }
         }
-        Ok(Self(chips))
+        Ok(Self(filters))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|chips| *self = chips)
+        Self::from_arg_matches(matches).map(|filters| *self = filters)
     }
 }
 
-impl Traces {
-    pub fn report(&self) -> Result<Report, Diagnostics> {
+impl Task for Traces {
+    fn budget(&self) -> &BudgetFlags {
+        &self.search.budget
+    }
+
+    fn empty_json(&self) -> Option<Value> {
+        self.options.json.then(|| json!({"count": null, "common": [], "histogram": [], "traces": []}))
+    }
+
+    fn report(&self) -> Result<Report, Error> {
         formats::check_outputs(self.out.iter().chain(&self.csv), self.spec.iter().chain([&self.file]))?;
         let set = self.set()?;
         if let Some(path) = &self.out {
@@ -187,11 +195,10 @@ impl Traces {
             Subject::NotChosen => Measure::NotChosen,
             Subject::NeverGranted => Measure::NeverGranted,
         };
-        let (common, bars) = rayon::join(|| set.common(), || set.histogram(measure));
-        let with_traces = |bar: Bar| {
-            Ok((self.by_traces.then(|| set.traces_with(measure, &bar)).transpose()?, bar))
-                .map(|(count, bar)| (bar, count))
-        };
+        budget::announce("Counting");
+        let (common, bars) = budget::join(|| set.common(), || set.histogram(measure));
+        let bars = bars?;
+        let traces = if self.by_traces { set.traces_with_each(measure, &bars)? } else { Vec::new() };
         let classes = match &self.unordered {
             Some(patterns) => Some(set.order_classes(patterns, MOST_CLASSES)?),
             None => self.classes.then(|| set.complements(MOST_CLASSES)).transpose()?,
@@ -202,7 +209,7 @@ impl Traces {
         let findings = Findings {
             aligned: aligned.iter().map(|row| row.map(|event| event.map(|it| set.alphabet.event_name(it)))).collect(),
             common: common?.iter().map(|common| set.alphabet.event_name(common.event)).collect(),
-            bars: bars?.into_iter().map(with_traces).collect::<Result<_, Diagnostics>>()?,
+            bars: bars.into_iter().zip(traces.into_iter().map(Some).chain(std::iter::repeat(None))).collect(),
             listed: self.listed(&set)?,
             classes,
             measure,
@@ -219,61 +226,36 @@ impl Traces {
         }
         Ok(self.options.report(Status::Done, || findings.to_json(), || findings.to_text()))
     }
+}
 
-    fn of_log(&self, format: LogFormat) -> Result<TraceSet, Diagnostics> {
-        let picks_runs = self.passing
-            || self.lassos
-            || self.to.is_some()
-            || self.random.is_some()
-            || self.groups.selectors() != [Selector::default()];
-        if picks_runs || [&self.union, &self.intersect, &self.minus].iter().any(|names| !names.is_empty()) {
-            return Err(Diagnostics::plain(
-                "the flags that pick a spec's runs do not apply to a log; filter it, or use `playout replay`",
-            ));
-        }
-        let log = Arc::new(format.read(&self.file, &Default::default())?);
-        match &self.spec {
-            Some(spec) => {
-                TraceSet::replayed(&self.options.program(spec)?, &log, ReplayOptions::default(), Arc::default())
+impl Traces {
+    fn recipe(&self, is_log: bool) -> Result<Recipe, Error> {
+        let (transforms, mut filters): (Vec<Filter>, Vec<Filter>) =
+            self.filters.0.iter().cloned().partition(|filter| filter.kind.is_transform());
+        filters.extend(self.max_length.map(|length| FilterKind::Length.with(format!("..{length}"))));
+        filters.extend(transforms);
+        let origin = match self.origin_in_spec() {
+            origin if !is_log => origin,
+            origin if self.lassos || origin != Origin::Failing(vec![Selector::default()]) => {
+                return Err(Error::input(
+                    "the flags that pick a spec's runs do not apply to a log; filter it, or use `playout replay`",
+                ));
             }
-            None => Ok(TraceSet::of_log(&log, None, Arc::default())),
-        }
+            _ if self.spec.is_some() => Origin::LogReplayed,
+            _ => Origin::Log,
+        };
+        let bound = self.simple_paths.map_or(Bound::Length(None), |cap| Bound::SimplePaths { cap });
+        Ok(Recipe { origin, takes_endless: self.lassos, filters, bound })
     }
 
-    fn of_spec(&self, program: Arc<Program>) -> Result<TraceSet, Diagnostics> {
-        let collection = match &self.to {
-            Some(to) => Collection::Between { from: self.from.clone().unwrap_or_default(), to: to.clone() },
-            None if self.passing => Collection::Passing,
-            None => Collection::Violating(self.groups.selectors()),
+    fn origin_in_spec(&self) -> Origin {
+        let groups = self.groups.selectors();
+        let mut origin = match (self.random, &self.to) {
+            (Some(runs), _) => Origin::Random { runs, steps: self.steps, seed: self.seed, groups: Some(groups) },
+            (_, Some(to)) => Origin::Between { from: self.from.clone().unwrap_or_default(), to: to.clone() },
+            _ if self.passing => Origin::Passing,
+            _ => Origin::Failing(groups),
         };
-        Ok(match self.random {
-            Some(runs) => {
-                TraceSet::random(&program, runs, self.steps, self.seed, Some(&self.groups.selectors()), Arc::default())?
-            }
-            None => self.combined(&Arc::new(self.search.explore(program, false)?), &collection)?,
-        })
-    }
-
-    fn set(&self) -> Result<TraceSet, Diagnostics> {
-        let collected = match self.format.or(LogFormat::of(&self.file)) {
-            Some(format) => self.of_log(format)?,
-            None if self.spec.is_some() => self.of_log(LogFormat::Seq)?,
-            None => self.of_spec(self.options.program(&self.file)?)?,
-        };
-        let (transforms, filters): (Vec<&Chip>, Vec<&Chip>) =
-            self.chips.0.iter().partition(|chip| chip.kind.is_transform());
-        let filtered = filters.into_iter().try_fold(collected, |set, chip| set.apply(chip))?;
-        let short = self.max_length.map_or(Ok(filtered.clone()), |length| filtered.up_to(length))?;
-        let finite = short.bounded(self.simple_paths.map_or(Bound::Length(None), |cap| Bound::SimplePaths { cap }))?;
-        transforms.into_iter().try_fold(finite, |set, chip| set.apply(chip))
-    }
-
-    fn combined(&self, exploration: &Arc<Exploration>, collection: &Collection) -> Result<TraceSet, Diagnostics> {
-        let collect = |collection: &Collection| {
-            let set = TraceSet::collect(exploration, collection, Arc::default())?;
-            Ok::<_, Diagnostics>(if self.lassos { set } else { set.without_lassos() })
-        };
-        let mut set = collect(collection)?;
         let operations = [
             (SetOperation::Union, &self.union),
             (SetOperation::Intersection, &self.intersect),
@@ -281,14 +263,27 @@ impl Traces {
         ];
         for (operation, names) in operations {
             for name in names {
-                let selector = Selector { culprit: Some(Some(name.clone())), ..Selector::default() };
-                set = set.combine(operation, &collect(&Collection::Violating(vec![selector]))?)?;
+                let violating = Selector { culprit: Some(Some(name.clone())), ..Selector::default() };
+                origin = Origin::Combined(origin.into(), operation, Origin::Failing(vec![violating]).into());
             }
         }
-        Ok(set)
+        origin
     }
 
-    fn listed(&self, set: &TraceSet) -> Result<Vec<Trace>, Diagnostics> {
+    fn set(&self) -> Result<TraceSet, Error> {
+        let is_log = self.format.or(LogFormat::of(&self.file)).is_some() || self.spec.is_some();
+        let (recipe, mut sources) = (self.recipe(is_log)?, Sources::default());
+        let spec = if is_log { self.spec.as_ref() } else { Some(&self.file) };
+        sources.program = spec.map(|path| self.options.program(path)).transpose()?;
+        if is_log {
+            sources.log = Some((service::read_log(&self.file, self.format)?, ReplayOptions::default()));
+        }
+        let searched = sources.program.clone().filter(|_| recipe.origin.needs_search());
+        sources.exploration = searched.map(|program| self.search.explore(program)).transpose()?;
+        recipe.set(&sources)
+    }
+
+    fn listed(&self, set: &TraceSet) -> Result<Vec<Trace>, Error> {
         let mut listed: Vec<Trace> = self.nth.iter().map(|number| numbered(set, number)).collect::<Result<_, _>>()?;
         listed.extend(self.shortest.then(|| set.shortest()).flatten());
         let mut random = fastrand::Rng::with_seed(self.seed);
@@ -297,7 +292,7 @@ impl Traces {
     }
 }
 
-fn numbered(set: &TraceSet, number: &BigUint) -> Result<Trace, Diagnostics> {
+fn numbered(set: &TraceSet, number: &BigUint) -> Result<Trace, Error> {
     let trace = (*number > BigUint::ZERO).then(|| set.nth(&(number - 1_u8))).flatten();
-    trace.ok_or_else(|| Diagnostics::plain(format!("there is no trace number {number} among {}", set.count())))
+    trace.ok_or_else(|| Error::input(format!("there is no trace number {number} among {}", set.count())))
 }

@@ -9,6 +9,7 @@ use super::evaluate::Evaluator;
 use super::events::Family;
 use super::layout::{Field, Interval, Mask, Packer, State, widen};
 use super::program::{Instance, Object, Program, Switch};
+use crate::budget::Checked;
 use crate::spec::*;
 
 const MOST_OBJECTS: u64 = 100_000;
@@ -16,6 +17,8 @@ const MOST_ATTRIBUTES: u64 = 100_000;
 const MOST_EVENTS: u64 = 1_000_000;
 const MOST_INSTANCES: u64 = 100_000;
 const MOST_ROLE_COMBINATIONS: u64 = 1_000_000;
+const MOST_INSTANCE_FIELDS: u64 = 10_000_000;
+const MOST_OFFERS: u64 = 1_000_000_000;
 const MOST_QUANTIFIED: u64 = 1_000_000;
 
 impl Program {
@@ -90,6 +93,27 @@ fn within_limit(count: u64, limit: u64, what: &str, span: Span) -> Result<(), Di
 impl From<Fault> for Diagnostic {
     fn from(fault: Fault) -> Self {
         Diagnostic::at(fault.span, format!("this cannot be evaluated: {}", fault.cause))
+    }
+}
+
+/// What the instances so far add up to.
+#[derive(Default)]
+struct Load {
+    instances: u64,
+    fields: u64,
+    offers: u64,
+}
+
+impl Load {
+    fn add(&mut self, program: &Program, scenario: &Scenario, instances: u64) -> Phase {
+        let repeats = scenario.statements.iter().filter(|it| matches!(it.kind, StatementKind::Repeat { .. })).count();
+        let widest = scenario.patterns().iter().map(|usage| program.width_of(usage.pattern)).max();
+        self.instances += instances;
+        self.fields += instances * (scenario.variables.len() + scenario.thread_count + repeats) as u64;
+        self.offers += instances * widest.unwrap_or(0);
+        within_limit(self.instances, MOST_INSTANCES, "instances", scenario.span)?;
+        within_limit(self.fields, MOST_INSTANCE_FIELDS, "variables and branches in all instances", scenario.span)?;
+        within_limit(self.offers, MOST_OFFERS, "pairs of an instance and an event that it may match", scenario.span)
     }
 }
 
@@ -182,7 +206,7 @@ impl Compiler {
         let config = self.program.config.clone();
         let [enabled, disabled] = [&config.enabled, &config.disabled]
             .map(|names| names.iter().map(|name| unspaced(name)).collect::<HashSet<_>>());
-        let mut tried = 0;
+        let (mut tried, mut load) = (0, Load::default());
         for (id, scenario) in spec.scenarios.iter().enumerate() {
             let key = unspaced(&scenario.name);
             let is_on = |name: &String| {
@@ -197,16 +221,15 @@ impl Compiler {
                 }
                 Err(problem) => return Err(problem),
             };
-            let mut roster = Vec::new();
-            for roles in casts {
-                let name = self.program.applied(&scenario.name, &scenario.roles, &roles);
-                let on = is_on(&unspaced(&name));
-                if on {
-                    within_limit(self.program.instances.len() as u64 + 1, MOST_INSTANCES, "instances", scenario.span)?;
-                    let instance = self.instance(id, scenario, name.clone(), roles)?;
-                    self.program.instances.push(instance);
-                }
-                roster.push(Switch { name, on });
+            let switch = |roles: &Vec<Value>| {
+                let name = self.program.applied(&scenario.name, &scenario.roles, roles);
+                Switch { on: is_on(&unspaced(&name)), name }
+            };
+            let roster: Vec<Switch> = casts.iter().checked().map(switch).collect();
+            load.add(&self.program, scenario, roster.iter().filter(|switch| switch.on).count() as u64)?;
+            for (roles, switch) in casts.into_iter().zip(&roster).filter(|(_, switch)| switch.on).checked() {
+                let instance = self.instance(id, scenario, switch.name.clone(), roles)?;
+                self.program.instances.push(instance);
             }
             self.program.roster.push(roster);
         }
@@ -240,7 +263,7 @@ impl Compiler {
         }
         *tried += combinations;
         let mut casts = Vec::new();
-        for roles in (0..combinations).map(|rank| Interval::combination(&domains, rank)) {
+        for roles in (0..combinations).checked().map(|rank| Interval::combination(&domains, rank)) {
             let mut evaluator = Evaluator::new(&self.program, &self.program.blank).with_locals(&roles);
             if scenario.filter.as_ref().map_or(Ok(true), |filter| evaluator.holds(filter))? {
                 casts.push(roles.to_vec());

@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::ending::Kind;
+use super::group_name::GroupName;
 use super::program::Program;
 
-/// Values for a spec's constants, and scenarios or single instances to switch on or off.
+/// Values for a spec's constants, scenarios or single instances to switch on or off, and scenarios to add.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Config {
     pub(crate) constants: BTreeMap<String, i64>,
     pub(crate) enabled: BTreeSet<String>,
     pub(crate) disabled: BTreeSet<String>,
+    /// The text of each scenario that is added to the file's.
+    pub(crate) scenarios: Vec<String>,
     pub(crate) accepted: BTreeSet<Acceptance>,
     /// Passes over names that the spec lacks, so that switches outlive an edit.
     pub(crate) is_lenient: bool,
@@ -20,11 +22,7 @@ pub struct Config {
 /// Something that runs may go on past.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Acceptance {
-    Group {
-        kind: Kind,
-        scenario: Option<String>,
-        event: Option<String>,
-    },
+    Group(GroupName),
     /// Whatever goes wrong in the state that these events lead to, or in a step from it.
     State(Vec<String>),
 }
@@ -32,10 +30,7 @@ pub(crate) enum Acceptance {
 impl fmt::Display for Acceptance {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Group { kind, scenario, event } => {
-                kind.fmt(out)?;
-                scenario.iter().chain(event).try_for_each(|part| write!(out, ", {part}"))
-            }
+            Self::Group(name) => name.fmt(out),
             Self::State(path) if path.is_empty() => out.write_str("The first state"),
             Self::State(path) => write!(out, "The state after {}", path.join(", ")),
         }
@@ -59,6 +54,13 @@ impl Config {
     #[must_use]
     pub fn enable(mut self, name: &str) -> Self {
         self.enabled.insert(name.to_owned());
+        self
+    }
+
+    /// Adds a scenario, written as in a spec: `Monitor(name: "NoHot", block: "hot")`.
+    #[must_use]
+    pub fn with_scenario(mut self, scenario: &str) -> Self {
+        self.scenarios.push(scenario.to_owned());
         self
     }
 

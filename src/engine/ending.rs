@@ -21,11 +21,18 @@ pub enum Kind {
     Error,
     /// The environment did what it was assumed not to do. This is no defect.
     Assumption,
+    /// A log has an event that the spec does not allow there. No run of a spec ends so.
+    NotEnabled,
 }
 
 impl Kind {
+    /// Those that a run of a spec can end in.
     pub(crate) const ALL: [Self; 6] =
         [Self::Safety, Self::Deadlock, Self::Liveness, Self::Divergence, Self::Error, Self::Assumption];
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().chain([Self::NotEnabled]).find(|kind| kind.name() == name)
+    }
 
     pub(crate) fn is_defect(self) -> bool {
         self != Self::Assumption
@@ -40,6 +47,7 @@ impl Kind {
             Self::Divergence => "a divergence",
             Self::Error => "an error",
             Self::Assumption => "a broken assumption",
+            Self::NotEnabled => "an event that is not enabled",
         }
     }
 
@@ -51,6 +59,7 @@ impl Kind {
             Self::Divergence => "divergence",
             Self::Error => "error",
             Self::Assumption => "assumption",
+            Self::NotEnabled => "not-enabled",
         }
     }
 }

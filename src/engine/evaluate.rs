@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::ending::{Cause, Fault};
 use super::layout::{Field, Interval, Mask, widen};
 use super::program::{InstanceId, Program};
+use crate::budget;
 use crate::spec::{
     BinaryOp, Diagnostics, Domain, Expr, ExprKind, Formula, NONE, Quantifier, Query, Span, Type, UnaryOp, Value,
 };
@@ -140,6 +141,7 @@ impl<'a> Evaluator<'a> {
         body: &Expr,
         overflow: Fault,
     ) -> Result<Value, Fault> {
+        budget::checkpoint();
         let Interval { low, high } = self.interval(domain)?;
         let mut total: Value = 0;
         for value in low..=high {

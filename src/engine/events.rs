@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::config::unspaced;
 use super::layout::Interval;
 use super::program::Program;
+use crate::budget::Checked;
 use crate::spec::{Diagnostic, Side, Signature, Value, did_you_mean};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -82,13 +83,14 @@ impl Program {
     }
 
     pub fn event_names(&self, events: &[EventId]) -> Vec<String> {
-        events.iter().map(|&event| self.event_name(event)).collect()
+        events.iter().checked().map(|&event| self.event_name(event)).collect()
     }
 
     /// The event that prints as `name`, give or take spaces and empty brackets.
     pub fn known_event(&self, name: &str) -> Option<EventId> {
         let key = |name: &str| unspaced(name).trim_end_matches("()").to_owned();
-        let known = self.event_ids.get_or_init(|| self.events().map(|id| (key(&self.event_name(id)), id)).collect());
+        let known =
+            self.event_ids.get_or_init(|| self.events().checked().map(|id| (key(&self.event_name(id)), id)).collect());
         known.get(&key(name)).copied()
     }
 

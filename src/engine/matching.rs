@@ -6,6 +6,8 @@ use super::ending::Fault;
 use super::evaluate::{Evaluator, Reads};
 use super::events::EventId;
 use super::layout::Interval;
+use super::program::Program;
+use crate::budget::Checked;
 use crate::spec::{ExprKind, Pattern, Position, Term, Value};
 
 /// The values that a matching pattern gives to the scenario's variables.
@@ -34,7 +36,7 @@ impl Evaluator<'_> {
         let wanted = self.wanted(pattern, reading)?;
         for &signature in &pattern.signatures {
             let Some(domains) = self.narrowed(pattern, &wanted, signature) else { continue };
-            for rank in 0..Interval::combinations(&domains) {
+            for rank in (0..Interval::combinations(&domains)).checked() {
                 let values = Interval::combination(&domains, rank);
                 if reading != Reading::Exact || self.guard_holds(pattern, signature, &values)? {
                     found(self.program.families[signature].event(&values));
@@ -139,6 +141,21 @@ impl Evaluator<'_> {
             Position::Argument(at) if self.program.spec.signatures[signature].route.is_some() => at + 2,
             Position::Argument(at) => at,
         }
+    }
+}
+
+impl Program {
+    /// The most events that a pattern can name in one state, if its guard holds for all.
+    pub(super) fn width_of(&self, pattern: &Pattern) -> u64 {
+        let evaluator = Evaluator::new(self, &self.blank);
+        let of_signature = |&signature: &usize| {
+            let mut domains = self.families[signature].domains.clone();
+            for (position, _) in pattern.terms.iter().filter(|(_, term)| matches!(term, Term::Value(_))) {
+                domains[evaluator.slot(*position, signature)] = Interval::single(0);
+            }
+            Interval::combinations(&domains).min(self.event_count() as u64)
+        };
+        pattern.signatures.iter().map(of_signature).sum()
     }
 }
 

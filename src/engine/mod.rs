@@ -3,6 +3,7 @@
 //! This is the only place that knows the semantics. `offers`, `moves` and `step` state them plainly, one instance and
 //! one event at a time. The `Stepper` gives the same answers quickly, by remembering what those said.
 
+mod attention;
 mod compile;
 mod config;
 mod coverage;
@@ -10,6 +11,7 @@ mod dependencies;
 mod ending;
 mod evaluate;
 mod events;
+mod group_name;
 mod layout;
 mod margins;
 mod matching;
@@ -34,6 +36,7 @@ pub use ending::Kind;
 pub(crate) use ending::{Culprit, Ending, Fault};
 pub(crate) use evaluate::Evaluator;
 pub(crate) use events::EventId;
+pub(crate) use group_name::GroupName;
 pub(crate) use layout::State;
 pub(crate) use margins::Margin;
 pub(crate) use matching::Reading;

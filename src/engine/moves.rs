@@ -6,6 +6,7 @@ use super::events::EventId;
 use super::layout::{Field, State};
 use super::matching::Bindings;
 use super::program::{InstanceId, Program, Status};
+use crate::budget;
 use crate::spec::{Expr, Pattern, Retrigger, Scenario, Span, StatementId, StatementKind, Sync, Value};
 
 const MOST_ROUNDS: u32 = 10_000;
@@ -50,6 +51,7 @@ impl Program {
         state: &mut [u64],
         reads: Option<&Reads>,
     ) -> Result<Movement, (Fault, Box<Movement>)> {
+        budget::checkpoint();
         let scenario = self.scenario(instance);
         let movement = Movement::default();
         let mut mover =
@@ -289,6 +291,7 @@ impl<'a> Mover<'a> {
     }
 
     fn round(&mut self, id: StatementId, body: &[StatementId]) -> Result<Flow, Fault> {
+        budget::checkpoint();
         self.rounds += 1;
         if self.rounds > MOST_ROUNDS {
             return Err(Cause::Spinning.at(self.scenario.statements[id].span));

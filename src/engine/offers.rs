@@ -7,6 +7,7 @@ use super::evaluate::{Evaluator, Reads};
 use super::events::EventId;
 use super::matching::Reading;
 use super::program::{InstanceId, Place, Program};
+use crate::budget;
 use crate::spec::{Pattern, Span, StatementId, StatementKind, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +65,7 @@ impl Program {
         instance: InstanceId,
         reads: Option<&Reads>,
     ) -> Result<Vec<Offer>, Fault> {
+        budget::checkpoint();
         let scenario = self.scenario(instance);
         let evaluator = Evaluator::of_instance(self, state, instance).noting(reads);
         let trigger = scenario.trigger.as_deref().unwrap_or_default();

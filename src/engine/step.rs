@@ -9,6 +9,7 @@ use super::layout::{Mask, State, widen};
 use super::moves::Movement;
 use super::offers::{Offer, Stance};
 use super::program::{InstanceId, Program};
+use crate::budget;
 use crate::spec::{Side, Timing, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -143,6 +144,7 @@ impl Program {
 
     /// Returns the bits that it assigned.
     pub(super) fn run_effect(&self, event: EventId, state: &mut [u64], reads: Option<&Reads>) -> Result<Mask, Fault> {
+        budget::checkpoint();
         let mut assigned = Mask::new();
         for assignment in &self.signature(event).effect {
             let mut evaluator = Evaluator::new(self, state).with_locals(&self.event_values(event)).noting(reads);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::attention::{Attention, FEW_INSTANCES};
 use super::coverage::Coverage;
 use super::ending::{Culprit, Ending, Fault, Kind};
 use super::evaluate::Reads;
@@ -14,10 +15,13 @@ use super::memo::{Memo, Shared};
 use super::program::{InstanceId, Place, Program};
 use super::step::Outcome;
 use super::view::{Bits, Reaction, Unusual, View, odd_musts, words_of};
+use crate::budget;
 use crate::spec::{Side, Timing, Value};
 
 /// Past this many remembered results all are dropped, which bounds memory where offers seldom repeat.
 const MOST_REMEMBERED: usize = 400_000;
+/// If fewer states than this fill the memory, it is too small to be of any use, and is doubled.
+const FEWEST_STATES_REMEMBERED: usize = 64;
 
 pub(crate) struct Stepper {
     program: Arc<Program>,
@@ -26,6 +30,13 @@ pub(crate) struct Stepper {
     /// For an effect that is known to read nothing and to assign within one word: that word, the bits and their values.
     plain_effects: Vec<Option<(usize, u64, u64)>>,
     remembered: usize,
+    most_remembered: usize,
+    /// The states looked at since the memory was last dropped.
+    looks: usize,
+    /// Only where the instances are many.
+    attention: Option<Attention>,
+    /// The instances that the present phase of a step goes through. With no `attention`, all of them.
+    attended: Vec<InstanceId>,
     spontaneous: Vec<Bits>,
     /// For each instance, the position of its view of the present state.
     present: Vec<usize>,
@@ -89,12 +100,21 @@ impl Shared for Effect {}
 
 impl Stepper {
     pub fn new(program: Arc<Program>) -> Self {
+        let is_indexed = program.instances.len() > FEW_INSTANCES;
+        Self::with_index(program, is_indexed)
+    }
+
+    pub(super) fn with_index(program: Arc<Program>, is_indexed: bool) -> Self {
         let words = program.event_count().div_ceil(64);
         Self {
             views: program.instances.iter().map(|_| Memo::default()).collect(),
             effects: program.events().map(|_| None).collect(),
             plain_effects: vec![None; program.event_count()],
             remembered: 0,
+            most_remembered: MOST_REMEMBERED,
+            looks: 0,
+            attention: is_indexed.then(|| Attention::new(&program)),
+            attended: (0..program.instances.len()).collect(),
             spontaneous: words_of(program.spontaneous_events()),
             present: vec![0; program.instances.len()],
             prevented: vec![0; words],
@@ -109,6 +129,7 @@ impl Stepper {
 
     /// The enabled events and the dead end, without successors.
     pub fn look(&mut self, state: &[u64]) -> &Expansion {
+        budget::checkpoint();
         let is_finished = match state {
             [_] => self.find_views(&state[..1]),
             _ => self.find_views(state),
@@ -165,10 +186,10 @@ impl Stepper {
     /// Every instance's requests.
     pub fn requests(&mut self, state: &[u64]) -> impl Iterator<Item = Request> + use<'_> {
         self.look(state);
-        let Self { views, present, .. } = &*self;
-        views.iter().zip(present).enumerate().flat_map(move |(instance, (views, &present))| {
-            views
-                .peek(present)
+        let Self { views, present, attended, .. } = &*self;
+        attended.iter().flat_map(move |&instance| {
+            views[instance]
+                .peek(present[instance])
                 .requests
                 .iter()
                 .flat_map(|(_, _, bits)| bits.events())
@@ -179,18 +200,26 @@ impl Stepper {
     /// Says whether the run is finished.
     #[inline(always)]
     fn find_views(&mut self, state: &[u64]) -> bool {
-        if self.remembered > MOST_REMEMBERED {
-            *self = Self { coverage: std::mem::take(&mut self.coverage), ..Self::new(self.program.clone()) };
+        self.looks += 1;
+        if self.remembered > self.most_remembered {
+            self.make_room();
+        }
+        // A stop may have left some behind.
+        self.culprits.clear();
+        if self.attention.is_some() {
+            self.refresh_stale_views(state);
         }
         let mut is_finished = false;
         self.prevented.fill(0);
-        for (instance, (views, present)) in self.views.iter_mut().zip(&mut self.present).enumerate() {
-            *present = views.position(state, || {
+        for &instance in &self.attended {
+            let views = &mut self.views[instance];
+            let present = views.position(state, || {
                 let (view, reads) = View::of(&self.program, state, instance, &mut self.coverage);
                 self.remembered += 1 + view.reactions.len();
                 (view, reads)
             });
-            let view = views.peek(*present);
+            self.present[instance] = present;
+            let view = views.peek(present);
             for prevented in &view.prevents {
                 self.prevented[prevented.word] |= prevented.bits;
             }
@@ -200,6 +229,33 @@ impl Stepper {
             is_finished |= view.ends_run;
         }
         is_finished
+    }
+
+    #[cold]
+    fn make_room(&mut self) {
+        if self.looks < FEWEST_STATES_REMEMBERED {
+            self.most_remembered = 2 * self.remembered;
+            return;
+        }
+        let fresh = Self::with_index(self.program.clone(), self.attention.is_some());
+        *self = Self { coverage: std::mem::take(&mut self.coverage), most_remembered: self.most_remembered, ..fresh };
+    }
+
+    /// Leaves the instances that have a say in `attended`.
+    #[inline(never)]
+    fn refresh_stale_views(&mut self, state: &[u64]) {
+        let Some(attention) = &mut self.attention else { return };
+        attention.stale(state, &mut self.attended);
+        for &instance in &self.attended {
+            self.present[instance] = self.views[instance].position(state, || {
+                let (view, reads) = View::of(&self.program, state, instance, &mut self.coverage);
+                self.remembered += 1 + view.reactions.len();
+                attention.learn(instance, &view, &reads);
+                (view, reads)
+            });
+            attention.note_present(instance, self.views[instance].peek(self.present[instance]));
+        }
+        attention.settle(state, &mut self.attended);
     }
 
     /// Leaves the enabled events in `enabled[0]`.
@@ -216,8 +272,8 @@ impl Stepper {
             }
             self.enabled[side][word] |= bits;
         };
-        for (views, &present) in self.views.iter().zip(&self.present) {
-            for &(side, priority, bits) in &views.peek(present).requests {
+        for &instance in &self.attended {
+            for &(side, priority, bits) in &self.views[instance].peek(self.present[instance]).requests {
                 contend(side, priority, bits);
             }
         }
@@ -241,10 +297,13 @@ impl Stepper {
             return;
         }
         self.run_effects(state);
+        if let Some(attention) = &mut self.attention {
+            attention.concerned(&self.enabled[0], &mut self.attended);
+        }
         let Self { program, expansion, culprits, remembered, coverage, .. } = self;
         let mut reactor = Reactor { program, state, expansion, culprits, remembered, coverage };
-        for (instance, (views, &present)) in self.views.iter_mut().zip(&self.present).enumerate() {
-            let view = views.at(present);
+        for &instance in &self.attended {
+            let view = self.views[instance].at(self.present[instance]);
             for &(Bits { word, bits }, first) in &view.concerns {
                 for event in (Bits { word, bits: bits & self.enabled[0][word] }).events() {
                     let rank = (bits & !(u64::MAX << (event.0 % 64))).count_ones() as usize;

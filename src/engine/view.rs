@@ -14,6 +14,7 @@ use super::moves::Movement;
 use super::offers::Stance;
 use super::program::{InstanceId, Place, Program, Status};
 use super::step::first_request;
+use crate::budget::Checked;
 use crate::spec::{Side, StatementId, Value};
 
 /// Up to 64 events that share a word.
@@ -70,7 +71,7 @@ impl View {
         let mut requests: BTreeMap<(Side, Value), Vec<EventId>> = BTreeMap::new();
         let mut prevented = Vec::new();
         let mut violations: BTreeMap<EventId, Option<Fault>> = BTreeMap::new();
-        for offer in &offers {
+        for offer in offers.iter().checked() {
             if program.prevents(instance, offer) {
                 prevented.push(offer.event);
                 continue;
@@ -96,7 +97,7 @@ impl View {
         let known = |violation: Option<Fault>| {
             violation.map_or_else(Memo::default, |fault| Memo::constant(Reaction::failed(fault)))
         };
-        view.reactions = violations.into_values().map(known).collect();
+        view.reactions = violations.into_values().checked().map(known).collect();
         let has_invariant =
             program.scenario(instance).invariant.is_some() && program.status(state, instance) == Status::Active;
         if has_invariant || program.rests(state, instance).any(|(_, sync)| sync.until.is_some()) {

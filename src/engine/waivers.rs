@@ -3,6 +3,7 @@
 use super::config::Acceptance;
 use super::ending::{Culprit, Ending, Kind};
 use super::events::EventId;
+use super::group_name::GroupName;
 use super::layout::State;
 use super::program::Program;
 use super::step::Outcome;
@@ -27,7 +28,7 @@ impl Program {
         accepted.sort_by_key(|it| if let Acceptance::State(path) = it { path.len() + 1 } else { 0 });
         for acceptance in accepted {
             match acceptance {
-                Acceptance::Group { kind, scenario, event } => {
+                Acceptance::Group(GroupName { kind, scenario, event }) => {
                     let scenario =
                         scenario.map(|name| self.spec.scenarios.iter().position(|it| it.name == name).ok_or(()));
                     if let (Ok(scenario), Ok(event)) =

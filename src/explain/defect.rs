@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::budget;
 use crate::engine::{EventId, Program};
-use crate::explore::{
-    Distances, Edge, Exploration, Graph, Group, GroupKey, Progress, Resistance, StateId, Target, defects,
-};
+use crate::explore::{Distances, Edge, Exploration, Graph, Group, GroupKey, Resistance, StateId, Target, defects};
 use crate::traces::{Bound, Collection, Selector, Trace, TraceSet};
 
 /// Of the failing runs, and of the passing ones.
@@ -32,8 +31,8 @@ pub(crate) struct Defect {
 
 impl Defect {
     /// Nothing, if the selectors pick no group. With none, they pick every defect.
-    pub fn of(exploration: &Arc<Exploration>, selectors: &[Selector], progress: &Arc<Progress>) -> Option<Self> {
-        progress.announce("Collecting failing and passing runs".to_owned());
+    pub fn of(exploration: &Arc<Exploration>, selectors: &[Selector]) -> Option<Self> {
+        budget::announce("Collecting failing and passing runs".to_owned());
         let every_defect = [Selector::default()];
         let selectors = if selectors.is_empty() { &every_defect } else { selectors };
         let mut groups = Selector::groups(selectors, exploration);
@@ -61,7 +60,7 @@ impl Defect {
         // A set that is too large to work out leaves the examples, and random walks.
         let [(failing, has_failing), (passing, has_passing)] =
             [Collection::Violating(selectors.to_vec()), Collection::Passing].map(|collection| {
-                let set = TraceSet::collect(exploration, &collection, progress.clone());
+                let set = TraceSet::collect(exploration, &collection);
                 let Ok(set) = set.and_then(|set| set.bounded(Bound::Length(None))) else { return (Vec::new(), false) };
                 let (runs, are_all) = set.sample(MOST_RUNS, usize::MAX);
                 (runs, are_all && set.caveats.is_empty())

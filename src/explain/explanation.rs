@@ -3,11 +3,10 @@
 use super::defect::Defect;
 use super::finding::{Finding, Passage};
 use super::isolate::Isolation;
-use super::repair::{Budget, Repairs};
+use super::repair::{Allowance, Repairs};
 use super::slice::Slice;
 use super::suspects::{Suspect, Suspects};
 use crate::engine::Program;
-use crate::explore::Progress;
 use crate::text::listed;
 use crate::traces::{Trace, align};
 
@@ -19,11 +18,11 @@ pub(crate) struct Explanation {
 }
 
 impl Defect {
-    pub fn explain(&self, budget: Budget, progress: &Progress) -> Explanation {
+    pub fn explain(&self, budget: Allowance) -> Explanation {
         let (program, run) = (self.program(), &self.examples[0]);
-        let suspects = self.suspects(progress);
-        let repairs = self.repairs(&suspects, budget, progress);
-        let (suspects, isolation) = (suspects.with_repairs(self, &repairs), self.isolate(progress));
+        let suspects = self.suspects();
+        let repairs = self.repairs(&suspects, budget);
+        let (suspects, isolation) = (suspects.with_repairs(self, &repairs), self.isolate());
         let suspect = |it: &Suspect| {
             let parts = Suspect::SIGNALS.iter().zip(it.parts()).map(|((name, _), part)| format!("{name} {part:.2}"));
             Finding::new(format!(
@@ -49,7 +48,7 @@ impl Defect {
             None,
             [Finding::new(isolation.describe(program))].into_iter().chain(toggles),
         ));
-        passages.extend(self.patterns(progress));
+        passages.extend(self.patterns());
         passages.retain(|passage| !passage.findings.is_empty());
         Explanation { suspects, repairs, isolation, passages }
     }

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::defect::Defect;
-use super::repair::Budget;
+use super::repair::Allowance;
 use super::trial::in_step;
 use crate::engine::Program;
-use crate::explore::{Exploration, Graph, Limits, Progress};
+use crate::explore::{Exploration, Graph, Limits};
 use crate::spec::editing::{self, Splice};
 use crate::spec::{Diagnostics, Scenario, Span, Spec};
 
@@ -28,12 +28,7 @@ pub(crate) struct Trial {
 }
 
 /// Up to `count` slips that cause a defect, of each kind in turn.
-pub(crate) fn inject(
-    sound: &Exploration,
-    count: usize,
-    seed: u64,
-    progress: &Arc<Progress>,
-) -> Result<Vec<Trial>, Diagnostics> {
+pub(crate) fn inject(sound: &Exploration, count: usize, seed: u64) -> Result<Vec<Trial>, Diagnostics> {
     if sound.has_defect() || sound.graph.cut.is_some() {
         return Err(Diagnostics::plain(
             "defects can only be injected into a spec that is explored in full and has none",
@@ -51,18 +46,17 @@ pub(crate) fn inject(
     let limits = Limits { states: 100_000.max(4 * sound.graph.state_count()), ..Limits::default() };
     let explore = |text: &str| {
         let changed = Program::compile(Arc::new(Spec::parse(&spec.source.name, text).ok()?), &program.config).ok()?;
-        Some(Arc::new(Exploration::of(Arc::new(changed), &limits, progress))).filter(|it| it.graph.cut.is_none())
+        Some(Arc::new(Exploration::of(Arc::new(changed), &limits))).filter(|it| it.graph.cut.is_none())
     };
     let mut trials = Vec::new();
     while trials.len() < count && by_kind.values().any(|slips| !slips.is_empty()) {
         for (&kind, slips) in by_kind.iter_mut() {
             let mut attempts = std::iter::from_fn(|| slips.pop()).take_while(|_| trials.len() < count);
-            let faulty = attempts.find_map(|(id, it)| {
-                Some((id, Defect::of(&explore(&it.apply(spec.file_text()))?, &[], progress)?, it))
-            });
+            let faulty =
+                attempts.find_map(|(id, it)| Some((id, Defect::of(&explore(&it.apply(spec.file_text()))?, &[])?, it)));
             let Some((scenario, defect, splice)) = faulty else { continue };
-            let suspects = defect.suspects(progress);
-            let repairs = defect.repairs(&suspects, Budget::default(), progress);
+            let suspects = defect.suspects();
+            let repairs = defect.repairs(&suspects, Allowance::default());
             let repaired = repairs.found.first().and_then(|repair| explore(&repair.text)).filter(|it| !it.has_defect());
             let is_sound = repaired
                 .as_ref()

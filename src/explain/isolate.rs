@@ -2,8 +2,9 @@
 
 use super::defect::Defect;
 use super::trial::Yardstick;
+use crate::budget;
 use crate::engine::{Config, Program};
-use crate::explore::{Exploration, Progress};
+use crate::explore::Exploration;
 use crate::text::listed;
 
 pub(crate) struct Isolation {
@@ -52,14 +53,14 @@ impl Toggle {
 }
 
 impl Defect {
-    pub fn isolate(&self, progress: &Progress) -> Isolation {
+    pub fn isolate(&self) -> Isolation {
         let (program, yardstick) = (self.program(), Yardstick::new(self));
         let scenarios = &program.spec.scenarios;
         let mut is_complete = true;
         let mut attempt = |config: &Config, scenario: usize, on: bool| -> Option<(Config, Exploration)> {
-            progress.announce(format!("Trying {} {}", scenarios[scenario].name, if on { "on" } else { "off" }));
+            budget::announce(format!("Trying {} {}", scenarios[scenario].name, if on { "on" } else { "off" }));
             let config = config.switched(program, scenario, on);
-            let explored = yardstick.explore(Program::compile(program.spec.clone(), &config).ok()?, progress);
+            let explored = yardstick.explore(Program::compile(program.spec.clone(), &config).ok()?);
             is_complete &= explored.graph.cut.is_none();
             Some((config, explored))
         };

@@ -30,7 +30,7 @@ pub(crate) use defect::Defect;
 pub(crate) use explanation::Explanation;
 pub(crate) use finding::{Finding, Passage};
 pub(crate) use isolate::Isolation;
-pub(crate) use repair::{Budget, Repair, Repairs};
+pub(crate) use repair::{Allowance, Repair, Repairs};
 pub(crate) use replay::Replayer;
 pub(crate) use slice::Slice;
 pub(crate) use suspects::{Suspect, Suspects};

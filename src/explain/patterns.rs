@@ -6,7 +6,8 @@ use super::defect::Defect;
 use super::finding::{Finding, Passage};
 use super::replay::{Replay, Replayer};
 use super::slice::{Cause, Role, Slice};
-use crate::explore::{Edge, Progress};
+use crate::budget;
+use crate::explore::Edge;
 use crate::spec::Span;
 use crate::text::{counted, grouped};
 use crate::traces::Trace;
@@ -25,13 +26,13 @@ fn link(replay: &Replay, cause: &Cause) -> Link {
 impl Defect {
     /// Tries a shortest run through each transition that can lead into the group, shortest first. The last passage
     /// says how far that went.
-    pub fn patterns(&self, progress: &Progress) -> Vec<Passage> {
+    pub fn patterns(&self) -> Vec<Passage> {
         let (runs, total) = self.candidates();
         let (mut replayer, mut known, mut patterns) = (Replayer::new(self.program()), FxHashSet::default(), Vec::new());
         let mut tried = 0;
-        for run in runs.iter().take_while(|_| !progress.is_cancelled()) {
+        for run in runs.iter().take_while(|_| budget::stopped().is_none()) {
             tried += 1;
-            progress.announce(format!("Slicing run {} of {}", grouped(tried), grouped(runs.len())));
+            budget::announce(format!("Slicing run {} of {}", grouped(tried), grouped(runs.len())));
             let mut novelties = |run: &Trace| {
                 let replay = replayer.replay(run);
                 let causes = Slice::of(&replay, &self.keys).causes.into_iter();

@@ -9,8 +9,9 @@ use super::defect::Defect;
 use super::mutation::{Edit, Size, edits};
 use super::suspects::Suspects;
 use super::trial::Yardstick;
+use crate::budget;
 use crate::engine::{Attribute, Config, Outcome, Program};
-use crate::explore::{Exploration, GroupKey, Progress};
+use crate::explore::{Exploration, GroupKey};
 use crate::spec::{ScenarioKind, Span, Spec, Value};
 use crate::text::{counted, grouped};
 use crate::traces::Trace;
@@ -24,12 +25,12 @@ const MOST_FOR_ONE_SCENARIO: usize = 3;
 const BATCH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Budget {
+pub(crate) struct Allowance {
     /// For all the candidates together. Reading one counts as 50.
     pub states: usize,
 }
 
-impl Default for Budget {
+impl Default for Allowance {
     fn default() -> Self {
         Self { states: 8_000_000 }
     }
@@ -120,24 +121,18 @@ struct Search<'a> {
     suspects: &'a Suspects,
     yardstick: Yardstick<'a>,
     values: BTreeSet<(Attribute, Value)>,
-    progress: &'a Progress,
 }
 
 impl Defect {
-    pub fn repairs(&self, suspects: &Suspects, budget: Budget, progress: &Progress) -> Repairs {
-        let search = Search {
-            defect: self,
-            suspects,
-            yardstick: Yardstick::new(self),
-            values: values_taken(&self.exploration),
-            progress,
-        };
+    pub fn repairs(&self, suspects: &Suspects, allowance: Allowance) -> Repairs {
+        let search =
+            Search { defect: self, suspects, yardstick: Yardstick::new(self), values: values_taken(&self.exploration) };
         let faults = self.keys.iter().copied().zip(self.examples.iter().cloned()).collect();
         let mut bases = vec![Base { program: self.program().clone(), so_far: None, faults }];
         let (mut repairs, mut spent) = (Repairs { found: Vec::new(), tried: 0, is_complete: true }, 0);
         for round in 1..=MOST_EDITS {
             // Later rounds are left a share of the budget.
-            let allowance = budget.states - budget.states / 10 * (MOST_EDITS - round);
+            let allowance = allowance.states - allowance.states / 10 * (MOST_EDITS - round);
             bases = search.round(&bases, &mut repairs, &mut spent, allowance);
         }
         Repairs { found: best_of(repairs.found), ..repairs }
@@ -170,11 +165,14 @@ impl Search<'_> {
                 cheapest.is_none_or(|cheapest| edit.size == Size::Word && so_far + edit.cost <= cheapest)
             });
             for batch in candidates.chunks(BATCH) {
-                if *spent > allowance || self.progress.is_cancelled() {
+                if *spent > allowance || budget::stopped().is_some() {
                     repairs.is_complete = false;
                     break;
                 }
-                for (attempt, states) in batch.par_iter().map(|edit| self.attempt(base, edit)).collect::<Vec<_>>() {
+                let budget = budget::current();
+                let attempt = |edit| budget.enter(|| budget::attempt(|| self.attempt(base, edit)));
+                for attempt in batch.par_iter().map(attempt).collect::<Vec<_>>() {
+                    let (attempt, states) = attempt.unwrap_or((Attempt::Undecided, 0));
                     (*spent, repairs.tried) = (*spent + 50 + states, repairs.tried + 1);
                     match attempt {
                         Attempt::Failed => {}
@@ -189,7 +187,7 @@ impl Search<'_> {
                     a.so_far.as_ref().zip(b.so_far.as_ref()).is_some_and(|(a, b)| a.comes_to_the_same(b))
                 });
                 helping.truncate(BEAM);
-                self.progress.announce(format!(
+                budget::announce(format!(
                     "{} tried, of which {} work",
                     counted(repairs.tried, "edit"),
                     grouped(repairs.found.len())
@@ -227,7 +225,7 @@ impl Search<'_> {
         match compiled.ok().filter(|program| !base.faults.iter().all(|(key, run)| still_fails(program, *key, run))) {
             None => (Attempt::Failed, 0),
             Some(program) => {
-                let changed = self.yardstick.explore(program, self.progress);
+                let changed = self.yardstick.explore(program);
                 (self.judge(base, edit, text, &changed), changed.graph.state_count())
             }
         }

@@ -10,7 +10,6 @@ use super::replay::Replayer;
 use super::slice::{Role, Slice};
 use super::trial::Yardstick;
 use crate::engine::Program;
-use crate::explore::Progress;
 use crate::spec::{ScenarioKind, Span, StatementId};
 use crate::text::listed;
 use crate::traces::Trace;
@@ -56,7 +55,7 @@ pub(super) fn ochiai(in_failing: usize, in_passing: usize, failing: usize) -> f6
 
 impl Defect {
     /// By every signal but the edits, whose search in turn starts from this ranking.
-    pub fn suspects(&self, progress: &Progress) -> Suspects {
+    pub fn suspects(&self) -> Suspects {
         let (scenarios, slices) = (&self.program().spec.scenarios, self.slices());
         let mut ranking: Vec<Suspect> = (0..scenarios.len())
             .map(|scenario| Suspect { scenario, signals: [0.0; 4], span: scenarios[scenario].span })
@@ -73,7 +72,7 @@ impl Defect {
             }
             ranking.iter_mut().zip(weights).for_each(|(it, weight)| it.signals[1] += weight / slices.len() as f64);
         }
-        for scenario in self.cures_by_switching_on(progress) {
+        for scenario in self.cures_by_switching_on() {
             ranking[scenario].signals[..2].fill(1.0);
         }
         let conflict = |slice: &Slice| -> Scenarios {
@@ -94,11 +93,11 @@ impl Defect {
     }
 
     /// A scenario that is off is in no run, so only trying it can show that it is missed.
-    fn cures_by_switching_on(&self, progress: &Progress) -> Vec<usize> {
+    fn cures_by_switching_on(&self) -> Vec<usize> {
         let (program, yardstick) = (self.program(), std::cell::LazyCell::new(|| Yardstick::new(self)));
         let cures = |&scenario: &usize| {
             let changed = Program::compile(program.spec.clone(), &program.config.switched(program, scenario, true));
-            let verdict = changed.ok().and_then(|it| yardstick.judge(&yardstick.explore(it, progress), &[]));
+            let verdict = changed.ok().and_then(|it| yardstick.judge(&yardstick.explore(it), &[]));
             verdict.is_some_and(|it| it.remaining == 0 && it.loss.is_none())
         };
         let is_off = |&it: &usize| !program.is_on(it) && program.spec.scenarios[it].kind != ScenarioKind::Test;

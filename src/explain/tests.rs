@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::diagnosis::{LARGEST, Scenarios, diagnoses};
 use super::*;
 use crate::engine::{Config, EventId, Kind, Program};
-use crate::explore::{Exploration, GroupKey, Progress};
+use crate::explore::{Exploration, GroupKey};
 use crate::spec::Spec;
 use crate::testing::naive::Model;
 use crate::testing::{configured, example, explore, program, small_explorations};
@@ -12,12 +12,12 @@ use crate::traces::{Selector, Trace};
 
 fn defect_in(text: &str, config: &Config, event: Option<&str>) -> Defect {
     let selector = Selector { event: event.map(|it| Some(it.to_owned())), ..Selector::default() };
-    Defect::of(&explore(&configured(text, config)), &[selector], &Arc::default()).unwrap()
+    Defect::of(&explore(&configured(text, config)), &[selector]).unwrap()
 }
 
 fn remedies(defect: &Defect) -> (Vec<String>, Repairs) {
-    let suspects = defect.suspects(&Progress::default());
-    let repairs = defect.repairs(&suspects, Budget::default(), &Progress::default());
+    let suspects = defect.suspects();
+    let repairs = defect.repairs(&suspects, Allowance::default());
     let ranking = suspects.with_repairs(defect, &repairs).ranking;
     (ranking.iter().map(|it| defect.program().spec.scenarios[it.scenario].name.clone()).collect(), repairs)
 }
@@ -27,7 +27,7 @@ fn told(passages: &[Passage]) -> String {
 }
 
 fn random_defects(seeds: u64) -> impl Iterator<Item = (String, Defect)> {
-    small_explorations(seeds, 60).filter_map(|(text, it)| Some((text, Defect::of(&it, &[], &Arc::default())?)))
+    small_explorations(seeds, 60).filter_map(|(text, it)| Some((text, Defect::of(&it, &[])?)))
 }
 
 fn groups_of(program: &Arc<Program>, events: &[EventId]) -> BTreeSet<GroupKey> {
@@ -58,9 +58,9 @@ fn a_missing_assumption_is_a_stopped_car_that_drove_on() {
         said.contains("would have prevented env -> carB1.passingObstacle(), because of carB1 -> dashB1.showStop()"),
         "{said}"
     );
-    let first = defect.suspects(&Progress::default()).ranking[0].scenario;
+    let first = defect.suspects().ranking[0].scenario;
     assert_eq!(defect.program().spec.scenarios[first].name, "DriverObeysStopSignal");
-    let isolation = defect.isolate(&Progress::default());
+    let isolation = defect.isolate();
     let cures: Vec<String> =
         isolation.toggles.iter().filter(|it| it.objection.is_none()).map(|it| it.describe(defect.program())).collect();
     assert_eq!(cures, ["Switching DriverObeysStopSignal on makes it go."]);
@@ -94,8 +94,7 @@ fn edits_are_combined_where_one_is_not_enough() {
 fn every_repair_removes_the_defect_and_silences_nothing() {
     let mut checked = 0;
     for (text, defect) in random_defects(45) {
-        let repairs =
-            defect.repairs(&defect.suspects(&Progress::default()), Budget { states: 20_000 }, &Progress::default());
+        let repairs = defect.repairs(&defect.suspects(), Allowance { states: 20_000 });
         let names = |it: &Exploration| -> BTreeSet<usize> {
             let edges = it
                 .graph
@@ -117,9 +116,7 @@ fn every_repair_removes_the_defect_and_silences_nothing() {
     }
     assert!(checked > 20, "{checked}");
     let defect = defect_in(&example("hot-cold"), &Config::new(), None);
-    assert!(
-        !defect.repairs(&defect.suspects(&Progress::default()), Budget { states: 0 }, &Progress::default()).is_complete
-    );
+    assert!(!defect.repairs(&defect.suspects(), Allowance { states: 0 }).is_complete);
 }
 
 #[test]
@@ -128,13 +125,13 @@ fn ochiai_scores_statements() {
         Rule(name: "Pick", body: [Request("pick(*)")]), Monitor(name: "Small", block: "pick(?n) when n > 3")])"#;
     let defect = defect_in(text, &Config::new(), None);
     assert_eq!(defect.basis(), "From all 2 failing and 3 passing runs.");
-    assert_eq!(format!("{:.3}", defect.suspects(&Progress::default()).heat[1].1), "0.632");
+    assert_eq!(format!("{:.3}", defect.suspects().heat[1].1), "0.632");
 }
 
 #[test]
 fn the_flasher_fails_in_three_ways() {
     let defect = defect_in(&example("flasher"), &Config::new(), None);
-    let patterns = defect.patterns(&Progress::default());
+    let patterns = defect.patterns();
     let openings: Vec<String> =
         patterns.iter().filter_map(|it| Some(defect.program().event_name(it.run.as_ref()?.events[0]))).collect();
     assert_eq!((defect.keys.len(), openings), (1, ["turn(Left)", "pressWarning", "lock"].map(str::to_owned).into()));
@@ -207,7 +204,7 @@ fn turning_points_agree_with_a_naive_fixed_point() {
 #[test]
 fn any_defect_can_be_explained_and_isolated() {
     for (text, defect) in random_defects(60) {
-        let Explanation { isolation, passages, .. } = defect.explain(Budget { states: 0 }, &Progress::default());
+        let Explanation { isolation, passages, .. } = defect.explain(Allowance { states: 0 });
         assert!(passages.iter().any(|it| it.title == "The violation"), "{text}");
         let shows =
             |config: &Config| explore(&configured(&text, config)).groups.iter().any(|it| defect.keys.contains(&it.key));
@@ -246,7 +243,7 @@ fn each_witness_is_a_test_that_fails() {
     let mut hopeless = Vec::new();
     for text in cases {
         let exploration = explore(&program(&text));
-        for probe in probe_requirements(&exploration, &Progress::default()) {
+        for probe in probe_requirements(&exploration) {
             let Some(witness) = &probe.witness else {
                 hopeless.push(probe.describe(exploration.program()));
                 continue;
@@ -331,9 +328,9 @@ fn each_warning_has_its_case_and_sound_specs_have_none() {
 
 #[test]
 fn injected_defects_are_real_and_mostly_found() {
-    let trials = injection::inject(&explore(&program(&example("level-crossing"))), 6, 0, &Arc::default()).unwrap();
+    let trials = injection::inject(&explore(&program(&example("level-crossing"))), 6, 0).unwrap();
     assert!(trials.len() == 6 && trials.iter().filter(|it| it.rank == Some(1)).count() >= 3);
-    assert!(injection::inject(&explore(&program(&example("hot-cold"))), 1, 0, &Arc::default()).is_err());
+    assert!(injection::inject(&explore(&program(&example("hot-cold"))), 1, 0).is_err());
 }
 
 #[test]
@@ -350,14 +347,10 @@ fn an_endless_superstep_is_explained_as_one() {
         Rule(name: "Work", trigger: "go", body: [While(cond: true, body: [Request("spin")]), Request("done")]),
         Monitor(name: "Done", trigger: "go", body: [Sync(wait_for: "done", must: true)])])"#;
     let said = |kind| {
-        let defect = Defect::of(
-            &explore(&program(text)),
-            &[Selector { kind: Some(kind), ..Selector::default() }],
-            &Arc::default(),
-        )
-        .unwrap();
+        let defect =
+            Defect::of(&explore(&program(text)), &[Selector { kind: Some(kind), ..Selector::default() }]).unwrap();
         assert_eq!(defect.nearest_passing(&defect.examples[0]), None);
-        told(&defect.explain(Budget { states: 0 }, &Progress::default()).passages)
+        told(&defect.explain(Allowance { states: 0 }).passages)
     };
     let (divergence, liveness) = (said(Kind::Divergence), said(Kind::Liveness));
     assert!(

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::defect::Defect;
 use crate::engine::{EventId, Program};
-use crate::explore::{Exploration, Graph, GroupKey, Limits, Progress, Resistance, StateId};
+use crate::explore::{Exploration, Graph, GroupKey, Limits, Resistance, StateId};
 
 /// A changed spec may have this many states, or four times those of the original if that is more.
 const ROOM: usize = 30_000;
@@ -86,9 +86,9 @@ impl<'a> Yardstick<'a> {
         Self { defect, before: Liveliness::of(&defect.exploration), may_stop }
     }
 
-    pub fn explore(&self, program: Program, progress: &Progress) -> Exploration {
+    pub fn explore(&self, program: Program) -> Exploration {
         let limits = Limits { states: ROOM.max(4 * self.defect.graph().state_count()), ..Limits::default() };
-        Exploration::of(Arc::new(program), &limits, progress)
+        Exploration::of(Arc::new(program), &limits)
     }
 
     /// Nothing, if the search was cut short. `replaced` are the signatures whose requests the change has rewritten.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use crate::budget;
 use crate::engine::{Config, EventId, Program};
-use crate::explore::{Exploration, Limits, Progress};
+use crate::explore::{Exploration, Limits};
 use crate::spec::{ScenarioKind, Side, Spec};
 use crate::text::listed;
 use crate::traces::Trace;
@@ -54,7 +55,7 @@ impl Probe {
 }
 
 /// Tries each requirement and monitor as the spec stands, with each other scenario off, and alone among any events.
-pub(crate) fn probe_requirements(exploration: &Exploration, progress: &Progress) -> Vec<Probe> {
+pub(crate) fn probe_requirements(exploration: &Exploration) -> Vec<Probe> {
     let program = exploration.program();
     let scenarios = &program.spec.scenarios;
     let on: Vec<usize> = (0..scenarios.len()).filter(|&it| program.is_on(it)).collect();
@@ -69,10 +70,10 @@ pub(crate) fn probe_requirements(exploration: &Exploration, progress: &Progress)
     let explore = |spec: Arc<Spec>, off: &[usize]| {
         let config = off.iter().fold(program.config.clone(), |config, &it| config.switched(program, it, false));
         let changed = Arc::new(Program::compile(spec, &config).ok()?);
-        Some((Exploration::of(changed, &Limits { states: MOST_STATES, ..Limits::default() }, progress), config))
+        Some((Exploration::of(changed, &Limits { states: MOST_STATES, ..Limits::default() }), config))
     };
     for &off in &on {
-        progress.announce(format!("Trying {} off", scenarios[off].name));
+        budget::announce(format!("Trying {} off", scenarios[off].name));
         let mut open = probes.iter_mut().filter(|it| it.witness.is_none() && it.scenario != off).peekable();
         if let Some((explored, config)) = open.peek().and_then(|_| explore(program.spec.clone(), &[off])) {
             open.for_each(|probe| probe.witness = witness(&explored, probe.scenario, &[off], &config));
@@ -80,7 +81,7 @@ pub(crate) fn probe_requirements(exploration: &Exploration, progress: &Progress)
     }
     let anarchy = anarchy(&program.spec);
     for probe in probes.iter_mut().filter(|it| it.witness.is_none()) {
-        progress.announce(format!("Trying {} alone", scenarios[probe.scenario].name));
+        budget::announce(format!("Trying {} alone", scenarios[probe.scenario].name));
         let others: Vec<usize> = on.iter().copied().filter(|&it| it != probe.scenario).collect();
         if let Some((explored, config)) = anarchy.clone().and_then(|spec| explore(spec, &others)) {
             probe.witness = witness(&explored, probe.scenario, &others, &config);

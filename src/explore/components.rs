@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::graph::{Edge, Graph, StateId};
-use super::progress::Progress;
+use crate::budget;
 
 /// Not in the part, or in a component that is finished. Being the highest number, it never lowers another.
 const OUTSIDE: u32 = u32::MAX;
@@ -12,7 +12,6 @@ const UNVISITED: u32 = 0;
 /// Keeps its one large array between calls, so that a call costs only as much as its part.
 pub(super) struct Components<'a> {
     graph: &'a Graph,
-    progress: &'a Progress,
     /// For a state on the stack, the lowest visit number that it is known to reach.
     lowest: Vec<u32>,
 }
@@ -27,14 +26,13 @@ struct Frame {
 }
 
 impl<'a> Components<'a> {
-    pub fn new(graph: &'a Graph, progress: &'a Progress) -> Self {
-        Self { graph, progress, lowest: vec![OUTSIDE; graph.state_count()] }
+    pub fn new(graph: &'a Graph) -> Self {
+        Self { graph, lowest: vec![OUTSIDE; graph.state_count()] }
     }
 
     /// The components with a cycle among `states`, along the edges that `follows` accepts. Each is ascending.
-    /// After Cancel there are none.
     pub fn cyclic(&mut self, states: &[StateId], follows: impl Fn(Edge) -> bool) -> Vec<Vec<StateId>> {
-        let Self { graph, progress, lowest } = self;
+        let Self { graph, lowest } = self;
         for &state in states {
             lowest[state as usize] = UNVISITED;
         }
@@ -43,9 +41,7 @@ impl<'a> Components<'a> {
         for &root in states {
             let mut next = (lowest[root as usize] == UNVISITED).then_some(root);
             loop {
-                if progress.is_cancelled() {
-                    return Vec::new();
-                }
+                budget::checkpoint();
                 if let Some(state) = next.take() {
                     visits += 1;
                     lowest[state as usize] = visits;

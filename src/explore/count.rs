@@ -5,7 +5,6 @@ use std::fmt;
 use num_bigint::BigUint;
 
 use super::graph::{Graph, StateId};
-use super::progress::Progress;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Count {
@@ -46,24 +45,21 @@ impl fmt::Display for Count {
     }
 }
 
-/// Visits each state that finitely many runs lead to, with their number. The others lie on or after a cycle,
-/// unless `progress` is cancelled.
-pub(crate) fn path_counts(graph: &Graph, progress: &Progress, mut visit: impl FnMut(StateId, &BigUint)) {
+/// Visits each state that finitely many runs lead to, with their number. The others lie on or after a cycle.
+pub(crate) fn path_counts(graph: &Graph, mut visit: impl FnMut(StateId, &BigUint)) {
     // A way back to the start is common, and settles the matter.
-    let returns = || (0..graph.transition_count()).any(|edge| graph.targets.get(edge) == 0);
-    if graph.state_count() == 0 || progress.is_cancelled() || returns() {
+    let returns = || graph.state_ids().any(|state| graph.successors(state).any(|target| target == 0));
+    if graph.state_count() == 0 || returns() {
         return;
     }
     let mut waiting = vec![0_u32; graph.state_count()];
-    for successor in
-        graph.state_ids().take_while(|_| !progress.is_cancelled()).flat_map(|state| graph.successors(state))
-    {
+    for successor in graph.state_ids().flat_map(|state| graph.successors(state)) {
         waiting[successor as usize] += 1;
     }
     let mut counts = vec![BigUint::ZERO; graph.state_count()];
     counts[0] = 1_u8.into();
     let mut ready = std::collections::VecDeque::from([0]);
-    while let Some(state) = ready.pop_front().filter(|_| !progress.is_cancelled()) {
+    while let Some(state) = ready.pop_front() {
         let count = std::mem::take(&mut counts[state as usize]);
         visit(state, &count);
         for successor in graph.successors(state) {

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Exploration, GroupKey, Progress, Prospect, StateId, Target};
+use super::{Exploration, GroupKey, Prospect, StateId, Target};
+use crate::budget::Checked;
 use crate::engine::{EventId, Kind, Program};
 use crate::spec::{Diagnostics, Expr};
 
@@ -67,12 +68,7 @@ pub(crate) struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn of(
-        exploration: &Exploration,
-        scope: &Scope,
-        focus: &Focus,
-        progress: &Progress,
-    ) -> Result<Self, Diagnostics> {
+    pub fn of(exploration: &Exploration, scope: &Scope, focus: &Focus) -> Result<Self, Diagnostics> {
         let graph = &exploration.graph;
         let is_small = 2 * graph.state_count() <= MOST_VERTICES && 2 * graph.transition_count() <= MOST_LINKS;
         let mut builder = Builder { exploration, relevant: None, collapses: *scope == Scope::Collapsed };
@@ -80,7 +76,7 @@ impl Excerpt {
             _ if graph.state_count() == 0 => {
                 Err(Diagnostics::plain("The spec is violated at the start, so it has no states."))
             }
-            Scope::Quotient(keys) => quotient(exploration, keys, progress),
+            Scope::Quotient(keys) => quotient(exploration, keys),
             Scope::Automatic if is_small => Ok(builder.whole_or_around(focus)),
             Scope::Automatic | Scope::Neighbourhood => Ok(builder.around(focus)),
             Scope::Whole | Scope::Collapsed => Ok(builder.whole_or_around(focus)),
@@ -288,7 +284,7 @@ impl Key {
     }
 }
 
-fn quotient(exploration: &Exploration, text: &str, progress: &Progress) -> Result<Excerpt, Diagnostics> {
+fn quotient(exploration: &Exploration, text: &str) -> Result<Excerpt, Diagnostics> {
     let (states, program) = (&exploration.graph, exploration.program());
     if text.trim().is_empty() {
         return Err(Diagnostics::plain(
@@ -299,7 +295,7 @@ fn quotient(exploration: &Exploration, text: &str, progress: &Progress) -> Resul
     let mut graph = DiGraph::new();
     let mut known: FxHashMap<Vec<Option<i64>>, u32> = FxHashMap::default();
     let (mut classes, mut values) = (Vec::with_capacity(states.state_count()), Vec::new());
-    for state in states.state_ids() {
+    for state in states.state_ids().checked() {
         values.clear();
         keys.iter().flatten().for_each(|key| key.read(program, states.state(state), &mut values));
         let outlook = exploration.outlook().prospect(state);
@@ -314,7 +310,7 @@ fn quotient(exploration: &Exploration, text: &str, progress: &Progress) -> Resul
             });
             *known.entry(values.clone()).or_insert(class.index() as u32)
         });
-        if known.len() > MOST_VERTICES || progress.is_cancelled() {
+        if known.len() > MOST_VERTICES {
             return Err(Diagnostics::plain(format!(
                 "That tells over {MOST_VERTICES} classes of states apart. Name fewer things."
             )));
@@ -326,7 +322,7 @@ fn quotient(exploration: &Exploration, text: &str, progress: &Progress) -> Resul
         classes.push(class);
     }
     let mut seen = FxHashSet::default();
-    for edge in states.state_ids().take_while(|_| !progress.is_cancelled()).flat_map(|state| states.edges(state)) {
+    for edge in states.state_ids().checked().flat_map(|state| states.edges(state)) {
         let ends = edge.target.state().map(|target| [edge.source, target].map(|state| classes[state as usize]));
         if let Some([source, target]) =
             ends.filter(|&[source, target]| source != target && seen.insert((source, target, edge.event)))

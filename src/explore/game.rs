@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::graph::{Edge, Graph, StateId, Target};
-use super::progress::Progress;
+use crate::budget::{self, Checked};
 use crate::engine::EventId;
 use crate::spec::Side;
 
@@ -14,26 +14,23 @@ const NEVER: u32 = u32::MAX;
 const BY_SYSTEM: u32 = 1 << 31;
 
 /// Whether the environment can make every play-out end in a defect. What is unexplored counts as an escape.
-pub(super) fn is_forced(graph: &Graph, progress: &Progress) -> bool {
+pub(super) fn is_forced(graph: &Graph) -> bool {
     if graph.failed_start.is_some() {
         return true;
     }
-    if progress.is_cancelled()
-        || graph.endings.iter().all(|ending| !ending.kind.is_defect())
-        || first_choices_escape(graph, progress)
-    {
+    if graph.endings.iter().all(|ending| !ending.kind.is_defect()) || first_choices_escape(graph) {
         return false;
     }
-    Predecessors::of(graph, progress).spread(graph, Resistance::System, defects(graph), progress).has(0)
+    Predecessors::of(graph).distances(graph, Resistance::System, defects(graph)).has(0)
 }
 
 /// Whether simply taking the first harmless system event avoids every defect. If so, that saves solving the game.
-fn first_choices_escape(graph: &Graph, progress: &Progress) -> bool {
+fn first_choices_escape(graph: &Graph) -> bool {
     let is_defect =
         |edge: &Edge| matches!(edge.target, Target::Ending(ending) if graph.ending(ending).kind.is_defect());
     let mut seen = FixedBitSet::with_capacity(graph.state_count());
     let mut open = vec![0];
-    while let Some(state) = open.pop().filter(|_| !progress.is_cancelled()) {
+    while let Some(state) = open.pop() {
         let mut system = graph.edges(state).filter(|&edge| graph.is_by_system(edge));
         let choice = system.clone().find(|edge| !is_defect(edge)).or_else(|| system.next());
         let taken = graph.edges(state).filter(|&edge| !graph.is_by_system(edge)).chain(choice);
@@ -116,24 +113,22 @@ pub(crate) struct Outlook {
 }
 
 impl Outlook {
-    /// Of no use if `progress` is cancelled.
-    pub(super) fn of(graph: &Graph, predecessors: &Predecessors, progress: &Progress) -> Self {
+    pub(super) fn of(graph: &Graph, predecessors: &Predecessors) -> Self {
         let is_frontier = |&state: &StateId| {
             state as usize >= predecessors.known || graph.edges(state).any(|edge| edge.target == Target::Unexplored)
         };
         let frontier = graph.state_ids().filter(is_frontier).map(|state| (state, None));
         let is_partial = graph.cut.is_some() || predecessors.known < graph.state_count();
         Self {
-            forced: predecessors.spread(graph, Resistance::System, defects(graph), progress),
-            possible: predecessors.spread(graph, Resistance::None, defects(graph), progress),
-            unexplored: is_partial.then(|| predecessors.spread(graph, Resistance::None, frontier, progress)),
+            forced: predecessors.distances(graph, Resistance::System, defects(graph)),
+            possible: predecessors.distances(graph, Resistance::None, defects(graph)),
+            unexplored: is_partial.then(|| predecessors.distances(graph, Resistance::None, frontier)),
         }
     }
 
     /// Takes all but the first `states` as unexplored.
     pub(super) fn near_start(graph: &Graph, states: usize) -> Self {
-        let progress = Progress::default();
-        Self::of(graph, &Predecessors::among(graph, states, &progress), &progress)
+        Self::of(graph, &Predecessors::among(graph, states))
     }
 
     pub fn prospect(&self, state: StateId) -> Prospect {
@@ -162,14 +157,13 @@ pub(crate) struct Predecessors {
 }
 
 impl Predecessors {
-    /// Of no use if `progress` is cancelled.
-    pub(super) fn of(graph: &Graph, progress: &Progress) -> Self {
-        Self::among(graph, graph.state_count(), progress)
+    pub(super) fn of(graph: &Graph) -> Self {
+        Self::among(graph, graph.state_count())
     }
 
-    fn among(graph: &Graph, states: usize, progress: &Progress) -> Self {
+    fn among(graph: &Graph, states: usize) -> Self {
         let known = states.min(graph.expanded_count());
-        let states = || graph.state_ids().take(known).take_while(|_| !progress.is_cancelled());
+        let states = || graph.state_ids().take(known);
         let mut ends = vec![0_u32; graph.state_count() + 1];
         for source in states() {
             graph
@@ -199,17 +193,6 @@ impl Predecessors {
 
     /// Goes backwards from the goals. An edge of a side that resists counts only once all such edges in its state do.
     pub fn distances(&self, graph: &Graph, resistance: Resistance, goals: impl Iterator<Item = Goal>) -> Distances {
-        self.spread(graph, resistance, goals, &Progress::default())
-    }
-
-    /// The same, but some states are missed if `progress` is cancelled.
-    fn spread(
-        &self,
-        graph: &Graph,
-        resistance: Resistance,
-        goals: impl Iterator<Item = Goal>,
-        progress: &Progress,
-    ) -> Distances {
         let resists =
             |by_system: bool| resistance == Resistance::Everybody || by_system && resistance == Resistance::System;
         let escapes_of = |state| graph.edges(state).filter(|&edge| resists(graph.is_by_system(edge))).count() as u32;
@@ -230,13 +213,13 @@ impl Predecessors {
                 queue.push_back((state, distance));
             }
         };
-        let (states, edges): (Vec<Goal>, Vec<Goal>) =
-            goals.take_while(|_| !progress.is_cancelled()).partition(|(_, event)| event.is_none());
+        let (states, edges): (Vec<Goal>, Vec<Goal>) = goals.checked().partition(|(_, event)| event.is_none());
         for (state, event) in states.into_iter().chain(edges) {
             let is_resisted = event.is_some_and(|event| resists(graph.program.side(event) == Side::System));
             lose(state, is_resisted, u32::from(event.is_some()), &mut queue);
         }
-        while let Some((state, distance)) = queue.pop_front().filter(|_| !progress.is_cancelled()) {
+        while let Some((state, distance)) = queue.pop_front() {
+            budget::checkpoint();
             for &source in self.marked(state) {
                 lose(source & !BY_SYSTEM, resists(source & BY_SYSTEM != 0), distance + 1, &mut queue);
             }

@@ -4,10 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
 use super::columns::{EventColumn, TargetColumn};
+use super::groups::{GroupKey, Sighting};
 use super::search::Cut;
 use super::store::Store;
+use crate::budget;
 use crate::engine::{Coverage, Ending, EventId, Place, Program};
 use crate::spec::Side;
 
@@ -35,6 +38,8 @@ pub(crate) struct Graph {
     pub(super) endings: IndexSet<Ending>,
     /// Ascending, with positions in `endings`.
     pub(super) dead_ends: Vec<(StateId, usize)>,
+    /// The groups of the runs that end.
+    pub(super) sightings: FxHashMap<GroupKey, Sighting>,
     /// The states with an event that ends the run, ascending.
     pub(super) violating: Vec<StateId>,
     /// By edge number, ascending; see `Expansion::odd_musts`.
@@ -100,6 +105,7 @@ impl Graph {
             targets: TargetColumn::Narrow(Vec::new()),
             endings: IndexSet::new(),
             dead_ends: Vec::new(),
+            sightings: FxHashMap::default(),
             violating: Vec::new(),
             odd_musts: Vec::new(),
             discovered: Vec::new(),
@@ -133,14 +139,17 @@ impl Graph {
         self.store.find(state, Store::hash(state)).ok()
     }
 
+    /// Every walk over the graph comes by here, so this is where it can be stopped.
     #[inline]
     pub fn edges(&self, source: StateId) -> impl ExactSizeIterator<Item = Edge> + Clone + '_ {
+        budget::checkpoint();
         self.edge_numbers(source).map(move |number| self.edge(source, number))
     }
 
     /// The states that a state's edges lead to, once for each edge.
     #[inline]
     pub fn successors(&self, source: StateId) -> impl Iterator<Item = StateId> + '_ {
+        budget::checkpoint();
         self.edge_numbers(source)
             .map(|number| self.targets.get(number as usize))
             .filter(|&target| target < FIRST_ENDING)

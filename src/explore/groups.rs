@@ -9,8 +9,8 @@ use super::count::{Count, path_counts};
 use super::game::Goal;
 use super::graph::{Edge, Graph, StateId};
 use super::liveness;
-use super::progress::Progress;
-use crate::engine::{Acceptance, Culprit, Ending, EventId, InstanceId, Kind, Place, Program};
+use crate::budget::{self, Stop};
+use crate::engine::{Culprit, Ending, EventId, GroupName, InstanceId, Kind, Place, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct GroupKey {
@@ -49,19 +49,12 @@ impl GroupKey {
         self.event.map(|event| program.event_name(event))
     }
 
-    pub fn acceptance(&self, program: &Program) -> Acceptance {
-        Acceptance::Group {
-            kind: self.kind,
-            scenario: self.scenario_name(program).map(str::to_owned),
-            event: self.event_name(program),
-        }
+    pub fn name(&self, program: &Program) -> GroupName {
+        program.group_name(self.kind, self.scenario, self.event)
     }
 
-    /// Stays the same across configurations and edits, which the numbers do not.
     pub fn title(&self, program: &Program) -> String {
-        let scenario = self.scenario_name(program).map(|name| format!(" of {name}")).unwrap_or_default();
-        let event = self.event_name(program).map(|name| format!(" at {name}")).unwrap_or_default();
-        format!("{}{scenario}{event}", self.kind)
+        self.name(program).to_string()
     }
 }
 
@@ -109,25 +102,35 @@ impl Group {
     }
 }
 
+/// What the search saw of a group whose runs end.
+pub(super) struct Sighting {
+    /// The first state in which one does, and how.
+    pub nearest: StateId,
+    pub ending: usize,
+    pub exits: usize,
+}
+
+#[derive(Default)]
 struct Tally {
-    ending: Ending,
-    nearest: StateId,
-    /// The exits whose runs have not been counted. Any that remain have infinitely many, or after Cancel at least one.
-    uncounted: usize,
+    /// The exits whose runs have been counted. Any others have infinitely many, or after a stop at least one.
+    counted: usize,
     traces: BigUint,
     violations: BigUint,
 }
 
-pub(super) fn find(graph: &Graph, progress: &Progress) -> Vec<Group> {
-    let mut groups = finite_groups(graph, progress);
-    for (key, lasso) in liveness::lassos(graph, progress) {
+/// After a stop, the counts are lower bounds, and endless groups may be missing.
+pub(super) fn find(graph: &Graph) -> (Vec<Group>, Option<Stop>) {
+    let lassos = budget::attempt(|| liveness::lassos(graph));
+    let (mut groups, counting) = finite_groups(graph);
+    let stop = lassos.as_ref().err().copied().or(counting);
+    for (key, lasso) in lassos.unwrap_or_default() {
         if graph.program.waives_group(key.kind, key.scenario, None) {
             continue;
         }
         let finite = groups.remove(&key);
         let group = Group {
             key,
-            example: graph.path_to(lasso.start),
+            example: budget::exempt(|| graph.path_to(lasso.start)),
             cycle: lasso.cycle,
             ending: None,
             starved: lasso.must,
@@ -141,10 +144,10 @@ pub(super) fn find(graph: &Graph, progress: &Progress) -> Vec<Group> {
         };
         groups.insert(key, group);
     }
-    groups.into_values().collect()
+    (groups.into_values().collect(), stop)
 }
 
-fn finite_groups(graph: &Graph, progress: &Progress) -> BTreeMap<GroupKey, Group> {
+fn finite_groups(graph: &Graph) -> (BTreeMap<GroupKey, Group>, Option<Stop>) {
     let group = |key, example, ending, traces, violations| {
         (
             key,
@@ -163,42 +166,33 @@ fn finite_groups(graph: &Graph, progress: &Progress) -> BTreeMap<GroupKey, Group
     if let Some(ending) = &graph.failed_start {
         let count = |count: usize| Count::Exact(count.into());
         let keys = GroupKey::with_violations(&graph.program, ending, None);
-        return keys.map(|(key, violated)| group(key, Vec::new(), ending.clone(), count(1), count(violated))).collect();
+        let groups = keys.map(|(key, violated)| group(key, Vec::new(), ending.clone(), count(1), count(violated)));
+        return (groups.collect(), None);
+    }
+    if graph.sightings.is_empty() {
+        return (BTreeMap::new(), None);
     }
     let mut tallies: FxHashMap<GroupKey, Tally> = FxHashMap::default();
-    for (state, event, ending) in graph.exits() {
-        for key in GroupKey::all_of(&graph.program, ending, event) {
-            let fresh = || Tally {
-                ending: ending.clone(),
-                nearest: state,
-                uncounted: 0,
-                traces: BigUint::ZERO,
-                violations: BigUint::ZERO,
-            };
-            tallies.entry(key).or_insert_with(fresh).uncounted += 1;
-        }
-    }
-    if !tallies.is_empty() {
-        path_counts(graph, progress, |state, runs| {
-            for (event, ending) in graph.exits_of(state) {
-                for (key, violated) in GroupKey::with_violations(&graph.program, ending, event) {
-                    tallies.entry(key).and_modify(|tally| {
-                        tally.uncounted -= 1;
-                        tally.traces += runs;
-                        tally.violations += runs * violated;
-                    });
-                }
+    let add = |state, runs: &BigUint| {
+        for (event, ending) in graph.exits_of(state) {
+            for (key, violated) in GroupKey::with_violations(&graph.program, ending, event) {
+                let tally = tallies.entry(key).or_default();
+                tally.counted += 1;
+                tally.traces += runs;
+                tally.violations += runs * violated;
             }
-        });
-    }
-    let is_cancelled = progress.is_cancelled();
-    let finish = |(key, tally): (GroupKey, Tally)| {
-        let count = |sum| {
-            if is_cancelled { Count::AtLeast(sum + tally.uncounted) } else { Count::of(graph, tally.uncounted, sum) }
-        };
-        let mut example = graph.path_to(tally.nearest);
-        example.extend(key.event);
-        group(key, example, tally.ending, count(tally.traces), count(tally.violations))
+        }
     };
-    tallies.into_iter().map(finish).collect()
+    let stop = budget::attempt(|| path_counts(graph, add)).err();
+    let mut paths: FxHashMap<StateId, Vec<EventId>> = FxHashMap::default();
+    let finish = |(&key, sighting): (&GroupKey, &Sighting)| {
+        let tally = tallies.remove(&key).unwrap_or_default();
+        let uncounted = sighting.exits - tally.counted;
+        let count =
+            |sum| if stop.is_some() { Count::AtLeast(sum + uncounted) } else { Count::of(graph, uncounted, sum) };
+        let mut example = paths.entry(sighting.nearest).or_insert_with(|| graph.path_to(sighting.nearest)).clone();
+        example.extend(key.event);
+        group(key, example, graph.ending(sighting.ending).clone(), count(tally.traces), count(tally.violations))
+    };
+    (budget::exempt(|| graph.sightings.iter().map(finish).collect()), stop)
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::components::Components;
 use super::graph::{Edge, Graph, StateId};
 use super::groups::GroupKey;
-use super::progress::Progress;
+use crate::budget::{self, Checked};
 use crate::engine::{EventId, InstanceId, Kind, Place};
 use crate::spec::{Side, Timing};
 
@@ -25,23 +25,19 @@ pub(super) struct Lasso {
     pub instances: Vec<Option<InstanceId>>,
 }
 
-pub(super) fn lassos(graph: &Graph, progress: &Progress) -> BTreeMap<GroupKey, Lasso> {
+pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
     let program = &graph.program;
     let (owed, assumed): (Vec<Place>, Vec<Place>) =
         program.musts().partition(|must| program.scenario(must.instance).kind.is_guarantee());
     let can_diverge = program.spec.timing == Timing::SystemFirst
         && program.events().any(|event| program.side(event) == Side::Environment);
     let suspicions: Vec<Option<Place>> = owed.into_iter().map(Some).chain(can_diverge.then_some(None)).collect();
+    let budget = budget::current();
     let offence = |components: &mut Components<'_>, &must: &Option<Place>| {
-        let component = Suspicion { graph, must, assumed: &assumed }.nearest_offence(components)?;
+        let component = budget.enter(|| Suspicion { graph, must, assumed: &assumed }.nearest_offence(components))?;
         Some((must, component))
     };
-    let offences: Vec<_> = suspicions
-        .par_iter()
-        .filter(|_| !progress.is_cancelled())
-        .map_init(|| Components::new(graph, progress), offence)
-        .flatten()
-        .collect();
+    let offences: Vec<_> = suspicions.par_iter().map_init(|| Components::new(graph), offence).flatten().collect();
 
     let mut lassos: BTreeMap<GroupKey, Lasso> = BTreeMap::new();
     for (must, component) in offences {
@@ -89,7 +85,7 @@ impl Suspicion<'_> {
             Some(must) => graph.program.rests_at(graph.state(state), must),
             None => graph.edges(state).next().is_some_and(|edge| graph.is_by_system(edge)),
         };
-        let states: Vec<StateId> = graph.state_ids().filter(qualifies).collect();
+        let states: Vec<StateId> = graph.state_ids().checked().filter(qualifies).collect();
         let mut open = components.cyclic(&states, |edge| self.follows(edge));
         let mut members = FixedBitSet::with_capacity(if open.is_empty() { 0 } else { graph.state_count() });
         let mut nearest: Option<Vec<StateId>> = None;
@@ -105,7 +101,7 @@ impl Suspicion<'_> {
             let unmet = self.unmet(component.iter().flat_map(|&state| graph.edges(state)).filter(is_inner));
             component.iter().for_each(|&state| members.remove(state as usize));
             let fair: Vec<StateId> =
-                component.iter().copied().filter(|&state| self.raised(state, &unmet).is_none()).collect();
+                component.iter().copied().checked().filter(|&state| self.raised(state, &unmet).is_none()).collect();
             if fair.len() == component.len() {
                 nearest = Some(component);
             } else {

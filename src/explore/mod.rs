@@ -10,7 +10,6 @@ mod graph;
 mod groups;
 mod liveness;
 pub(crate) mod play;
-mod progress;
 mod search;
 mod store;
 #[cfg(test)]
@@ -22,13 +21,13 @@ pub(crate) use count::{Count, path_counts};
 pub(crate) use game::{Distances, Outlook, Predecessors, Prospect, Resistance, defects};
 pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};
-pub(crate) use progress::Progress;
 pub(crate) use search::{Cut, Limits};
 
+use crate::budget::{self, Stop};
 use crate::engine::Program;
 use crate::text::counted;
 
-/// After Cancel, the outlook is worked out on this many states only, so that nobody waits for it.
+/// After a stop, the outlook is worked out on this many states only, so that nobody waits for it.
 const HURRIED_STATES: usize = 100_000;
 
 /// Everything that `check` finds out about a program.
@@ -42,33 +41,43 @@ pub(crate) struct Exploration {
 }
 
 impl Exploration {
-    pub fn of(program: Arc<Program>, limits: &Limits, progress: &Progress) -> Self {
-        Self::of_graph(search::search(program, limits, progress), progress)
+    /// A search on behalf of some other work, which stops with that work.
+    pub fn of(program: Arc<Program>, limits: &Limits) -> Self {
+        let graph = search::search(program, limits, None);
+        budget::checkpoint();
+        let exploration = Self::of_graph(graph);
+        budget::checkpoint();
+        exploration
     }
 
-    fn of_graph(graph: Graph, progress: &Progress) -> Self {
-        progress.begin_analysis();
-        let (groups, forced) = rayon::join(|| groups::find(&graph, progress), || game::is_forced(&graph, progress));
-        let forced = (forced || graph.cut.is_none()).then_some(forced);
-        let exploration = Self { graph, groups, forced, predecessors: OnceLock::new(), outlook: OnceLock::new() };
-        if progress.is_cancelled() { exploration.cancelled() } else { exploration }
+    /// A search that the user asked for. It reports its progress, and if it is stopped it gives what it has found.
+    /// It takes at most this share of the time that is left, and so does the analysis of an incomplete graph.
+    pub fn as_far_as_possible(program: Arc<Program>, limits: &Limits, share_of_time: f64) -> Result<Self, Stop> {
+        let whole = budget::current();
+        let graph =
+            budget::with_share_of_time(share_of_time, || search::search(program, limits, Some(whole.progress())))?;
+        budget::announce(format!("Analysing {}", counted(graph.state_count(), "state")));
+        let share = if graph.cut.is_some() { share_of_time } else { 1.0 };
+        budget::with_share_of_time(share, || Self::of_graph(graph))
     }
 
-    /// Whatever the analyses skipped may hold a defect.
-    fn cancelled(mut self) -> Self {
-        self.graph.cut = Some(Cut::Cancelled);
-        Self { forced: self.forced.filter(|&is_forced| is_forced), ..self }
+    /// An analysis that is stopped may have missed a defect, so the result is then incomplete.
+    fn of_graph(mut graph: Graph) -> Self {
+        let ((groups, stop), forced) =
+            budget::join(|| groups::find(&graph), || budget::attempt(|| game::is_forced(&graph)));
+        graph.cut = graph.cut.or(stop.or(forced.err()).map(Cut::Stopped));
+        let forced = forced.ok().filter(|&is_forced| is_forced || graph.cut.is_none());
+        Self { graph, groups, forced, predecessors: OnceLock::new(), outlook: OnceLock::new() }
     }
 
-    /// Works the outlook out now, in a way that can be cancelled.
-    pub fn with_outlook(self, progress: &Progress) -> Self {
-        let predecessors = Predecessors::of(&self.graph, progress);
-        let outlook = Outlook::of(&self.graph, &predecessors, progress);
-        if progress.is_cancelled() {
-            Self { outlook: Outlook::near_start(&self.graph, HURRIED_STATES).into(), ..self.cancelled() }
-        } else {
-            Self { predecessors: predecessors.into(), outlook: outlook.into(), ..self }
+    /// Works the outlook out now, so that asking for it later takes no time.
+    pub fn with_outlook(mut self) -> Self {
+        if let Err(stop) = budget::attempt(|| _ = self.outlook()) {
+            self.outlook = budget::exempt(|| Outlook::near_start(&self.graph, HURRIED_STATES)).into();
+            self.graph.cut = self.graph.cut.or(Some(Cut::Stopped(stop)));
+            self.forced = self.forced.filter(|&is_forced| is_forced);
         }
+        self
     }
 
     pub fn program(&self) -> &Arc<Program> {
@@ -101,11 +110,11 @@ impl Exploration {
 
     /// Takes a few passes over the graph, the first time.
     pub fn outlook(&self) -> &Outlook {
-        self.outlook.get_or_init(|| Outlook::of(&self.graph, self.predecessors(), &Progress::default()))
+        self.outlook.get_or_init(|| Outlook::of(&self.graph, self.predecessors()))
     }
 
     /// Takes two passes over the graph, the first time.
     pub fn predecessors(&self) -> &Predecessors {
-        self.predecessors.get_or_init(|| Predecessors::of(&self.graph, &Progress::default()))
+        self.predecessors.get_or_init(|| Predecessors::of(&self.graph))
     }
 }

@@ -5,17 +5,16 @@
 //! batch, which needs no store.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
-
-use rustc_hash::FxHashSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use super::batch::{Batch, PROBES, Parcel};
 use super::graph::{Graph, STRIDE, StateId, Target};
-use super::groups::GroupKey;
-use super::progress::Progress;
+use super::groups::{GroupKey, Sighting};
 use super::store::Store;
+use crate::budget::{self, Budget, Progress, Stop};
 use crate::engine::{Ending, EventId, Outcome, Program, Stepper};
+use crate::text::counted;
 
 /// The words of successors in a batch: enough to keep threads busy, and few enough to stay in the cache.
 const BATCH_WORDS: usize = 1 << 18;
@@ -27,15 +26,29 @@ const MOST_TRANSITIONS: usize = 3 << 30;
 pub(crate) struct Limits {
     pub states: usize,
     pub depth: Option<usize>,
+    /// For all the phases of a piece of work together.
     pub time: Option<Duration>,
-    /// For the graph. Analysing it can take as much again.
-    pub bytes: usize,
+    /// Likewise, in bytes. The graph may take half, since analysing it can take as much again.
+    pub memory: usize,
     pub stop_at_first_defect: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { states: 100_000_000, depth: None, time: None, bytes: 3 << 30, stop_at_first_defect: false }
+        Self {
+            states: 100_000_000,
+            depth: None,
+            time: None,
+            memory: (6_u64 << 30).try_into().unwrap_or(usize::MAX),
+            stop_at_first_defect: false,
+        }
+    }
+}
+
+impl Limits {
+    /// The time counts from now.
+    pub fn budget(&self) -> Budget {
+        Budget::new(self.time, Some(self.memory))
     }
 }
 
@@ -44,10 +57,8 @@ impl Default for Limits {
 pub(crate) enum Cut {
     States,
     Depth,
-    Time,
-    Memory,
     FirstDefect,
-    Cancelled,
+    Stopped(Stop),
 }
 
 impl fmt::Display for Cut {
@@ -55,10 +66,8 @@ impl fmt::Display for Cut {
         out.write_str(match self {
             Cut::States => "the limit on states was reached",
             Cut::Depth => "the limit on depth was reached",
-            Cut::Time => "the limit on time was reached",
-            Cut::Memory => "the limit on memory was reached",
             Cut::FirstDefect => "it stopped at the first defect",
-            Cut::Cancelled => "it was cancelled",
+            Cut::Stopped(stop) => return stop.fmt(out),
         })
     }
 }
@@ -80,7 +89,8 @@ macro_rules! by_width {
     };
 }
 
-pub(super) fn search(program: Arc<Program>, limits: &Limits, progress: &Progress) -> Graph {
+/// Once it has the first state, a stop leaves it with the part that it has explored.
+pub(super) fn search(program: Arc<Program>, limits: &Limits, progress: Option<&Progress>) -> Graph {
     let mut graph = Graph::empty(program.clone());
     let start = match program.start().outcome {
         Outcome::State(start) => start,
@@ -90,7 +100,7 @@ pub(super) fn search(program: Arc<Program>, limits: &Limits, progress: &Progress
     if let Err(position) = graph.store.find(&start, hash) {
         graph.store.add(&start, hash, position);
     }
-    let mut search = Search { graph, limits, progress, depth: 0, level_end: 1, sighted: FxHashSet::default() };
+    let mut search = Search { graph, limits, progress, depth: 0, level_end: 1, has_defect: false };
     search.run();
     search.graph
 }
@@ -98,22 +108,31 @@ pub(super) fn search(program: Arc<Program>, limits: &Limits, progress: &Progress
 struct Search<'a> {
     graph: Graph,
     limits: &'a Limits,
-    progress: &'a Progress,
+    progress: Option<&'a Progress>,
     /// Of the states being expanded, the last of which is just before `level_end`.
     depth: usize,
     level_end: usize,
-    sighted: FxHashSet<GroupKey>,
+    has_defect: bool,
 }
 
 impl Search<'_> {
     fn run(&mut self) {
-        let began = Instant::now();
-        let program = self.graph.program.clone();
-        let crew = Crew { program: program.clone(), idle: Mutex::default() };
+        let crew = Crew { program: self.graph.program.clone(), budget: budget::current(), idle: Mutex::default() };
+        // Only expanding can unwind, and that changes nothing in the graph.
+        if let Err(stop) = budget::attempt(|| self.work_through_queue(&crew)) {
+            self.graph.cut = Some(Cut::Stopped(stop));
+        }
+        for stepper in crew.idle.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            self.graph.coverage.merge(stepper.coverage);
+        }
+    }
+
+    fn work_through_queue(&mut self, crew: &Crew) {
+        let program = &crew.program;
         let [mut present, mut next] = [Batch::default(), Batch::default()];
         let mut batch_size = 1;
         while self.graph.expanded_count() < self.graph.state_count() {
-            if let Some(cut) = self.reason_to_stop(began) {
+            if let Some(cut) = self.reason_to_stop() {
                 self.graph.cut = Some(cut);
                 break;
             }
@@ -135,22 +154,26 @@ impl Search<'_> {
                 next.take(&self.graph, self.graph.expanded_count(), 0);
             }
             std::mem::swap(&mut present, &mut next);
-            self.progress.report(self.graph.state_count(), self.graph.transition_count());
-        }
-        for stepper in crew.idle.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            self.graph.coverage.merge(stepper.coverage);
+            self.report(count);
         }
     }
 
-    fn reason_to_stop(&self, began: Instant) -> Option<Cut> {
-        if self.progress.is_cancelled() {
-            Some(Cut::Cancelled)
-        } else if self.limits.stop_at_first_defect && self.sighted.iter().any(|key| key.kind.is_defect()) {
+    /// After a batch of `count` states. A deep and narrow graph has a batch for each.
+    fn report(&self, count: usize) {
+        let is_due = count > 1 || self.graph.expanded_count() < 64 || self.graph.expanded_count().is_multiple_of(64);
+        if let Some(progress) = self.progress.filter(|_| is_due) {
+            let (states, groups) = (self.graph.state_count(), self.graph.sightings.len());
+            progress.announce(format!("Exploring: {}, {} so far", counted(states, "state"), counted(groups, "group")));
+        }
+    }
+
+    fn reason_to_stop(&self) -> Option<Cut> {
+        if self.limits.stop_at_first_defect && self.has_defect {
             Some(Cut::FirstDefect)
-        } else if self.graph.bytes() > self.limits.bytes || self.graph.transition_count() > MOST_TRANSITIONS {
-            Some(Cut::Memory)
+        } else if self.graph.bytes() > self.limits.memory / 2 || self.graph.transition_count() > MOST_TRANSITIONS {
+            Some(Cut::Stopped(Stop::Memory))
         } else {
-            self.limits.time.filter(|&time| began.elapsed() > time).map(|_| Cut::Time)
+            budget::stopped().map(Cut::Stopped)
         }
     }
 
@@ -162,11 +185,11 @@ impl Search<'_> {
             if self.graph.violating.last() != Some(&(source as StateId)) {
                 self.graph.violating.push(source as StateId);
             }
-            let position = self.record(ending, Some(parcel.events[edge as usize]));
+            let position = self.record(ending, source as StateId, Some(parcel.events[edge as usize]));
             parcel.targets[edge as usize] = Target::Ending(position).pack();
         }
         for (state, ending) in parcel.dead_ends.drain(..) {
-            let position = self.record(ending, None);
+            let position = self.record(ending, state, None);
             self.graph.dead_ends.push((state, position));
         }
         let graph = &mut self.graph;
@@ -207,28 +230,45 @@ impl Search<'_> {
         }
     }
 
-    fn record(&mut self, ending: Ending, event: Option<EventId>) -> usize {
-        for key in GroupKey::all_of(&self.graph.program, &ending, event) {
-            if self.sighted.insert(key) {
-                self.progress.sight(key);
-            }
+    fn record(&mut self, ending: Ending, state: StateId, event: Option<EventId>) -> usize {
+        let Graph { program, endings, sightings, .. } = &mut self.graph;
+        let position = endings.insert_full(ending).0;
+        for key in GroupKey::all_of(program, &endings[position], event) {
+            let first = || {
+                if let Some(progress) = self.progress.filter(|_| key.kind.is_defect()) {
+                    progress.note_finding(|| key.title(program));
+                }
+                Sighting { nearest: state, ending: position, exits: 0 }
+            };
+            sightings.entry(key).or_insert_with(first).exits += 1;
+            self.has_defect |= key.kind.is_defect();
         }
-        self.graph.endings.insert_full(ending).0
+        position
     }
 }
 
 /// One stepper for each thread at work.
 struct Crew {
     program: Arc<Program>,
+    budget: Budget,
     idle: Mutex<Vec<Stepper>>,
 }
 
 impl Crew {
     fn expand(&self, parcel: &mut Parcel) {
-        let lock = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let idle = lock().pop();
-        let mut stepper = idle.unwrap_or_else(|| Stepper::new(self.program.clone()));
-        by_width!(self.program.state_width(), |width| parcel.expand(&mut stepper, width));
-        lock().push(stepper);
+        /// Its coverage counts even if it is stopped half-way.
+        struct Loan<'a>(&'a Crew, Option<Stepper>);
+        impl Drop for Loan<'_> {
+            fn drop(&mut self) {
+                self.0.idle().extend(self.1.take());
+            }
+        }
+        let mut loan = Loan(self, self.idle().pop());
+        let stepper = loan.1.get_or_insert_with(|| Stepper::new(self.program.clone()));
+        self.budget.enter(|| by_width!(self.program.state_width(), |width| parcel.expand(stepper, width)));
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Stepper>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

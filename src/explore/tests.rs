@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::*;
+use crate::budget::{Budget, Stop};
 use crate::engine::{Config, Kind};
 use crate::spec::Side;
 use crate::testing::naive::Model;
@@ -126,13 +127,13 @@ fn a_search_cut_short_invents_nothing() {
 
 #[test]
 fn cancelled_analyses_claim_nothing_wrong() {
-    let cancelled = Progress::default();
+    let cancelled = Budget::default();
     cancelled.cancel();
     let (mut counts, mut prospects) = (0, Vec::new());
     for (text, whole) in small_explorations(600, 400) {
-        let graph = search::search(whole.program().clone(), &Limits::default(), &Progress::default());
-        let part = Exploration::of_graph(graph, &cancelled).with_outlook(&cancelled);
-        assert_eq!(part.graph.cut, Some(Cut::Cancelled), "{text}");
+        let graph = search::search(whole.program().clone(), &Limits::default(), None);
+        let part = cancelled.enter(|| Exploration::of_graph(graph).with_outlook());
+        assert_eq!(part.graph.cut, Some(Cut::Stopped(Stop::Cancelled)), "{text}");
         assert!(part.forced.is_none() || part.forced == Some(true) && whole.forced == Some(true), "{text}");
         for group in part.groups.iter().filter(|_| part.graph.failed_start.is_none()) {
             let full = whole.groups.iter().find(|it| it.key == group.key).unwrap_or_else(|| panic!("{text}"));
@@ -162,16 +163,34 @@ fn each_limit_says_that_it_was_hit() {
     let shallow = cut(Limits { depth: Some(6), ..Limits::default() });
     assert_eq!((shallow.graph.cut, shallow.groups.len()), (Some(Cut::Depth), 3));
     assert_eq!(shallow.graph.path_to(shallow.graph.state_count() as StateId - 1).len(), 6);
-    assert_eq!(cut(Limits { bytes: 2000, ..Limits::default() }).graph.cut, Some(Cut::Memory));
-    assert_eq!(cut(Limits { time: Some(Duration::ZERO), ..Limits::default() }).graph.cut, Some(Cut::Time));
+    assert_eq!(cut(Limits { memory: 4000, ..Limits::default() }).graph.cut, Some(Cut::Stopped(Stop::Memory)));
+
     let first = cut(Limits { stop_at_first_defect: true, ..Limits::default() });
     assert!(first.graph.cut == Some(Cut::FirstDefect) && first.has_defect());
 
-    let progress = Progress::default();
-    progress.cancel();
-    let cancelled = Exploration::of(program.clone(), &Limits::default(), &progress);
-    assert_eq!(cancelled.verdict(), "Incomplete: it was cancelled. No defect was found in the part explored.");
-    assert_eq!(cancelled.outlook().prospect(0), Prospect::Unexplored);
+    let late = Budget::new(Some(Duration::ZERO), None);
+    let stop = late.run(|| Exploration::as_far_as_possible(program.clone(), &Limits::default(), 1.0).err());
+    assert_eq!(stop, Ok(Some(Stop::Time)));
+}
+
+#[test]
+fn a_cancelled_search_keeps_what_it_has_found() {
+    let text = r#"Spec(classes: {"C": {"n": "0..1000000000"}}, objects: {"c": Object(class: "C")},
+        events: {"tick": System(effect: "c.n = c.n + 1"), "bad": System()},
+        scenarios: [Rule(name: "Go", body: [Loop([Request(["tick", "bad"])])]), Monitor(name: "M", block: "bad")])"#;
+    let budget = Budget::default();
+    let part = std::thread::scope(|scope| {
+        let search =
+            scope.spawn(|| budget.run(|| Exploration::as_far_as_possible(program(text), &Limits::default(), 1.0)));
+        while budget.progress().findings().is_empty() {
+            std::thread::yield_now();
+        }
+        budget.cancel();
+        search.join().unwrap().flatten().unwrap()
+    });
+    assert_eq!(budget.progress().findings(), ["safety of M at bad"]);
+    assert!(part.verdict().starts_with("Incomplete: it was cancelled. 1 group of defects so far."));
+    assert!(matches!(part.groups[0].traces, Count::AtLeast(_)) && part.groups[0].example.len() == 1);
 }
 
 #[test]
@@ -200,7 +219,8 @@ fn runs_go_on_past_an_accepted_group() {
         let Some(key) = before.groups.iter().map(|group| group.key).find(|key| key.scenario.is_some()) else {
             continue;
         };
-        let config = Config { accepted: [key.acceptance(before.program())].into(), ..Config::new() };
+        let config =
+            Config { accepted: [crate::engine::Acceptance::Group(key.name(before.program()))].into(), ..Config::new() };
         let after = explore_within(&configured(&text, &config), &Limits { states: 60, ..Limits::default() });
         assert!(
             after.groups.iter().all(|group| group.key != key)
@@ -248,7 +268,7 @@ fn every_link_of_an_excerpt_is_a_way_through_the_graph() {
     for (text, exploration) in small_explorations(400, 60).filter(|(_, it)| it.graph.state_count() > 0) {
         let graph = &exploration.graph;
         for scope in [Scope::Whole, Scope::Collapsed] {
-            let excerpt = Excerpt::of(&exploration, &scope, &Focus::default(), &Progress::default()).unwrap();
+            let excerpt = Excerpt::of(&exploration, &scope, &Focus::default()).unwrap();
             let state = |vertex| if let Vertex::State { id, .. } = excerpt.graph[vertex] { Some(id) } else { None };
             let mut drawn = BTreeSet::new();
             for link in excerpt.graph.raw_edges() {

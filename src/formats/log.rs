@@ -9,9 +9,9 @@ use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
 use super::{csv, json_lines, seq};
+use crate::budget::{self, Checked};
 use crate::engine::{Kind, Program, Situation};
 use crate::explain::Replayer;
-use crate::explore::Progress;
 use crate::logs::{Entry, HIDDEN, Log, LogBuilder, Record};
 use crate::spec::Diagnostics;
 use crate::text::grouped;
@@ -67,12 +67,9 @@ impl LogFormat {
         outcome.map_err(|(line, cause)| Diagnostics::plain(format!("{name}:{line}: {cause}")))
     }
 
-    pub fn read(self, path: &Path, progress: &Progress) -> Result<Log, Diagnostics> {
+    pub fn read(self, path: &Path) -> Result<Log, Diagnostics> {
         let mut builder = LogBuilder::default();
-        self.stream(
-            path,
-            |record| if progress.is_cancelled() { Err("cancelled".to_owned()) } else { builder.add(record) },
-        )?;
+        self.stream(path, |record| builder.add(record))?;
         Ok(builder.finish())
     }
 }
@@ -104,6 +101,7 @@ pub(super) fn each_line(
         Ok(())
     };
     loop {
+        budget::checkpoint();
         let chunk = input.fill_buf().map_err(|error| (number + 1, error.to_string()))?;
         let length = chunk.len();
         if length == 0 {
@@ -234,7 +232,7 @@ impl Export {
             LogFormat::Jsonl => Box::new(json_lines::Writer(out)),
             LogFormat::Csv => Box::new(csv::Writer::new(out, enriched)?),
         };
-        for (number, trace) in (1_u64..).zip(self.traces) {
+        for (number, trace) in (1_u64..).zip(self.traces).checked() {
             let replay =
                 replayer.as_mut().map(|it| it.replay(&Trace::of([&trace.lead_in[..], &trace.events].concat(), 0)));
             let source = log.zip(trace.logged);
@@ -246,7 +244,7 @@ impl Export {
                         .chain(fields.as_object().cloned().into_iter().flatten()),
                 )
             };
-            for (at, (&event, &is_shown)) in trace.events.iter().zip(&trace.is_shown).enumerate() {
+            for (at, (&event, &is_shown)) in trace.events.iter().zip(&trace.is_shown).enumerate().checked() {
                 let name = if is_shown { self.alphabet.event_name(event) } else { HIDDEN.to_owned() };
                 // A spec may have an event of its own with the hidden one's name.
                 let mut row =

@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use super::log::{Export, LogFormat};
 use crate::engine::Config;
-use crate::explain::{Budget, Defect};
+use crate::explain::{Allowance, Defect};
 use crate::logs::{Log, LogBuilder, Query};
 use crate::testing::{configured, damaged, example, explore, fuzz_rounds, log_of, program};
-use crate::traces::{ChipKind, Collection, Selector, TraceSet};
+use crate::traces::{Collection, FilterKind, Selector, TraceSet};
 
 const FORMATS: [LogFormat; 3] = [LogFormat::Seq, LogFormat::Jsonl, LogFormat::Csv];
 
@@ -106,28 +106,21 @@ fn logs_and_sets_read_back_the_same() {
     let odd = log_of(&["=1+1; '-x; say(\"é\", 2); i", "", "<deadlock>", "a; <deadlock>", ""]);
     let timed = Arc::new(read(LogFormat::Csv, CSV).unwrap());
     let failing = |name| {
-        TraceSet::collect(
-            &explore(&program(&example(name))),
-            &Collection::Violating(vec![Selector::default()]),
-            Arc::default(),
-        )
-        .unwrap()
+        TraceSet::collect(&explore(&program(&example(name))), &Collection::Violating(vec![Selector::default()]))
+            .unwrap()
     };
     for format in FORMATS {
         for log in [&odd, &timed].into_iter().take(if format == LogFormat::Seq { 1 } else { 2 }) {
-            assert_eq!(
-                shown(&read(format, written(&TraceSet::of_log(log, None, Arc::default()), format, false)).unwrap()),
-                shown(log)
-            );
+            assert_eq!(shown(&read(format, written(&TraceSet::of_log(log, None), format, false)).unwrap()), shown(log));
         }
-        let quiet = failing("hot-cold").apply(&ChipKind::Hide.with("hot")).unwrap();
+        let quiet = failing("hot-cold").apply(&FilterKind::Hide.with("hot")).unwrap();
         assert_eq!(
             shown(&read(format, written(&quiet, format, format != LogFormat::Seq)).unwrap())[3],
             "cold; cold; cold; i; deadlock"
         );
         assert!(shown(&read(format, written(&failing("ring-road"), format, false)).unwrap())[0].ends_with("cycle 21"));
     }
-    assert!(written(&TraceSet::of_log(&odd, None, Arc::default()), LogFormat::Csv, false).contains("\n1,'=1+1,"));
+    assert!(written(&TraceSet::of_log(&odd, None), LogFormat::Csv, false).contains("\n1,'=1+1,"));
     let first: serde_json::Value =
         serde_json::from_str(written(&failing("car-to-x-defects"), LogFormat::Jsonl, true).lines().nth(1).unwrap())
             .unwrap();
@@ -141,13 +134,11 @@ fn logs_and_sets_read_back_the_same() {
 #[test]
 fn no_damage_to_a_log_pattern_or_query_causes_a_panic() {
     let (mut random, mut survivors) = (fastrand::Rng::with_seed(0), 0);
-    let (log, spec) =
-        (TraceSet::of_log(&log_of(&["a -> b.c(1, x); D !2 !é"]), None, Arc::default()), program(&example("car-to-x")));
+    let (log, spec) = (TraceSet::of_log(&log_of(&["a -> b.c(1, x); D !2 !é"]), None), program(&example("car-to-x")));
     for _ in 0..fuzz_rounds(2000) {
         for (format, text) in FORMATS.into_iter().zip([SEQ, JSON, CSV]) {
             let Ok(log) = read(format, damaged(text, &mut random)).map(Arc::new) else { continue };
-            let again =
-                read(LogFormat::Jsonl, written(&TraceSet::of_log(&log, None, Arc::default()), LogFormat::Jsonl, false));
+            let again = read(LogFormat::Jsonl, written(&TraceSet::of_log(&log, None), LogFormat::Jsonl, false));
             assert_eq!(again.unwrap().event_count(), log.event_count());
             survivors += 1;
         }
@@ -157,10 +148,10 @@ fn no_damage_to_a_log_pattern_or_query_causes_a_panic() {
         );
         let pattern = damaged("env -> ?c.passingObstacle() when count(d: Car, d.lane != c.lane) > 1", &mut random);
         let problems = [
-            Query::parse(&query).err(),
-            log.apply(&ChipKind::Matches.with(&query)).err(),
-            log.apply(&ChipKind::With.with(&pattern)).err(),
-            spec.event_test(&pattern).err(),
+            Query::parse(&query).err().map(crate::Error::from),
+            log.apply(&FilterKind::Matches.with(&query)).err(),
+            log.apply(&FilterKind::With.with(&pattern)).err(),
+            spec.event_test(&pattern).err().map(crate::Error::from),
         ];
         assert!(problems.iter().flatten().all(|problem| problem.to_string().starts_with("error")));
     }
@@ -171,14 +162,10 @@ fn no_damage_to_a_log_pattern_or_query_causes_a_panic() {
 fn the_report_keeps_text_as_text() {
     let text = example("hot-cold").replace("Hot and cold", "<script>&").replace("AddHot", "<b>Hot");
     let exploration = explore(&configured(&text, &Config::new().set("N", 2)));
-    let defect = Defect::of(&exploration, &[], &Arc::default()).unwrap();
+    let defect = Defect::of(&exploration, &[]).unwrap();
     let mut out = Vec::new();
-    super::html::write_report(
-        &mut out,
-        &exploration,
-        Some((&defect.titles(), &defect.explain(Budget::default(), &Default::default()))),
-    )
-    .unwrap();
+    super::html::write_report(&mut out, &exploration, Some((&defect.titles(), &defect.explain(Allowance::default()))))
+        .unwrap();
     let page = String::from_utf8(out).unwrap();
     assert!(!page.contains("<script") && !page.contains("<b>Hot") && !page.contains("http"));
     assert!(

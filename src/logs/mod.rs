@@ -13,5 +13,6 @@ pub(crate) use label::{HIDDEN, Label};
 pub(crate) use log::{Entry, Log, LogBuilder, Record};
 pub(crate) use pattern::LabelPattern;
 pub(crate) use query::Query;
-pub(crate) use replay::{Judge, Judgement, ReplayOptions, Verdict};
+pub use replay::Verdict;
+pub(crate) use replay::{Judge, Judgement, ReplayOptions};
 pub(crate) use search::Searcher;

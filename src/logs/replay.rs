@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::label::{HIDDEN, Label};
 use super::log::Log;
-use crate::engine::{Ending, EventId, Kind, Margin, Outcome, Place, Program, Standing, State, Step};
-use crate::explore::Progress;
+use crate::budget;
+use crate::engine::{Ending, EventId, GroupName, Kind, Margin, Outcome, Place, Program, Standing, State, Step};
 use crate::spec::{Diagnostics, ScenarioKind, Span};
 use crate::text::{counted, grouped};
 
@@ -25,25 +25,28 @@ pub(crate) struct ReplayOptions {
     pub skip_undeclared: bool,
 }
 
+/// How a recorded trace stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Verdict {
+pub enum Verdict {
+    /// It has a defect.
     False,
+    /// It has none so far, but a `must` is open, an assumption was broken, or it goes on for ever.
     NotSure,
+    /// It has no defect, and owes nothing.
     TrueSoFar,
 }
 
 impl Verdict {
-    pub const ALL: [Self; 3] = [Self::False, Self::NotSure, Self::TrueSoFar];
+    pub(crate) const ALL: [Self; 3] = [Self::False, Self::NotSure, Self::TrueSoFar];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["false", "notSure", "trueSoFar"][self as usize]
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Failure {
-    /// Absent for an event that was not enabled.
-    pub kind: Option<Kind>,
+    pub kind: Kind,
     pub scenario: Option<usize>,
     /// Absent for a dead end.
     pub event: Option<EventId>,
@@ -51,14 +54,8 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
-    pub fn kind_name(&self) -> &'static str {
-        self.kind.map_or("not-enabled", Kind::name)
-    }
-
-    pub fn title(&self, program: &Program) -> String {
-        let scenario = self.scenario.map(|it| format!(" of {}", program.spec.scenarios[it].name)).unwrap_or_default();
-        let event = self.event.map(|it| format!(" at {}", program.event_name(it))).unwrap_or_default();
-        format!("{}{scenario}{event}", self.kind_name())
+    pub fn group(&self, program: &Program) -> GroupName {
+        program.group_name(self.kind, self.scenario, self.event)
     }
 }
 
@@ -98,7 +95,7 @@ pub(crate) struct Judgement {
 impl Judgement {
     pub fn verdict(&self) -> Verdict {
         match &self.failure {
-            Some((_, failure)) if failure.kind != Some(Kind::Assumption) => Verdict::False,
+            Some((_, failure)) if failure.kind.is_defect() => Verdict::False,
             None if self.waiting.is_empty() && !self.is_endless => Verdict::TrueSoFar,
             _ => Verdict::NotSure,
         }
@@ -201,16 +198,11 @@ impl Judge {
         Ok(Self { program, options, start, known: FxHashMap::default(), declared: FxHashMap::default() })
     }
 
-    pub fn judge_all(&mut self, log: &Log, progress: &Progress) -> Result<Vec<Judgement>, Diagnostics> {
+    pub fn judge_all(&mut self, log: &Log) -> Result<Vec<Judgement>, Diagnostics> {
         let judge = |trace: usize| {
             let mut judgement = self.begin();
             for (at, &event) in log.events(trace).iter().enumerate() {
-                let taken = if progress.is_cancelled() {
-                    Err("cancelled".to_owned())
-                } else {
-                    self.take(&mut judgement, log.label(event), log.time(trace, at))
-                };
-                taken.map_err(|cause| {
+                self.take(&mut judgement, log.label(event), log.time(trace, at)).map_err(|cause| {
                     Diagnostics::plain(format!("trace {}, event {}: {cause}", log.name(trace), at + 1))
                 })?;
             }
@@ -250,6 +242,7 @@ impl Judge {
     }
 
     pub fn take(&mut self, judgement: &mut Judgement, label: &str, time: Option<f64>) -> Result<(), String> {
+        budget::checkpoint();
         let event = self.event_of(label)?;
         (judgement.length, judgement.time) =
             (judgement.length + 1, time.into_iter().chain(judgement.time).reduce(f64::max));
@@ -264,7 +257,7 @@ impl Judge {
             let standing = if options.watch_only { Standing::Enabled } else { program.standing(&situation, *event) };
             let reason = || format!("{} is not enabled: {}", program.event_name(*event), standing.describe(program));
             let refusal = (standing != Standing::Enabled).then(|| Failure {
-                kind: None,
+                kind: Kind::NotEnabled,
                 scenario: None,
                 event: Some(*event),
                 reason: reason(),
@@ -301,7 +294,7 @@ impl Judge {
                 program.line(span)
             );
             judgement.fail(&Failure {
-                kind: Some(kind),
+                kind,
                 scenario: Some(program.instances[instance].scenario),
                 event: None,
                 reason,
@@ -324,7 +317,7 @@ fn failures<'a>(
 ) -> impl Iterator<Item = Failure> + 'a {
     let culprits = ending.culprits.iter();
     culprits.map(move |it| Failure {
-        kind: Some(ending.kind),
+        kind: ending.kind,
         scenario: it.scenario(program),
         event,
         reason: it.describe(program),

@@ -10,8 +10,8 @@ use super::label::Label;
 use super::log::Log;
 use super::pattern::Captures;
 use super::query::Query;
+use crate::budget;
 use crate::engine::EventId;
-use crate::explore::Progress;
 use crate::spec::Diagnostics;
 use crate::text::grouped;
 
@@ -53,7 +53,6 @@ impl<'a> Searcher<'a> {
     pub fn search(
         &mut self,
         events: impl Iterator<Item = (usize, EventId)>,
-        progress: &Progress,
         mut found: impl FnMut(Match<'a>) -> bool,
     ) -> Result<(), Diagnostics> {
         let (query, mut events) = (self.query, events.peekable());
@@ -67,6 +66,7 @@ impl<'a> Searcher<'a> {
         let (mut in_gaps, mut open, mut is_first) = (FxHashSet::default(), Vec::<(usize, Partial<'a>)>::new(), true);
         let (mut next, mut ended) = (Vec::new(), Vec::new());
         while let Some((number, event)) = events.next() {
+            budget::checkpoint();
             let could_take = |at: &usize| self.candidates[*at].contains(event.index());
             if std::mem::take(&mut is_first) || !query.is_anchored[0] {
                 open.extend(
@@ -89,14 +89,12 @@ impl<'a> Searcher<'a> {
                     filed[at].get(&key.unwrap_or_default()).into_iter().flatten().map(|partial| (at, partial.clone())),
                 );
             }
-            self.credit =
-                self.credit.checked_sub(open.len()).filter(|_| !progress.is_cancelled()).ok_or_else(|| {
-                    let cause = format!(
-                        "over {} partial matches are open at once; repeat a captured value to narrow them",
-                        grouped(USUAL_WORK)
-                    );
-                    Diagnostics::plain(if progress.is_cancelled() { "cancelled".to_owned() } else { cause })
-                })?;
+            self.credit = self.credit.checked_sub(open.len()).ok_or_else(|| {
+                Diagnostics::plain(format!(
+                    "over {} partial matches are open at once; repeat a captured value to narrow them",
+                    grouped(USUAL_WORK)
+                ))
+            })?;
             for (at, (first, captures)) in open.drain(..) {
                 let position = &query.positions[at];
                 let Some(captures) = position.apply(&label, &captures) else { continue };

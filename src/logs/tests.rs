@@ -2,7 +2,6 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::*;
-use crate::explore::Progress;
 use crate::explore::play::{End, Player, SystemPlayer};
 use crate::testing::{example, log_of, program, random_spec};
 
@@ -18,7 +17,7 @@ fn matches(query: &str, events: &str) -> Vec<String> {
         ));
         true
     };
-    Searcher::new(&query, &log).search((1..).zip(log.events(0).iter().copied()), &Progress::default(), note).unwrap();
+    Searcher::new(&query, &log).search((1..).zip(log.events(0).iter().copied()), note).unwrap();
     found
 }
 
@@ -126,9 +125,9 @@ fn many_open_matches_stay_within_the_allowance_of_work() {
 
 fn judged(spec: &str, options: ReplayOptions, traces: &[&str]) -> Vec<String> {
     let mut judge = Judge::new(&program(spec), options).unwrap();
-    let judgements = judge.judge_all(&log_of(traces), &Progress::default()).unwrap();
+    let judgements = judge.judge_all(&log_of(traces)).unwrap();
     let tell = |it: &Judgement| {
-        let failure = it.failure.as_ref().map(|(at, failure)| format!(" {at} {}", failure.title(&judge.program)));
+        let failure = it.failure.as_ref().map(|(at, failure)| format!(" {at} {}", failure.group(&judge.program)));
         let each: String = it
             .guarantees(&judge.program)
             .map(|(_, verdict, at)| {
@@ -171,9 +170,7 @@ fn traces_and_guarantees_get_their_verdicts() {
         judged(TANK, lenient, &["drain; hum; quake", "hum; fill(9)"]),
         ["trueSoFar; t t t", "false 2 safety of Gentle at fill(9); t n f2"]
     );
-    let refusal = Judge::new(&program(TANK), ReplayOptions::default())
-        .unwrap()
-        .judge_all(&log_of(&["check; drian"]), &Progress::default());
+    let refusal = Judge::new(&program(TANK), ReplayOptions::default()).unwrap().judge_all(&log_of(&["check; drian"]));
     assert_eq!(
         refusal.unwrap_err().headline(),
         "trace 1, event 2: the spec has no event `drian`: did you mean `drain`?"
@@ -224,12 +221,11 @@ fn a_played_run_is_judged_as_it_ended() {
     let mut failures = 0;
     for seed in 0..300 {
         let program: Arc<_> = program(&random_spec(seed));
-        let run = Player::new(program.clone(), SystemPlayer::Random, seed).run(12, &Progress::default());
+        let run = Player::new(program.clone(), SystemPlayer::Random, seed).run(12);
         let mut judge = Judge::new(&program, ReplayOptions::default()).unwrap();
         let mut judgement = judge.begin();
         program.event_names(&run.events).iter().for_each(|name| judge.take(&mut judgement, name, None).unwrap());
-        let expected =
-            if let End::Violation(ending) = run.end { Some((run.events.len(), Some(ending.kind))) } else { None };
+        let expected = if let End::Violation(ending) = run.end { Some((run.events.len(), ending.kind)) } else { None };
         assert_eq!(judgement.failure.map(|(at, it)| (at, it.kind)), expected, "{}", random_spec(seed));
         failures += usize::from(expected.is_some());
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use random_spec::random_spec;
 
 use crate::engine::{Config, Program};
-use crate::explore::{Exploration, Limits, Progress};
+use crate::explore::{Exploration, Limits};
 use crate::logs::{Entry, Log, LogBuilder, Record};
 use crate::spec::Spec;
 
@@ -30,7 +30,7 @@ pub fn explore(program: &Arc<Program>) -> Arc<Exploration> {
 }
 
 pub fn explore_within(program: &Arc<Program>, limits: &Limits) -> Arc<Exploration> {
-    Arc::new(Exploration::of(program.clone(), limits, &Progress::default()))
+    Arc::new(Exploration::of(program.clone(), limits))
 }
 
 /// The random specs of the first `seeds` seeds that have at most `states` states, each with its text.

@@ -1,14 +1,14 @@
 //! Union, intersection and difference.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::automaton::{Automaton, End, NodeId};
-use super::{Answer, States, TraceSet};
+use super::{Answer, Caveat, States, TraceSet};
 use crate::engine::State;
-use crate::spec::Diagnostics;
+use crate::error::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SetOperation {
@@ -35,7 +35,7 @@ impl TraceSet {
         };
         if !is_one_program && (operation == SetOperation::Union || !have_same_events()) {
             let problem = "these sets come from different configurations";
-            return Err(Diagnostics::plain(format!(
+            return Err(Error::input(format!(
                 "{problem}, which allows only intersection and difference, with the same events"
             )));
         }
@@ -85,11 +85,36 @@ impl TraceSet {
             });
             Ok((state, end))
         };
-        let mut set =
-            self.with_automaton(Automaton::unfold(roots.into_values().filter(is_wanted), &self.progress, expand)?);
+        let mut set = self.with_automaton(Automaton::unfold(roots.into_values().filter(is_wanted), expand)?);
         if copies_states {
             set.states = States::Listed(Arc::new(states.into_iter().collect()));
         }
-        Ok(other.caveats.iter().fold(set, |set, &caveat| set.noting(caveat)))
+        set.with_caveats_of(operation, other, shares_states)
+    }
+
+    /// Adds what the other operand's caveats mean for the result.
+    fn with_caveats_of(mut self, operation: SetOperation, other: &Self, shares_states: bool) -> Answer<Self> {
+        if operation == SetOperation::Union && shares_states {
+            self.groups =
+                self.groups.iter().chain(&*other.groups).copied().collect::<BTreeSet<_>>().into_iter().collect();
+        }
+        for caveat in other.caveats.iter().cloned() {
+            self = match caveat {
+                Caveat::Bounded(_) | Caveat::CompleteUpTo(_) => self,
+                // Neither set has what the search did not see, or any endless run.
+                Caveat::Incomplete(_) if shares_states => self.noting(caveat),
+                Caveat::WithoutEndless => self.noting(caveat),
+                Caveat::LeavesOut(_) if operation != SetOperation::Union => self,
+                _ if operation == SetOperation::Difference => self.noting(Caveat::Subtracted(Box::new(caveat))),
+                _ => self.noting(caveat),
+            };
+        }
+        let Some(length) = self.known_up_to().into_iter().chain(other.known_up_to()).min() else { return Ok(self) };
+        // Beyond its bound, nobody knows what the other set would have taken away.
+        if operation == SetOperation::Difference && other.known_up_to().is_some() {
+            return Ok(self.up_to(length)?.limited_to(Caveat::Bounded(length)));
+        }
+        let has_longer = !self.is_finite() || self.up_to(length)?.count() != self.count();
+        Ok(self.limited_to(if has_longer { Caveat::CompleteUpTo(length) } else { Caveat::Bounded(length) }))
     }
 }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Answer;
 use crate::engine::{EventId, EventTest, Program};
+use crate::error::Error;
 use crate::logs::{Label, LabelPattern, Log};
 use crate::spec::{Diagnostics, Source, did_you_mean};
 
@@ -19,9 +20,7 @@ impl Alphabet {
     pub fn program(&self) -> Answer<&Arc<Program>> {
         match self {
             Self::Spec(program) => Ok(program),
-            Self::Log(_) => {
-                Err(Diagnostics::plain("this needs states, which a log has only when it is replayed in a spec"))
-            }
+            Self::Log(_) => Err(Error::input("this needs states, which a log has only when it is replayed in a spec")),
         }
     }
 
@@ -78,7 +77,7 @@ impl Alphabet {
 
     pub(super) fn objects_named(&self, name: &str) -> Answer<Vec<usize>> {
         match self {
-            Self::Spec(program) => program.objects_named(name),
+            Self::Spec(program) => Ok(program.objects_named(name)?),
             Self::Log(log) => Ok(vec![
                 log.parties().get_index_of(name.trim()).ok_or_else(|| self.unknown("sender or receiver", name))?,
             ]),
@@ -88,7 +87,7 @@ impl Alphabet {
     /// One for each of the patterns, which are separated by `;`.
     pub(super) fn tests(&self, text: &str) -> Answer<Vec<EventTest>> {
         match self {
-            Self::Spec(program) => text.split(';').map(|pattern| program.event_test(pattern)).collect(),
+            Self::Spec(program) => text.split(';').map(|pattern| Ok(program.event_test(pattern)?)).collect(),
             Self::Log(log) if log.event_labelled(text).is_some() => Ok(vec![label_test(log, text, text)?]),
             Self::Log(log) => text.split(';').map(|pattern| label_test(log, text, pattern)).collect(),
         }
@@ -104,9 +103,9 @@ impl Alphabet {
         }
     }
 
-    fn unknown(&self, what: &str, name: &str) -> Diagnostics {
+    fn unknown(&self, what: &str, name: &str) -> Error {
         let help = did_you_mean(name.trim(), self.object_names()).map(|help| format!(": {help}")).unwrap_or_default();
-        Diagnostics::plain(format!("the log has no {what} `{}`{help}", name.trim()))
+        Error::input(format!("the log has no {what} `{}`{help}", name.trim()))
     }
 }
 
@@ -115,7 +114,7 @@ fn label_test(log: &Log, whole: &str, text: &str) -> Answer<EventTest> {
     let mut names = Vec::new();
     match LabelPattern::parse(whole, text, &mut names) {
         Err(problem) if log.event_labelled(text.trim()).is_none() => {
-            Err(Diagnostics::new(Arc::new(Source::new("pattern", whole)), vec![problem]))
+            Err(Diagnostics::new(Arc::new(Source::new("pattern", whole)), vec![problem]).into())
         }
         pattern => Ok(labels_where(log, |label| {
             label == text.trim() || pattern.as_ref().is_ok_and(|it| it.matches(label, names.len()))

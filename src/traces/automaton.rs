@@ -10,8 +10,8 @@ use num_bigint::BigUint;
 use rustc_hash::FxBuildHasher;
 
 use super::{Answer, MOST_WORK, TraceSet, check_work};
+use crate::budget;
 use crate::engine::EventId;
-use crate::explore::Progress;
 
 pub(super) type NodeId = u32;
 
@@ -50,8 +50,10 @@ pub(super) struct Edge {
 }
 
 impl Automaton {
+    /// Every pass over a set comes by here, so this is where it can be stopped.
     #[inline]
     pub fn edges_of(&self, node: NodeId) -> &[Edge] {
+        budget::checkpoint();
         let Range { start, end } = self.nodes[node as usize].edges;
         &self.edges[start as usize..end as usize]
     }
@@ -61,6 +63,7 @@ impl Automaton {
     }
 
     pub fn push(&mut self, state: Option<u32>, end: End, edges: impl IntoIterator<Item = Edge>) {
+        budget::checkpoint();
         let first = self.edges.len() as u32;
         self.edges.extend(edges);
         self.nodes.push(Node { state, end, edges: first..self.edges.len() as u32 });
@@ -69,14 +72,13 @@ impl Automaton {
     /// Builds the automaton of all keys that `expand` reaches from the roots.
     pub fn unfold<K: Clone + Eq + Hash>(
         roots: impl IntoIterator<Item = K>,
-        progress: &Progress,
         mut expand: impl FnMut(&K, &mut Vec<(EventId, bool, K)>) -> Answer<(Option<u32>, End)>,
     ) -> Answer<Self> {
         let mut keys: IndexSet<K, FxBuildHasher> = roots.into_iter().collect();
         let mut automaton = Self { roots: (0..keys.len() as NodeId).collect(), ..Self::default() };
         let mut edges = Vec::new();
         while let Some(key) = keys.get_index(automaton.nodes.len()) {
-            check_work(4 * keys.len() + automaton.edges.len(), 2 * MOST_WORK, progress)?;
+            check_work(4 * keys.len() + automaton.edges.len(), 2 * MOST_WORK)?;
             let (state, end) = expand(key, &mut edges)?;
             let edge = |(event, is_shown, key)| Edge { event, is_shown, target: keys.insert_full(key).0 as NodeId };
             automaton.push(state, end, edges.drain(..).map(edge));
@@ -156,6 +158,7 @@ impl Automaton {
         }
         let mut queue: VecDeque<NodeId> = self.node_ids().filter(|&node| distances[node as usize] == 0).collect();
         while let Some(node) = queue.pop_front() {
+            budget::checkpoint();
             for &(source, _) in
                 std::iter::successors(links.get(first[node as usize] as usize), |link| links.get(link.1 as usize))
             {
@@ -214,7 +217,7 @@ impl TraceSet {
                 }
                 Ok(accepts(&memory))
             };
-            return Ok(self.with_logged(logged.filtered(&self.progress, keeps)?));
+            return Ok(self.with_logged(logged.filtered(keeps)?));
         }
         let base = &self.automaton;
         let expand = |(node, memory): &(NodeId, M), edges: &mut Vec<_>| {
@@ -224,11 +227,7 @@ impl TraceSet {
             let node = &base.nodes[*node as usize];
             Ok((node.state, if node.end.copies > 0 && accepts(memory) { node.end } else { End::default() }))
         };
-        Ok(self.with_automaton(Automaton::unfold(
-            base.roots.iter().map(|&root| (root, start(root))),
-            &self.progress,
-            expand,
-        )?))
+        Ok(self.with_automaton(Automaton::unfold(base.roots.iter().map(|&root| (root, start(root))), expand)?))
     }
 
     /// Hides the edges that `stays` rejects. The traces remain apart, even if they now read the same.

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use indexmap::IndexMap;
 use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
 
 use super::automaton::{Edge, NodeId};
 use super::tally::Memories;
@@ -132,19 +133,19 @@ impl TraceSet {
     ) -> Vec<Option<Trace>> {
         let mut memories = Memories::new(start, step);
         if let Some(logged) = self.logged() {
-            let ends = logged.memories(&mut memories, super::MOST_WORK, &self.progress).unwrap_or_default();
-            let first = |memory: &M| ends.iter().find(|(_, it)| memories.known[*it as usize] == *memory);
-            return wanted.iter().map(|memory| first(memory).map(|&(trace, _)| logged.trace(trace, 100_000))).collect();
+            let ends = logged.memories(&mut memories, super::MOST_WORK).unwrap_or_default();
+            let firsts: FxHashMap<&M, usize> =
+                ends.iter().rev().map(|&(trace, memory)| (&memories.known[memory as usize], trace)).collect();
+            return wanted.iter().map(|memory| firsts.get(memory).map(|&trace| logged.trace(trace, 100_000))).collect();
         }
         let mut reached: IndexMap<(NodeId, u32), Option<(usize, Edge)>> =
             self.automaton.roots.iter().map(|&root| ((root, 0), None)).collect();
+        let positions: FxHashMap<&M, usize> = wanted.iter().zip(0..).collect();
         let mut found = vec![None; wanted.len()];
         let mut next = 0;
         while let Some((&(node, memory), _)) = reached.get_index(next) {
             let is_end = self.automaton.nodes[node as usize].end.copies > 0;
-            if let Some(at) =
-                is_end.then(|| wanted.iter().position(|it| *it == memories.known[memory as usize])).flatten()
-            {
+            if let Some(&at) = is_end.then(|| positions.get(&memories.known[memory as usize])).flatten() {
                 found[at].get_or_insert(next);
             }
             for edge in self.automaton.edges_of(node) {

@@ -1,4 +1,4 @@
-//! Where sets come from, and how an infinite one is made finite.
+//! Where sets come from.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,13 +6,12 @@ use std::sync::Arc;
 use super::automaton::{Automaton, Edge, End, NodeId};
 use super::explicit::Tree;
 use super::regroup::Selector;
-use super::{Alphabet, Answer, Caveat, MOST_WORK, States, TraceSet};
+use super::{Alphabet, Answer, Caveat, States, TraceSet};
+use crate::budget::Checked;
 use crate::engine::EventId;
-use crate::explore::{Exploration, Group, Progress, StateId, Target};
-use crate::spec::{Diagnostics, Type};
-
-/// A bound that nobody chose lets in traces this much longer than the shortest.
-const USUAL_SLACK: usize = 8;
+use crate::error::Error;
+use crate::explore::{Exploration, Group, GroupKey, StateId, Target};
+use crate::spec::Type;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Collection {
@@ -22,24 +21,20 @@ pub(crate) enum Collection {
     Passing,
     /// From any state where one condition holds, or from the start if it is blank, to the first where another does.
     Between { from: String, to: String },
-    /// Seeded random runs, however they end. With selectors, those in such groups.
-    Random { runs: usize, steps: usize, seed: u64, selectors: Option<Vec<Selector>> },
-}
-
-/// What to take of an infinite set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bound {
-    Length(Option<usize>),
-    SimplePaths { cap: usize },
 }
 
 impl TraceSet {
-    pub fn collect(exploration: &Arc<Exploration>, collection: &Collection, progress: Arc<Progress>) -> Answer<Self> {
+    pub fn collect(exploration: &Arc<Exploration>, collection: &Collection) -> Answer<Self> {
         let program = exploration.program();
         let states = States::Graph(exploration.clone());
         let caveats = exploration.graph.cut.map(Caveat::Incomplete).into_iter().collect();
-        let empty =
-            Self { alphabet: Alphabet::Spec(program.clone()), states, automaton: Arc::default(), caveats, progress };
+        let empty = Self {
+            alphabet: Alphabet::Spec(program.clone()),
+            states,
+            automaton: Arc::default(),
+            caveats,
+            groups: Arc::default(),
+        };
         let graph = &exploration.graph;
         match collection {
             Collection::Violating(selectors) => empty.violating(exploration, selectors),
@@ -56,9 +51,6 @@ impl TraceSet {
                     |_, _, _| 0,
                 ))
             }
-            Collection::Random { runs, steps, seed, selectors } => {
-                Self::random(program, *runs, *steps, *seed, selectors.as_deref(), empty.progress)
-            }
         }
     }
 
@@ -72,7 +64,8 @@ impl TraceSet {
             automaton.push(None, End { copies: violations.min(1), violations, cycle: 0 }, []);
             return Ok(self.with_automaton(automaton.tidied()));
         }
-        if Selector::groups(selectors, exploration).is_empty() {
+        let groups: Arc<[GroupKey]> = Selector::groups(selectors, exploration).iter().map(|group| group.key).collect();
+        if groups.is_empty() {
             return Ok(self.with_automaton(Automaton::default().tidied()));
         }
         let at_state = |state| {
@@ -81,7 +74,7 @@ impl TraceSet {
         };
         let by_event =
             |state, event, ending| matcher.violations(graph.ending(ending), Some((graph.state(state), event)));
-        let set = self.cut_from(exploration, 0..1, at_state, by_event);
+        let set = Self { groups, ..self.cut_from(exploration, 0..1, at_state, by_event) };
         let endless: Vec<&Group> = exploration.groups.iter().filter(|group| matcher.takes_endless(group)).collect();
         if endless.is_empty() {
             return Ok(set);
@@ -94,7 +87,7 @@ impl TraceSet {
             let (node, _) = tree.insert(&[&group.example[..], &group.cycle].concat());
             tree.nodes[node].1 = End { copies: 1, violations: 1, cycle: group.cycle.len() as u32 };
         }
-        Ok(tree.into_set(set.caveats, self.progress).noting(Caveat::Lassos))
+        Ok(tree.into_set(set.caveats).noting(Caveat::Lassos))
     }
 
     /// The runs from `starts` that end at a state, or by an event, for which these give the violations.
@@ -150,84 +143,8 @@ impl TraceSet {
         if !self.caveats.contains(&Caveat::Lassos) {
             return self;
         }
-        self.caveats.retain(|&caveat| caveat != Caveat::Lassos);
+        self.caveats.retain(|caveat| *caveat != Caveat::Lassos);
         self.with_automaton(Automaton::default().tidied()).noting(Caveat::WithoutEndless)
-    }
-
-    /// Leaves a finite set as it is.
-    pub fn bounded(&self, bound: Bound) -> Answer<Self> {
-        match bound {
-            _ if self.is_finite() => Ok(self.clone()),
-            Bound::Length(Some(length)) => self.up_to(length),
-            Bound::Length(None) => self.up_to(self.shortest().map_or(0, |trace| trace.events.len()) + USUAL_SLACK),
-            Bound::SimplePaths { cap } => self.simple_paths(cap),
-        }
-    }
-
-    /// The traces of at most `length` events.
-    pub fn up_to(&self, length: usize) -> Answer<Self> {
-        if let Some(logged) = self.logged() {
-            return Ok(self.with_logged(logged.filtered(&self.progress, |_, events| Ok(events.len() <= length))?));
-        }
-        let distances = self.automaton.distances_to_end();
-        let step = |&taken: &usize, _, edge: &Edge| {
-            Ok(Some(taken + 1).filter(|taken| taken + distances[edge.target as usize] as usize <= length))
-        };
-        let set = self.product(|_| 0, step, |_| true)?;
-        Ok(if self.is_finite() { set } else { set.noting(Caveat::Bounded(length)) })
-    }
-
-    /// Lists the traces that visit no state twice, depth first, until it has `cap` or has worked too long.
-    fn simple_paths(&self, cap: usize) -> Answer<Self> {
-        let base = &self.automaton;
-        let distances = base.distances_to_end();
-        let mut tree: Vec<(NodeId, Vec<Edge>)> = Vec::new();
-        let (mut roots, mut found, mut is_capped) = (Vec::new(), 0, false);
-        let mut on_path = rustc_hash::FxHashSet::default();
-        /// The tree node of the parent and an edge from it, or else a state to take off the path.
-        type Task = Result<(Option<usize>, Edge), Option<u32>>;
-        let mut open: Vec<Task> = base
-            .roots
-            .iter()
-            .rev()
-            .map(|&target| Ok((None, Edge { event: EventId(0), target, is_shown: true })))
-            .collect();
-        while let Some(entry) = open.pop() {
-            let (parent, edge) = match entry {
-                Ok(entry) => entry,
-                Err(state) => {
-                    on_path.remove(&state);
-                    continue;
-                }
-            };
-            let node = &base.nodes[edge.target as usize];
-            if !on_path.insert(node.state) {
-                continue;
-            }
-            found += node.end.copies as usize;
-            if found > cap || tree.len() > MOST_WORK / 30 {
-                is_capped = true;
-                break;
-            }
-            let id = tree.len();
-            tree.push((edge.target, Vec::new()));
-            match parent {
-                Some(parent) => tree[parent].1.push(Edge { target: id as NodeId, ..edge }),
-                None => roots.push(id as NodeId),
-            }
-            open.push(Err(node.state));
-            let first = open.len();
-            open.extend(base.edges_of(edge.target).iter().map(|&edge| Ok((Some(id), edge))));
-            open[first..]
-                .sort_by_key(|entry| entry.map(|(_, edge)| std::cmp::Reverse(distances[edge.target as usize])));
-        }
-        let mut automaton = Automaton::default();
-        automaton.roots = roots;
-        for (node, mut edges) in tree {
-            edges.sort_by_key(|edge| edge.event);
-            automaton.push(base.nodes[node as usize].state, base.nodes[node as usize].end, edges);
-        }
-        Ok(self.with_automaton(automaton.tidied()).noting(Caveat::SimplePaths { is_capped }))
     }
 }
 
@@ -236,14 +153,12 @@ pub(crate) fn states_where(exploration: &Exploration, condition: &str) -> Answer
     let (graph, program) = (&exploration.graph, exploration.program());
     if let Some(number) = condition.trim().strip_prefix('#') {
         let state = number.parse().ok().filter(|state| graph.state_ids().contains(state));
-        return state
-            .map(|state| vec![state])
-            .ok_or_else(|| Diagnostics::plain(format!("there is no state #{number}")));
+        return state.map(|state| vec![state]).ok_or_else(|| Error::input(format!("there is no state #{number}")));
     }
     let expr = program.expression(condition, Some(Type::Bool))?;
     let test = |state| match program.evaluate(&expr, graph.state(state)) {
         Ok(value) => (value != 0).then_some(Ok(state)),
-        Err(fault) => Some(Err(Diagnostics::plain(format!("`{condition}` fails in state #{state}: {}", fault.cause)))),
+        Err(fault) => Some(Err(Error::input(format!("`{condition}` fails in state #{state}: {}", fault.cause)))),
     };
-    graph.state_ids().filter_map(test).collect()
+    graph.state_ids().checked().filter_map(test).collect()
 }

@@ -7,8 +7,7 @@ use indexmap::IndexSet;
 use super::automaton::{Automaton, Edge, End, NodeId};
 use super::regroup::Selector;
 use super::{Alphabet, Answer, Caveat, MOST_WORK, States, TraceSet};
-use crate::engine::{EventId, Outcome, Program, State, Stepper};
-use crate::explore::Progress;
+use crate::engine::{EventId, Kind, Outcome, Program, State, Stepper};
 use crate::explore::play::{self, Player, SystemPlayer};
 use crate::logs::{Judge, Log, ReplayOptions};
 
@@ -19,15 +18,14 @@ impl TraceSet {
         steps: usize,
         seed: u64,
         selectors: Option<&[Selector]>,
-        progress: Arc<Progress>,
     ) -> Answer<Self> {
         let every_defect = [Selector::default()];
         let matcher = Selector::compile(selectors.unwrap_or(&every_defect), program)?;
         let mut player = Player::new(program.clone(), SystemPlayer::Random, seed);
         let mut tree = Tree::new(program);
         for _ in 0..runs {
-            let run = player.run(steps, &progress);
-            super::check_work(8 * tree.nodes.len(), MOST_WORK, &progress)?;
+            let run = player.run(steps);
+            super::check_work(8 * tree.nodes.len(), MOST_WORK)?;
             let (node, last_state) = tree.insert(&run.events);
             let violations = match &run.end {
                 play::End::Violation(ending) => {
@@ -41,38 +39,33 @@ impl TraceSet {
                 tree.nodes[node].1 = End { copies: tree.nodes[node].1.copies + 1, violations, cycle: 0 };
             }
         }
-        Ok(tree.into_set(vec![Caveat::Sampled(runs)], progress))
+        Ok(tree.into_set(vec![Caveat::Sampled(runs)]))
     }
 
     /// The set of one run.
-    pub fn single(program: &Arc<Program>, events: &[EventId], progress: Arc<Progress>) -> Self {
+    pub fn single(program: &Arc<Program>, events: &[EventId]) -> Self {
         let mut tree = Tree::new(program);
         let (node, _) = tree.insert(events);
         tree.nodes[node].1.copies = 1;
-        tree.into_set(Vec::new(), progress)
+        tree.into_set(Vec::new())
     }
 
     /// A log's traces as runs of a spec, each as far as its events are enabled.
-    pub fn replayed(
-        program: &Arc<Program>,
-        log: &Log,
-        options: ReplayOptions,
-        progress: Arc<Progress>,
-    ) -> Answer<Self> {
+    pub fn replayed(program: &Arc<Program>, log: &Log, options: ReplayOptions) -> Answer<Self> {
         let mut judge = Judge::new(program, ReplayOptions { watch_only: false, ..options })?;
         let (mut tree, mut cut) = (Tree::new(program), 0);
-        for (trace, judgement) in judge.judge_all(log, &progress)?.into_iter().enumerate() {
+        for (trace, judgement) in judge.judge_all(log)?.into_iter().enumerate() {
             let (all, failure) = (log.events(trace), judgement.failure.as_ref());
-            let length = failure.map_or(all.len(), |(at, failure)| at - usize::from(failure.kind.is_none()));
-            super::check_work(8 * (tree.nodes.len() + length), MOST_WORK, &progress)?;
+            let length = failure.map_or(all.len(), |(at, failure)| at - usize::from(failure.kind == Kind::NotEnabled));
+            super::check_work(8 * (tree.nodes.len() + length), MOST_WORK)?;
             let events: Vec<EventId> =
                 all[..length].iter().filter_map(|&it| judge.event_of(log.label(it)).ok()?).collect();
             let (node, _) = tree.insert(&events);
-            let violations = failure.is_some_and(|(_, failure)| failure.kind.is_some()).into();
+            let violations = failure.is_some_and(|(_, failure)| failure.kind != Kind::NotEnabled).into();
             tree.nodes[node].1 = End { copies: tree.nodes[node].1.copies + 1, violations, cycle: 0 };
             cut += usize::from(length < all.len());
         }
-        Ok(tree.into_set(Vec::from_iter((cut > 0).then_some(Caveat::CutByReplay(cut))), progress))
+        Ok(tree.into_set(Vec::from_iter((cut > 0).then_some(Caveat::CutByReplay(cut)))))
     }
 }
 
@@ -117,7 +110,7 @@ impl Tree {
         (node, before.map(|state| self.states[state].clone()))
     }
 
-    pub fn into_set(self, caveats: Vec<Caveat>, progress: Arc<Progress>) -> TraceSet {
+    pub fn into_set(self, caveats: Vec<Caveat>) -> TraceSet {
         let mut automaton = Automaton::default();
         automaton.roots.push(0);
         self.nodes.into_iter().for_each(|(state, end, edges)| automaton.push(state, end, edges));
@@ -126,8 +119,8 @@ impl Tree {
             alphabet: Alphabet::Spec(self.program),
             states,
             automaton: Arc::new(automaton.tidied()),
+            groups: Arc::default(),
             caveats,
-            progress,
         }
     }
 }

@@ -7,9 +7,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::automaton::Edge;
-use super::chips::{Chip, ChipKind};
+use super::filters::{Filter, FilterKind};
 use super::tally::Memories;
+use super::trace_counter::TraceCounter;
 use super::{Answer, MOST_WORK, TraceSet};
+use crate::budget::Checked;
 use crate::engine::{EventId, EventTest, Stepper};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +56,7 @@ impl TraceSet {
             }
             Measure::ObjectEvents(length) => {
                 for object in 0..self.alphabet.object_names().len() {
-                    let projected =
-                        self.showing(|_, edge| Ok(self.alphabet.objects_of(edge.event).contains(&object)))?;
+                    let projected = self.projected_on(object)?;
                     bars.extend(
                         projected.grams(length)?.into_iter().map(|(gram, count)| bar(&gram, Some(object), count)),
                     );
@@ -98,6 +99,10 @@ impl TraceSet {
         Ok(bars)
     }
 
+    pub(super) fn projected_on(&self, object: usize) -> Answer<Self> {
+        self.showing(|_, edge| Ok(self.alphabet.objects_of(edge.event).contains(&object)))
+    }
+
     /// The first `top` bars by weight, each with its number of traces. `bars` are in the order of `histogram`.
     pub fn top_bars(
         &self,
@@ -106,48 +111,51 @@ impl TraceSet {
         weight: Weight,
         top: usize,
     ) -> Answer<Vec<(Bar, BigUint)>> {
-        let mut best: Vec<(Bar, BigUint)> = Vec::new();
+        let (mut best, counter) = (Vec::<(Bar, BigUint)>::new(), TraceCounter::new(self, measure));
         let is_by_traces = weight == Weight::Traces && measure != Measure::Lengths;
         for bar in bars {
             // No bar has more traces than occurrences, so once those are too few, the rest cannot get in.
             if best.len() >= top && (!is_by_traces || best.last().is_none_or(|(_, least)| bar.occurrences <= *least)) {
                 break;
             }
-            let traces = self.traces_with(measure, &bar)?;
+            let traces = counter.traces_with(&bar)?;
             best.insert(best.partition_point(|(_, other)| !is_by_traces || *other >= traces), (bar, traces));
             best.truncate(top);
         }
         Ok(best)
     }
 
-    /// The number of traces that add to a bar.
-    pub fn traces_with(&self, measure: Measure, bar: &Bar) -> Answer<BigUint> {
-        if let (Some(logged), Measure::Events(1)) = (self.logged(), measure) {
-            return Ok(logged.each().filter(|(_, events)| events.contains(&bar.events[0])).count().into());
-        }
+    /// The number of traces that add to each bar.
+    pub fn traces_with_each(&self, measure: Measure, bars: &[Bar]) -> Answer<Vec<BigUint>> {
+        let counter = TraceCounter::new(self, measure);
+        bars.iter().map(|bar| counter.traces_with(bar)).collect()
+    }
+
+    /// The number of traces that add to a bar, by filtering the set.
+    pub(super) fn traces_with(&self, measure: Measure, bar: &Bar) -> Answer<BigUint> {
         let set = match measure {
             Measure::Events(_) | Measure::ObjectEvents(_) => {
                 let tests: Vec<EventTest> =
                     bar.events.iter().map(|&event| EventTest::among([event.index()].into_iter().collect())).collect();
                 self.in_a_row(&tests, &[bar.subject])?
             }
-            _ => self.apply(&self.chip_for(measure, bar))?,
+            _ => self.apply(&self.filter_for(measure, bar))?,
         };
         Ok(set.count().exact().cloned().unwrap_or_default())
     }
 
     /// The filter that keeps those traces. For a projection, it keeps those that have the events in any object's.
-    pub fn chip_for(&self, measure: Measure, bar: &Bar) -> Chip {
+    pub fn filter_for(&self, measure: Measure, bar: &Bar) -> Filter {
         let events = self.alphabet.event_names(&bar.events).join("; ");
         let subject = bar.subject.unwrap_or(0);
         match measure {
-            Measure::Events(1) | Measure::ObjectEvents(1) => ChipKind::With.with(events),
-            Measure::Events(_) => ChipKind::Sequence.with(events),
-            Measure::ObjectEvents(_) => ChipKind::ObjectSequence.with(events),
-            Measure::Lengths => ChipKind::Length.with(subject.to_string()),
-            Measure::Active => ChipKind::Active.with(self.bar_subject(measure, bar).unwrap_or_default()),
-            Measure::NotChosen => ChipKind::NotChosen.with(events),
-            Measure::NeverGranted => ChipKind::NeverGranted.with(events),
+            Measure::Events(1) | Measure::ObjectEvents(1) => FilterKind::With.with(events),
+            Measure::Events(_) => FilterKind::Sequence.with(events),
+            Measure::ObjectEvents(_) => FilterKind::ObjectSequence.with(events),
+            Measure::Lengths => FilterKind::Length.with(subject.to_string()),
+            Measure::Active => FilterKind::Active.with(self.bar_subject(measure, bar).unwrap_or_default()),
+            Measure::NotChosen => FilterKind::NotChosen.with(events),
+            Measure::NeverGranted => FilterKind::NeverGranted.with(events),
         }
     }
 
@@ -167,7 +175,7 @@ impl TraceSet {
     /// An occurrence is a way to arrive with the gram's beginning, times a way to finish after its last event.
     fn grams(&self, length: usize) -> Answer<Vec<(Gram, BigUint)>> {
         if let Some(logged) = self.logged() {
-            return logged.grams(length, &self.progress);
+            return logged.grams(length);
         }
         let automaton = self.finite()?;
         let departures = automaton.departures();
@@ -190,7 +198,7 @@ impl TraceSet {
         let gram = |((context, event), count): ((u32, EventId), BigUint)| {
             (contexts.known[context as usize].iter().copied().chain([event]).collect::<Gram>(), count)
         };
-        Ok(totals.into_iter().map(gram).filter(|(gram, _)| gram.len() == length).collect())
+        Ok(totals.into_iter().checked().map(gram).filter(|(gram, _)| gram.len() == length).collect())
     }
 
     fn active(&self) -> Answer<BTreeMap<usize, BigUint>> {

@@ -13,10 +13,10 @@ use super::common::{Common, MOST_ORDERED};
 use super::histogram::Gram;
 use super::tally::Memories;
 use super::{Alphabet, Answer, SetOperation, States, Trace, TraceSet, check_work};
+use crate::budget::Checked;
 use crate::engine::EventId;
-use crate::explore::Progress;
+use crate::error::Error;
 use crate::logs::{Log, Query, Searcher};
-use crate::spec::Diagnostics;
 
 #[derive(Clone)]
 pub(crate) struct Logged {
@@ -28,14 +28,14 @@ pub(crate) struct Logged {
 
 impl TraceSet {
     /// All of a log's traces, or those with these numbers.
-    pub fn of_log(log: &Arc<Log>, traces: Option<Vec<u32>>, progress: Arc<Progress>) -> Self {
+    pub fn of_log(log: &Arc<Log>, traces: Option<Vec<u32>>) -> Self {
         let mut shown = FixedBitSet::with_capacity(log.labels().len());
         shown.insert_range(..);
         log.hidden_event().into_iter().for_each(|event| shown.remove(event.index()));
         let traces = Arc::new(traces.unwrap_or_else(|| (0..log.trace_count() as u32).collect()));
         let states = States::Unknown(Logged { log: log.clone(), traces, shown: Arc::new(shown) });
         let automaton = Arc::new(Automaton::default().tidied());
-        Self { alphabet: Alphabet::Log(log.clone()), states, automaton, caveats: Vec::new(), progress }
+        Self { alphabet: Alphabet::Log(log.clone()), states, automaton, caveats: Vec::new(), groups: Arc::default() }
     }
 
     pub fn logged(&self) -> Option<&Logged> {
@@ -49,7 +49,7 @@ impl TraceSet {
 
 impl Logged {
     pub fn each(&self) -> impl Iterator<Item = (usize, &[EventId])> {
-        self.traces.iter().map(|&trace| (trace as usize, self.log.events(trace as usize)))
+        self.traces.iter().checked().map(|&trace| (trace as usize, self.log.events(trace as usize)))
     }
 
     #[inline]
@@ -81,14 +81,9 @@ impl Logged {
         }
     }
 
-    pub(super) fn filtered(
-        &self,
-        progress: &Progress,
-        mut keeps: impl FnMut(usize, &[EventId]) -> Answer<bool>,
-    ) -> Answer<Self> {
+    pub(super) fn filtered(&self, mut keeps: impl FnMut(usize, &[EventId]) -> Answer<bool>) -> Answer<Self> {
         let mut traces = Vec::new();
         for (trace, events) in self.each() {
-            check_work(0, 0, progress)?;
             traces.extend(keeps(trace, events)?.then_some(trace as u32));
         }
         Ok(Self { traces: Arc::new(traces), ..self.clone() })
@@ -102,21 +97,22 @@ impl Logged {
         Ok(Self { shown: Arc::new(shown), ..self.clone() })
     }
 
-    pub(super) fn matching(&self, query: &Query, progress: &Progress) -> Answer<Self> {
+    pub(super) fn matching(&self, query: &Query) -> Answer<Self> {
         let mut searcher = Searcher::new(query, &self.log);
-        self.filtered(progress, |trace, _| {
+        self.filtered(|trace, _| {
             let mut has_match = false;
             let first_only = |_| {
                 has_match = true;
                 false
             };
-            searcher.search(self.shown(trace), progress, first_only).map(|()| has_match)
+            searcher.search(self.shown(trace), first_only)?;
+            Ok(has_match)
         })
     }
 
     pub(super) fn combined(&self, operation: SetOperation, other: &Self) -> Answer<Self> {
         if !Arc::ptr_eq(&self.log, &other.log) {
-            return Err(Diagnostics::plain("these sets come from different logs"));
+            return Err(Error::input("these sets come from different logs"));
         }
         let wanted =
             |trace: &u32| other.traces.binary_search(trace).is_ok() == (operation == SetOperation::Intersection);
@@ -131,12 +127,11 @@ impl Logged {
         &self,
         memories: &mut Memories<M, F>,
         most_work: usize,
-        progress: &Progress,
     ) -> Answer<Vec<(usize, u32)>> {
         let run = |(trace, events): (usize, &[EventId])| {
             let step = |memory, (at, &event): (usize, &EventId)| {
                 // A memory can be as large as the trace so far.
-                check_work((20 + at) * memories.known.len() / 4, most_work * 4, progress)
+                check_work((20 + at) * memories.known.len() / 4, most_work * 4)
                     .map(|()| memories.after(memory, &self.edge(event)))
             };
             Ok((trace, events.iter().enumerate().try_fold(0, step)?))
@@ -144,7 +139,7 @@ impl Logged {
         self.each().map(run).collect()
     }
 
-    pub(super) fn grams(&self, length: usize, progress: &Progress) -> Answer<Vec<(Gram, BigUint)>> {
+    pub(super) fn grams(&self, length: usize) -> Answer<Vec<(Gram, BigUint)>> {
         if length == 1 {
             let mut counts = vec![0_u32; self.shown.len()];
             self.each().for_each(|(_, events)| events.iter().for_each(|event| counts[event.index()] += 1));
@@ -162,11 +157,29 @@ impl Logged {
                 if window.len() == length {
                     *counts.entry(window.clone()).or_default() += 1;
                     window.remove(0);
-                    check_work(4 * counts.len(), super::MOST_WORK, progress)?;
+                    check_work(4 * counts.len(), super::MOST_WORK)?;
                 }
             }
         }
         Ok(counts.into_iter().map(|(gram, count)| (gram, count.into())).collect())
+    }
+
+    /// For each run of `length` shown events, the number of traces that have it.
+    pub(super) fn traces_by_gram(&self, length: usize) -> FxHashMap<Gram, usize> {
+        // Each with the last trace that it was counted for.
+        let mut counts: FxHashMap<Gram, (usize, usize)> = FxHashMap::default();
+        for (trace, _) in self.each() {
+            let mut window = Gram::new();
+            for (_, event) in self.shown(trace).checked() {
+                window.push(event);
+                if window.len() == length {
+                    let (count, last) = counts.entry(window.clone()).or_insert((0, usize::MAX));
+                    *count += usize::from(std::mem::replace(last, trace) != trace);
+                    window.remove(0);
+                }
+            }
+        }
+        counts.into_iter().map(|(gram, (count, _))| (gram, count)).collect()
     }
 
     pub(super) fn common(&self) -> Vec<Common> {

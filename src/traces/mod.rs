@@ -7,11 +7,13 @@ mod algebra;
 mod align;
 mod alphabet;
 mod automaton;
+mod bounds;
 mod browse;
-mod chips;
+mod caveat;
 mod collect;
 mod common;
 mod explicit;
+mod filters;
 mod histogram;
 mod inert;
 mod logged;
@@ -20,8 +22,8 @@ mod regroup;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod trace_counter;
 
-use std::fmt;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
@@ -30,18 +32,21 @@ pub(crate) use algebra::SetOperation;
 pub(crate) use align::{Aligned, align};
 pub(crate) use alphabet::Alphabet;
 use automaton::{Automaton, NodeId};
+pub(crate) use bounds::Bound;
 pub(crate) use browse::Trace;
-pub(crate) use chips::{Chip, ChipKind};
-pub(crate) use collect::{Bound, Collection, states_where};
+pub(crate) use caveat::Caveat;
+pub(crate) use collect::{Collection, states_where};
 pub(crate) use common::{Class, Common};
+pub(crate) use filters::{Filter, FilterKind};
 pub(crate) use histogram::{Bar, Measure, Weight};
 pub(crate) use prefix_tree::PrefixTree;
 pub(crate) use regroup::{GroupBy, Row, Selector, regroup};
 
+use crate::budget;
 use crate::engine::State;
-use crate::explore::{Count, Cut, Exploration, Progress};
-use crate::spec::Diagnostics;
-use crate::text::{counted, grouped};
+use crate::error::Error;
+use crate::explore::{Count, Exploration, GroupKey};
+use crate::text::grouped;
 
 #[derive(Clone)]
 pub(crate) struct TraceSet {
@@ -50,8 +55,8 @@ pub(crate) struct TraceSet {
     automaton: Arc<Automaton>,
     /// How the set falls short of what was asked for. With none it is exact.
     pub caveats: Vec<Caveat>,
-    /// Cancels the work on this set, and on those made from it.
-    progress: Arc<Progress>,
+    /// The groups that it was collected from, none of which a bound may drop in silence.
+    groups: Arc<[GroupKey]>,
 }
 
 /// Where the nodes' states are kept.
@@ -63,52 +68,7 @@ enum States {
     Unknown(logged::Logged),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Caveat {
-    Incomplete(Cut),
-    Bounded(usize),
-    Sampled(usize),
-    SimplePaths {
-        is_capped: bool,
-    },
-    /// There is one lasso for each group, in place of its endless runs.
-    Lassos,
-    WithoutEndless,
-    /// This many of a log's traces go on beyond what the spec allows.
-    CutByReplay(usize),
-}
-
-impl Caveat {
-    pub fn word(self) -> &'static str {
-        match self {
-            Caveat::Sampled(_) | Caveat::Lassos | Caveat::SimplePaths { is_capped: true } => "sampled",
-            _ => "bounded",
-        }
-    }
-}
-
-impl fmt::Display for Caveat {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Caveat::Incomplete(cut) => write!(out, "from an incomplete search: {cut}"),
-            Caveat::Bounded(length) => write!(out, "of infinitely many, all with at most {}", counted(length, "event")),
-            Caveat::Sampled(runs) => write!(out, "from a sample of {}", counted(runs, "random run")),
-            Caveat::SimplePaths { is_capped: false } => {
-                out.write_str("of infinitely many, all that visit no state twice")
-            }
-            Caveat::SimplePaths { is_capped: true } => {
-                out.write_str("of infinitely many, some that visit no state twice")
-            }
-            Caveat::Lassos => out.write_str("endless runs, of which each group gives one lasso"),
-            Caveat::CutByReplay(traces) => {
-                write!(out, "with {} cut where the spec cannot follow", counted(traces, "trace"))
-            }
-            Caveat::WithoutEndless => out.write_str("without the endless runs"),
-        }
-    }
-}
-
-pub(crate) type Answer<T> = Result<T, Diagnostics>;
+pub(crate) type Answer<T> = Result<T, Error>;
 
 /// The nodes and edges that one set, or one pass over it, may take.
 const MOST_WORK: usize = 60_000_000;
@@ -116,6 +76,16 @@ const MOST_WORK: usize = 60_000_000;
 impl TraceSet {
     pub fn count(&self) -> Count {
         self.logged().map_or_else(|| self.total(|end| end.copies), |it| Count::Exact(it.traces.len().into()))
+    }
+
+    /// The same, but only a lower bound if the search was incomplete.
+    pub fn count_in_spec(&self) -> Count {
+        match self.count() {
+            Count::Exact(count) if self.caveats.iter().any(|it| matches!(it, Caveat::Incomplete(_))) => {
+                Count::AtLeast(count)
+            }
+            count => count,
+        }
     }
 
     /// Counts a trace once for each instance that it violates.
@@ -129,17 +99,12 @@ impl TraceSet {
 
     /// `exact`, `bounded` or `sampled`.
     pub fn exactness(&self) -> &'static str {
-        self.caveats.iter().map(|caveat| caveat.word()).max().unwrap_or("exact")
+        self.caveats.iter().map(Caveat::word).max().unwrap_or("exact")
     }
 
     /// The length at which an infinite set was cut.
     pub fn length_bound(&self) -> Option<usize> {
         self.caveats.iter().find_map(|caveat| if let Caveat::Bounded(length) = caveat { Some(*length) } else { None })
-    }
-
-    /// The same set, with its work cancelled by `progress`.
-    pub fn watched_by(&self, progress: Arc<Progress>) -> Self {
-        Self { progress, ..self.clone() }
     }
 
     fn total(&self, weight: impl Fn(&automaton::End) -> u32) -> Count {
@@ -176,15 +141,14 @@ impl TraceSet {
     fn finite(&self) -> Answer<&Automaton> {
         self.is_finite()
             .then_some(&*self.automaton)
-            .ok_or_else(|| Diagnostics::plain("the set is infinite: bound its length first"))
+            .ok_or_else(|| Error::input("the set is infinite: bound its length first"))
     }
 }
 
-fn check_work(work: usize, most: usize, progress: &Progress) -> Answer<()> {
-    if progress.is_cancelled() {
-        Err(Diagnostics::plain("cancelled"))
-    } else if work > most {
-        Err(Diagnostics::plain(format!("this takes over {} steps to work out; narrow the set first", grouped(most))))
+fn check_work(work: usize, most: usize) -> Answer<()> {
+    budget::checkpoint();
+    if work > most {
+        Err(Error::TooLarge(format!("this takes over {} steps to work out; narrow the set first", grouped(most))))
     } else {
         Ok(())
     }

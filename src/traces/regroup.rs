@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 
 use super::{Answer, Trace};
-use crate::engine::{Culprit, Ending, EventId, EventTest, Kind, Program};
-use crate::explore::{Count, Exploration, Group, GroupKey, Progress, path_counts};
+use crate::engine::{Culprit, Ending, EventId, EventTest, GroupName, Kind, Program};
+use crate::explore::{Count, Exploration, Group, GroupKey, path_counts};
 
 /// Names some violations in a way that outlives a change of configuration. What is left out can be anything, except
 /// that no kind means any defect.
@@ -19,13 +19,15 @@ pub(crate) struct Selector {
     pub event: Option<Option<String>>,
 }
 
+impl From<GroupName> for Selector {
+    fn from(name: GroupName) -> Self {
+        Self { kind: Some(name.kind), culprit: Some(name.scenario), event: Some(name.event) }
+    }
+}
+
 impl Selector {
     pub fn of_group(key: GroupKey, program: &Program) -> Self {
-        Self {
-            kind: Some(key.kind),
-            culprit: Some(key.scenario_name(program).map(str::to_owned)),
-            event: Some(key.event_name(program)),
-        }
+        key.name(program).into()
     }
 
     /// Reports the names and patterns that the program lacks.
@@ -91,7 +93,7 @@ impl Compiled {
     fn takes(&self, kind: Kind, instance: Option<usize>, event: Option<impl Fn(&EventTest) -> bool>) -> bool {
         let by_instance = match (&self.instances, instance) {
             (None, _) | (Some(None), None) => true,
-            (Some(Some(wanted)), Some(instance)) => wanted.contains(&instance),
+            (Some(Some(wanted)), Some(instance)) => wanted.binary_search(&instance).is_ok(),
             _ => false,
         };
         let by_event = match (&self.event, event) {
@@ -124,11 +126,11 @@ impl Matcher<'_> {
 
     fn touches(&self, key: GroupKey) -> bool {
         let passes = key.event.map(|event| move |test: &EventTest| test.could_match(event));
-        let of_scenario = |&instance: &usize| Some(self.program.instances[instance].scenario) == key.scenario;
-        let mut instances = (0..self.program.instances.len())
-            .filter(of_scenario)
-            .map(Some)
-            .chain(key.scenario.is_none().then_some(None));
+        // Instances are in the order of their scenarios.
+        let [first, end] = [0, 1].map(|after| {
+            self.program.instances.partition_point(|it| key.scenario.is_some_and(|wanted| it.scenario < wanted + after))
+        });
+        let mut instances = (first..end).map(Some).chain(key.scenario.is_none().then_some(None));
         instances.any(|instance| self.selectors.iter().any(|selector| selector.takes(key.kind, instance, passes)))
     }
 }
@@ -190,7 +192,7 @@ pub(crate) fn regroup(exploration: &Exploration, by: GroupBy) -> Vec<Row> {
     for key in graph.exits().flat_map(|(_, event, ending)| keys_of(ending, event).into_keys()) {
         tallies.entry(key).or_default().0 += 1;
     }
-    path_counts(graph, &Progress::default(), |state, runs| {
+    path_counts(graph, |state, runs| {
         for (key, violated) in graph.exits_of(state).flat_map(|(event, ending)| keys_of(ending, event)) {
             let (uncounted, traces, violations) = tallies.entry(key).or_default();
             (*uncounted, *traces, *violations) = (*uncounted - 1, &*traces + runs, &*violations + runs * violated);

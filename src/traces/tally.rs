@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::automaton::{Edge, NodeId};
 use super::{Answer, TraceSet, check_work};
+use crate::budget::Checked;
 use crate::engine::EventId;
 
 /// The automaton's states, numbered. Its steps depend on the event alone, so each is worked out once.
@@ -53,11 +54,12 @@ impl TraceSet {
                 memory == kept
             });
             work += here.len() * automaton.edges_of(node).len();
-            check_work(work + 20 * memories.known.len(), most_work, &self.progress)?;
-            here.iter().for_each(|(memory, paths)| visit(node, *memory, paths));
+            check_work(work + 20 * memories.known.len(), most_work)?;
+            here.iter().checked().for_each(|(memory, paths)| visit(node, *memory, paths));
             for edge in automaton.edges_of(node) {
-                arriving[edge.target as usize]
-                    .extend(here.iter().map(|(memory, paths)| (memories.after(*memory, edge), paths.clone())));
+                arriving[edge.target as usize].extend(
+                    here.iter().checked().map(|(memory, paths)| (memories.after(*memory, edge), paths.clone())),
+                );
             }
         }
         Ok(())
@@ -73,7 +75,7 @@ impl TraceSet {
         let mut memories = Memories::new(start, step);
         let mut totals: std::collections::BTreeMap<u32, BigUint> = Default::default();
         if let Some(logged) = self.logged() {
-            let ends = logged.memories(&mut memories, most_work, &self.progress)?;
+            let ends = logged.memories(&mut memories, most_work)?;
             ends.into_iter().for_each(|(_, memory)| *totals.entry(memory).or_default() += 1_u8);
         }
         self.sweep(&mut memories, most_work, |node, memory, paths| {

@@ -6,9 +6,10 @@ use super::breakpoints::Stops;
 use super::timeline::Timeline;
 use crate::app::message::Message;
 use crate::app::worker::{Same, Workers};
+use crate::budget::Budget;
 use crate::engine::{EventId, Program};
+use crate::explore::Exploration;
 use crate::explore::play::{Adversary, Horizon, Player, Strategy, SystemPlayer};
-use crate::explore::{Exploration, Progress};
 use crate::spec::Side;
 
 /// One command plays no more events than this, so that an endless run cannot fill the memory.
@@ -62,7 +63,7 @@ pub(in crate::app) struct Driver {
     /// Kept from one command to the next, so that a seed gives one stream of choices.
     player: Option<(Cast, Arc<Mutex<Player>>)>,
     /// The number of the play that a worker is busy with.
-    pub busy: Option<(u64, Arc<Progress>)>,
+    pub busy: Option<(u64, Budget)>,
     /// Steps asked for while the worker was busy.
     pub queued: usize,
     /// While playing, the time at which the next event is due.
@@ -71,7 +72,7 @@ pub(in crate::app) struct Driver {
 
 impl Driver {
     pub fn stop(&mut self) {
-        self.busy.take().inspect(|(_, progress)| progress.cancel());
+        self.busy.take().inspect(|(_, budget)| budget.cancel());
         (self.queued, self.playing) = (0, None);
     }
 
@@ -130,16 +131,18 @@ impl Driver {
         goal: Goal,
     ) {
         let (Some((_, player)), Some(start)) = (&self.player, timeline.state().cloned()) else { return };
-        let (player, progress) = (player.clone(), Arc::<Progress>::default());
-        self.busy = Some((ticket, progress.clone()));
+        let (player, budget) = (player.clone(), Budget::default());
+        self.busy = Some((ticket, budget.clone()));
         workers.spawn(move |workers| {
             let mut player = player.lock().unwrap_or_else(PoisonError::into_inner);
             let (mut before, mut hit) = (start.clone(), None);
             let hopeless = player.hopeless;
-            let run = player.play(start, &progress, |state, played, enabled| {
-                hit = played.last().and_then(|&event| stops.hit(&before, event, state));
-                before.clone_from(state);
-                hit.is_none() && !goal.is_reached(&program, played.len(), enabled.iter().copied())
+            let run = budget.enter(|| {
+                player.play(start, |state, played, enabled| {
+                    hit = played.last().and_then(|&event| stops.hit(&before, event, state));
+                    before.clone_from(state);
+                    hit.is_none() && !goal.is_reached(&program, played.len(), enabled.iter().copied())
+                })
             });
             let was_hopeless = player.hopeless > hopeless;
             workers.send(Message::Played { ticket, run, hit });

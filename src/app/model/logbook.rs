@@ -8,7 +8,6 @@ use indexmap::IndexMap;
 
 use crate::app::worker::{Job, Same};
 use crate::engine::{Kind, Program};
-use crate::explore::Progress;
 use crate::formats::log::LogFormat;
 use crate::formats::workspace::LogSource;
 use crate::logs::{Judge, Judgement, Log, ReplayOptions, Verdict};
@@ -59,8 +58,8 @@ impl Logbook {
         }
     }
 
-    pub fn read(path: &Path, progress: &Progress) -> Result<Arc<Log>, Diagnostics> {
-        LogFormat::of(path).unwrap_or(LogFormat::Seq).read(path, progress).map(Arc::new)
+    pub fn read(path: &Path) -> Result<Arc<Log>, Diagnostics> {
+        LogFormat::of(path).unwrap_or(LogFormat::Seq).read(path).map(Arc::new)
     }
 
     pub fn log(&self) -> Option<&Arc<Log>> {
@@ -73,12 +72,7 @@ impl Logbook {
 }
 
 impl Verdicts {
-    pub fn of(
-        log: &Log,
-        program: &Arc<Program>,
-        options: ReplayOptions,
-        progress: &Progress,
-    ) -> Result<Self, Diagnostics> {
+    pub fn of(log: &Log, program: &Arc<Program>, options: ReplayOptions) -> Result<Self, Diagnostics> {
         if log.trace_count() > MOST_JUDGED {
             return Err(Diagnostics::plain(format!(
                 "the window judges at most {} traces; use `playout replay`",
@@ -86,10 +80,14 @@ impl Verdicts {
             )));
         }
         let mut judge = Judge::new(program, options)?;
-        let (traces, program) = (judge.judge_all(log, progress)?, judge.program);
+        let (traces, program) = (judge.judge_all(log)?, judge.program);
         let mut groups: IndexMap<String, (Option<Kind>, Vec<u32>)> = IndexMap::new();
         for (trace, (_, failure)) in (0..).zip(&traces).filter_map(|(trace, it)| Some((trace, it.failure.as_ref()?))) {
-            groups.entry(failure.title(&program)).or_insert((failure.kind, Vec::new())).1.push(trace);
+            groups
+                .entry(failure.group(&program).to_string())
+                .or_insert((Some(failure.kind).filter(|&it| it != Kind::NotEnabled), Vec::new()))
+                .1
+                .push(trace);
         }
         let mut by_severity = Vec::from_iter(0..traces.len());
         by_severity.sort_by_cached_key(|&it| (traces[it].verdict(), Reverse(traces[it].severity())));

@@ -111,8 +111,7 @@ impl Model {
         Self {
             document,
             tweaks: Tweaks::default(),
-            // The window also works out each state's prospects, which takes about as much memory again.
-            limits: Limits { states: 20_000_000, bytes: 1 << 30, ..Limits::default() },
+            limits: Limits { states: 20_000_000, memory: 3 << 30, ..Limits::default() },
             broken: None,
             session: None,
             driving: Driving::default(),

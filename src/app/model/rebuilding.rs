@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Baseline, Logbook, Material, NamedSet, Setup, Study, Tweaks};
 use crate::app::worker::Same;
-use crate::explore::{Exploration, Limits, Progress};
+use crate::explore::{Exploration, Limits};
 use crate::formats::workspace::Set;
 use crate::logs::Log;
 use crate::spec::Diagnostics;
@@ -13,19 +13,13 @@ use crate::traces::TraceSet;
 pub(in crate::app) struct Rebuilder {
     setup: Setup,
     limits: Limits,
-    progress: Arc<Progress>,
     explored: Vec<(Tweaks, Arc<Exploration>)>,
     logs: Vec<(std::path::PathBuf, Arc<Log>)>,
 }
 
 impl Rebuilder {
-    pub fn new(
-        setup: Setup,
-        limits: Limits,
-        log: Option<(std::path::PathBuf, Arc<Log>)>,
-        progress: Arc<Progress>,
-    ) -> Self {
-        Self { setup, limits, progress, explored: Vec::new(), logs: Vec::from_iter(log) }
+    pub fn new(setup: Setup, limits: Limits, log: Option<(std::path::PathBuf, Arc<Log>)>) -> Self {
+        Self { setup, limits, explored: Vec::new(), logs: Vec::from_iter(log) }
     }
 
     pub fn named_set(&mut self, name: &str, recipe: &Set) -> Result<NamedSet, Diagnostics> {
@@ -52,7 +46,7 @@ impl Rebuilder {
             exploration: Some(Same(exploration)),
             selection,
         };
-        let studied = study.carry_out(&material, self.progress.clone())?;
+        let studied = study.carry_out(&material)?;
         studied.remaining.into_iter().flatten().try_for_each(|it| it.map(drop)).map_err(Diagnostics::plain)?;
         Ok(studied.set)
     }
@@ -61,7 +55,7 @@ impl Rebuilder {
         if let Some((_, log)) = self.logs.iter().find(|(known, _)| known == path) {
             return Ok(log.clone());
         }
-        let log = Logbook::read(path, &self.progress)?;
+        let log = Logbook::read(path)?;
         self.logs.push((path.to_owned(), log.clone()));
         Ok(log)
     }
@@ -71,7 +65,7 @@ impl Rebuilder {
             return Ok(exploration.clone());
         }
         let program = Setup { tweaks: tweaks.clone(), ..self.setup.clone() }.compile()?;
-        let exploration = Arc::new(Exploration::of(program, &self.limits, &self.progress));
+        let exploration = Arc::new(Exploration::of(program, &self.limits));
         self.explored.push((tweaks.clone(), exploration.clone()));
         Ok(exploration)
     }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{Breakpoint, BreakpointKind, Document, Logbook, Model, Origin, Study, Tweaks};
-use crate::engine::{Acceptance, Config, Kind};
+use crate::engine::{Acceptance, Config, GroupName, Kind};
 use crate::formats::workspace::{self as file, SpecSource, Wanted, Workspace};
 use crate::spec::Diagnostics;
-use crate::traces::{Bound, ChipKind, Selector, SetOperation};
+use crate::traces::{Bound, FilterKind, Selector, SetOperation};
 
 type Loaded<T> = Result<T, Diagnostics>;
 
@@ -118,7 +118,7 @@ impl Tweaks {
         };
         for acceptance in accepted {
             match acceptance {
-                Acceptance::Group { kind, scenario, event } => {
+                Acceptance::Group(GroupName { kind, scenario, event }) => {
                     saved.accepted_groups.push((kind.to_string(), scenario, event))
                 }
                 Acceptance::State(path) => saved.accepted_states.push(path),
@@ -130,14 +130,14 @@ impl Tweaks {
     pub fn loaded(saved: &file::Configuration) -> Loaded<Self> {
         let file::Configuration { constants, enabled, disabled, temporary_scenarios, accepted_groups, accepted_states } =
             saved.clone();
-        let groups = accepted_groups
-            .into_iter()
-            .map(|(kind, scenario, event)| Ok(Acceptance::Group { kind: kind_named(&kind)?, scenario, event }));
+        let groups = accepted_groups.into_iter().map(|(kind, scenario, event)| {
+            Ok(Acceptance::Group(GroupName { kind: kind_named(&kind)?, scenario, event }))
+        });
         let accepted =
             groups.chain(accepted_states.into_iter().map(|path| Ok(Acceptance::State(path)))).collect::<Loaded<_>>()?;
         let (enabled, disabled) = (enabled.into_iter().collect(), disabled.into_iter().collect());
         Ok(Self {
-            config: Config { constants, enabled, disabled, accepted, is_lenient: false },
+            config: Config { constants, enabled, disabled, accepted, ..Config::default() },
             scenarios: temporary_scenarios,
         })
     }
@@ -232,7 +232,7 @@ impl Study {
             chips: saved
                 .filters
                 .iter()
-                .map(|(flag, text, is_on)| Ok((ChipKind::of_flag(flag)?.with(text), *is_on)))
+                .map(|(flag, text, is_on)| Ok((FilterKind::of_flag(flag)?.with(text), *is_on)))
                 .collect::<Loaded<_>>()?,
             bound: match saved.bound {
                 file::Bound::UsualLength => Bound::Length(None),

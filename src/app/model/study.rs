@@ -5,17 +5,17 @@ use std::sync::Arc;
 use super::Verdicts;
 use crate::app::worker::Same;
 use crate::engine::Program;
-use crate::explore::{Count, Exploration, Progress};
+use crate::explore::{Count, Exploration};
 use crate::formats::workspace::Set;
 use crate::logs::{Log, ReplayOptions};
 use crate::spec::Diagnostics;
-use crate::traces::{Bound, Chip, Collection, Selector, SetOperation, TraceSet};
+use crate::traces::{Bound, Collection, Filter, Selector, SetOperation, TraceSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::app) struct Study {
     pub origin: Origin,
     /// Each with whether it is switched on.
-    pub chips: Vec<(Chip, bool)>,
+    pub chips: Vec<(Filter, bool)>,
     pub bound: Bound,
 }
 
@@ -84,27 +84,27 @@ pub(in crate::app) struct Studied {
 }
 
 impl Study {
-    pub fn with(&self, chip: Chip) -> Self {
+    pub fn with(&self, chip: Filter) -> Self {
         let mut study = self.clone();
         study.chips.retain(|(other, _)| *other != chip);
         study.chips.push((chip, true));
         study
     }
 
-    pub fn carry_out(&self, material: &Material, progress: Arc<Progress>) -> Result<Studied, Diagnostics> {
+    pub fn carry_out(&self, material: &Material) -> Result<Studied, Diagnostics> {
         let Material { program: Same(program), exploration, log, selection, named } = material;
         let exploration = || exploration.as_ref().ok_or_else(|| Diagnostics::plain("The search is not done yet."));
         let log = || {
             log.as_ref().map(|(log, options)| (&log.0, *options)).ok_or_else(|| Diagnostics::plain("No log is open."))
         };
-        let collect = |collection| TraceSet::collect(&exploration()?.0, &collection, progress.clone());
+        let collect = |collection| Ok::<_, Diagnostics>(TraceSet::collect(&exploration()?.0, &collection)?);
         let selected = (!selection.is_empty()).then(|| selection.to_vec());
         let mut set = match (self.origin.clone(), &named[..]) {
-            (Origin::Log, _) => TraceSet::of_log(log()?.0, None, progress.clone()),
-            (Origin::LogReplayed, _) => TraceSet::replayed(program, log()?.0, log()?.1, progress.clone())?,
+            (Origin::Log, _) => TraceSet::of_log(log()?.0, None),
+            (Origin::LogReplayed, _) => TraceSet::replayed(program, log()?.0, log()?.1)?,
             (Origin::LogGroup(title), _) => {
-                let group = Verdicts::of(log()?.0, program, log()?.1, &progress)?.groups.swap_remove(&title);
-                TraceSet::of_log(log()?.0, Some(group.map(|(_, traces)| traces).unwrap_or_default()), progress.clone())
+                let group = Verdicts::of(log()?.0, program, log()?.1)?.groups.swap_remove(&title);
+                TraceSet::of_log(log()?.0, Some(group.map(|(_, traces)| traces).unwrap_or_default()))
             }
             (Origin::Failing, _) => {
                 collect(Collection::Violating(selected.unwrap_or_else(|| vec![Selector::default()])))?
@@ -115,12 +115,10 @@ impl Study {
             }
             (Origin::Between { from, to }, _) => collect(Collection::Between { from, to })?,
             (Origin::Random { runs, steps, seed }, _) => {
-                collect(Collection::Random { runs, steps, seed, selectors: selected })?
+                TraceSet::random(program, runs, steps, seed, selected.as_deref())?
             }
-            (Origin::Named(_), [Same(set)]) => set.watched_by(progress.clone()),
-            (Origin::Combined(_, operation, _), [Same(first), Same(second)]) => {
-                first.watched_by(progress.clone()).combine(operation, second)?
-            }
+            (Origin::Named(_), [Same(set)]) => (**set).clone(),
+            (Origin::Combined(_, operation, _), [Same(first), Same(second)]) => first.combine(operation, second)?,
             _ => return Err(Diagnostics::plain("That set has been removed.")),
         };
         let unfiltered = set.count();
@@ -130,7 +128,7 @@ impl Study {
             remaining.push(applied.map(|applied| applied.map(|narrowed| set = narrowed).map(|()| set.count())));
         }
         let was_infinite = !set.is_finite();
-        let set = set.bounded(self.bound)?.watched_by(Arc::default());
+        let set = set.bounded(self.bound)?;
         // This fills the tables that browsing needs, so that the frame does not have to.
         set.beginning_of(&0_u8.into(), 0);
         Ok(Studied {

@@ -11,7 +11,7 @@ use crate::app::worker::{Job, Same};
 use crate::engine::EventId;
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
-use crate::traces::{Alphabet, ChipKind, Class, Common, TraceSet};
+use crate::traces::{Alphabet, Class, Common, FilterKind, TraceSet};
 
 const MOST_CLASSES: usize = 40;
 const MOST_EVENTS: usize = 200;
@@ -29,18 +29,18 @@ pub(super) struct CommonPanel {
 
 impl CommonPanel {
     pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, studied: &Studied) {
-        self.common.ask(shell.workers, Same::of(&studied.set), |set, _| {
+        self.common.ask(shell.workers, Same::of(&studied.set), |set| {
             (set.0.common().unwrap_or_default(), set.0.inert_events())
         });
         self.classes.ask(
             shell.workers,
             (Same::of(&studied.set), self.by_sequence.then(|| self.unordered.clone())),
-            |(set, unordered), progress| {
-                let set = set.0.watched_by(progress);
-                unordered.map_or_else(
+            |(set, unordered)| {
+                let set = set.0;
+                Ok(unordered.map_or_else(
                     || set.complements(MOST_CLASSES),
                     |patterns| set.order_classes(&patterns, MOST_CLASSES),
-                )
+                )?)
             },
         );
         let alphabet = &studied.set.alphabet;
@@ -83,7 +83,9 @@ impl CommonPanel {
                     inert.iter().take(MOST_EVENTS).map(|&event| widgets::short_label_text(alphabet, event)).collect();
                 widgets::caption(ui, names.join(", "));
                 shell.on_click(&ui.button("Hide these events"), || {
-                    Message::Study(shell.model.study.with(ChipKind::Hide.with(alphabet.event_names(inert).join("; "))))
+                    Message::Study(
+                        shell.model.study.with(FilterKind::Hide.with(alphabet.event_names(inert).join("; "))),
+                    )
                 });
             }
         });

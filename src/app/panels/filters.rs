@@ -7,14 +7,14 @@ use crate::app::message::Message;
 use crate::app::model::{Origin, Session, Studied, Study};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::traces::{Alphabet, Bound, ChipKind};
+use crate::traces::{Alphabet, Bound, FilterKind};
 
 const MOST_SUGGESTIONS: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Filters {
     /// The chip being typed.
-    draft: Option<(ChipKind, String)>,
+    draft: Option<(FilterKind, String)>,
     between: [String; 2],
 }
 
@@ -26,7 +26,7 @@ impl Filters {
             self.origin(ui, shell, &mut study);
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                 if widgets::icon_button(ui, &format!("{} Filter", icon::FUNNEL), "Add a filter").clicked() {
-                    self.draft = self.draft.take().xor(Some((ChipKind::With, String::new())));
+                    self.draft = self.draft.take().xor(Some((FilterKind::With, String::new())));
                     self.draft.iter().for_each(|_| widgets::focus_input(ui, "Filter text"));
                 }
                 if let Some(studied) = studied.filter(|_| !study.chips.is_empty()) {
@@ -129,7 +129,7 @@ impl Filters {
                 ui,
                 "Kind of filter",
                 kind,
-                &ChipKind::TABLE.each_ref().map(|info| (info.kind, info.title)),
+                &FilterKind::TABLE.each_ref().map(|info| (info.kind, info.title)),
             );
             is_entered = widgets::input(ui, "Filter text", &kind.info().operand.to_lowercase(), text, f32::INFINITY);
         });

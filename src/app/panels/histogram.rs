@@ -13,11 +13,11 @@ use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::app::worker::{Job, Same};
 use crate::engine::{EventId, Program};
-use crate::explore::{Exploration, Progress};
+use crate::explore::Exploration;
 use crate::formats::csv;
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
-use crate::traces::{Bar, Bound, Chip, Collection, Measure, TraceSet, Weight};
+use crate::traces::{Bar, Bound, Collection, Filter, Measure, TraceSet, Weight};
 
 #[derive(Clone, PartialEq)]
 struct Options {
@@ -36,7 +36,7 @@ enum Subject {
 }
 
 /// The passing runs are put through the same transforms, and not the filters.
-type Question = (Subject, Options, Option<(Same<Exploration>, Vec<Chip>, Bound)>);
+type Question = (Subject, Options, Option<(Same<Exploration>, Vec<Filter>, Bound)>);
 
 pub(super) struct Histogram {
     of_run: bool,
@@ -57,7 +57,7 @@ struct Chart {
 struct Column {
     label: String,
     short: String,
-    chip: Chip,
+    chip: Filter,
     event: Option<EventId>,
     /// Occurrences and traces: for the set, and then for the passing runs if they are shown.
     counts: Vec<[BigUint; 2]>,
@@ -150,17 +150,17 @@ impl Histogram {
     }
 }
 
-fn chart((subject, options, passing): Question, progress: Arc<Progress>) -> Result<Chart, Diagnostics> {
+fn chart((subject, options, passing): Question) -> Result<Chart, Diagnostics> {
     let set = match subject {
-        Subject::Set(set) => set.0.watched_by(progress.clone()),
-        Subject::Run(program, events) => TraceSet::single(&program.0, &events, progress.clone()),
+        Subject::Set(set) => (*set.0).clone(),
+        Subject::Run(program, events) => TraceSet::single(&program.0, &events),
     };
     let measure = options.measure;
     let label = |bar: &Bar| widgets::pretty(&set.bar_label(measure, bar));
     let mut bars = set.histogram(measure)?;
     let passing = passing.filter(|(exploration, ..)| set.alphabet.is_that_of(exploration.0.program())).map(
         |(exploration, transforms, bound)| {
-            let runs = TraceSet::collect(&exploration.0, &Collection::Passing, progress)?.bounded(bound)?;
+            let runs = TraceSet::collect(&exploration.0, &Collection::Passing)?.bounded(bound)?;
             let runs = transforms.iter().fold(runs, |runs, chip| runs.apply(chip).unwrap_or(runs));
             runs.histogram(measure).map(|bars| (runs, bars))
         },
@@ -180,7 +180,7 @@ fn chart((subject, options, passing): Question, progress: Arc<Progress>) -> Resu
         if let Some((runs, theirs)) = &passing {
             counts.push([
                 theirs.iter().find(|it| is_like(it, &bar)).map(|it| it.occurrences.clone()).unwrap_or_default(),
-                runs.traces_with(measure, &bar)?,
+                runs.traces_with_each(measure, std::slice::from_ref(&bar))?.remove(0),
             ]);
         }
         let subject = set.bar_subject(measure, &bar);
@@ -199,7 +199,7 @@ fn chart((subject, options, passing): Question, progress: Arc<Progress>) -> Resu
         Ok(Column {
             label: label(&bar),
             short,
-            chip: set.chip_for(measure, &bar),
+            chip: set.filter_for(measure, &bar),
             event: bar.events.first().copied().filter(|_| bar.events.len() == 1 && set.logged().is_none()),
             counts,
         })

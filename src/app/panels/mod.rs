@@ -139,16 +139,13 @@ impl Shell<'_> {
 
     /// The answer of some long work. Until it is there, this shows its progress and Cancel.
     fn awaited<'j, K, T>(&self, ui: &mut Ui, job: &'j Job<K, T>) -> Option<&'j T> {
-        if let Some(progress) = job.progress() {
+        if let Some(budget) = job.budget() {
             ui.ctx().request_repaint_after_secs(0.1);
             ui.horizontal(|ui| {
                 if ui.button("Cancel").clicked() {
-                    progress.cancel();
+                    budget.cancel();
                 }
-                ui.weak(format!(
-                    "{}…",
-                    Some(progress.activity()).filter(|it| !it.is_empty()).unwrap_or("Working".to_owned())
-                ));
+                ui.weak(format!("{}…", budget.progress().activity()));
             });
         }
         job.current()

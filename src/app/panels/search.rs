@@ -4,10 +4,10 @@ use egui::{Align, RichText, Ui};
 
 use super::Shell;
 use crate::app::message::Message;
-use crate::app::model::Session;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::explore::{Count, Cut, Exploration, Progress};
+use crate::budget::{Budget, Stop};
+use crate::explore::{Count, Cut, Exploration};
 use crate::text::{counted, grouped};
 
 pub(super) fn limits(ui: &mut Ui, shell: Shell<'_>) {
@@ -25,9 +25,9 @@ pub(super) fn limits(ui: &mut Ui, shell: Shell<'_>) {
             );
         };
         number(ui, &mut limits.states, " states");
-        let mut mebibytes = limits.bytes >> 20;
+        let mut mebibytes = limits.memory >> 20;
         number(ui, &mut mebibytes, " MiB");
-        limits.bytes = mebibytes << 20;
+        limits.memory = mebibytes << 20;
         for (label, unit, usual, is_depth) in
             [("Limit the depth", " events deep", 20, true), ("Limit the time", " seconds", 10, false)]
         {
@@ -47,24 +47,15 @@ pub(super) fn limits(ui: &mut Ui, shell: Shell<'_>) {
     shell.offer(limits, &shell.model.limits, Message::Limit);
 }
 
-pub(super) fn searching(ui: &mut Ui, shell: Shell<'_>, session: &Session, progress: &Progress) {
+pub(super) fn searching(ui: &mut Ui, shell: Shell<'_>, budget: &Budget) {
     ui.ctx().request_repaint_after_secs(0.1);
     ui.horizontal(|ui| {
         shell.on_click(&ui.button("Cancel"), || Message::StopSearch);
-        ui.label(format!(
-            "{} {}…",
-            if progress.is_analysing() { "Analysing" } else { "Exploring" },
-            counted(progress.states(), "state")
-        ));
+        ui.label(format!("{}…", budget.progress().activity()));
     });
-    let sightings = progress.sightings();
-    widgets::caption(
-        ui,
-        format!("{}, and {} so far", counted(progress.transitions(), "transition"), counted(sightings.len(), "group")),
-    );
+    let sightings = budget.progress().findings();
     widgets::rows(ui, "sightings", sightings.len(), None, |ui, at| {
-        let (title, sign) =
-            (widgets::pretty(&sightings[at].title(&session.program)), shell.palette.kind(sightings[at].kind));
+        let (title, sign) = (widgets::pretty(&sightings[at]), shell.palette.kind(crate::engine::Kind::Safety));
         let (_, mut rect) = widgets::row(ui, &title, false, false);
         paint_text(ui, &mut rect, Align::Min, &widgets::chip_text(sign, &title), theme::small(), sign.colour);
     });
@@ -90,7 +81,7 @@ pub(super) fn verdict(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration) 
         if let Some(cut) = graph.cut {
             ui.label(RichText::new(format!("Incomplete: {cut}.")).small().color(palette.blocked));
         }
-        if graph.cut == Some(Cut::Cancelled) {
+        if graph.cut == Some(Cut::Stopped(Stop::Cancelled)) {
             shell.on_click(&ui.button("Search again"), || Message::SearchAgain);
         }
     });

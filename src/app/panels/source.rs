@@ -32,7 +32,7 @@ impl Source {
         let document = &shell.model.document;
         let setup =
             Setup { name: document.name.clone(), text: document.edited.clone(), tweaks: shell.model.tweaks.clone() };
-        self.checked.ask(shell.workers, setup, |setup, _| setup.compile().err());
+        self.checked.ask(shell.workers, setup, |setup| setup.compile().err());
         ui.horizontal(|ui| {
             widgets::caption(ui, &document.name);
             if document.is_dirty() {

@@ -48,10 +48,10 @@ impl Violations {
             widgets::choice(ui, "Grouping", &mut self.by, &options);
         });
         let Some(exploration) = session.exploration() else {
-            return session.search.progress().into_iter().for_each(|progress| searching(ui, shell, session, progress));
+            return session.search.budget().into_iter().for_each(|budget| searching(ui, shell, budget));
         };
         verdict(ui, shell, exploration);
-        self.rows.ask(shell.workers, (Same::of(exploration), self.by), |(it, by), _| {
+        self.rows.ask(shell.workers, (Same::of(exploration), self.by), |(it, by)| {
             (regroup(&it.0, by), Baseline::of(&it.0), warnings(&it.0))
         });
         let Some((rows, now, warnings)) = self.rows.current() else { return };
@@ -232,7 +232,7 @@ fn group(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration, row: &Row, po
     if let Some(group) = own.filter(|group| group.key.scenario.is_some() || group.key.event.is_none()) {
         response.context_menu(|ui| {
             let mut tweaks = shell.model.tweaks.clone();
-            tweaks.config.accepted.insert(group.key.acceptance(exploration.program()));
+            tweaks.config.accepted.insert(crate::engine::Acceptance::Group(group.key.name(exploration.program())));
             shell.on_click(&ui.button("Accept this group, and let runs go on"), || Message::Tweak(tweaks));
         });
     }

@@ -58,7 +58,7 @@ impl WhyPanel {
     ) {
         let program = &session.program;
         widgets::input(ui, "Find an event", "Find an event", &mut self.search, f32::INFINITY);
-        self.found.ask(shell.workers, (Same::of(program), self.search.clone()), |(program, search), _| {
+        self.found.ask(shell.workers, (Same::of(program), self.search.clone()), |(program, search)| {
             program
                 .0
                 .events()

@@ -6,6 +6,7 @@ use crate::app::App;
 use crate::app::message::Tab;
 use crate::app::model::{Baseline, Lookout, Material, Moment, NamedSet, Opponent, Rebuilder, Session, Setup, Stops};
 use crate::app::worker::{Job, Same};
+use crate::budget::{self, Stop};
 use crate::engine::Program;
 use crate::explore::play::{Adversary, Advisor, Assessment, Line, Strategy};
 use crate::explore::{Cut, Exploration, Limits};
@@ -56,7 +57,7 @@ impl App {
             .iter()
             .find(|(other, ..)| *other == setup)
             .map(|(.., exploration)| exploration.program().clone());
-        derived.compiled.ask(&self.workers, setup.clone(), |setup, _| kept.map_or_else(|| setup.compile(), Ok));
+        derived.compiled.ask(&self.workers, setup.clone(), |setup| kept.map_or_else(|| setup.compile(), Ok));
         match derived.compiled.take() {
             None => {}
             Some(Ok(_)) if model.session.as_ref().is_some_and(|session| session.setup == setup) => model.broken = None,
@@ -83,12 +84,17 @@ impl App {
         };
         let (known, program) = (kept.iter().position(is_it), session.program.clone());
         let ready = known.map(|at| kept[at].2.clone());
-        let has_arrived = session.search.ask(&self.workers, model.limits.clone(), |limits, progress| {
-            ready.unwrap_or_else(|| Arc::new(Exploration::of(program, &limits, &progress).with_outlook(&progress)))
+        let has_arrived = session.search.ask(&self.workers, model.limits.clone(), move |limits| {
+            let search =
+                || Exploration::as_far_as_possible(program.clone(), &limits, 0.8).map(Exploration::with_outlook);
+            let explored = || budget::current().narrowed(limits.time, Some(limits.memory)).run(search).flatten();
+            ready.unwrap_or_else(|| {
+                Arc::new(explored().unwrap_or_else(|stop| std::panic::resume_unwind(Box::new(stop))))
+            })
         });
         let Some(exploration) = session.search.current().filter(|_| has_arrived) else { return };
         model.selection.retain(|selector| !Selector::groups(std::slice::from_ref(selector), exploration).is_empty());
-        if exploration.graph.cut != Some(Cut::Cancelled) {
+        if exploration.graph.cut != Some(Cut::Stopped(Stop::Cancelled)) {
             known.map(|at| kept.remove(at));
             kept.insert(0, (session.setup.clone(), model.limits.clone(), exploration.clone()));
             let totals = kept.iter().scan(0, |total, (.., it)| {
@@ -108,7 +114,7 @@ impl App {
         match target {
             None => session.adversary = Job::default(),
             Some(target) => {
-                _ = session.adversary.ask(&self.workers, target, |(exploration, key), _| {
+                _ = session.adversary.ask(&self.workers, target, |(exploration, key)| {
                     let group = exploration.0.groups.iter().find(|group| group.key == key)?;
                     Some(Arc::new(Adversary::new(exploration.0.clone(), group)))
                 })
@@ -125,15 +131,13 @@ impl App {
             }
         };
         let for_ratings = advisor(session.program.clone());
-        session.advice.ask(&self.workers, lookout.clone(), move |lookout, progress| {
-            for_ratings(&lookout).assess(&lookout.0, &progress)
-        });
+        session.advice.ask(&self.workers, lookout.clone(), move |lookout| for_ratings(&lookout).assess(&lookout.0));
 
         let Some(assessment) = derived.wanted_line else { return derived.line = Job::default() };
         let for_line = advisor(session.program.clone());
-        derived.line.ask(&self.workers, (lookout, assessment), move |(lookout, it), progress| {
-            for_line(&lookout).line(&lookout.0, it, &progress)
-        });
+        derived
+            .line
+            .ask(&self.workers, (lookout, assessment), move |(lookout, it)| for_line(&lookout).line(&lookout.0, it));
         if let Some(line) = derived.line.take() {
             let timeline = &mut session.timeline;
             timeline.open(&[&timeline.branch().events[..timeline.cursor], &line].concat(), None, timeline.cursor);
@@ -156,8 +160,8 @@ impl App {
         let log = model.log.as_ref().and_then(|it| Some((it.path.clone(), it.log()?.clone())));
         let (setup, limits, sets, configurations) =
             (model.setup(), model.limits.clone(), model.pending.sets.clone(), model.configurations.clone());
-        self.derived.rebuilt.ask(&self.workers, (), move |(), progress| {
-            let mut rebuilder = Rebuilder::new(setup, limits, log, progress);
+        self.derived.rebuilt.ask(&self.workers, (), move |()| {
+            let mut rebuilder = Rebuilder::new(setup, limits, log);
             let failure = |name, cause: Diagnostics| {
                 Diagnostics::plain(format!("The set `{name}` is kept, but cannot be shown: {}", cause.headline()))
             };
@@ -201,8 +205,8 @@ impl App {
         if material.exploration.is_none() && material.log.is_none() {
             return session.studied = Job::default();
         }
-        session.studied.ask(&self.workers, (material, model.study.clone()), |(material, study), progress| {
-            study.carry_out(&material, progress)
-        });
+        session
+            .studied
+            .ask(&self.workers, (material, model.study.clone()), |(material, study)| study.carry_out(&material));
     }
 }

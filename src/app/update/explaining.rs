@@ -20,19 +20,15 @@ impl App {
             None => explained.defect = Job::default(),
             Some(exploration) => {
                 let question = (Same::of(exploration), model.selection.clone());
-                explained.defect.ask(&self.workers, question, |(it, selection), progress| {
-                    Defect::of(&it.0, &selection, &progress).map(Arc::new)
-                });
+                explained
+                    .defect
+                    .ask(&self.workers, question, |(it, selection)| Defect::of(&it.0, &selection).map(Arc::new));
             }
         }
         let defect = explained.defect().cloned();
         match &defect {
             None => explained.suspects = Job::default(),
-            Some(defect) => {
-                _ = explained
-                    .suspects
-                    .ask(&self.workers, Same::of(defect), |it, progress| Arc::new(it.0.suspects(&progress)))
-            }
+            Some(defect) => _ = explained.suspects.ask(&self.workers, Same::of(defect), |it| Arc::new(it.0.suspects())),
         }
         explained.own_run.take_if(|(revision, _)| *revision != timeline.revision);
         let (_, own_run) = explained.own_run.get_or_insert_with(|| {
@@ -44,7 +40,7 @@ impl App {
         explained.run = own_run.clone().or_else(|| defect.as_ref().map(|it| Arc::new(it.examples[0].clone())));
         let Some(run) = explained.run.clone() else { return explained.account = Job::default() };
         let keys = defect.map(|it| it.keys.clone()).unwrap_or_default();
-        explained.account.ask(&self.workers, (run, keys), move |(run, keys), _| Slice::account(&program, &run, &keys));
+        explained.account.ask(&self.workers, (run, keys), move |(run, keys)| Slice::account(&program, &run, &keys));
     }
 
     pub(super) fn try_repair(&mut self, description: String, text: &str) {

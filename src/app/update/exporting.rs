@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use crate::app::message::{Message, Writer};
 use crate::app::model::Purpose;
 use crate::app::{App, panels};
-use crate::explain::{Budget, Defect};
+use crate::explain::{Allowance, Defect};
 use crate::explore::Graph;
 use crate::formats::log::{Export, LogFormat};
 use crate::formats::{html, write_file};
@@ -43,9 +42,9 @@ impl App {
         let (selection, workers) = (self.model.selection.clone(), self.workers.clone());
         let write = move |out: &mut dyn Write| {
             workers.send(Message::Notice("Working out the findings…".to_owned()));
-            let progress = Arc::default();
-            let explained = Defect::of(&exploration, &selection, &progress)
-                .map(|it| (it.titles(), it.explain(Budget::default(), &progress)));
+
+            let explained =
+                Defect::of(&exploration, &selection).map(|it| (it.titles(), it.explain(Allowance::default())));
             html::write_report(out, &exploration, explained.as_ref().map(|(titles, it)| (&titles[..], it)))
         };
         self.export("-findings.html", Box::new(write));

@@ -13,12 +13,12 @@ const LONGEST_RUN: usize = 1_000_000;
 impl App {
     pub(super) fn judge_log(&mut self) {
         let Some(logbook) = &mut self.model.log else { return };
-        logbook.contents.ask(&self.workers, logbook.path.clone(), |path, progress| Logbook::read(&path, &progress));
+        logbook.contents.ask(&self.workers, logbook.path.clone(), |path| Logbook::read(&path));
         let Some((log, session)) = logbook.log().zip(self.model.session.as_ref()) else { return };
         let hearing = (Same::of(log), Same::of(&session.program), logbook.options);
-        logbook.verdicts.ask(&self.workers, hearing, |(log, program, options), progress| {
-            Verdicts::of(&log.0, &program.0, options, &progress)
-        });
+        logbook
+            .verdicts
+            .ask(&self.workers, hearing, |(log, program, options)| Verdicts::of(&log.0, &program.0, options));
     }
 
     pub(super) fn close_log(&mut self) {

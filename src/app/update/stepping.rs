@@ -76,10 +76,10 @@ impl App {
 
     pub(super) fn played(&mut self, ticket: u64, run: &Run, hit: Option<String>) {
         let Some(session) = &mut self.model.session else { return };
-        let Some((_, progress)) = session.driver.busy.take_if(|(expected, _)| *expected == ticket) else { return };
+        let Some((_, budget)) = session.driver.busy.take_if(|(expected, _)| *expected == ticket) else { return };
         run.events.iter().for_each(|&event| _ = session.timeline.take(event));
         let reason = match run.events.len() {
-            _ if run.end != End::Stopped || progress.is_cancelled() => Some(None),
+            _ if run.end != End::Stopped || budget.stop().is_some() => Some(None),
             _ if hit.is_some() => Some(hit),
             0 => Some(Some("It is your turn: click an event.".to_owned())),
             LONGEST_PLAY => Some(Some(format!(
@@ -101,7 +101,7 @@ impl App {
             return;
         };
         // The worker hands in what it has played so far.
-        busy.iter().for_each(|(_, progress)| progress.cancel());
+        busy.iter().for_each(|(_, budget)| budget.cancel());
         *playing = (playing.is_none() && busy.is_none()).then_some(now);
     }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::budget;
 use crate::engine::{EventId, Program, State, Stepper};
-use crate::explore::Progress;
 use crate::spec::Side;
 
 /// Past this many edges, the graph is dropped before the next decision.
@@ -39,18 +39,19 @@ pub(super) enum System {
     Helps,
 }
 
-/// The search ran out of its budget, or was cancelled.
+/// The search has looked at as many edges as it may.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GaveUp;
 
-pub(super) struct Budget<'a> {
+/// The edges that a question may still look at.
+pub(super) struct Effort {
     pub edges: usize,
-    pub progress: &'a Progress,
 }
 
-impl Budget<'_> {
+impl Effort {
     fn spend(&mut self, edges: usize) -> Result<(), GaveUp> {
-        self.edges = self.edges.checked_sub(edges).filter(|_| !self.progress.is_cancelled()).ok_or(GaveUp)?;
+        budget::checkpoint();
+        self.edges = self.edges.checked_sub(edges).ok_or(GaveUp)?;
         Ok(())
     }
 }
@@ -139,21 +140,21 @@ impl Lookahead {
         node: NodeId,
         depth: u32,
         system: System,
-        budget: &mut Budget<'_>,
+        effort: &mut Effort,
     ) -> Result<Option<u32>, GaveUp> {
-        if !self.falls(node, depth, system, budget)? {
+        if !self.falls(node, depth, system, effort)? {
             return Ok(None);
         }
         let (mut low, mut high) = (0, depth);
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if self.falls(node, middle, system, budget)? { (low, middle) } else { (middle + 1, high) };
+            (low, high) = if self.falls(node, middle, system, effort)? { (low, middle) } else { (middle + 1, high) };
         }
         Ok(Some(low))
     }
 
     /// Whether a defect comes within `depth` events: an and/or search that stops at the first move that decides.
-    fn falls(&mut self, root: NodeId, depth: u32, system: System, budget: &mut Budget<'_>) -> Result<bool, GaveUp> {
+    fn falls(&mut self, root: NodeId, depth: u32, system: System, effort: &mut Effort) -> Result<bool, GaveUp> {
         struct Frame {
             node: NodeId,
             depth: u32,
@@ -163,11 +164,11 @@ impl Lookahead {
         let mut frames = vec![Frame { node: root, depth, at: 0, has_escape: false }];
         let mut answer = false;
         while let Some(frame) = frames.last_mut() {
-            let moves = self.paid_moves(frame.node, budget)?;
+            let moves = self.paid_moves(frame.node, effort)?;
             let mut verdict = self.known(frame.node, frame.depth, system);
             let mut deeper = None;
             while verdict.is_none() && deeper.is_none() {
-                budget.spend(1)?;
+                effort.spend(1)?;
                 let Some(step) = moves.get(frame.at) else {
                     let resists = system == System::Resists && moves.iter().any(|step| step.by_system);
                     verdict = Some(resists && !frame.has_escape);
@@ -216,12 +217,12 @@ impl Lookahead {
     }
 
     /// The length of some reaction of the system that ends, and without a defect, if there is one.
-    pub fn reaction(&mut self, root: NodeId, budget: &mut Budget<'_>) -> Result<Option<u32>, GaveUp> {
+    pub fn reaction(&mut self, root: NodeId, effort: &mut Effort) -> Result<Option<u32>, GaveUp> {
         let mut parents = FxHashMap::from_iter([(root, None)]);
         let mut open = VecDeque::from([root]);
         while let Some(node) = if parents.len() < BROAD { open.pop_front() } else { open.pop_back() } {
-            let moves = self.paid_moves(node, budget)?;
-            budget.spend(1)?;
+            let moves = self.paid_moves(node, effort)?;
+            effort.spend(1)?;
             let length = match self.nodes[node].rest {
                 Rest::Within(length) => length,
                 Rest::Never => continue,
@@ -249,12 +250,12 @@ impl Lookahead {
     }
 
     /// A shortest reaction of the system that ends in a defect, if there is one.
-    pub fn failing_reaction(&mut self, root: NodeId, budget: &mut Budget<'_>) -> Result<Option<Vec<EventId>>, GaveUp> {
+    pub fn failing_reaction(&mut self, root: NodeId, effort: &mut Effort) -> Result<Option<Vec<EventId>>, GaveUp> {
         let mut parents = FxHashMap::from_iter([(root, None)]);
         let mut open = VecDeque::from([root]);
         while let Some(node) = open.pop_front() {
-            let moves = self.paid_moves(node, budget)?;
-            budget.spend(moves.len())?;
+            let moves = self.paid_moves(node, effort)?;
+            effort.spend(moves.len())?;
             let fatal = moves.iter().find(|step| step.by_system && step.next == Next::Defect);
             if fatal.is_some() || self.nodes[node].is_defect {
                 let nodes: Vec<NodeId> = std::iter::successors(Some(node), |node| parents[node]).collect();
@@ -290,10 +291,10 @@ impl Lookahead {
         }
     }
 
-    fn paid_moves(&mut self, node: NodeId, budget: &mut Budget<'_>) -> Result<Arc<[Move]>, GaveUp> {
+    fn paid_moves(&mut self, node: NodeId, effort: &mut Effort) -> Result<Arc<[Move]>, GaveUp> {
         let before = self.edge_count;
         let moves = self.moves(node);
-        budget.spend(self.edge_count - before)?;
+        effort.spend(self.edge_count - before)?;
         Ok(moves)
     }
 }

@@ -14,7 +14,8 @@ use rustc_hash::FxHashSet;
 pub(crate) use adversary::Adversary;
 pub(crate) use advice::{Advisor, Assessment, Line, Rating};
 
-use super::{Exploration, Progress};
+use super::Exploration;
+use crate::budget;
 use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper};
 use crate::spec::Side;
 
@@ -113,42 +114,42 @@ impl Player {
     }
 
     /// Plays from the start, for at most `steps` events.
-    pub fn run(&mut self, steps: usize, progress: &Progress) -> Run {
+    pub fn run(&mut self, steps: usize) -> Run {
         match self.program.start().outcome {
             Outcome::Ended(ending) => Run { events: Vec::new(), end: End::Violation(ending) },
-            Outcome::State(start) => self.play(start, progress, |_, played, _| played.len() < steps),
+            Outcome::State(start) => self.play(start, |_, played, _| played.len() < steps),
         }
     }
 
     /// Plays until the run ends or `goes_on`, given the state, the events so far and those enabled, says no.
-    pub fn play(
-        &mut self,
-        mut state: State,
-        progress: &Progress,
-        mut goes_on: impl FnMut(&State, &[EventId], &[EventId]) -> bool,
-    ) -> Run {
+    /// If the work is stopped, it gives the events so far.
+    pub fn play(&mut self, mut state: State, mut goes_on: impl FnMut(&State, &[EventId], &[EventId]) -> bool) -> Run {
         let mut events = Vec::new();
-        let end = loop {
-            let look = self.stepper.look(&state);
-            if look.events.is_empty() {
-                break look.dead_end.clone().map_or(End::Finished, End::Violation);
+        let end = budget::attempt(|| {
+            loop {
+                budget::checkpoint();
+                let look = self.stepper.look(&state);
+                if look.events.is_empty() {
+                    break look.dead_end.clone().map_or(End::Finished, End::Violation);
+                }
+                let enabled = look.events.clone();
+                if !goes_on(&state, &events, &enabled) {
+                    break End::Stopped;
+                }
+                let Some(event) = self.choose(&state, &enabled) else { break End::Stopped };
+                let outcome = self.stepper.step(&state, event).expect("the event was chosen among the enabled ones");
+                events.push(event);
+                match outcome {
+                    Outcome::State(next) => state = next,
+                    Outcome::Ended(ending) => break End::Violation(ending),
+                }
             }
-            let enabled = look.events.clone();
-            if progress.is_cancelled() || !goes_on(&state, &events, &enabled) {
-                break End::Stopped;
-            }
-            let Some(event) = self.choose(&state, &enabled, progress) else { break End::Stopped };
-            events.push(event);
-            match self.stepper.step(&state, event).expect("the event was chosen among the enabled ones") {
-                Outcome::State(next) => state = next,
-                Outcome::Ended(ending) => break End::Violation(ending),
-            }
-        };
-        Run { events, end }
+        });
+        Run { events, end: end.unwrap_or(End::Stopped) }
     }
 
     /// Where both sides have events, the environment cuts in or leaves the move to the system.
-    fn choose(&mut self, state: &State, enabled: &[EventId], progress: &Progress) -> Option<EventId> {
+    fn choose(&mut self, state: &State, enabled: &[EventId]) -> Option<EventId> {
         let side = |event: &EventId| self.program.side(*event);
         let playable: Vec<EventId> = enabled.iter().copied().filter(|event| Some(side(event)) != self.user).collect();
         let chance = *self.random.choice(&playable)?;
@@ -158,10 +159,10 @@ impl Player {
             return Some(pick);
         }
         let own: Vec<EventId> = playable.into_iter().filter(|event| side(event) == Side::System).collect();
-        (!own.is_empty()).then(|| self.choose_for_system(state, &own, progress))
+        (!own.is_empty()).then(|| self.choose_for_system(state, &own))
     }
 
-    pub fn choose_for_system(&mut self, state: &State, own: &[EventId], progress: &Progress) -> EventId {
+    pub fn choose_for_system(&mut self, state: &State, own: &[EventId]) -> EventId {
         match &mut self.system {
             SystemPlayer::First => own[0],
             SystemPlayer::Random => own[self.random.usize(..own.len())],
@@ -169,7 +170,7 @@ impl Player {
                 let mut shuffled = own.to_vec();
                 self.random.shuffle(&mut shuffled);
                 self.visited.insert(state.clone());
-                let best = advisor.choose(state, &shuffled, &self.visited, progress);
+                let best = advisor.choose(state, &shuffled, &self.visited);
                 self.hopeless += usize::from(matches!(best.rating, Rating::Doomed(_)));
                 self.unproven += usize::from(best.rating == Rating::Unknown);
                 best.event

@@ -5,10 +5,8 @@ use crate::testing::{configured, example, explore, program, small_explorations};
 
 fn runs(program: &Arc<Program>, strategy: Strategy, count: u64) -> Vec<Run> {
     let exploration = (strategy == Strategy::Smart(Horizon::All)).then(|| explore(program));
-    let run = |seed| {
-        Player::new(program.clone(), SystemPlayer::new(program, strategy, exploration.clone()), seed)
-            .run(60, &Progress::default())
-    };
+    let run =
+        |seed| Player::new(program.clone(), SystemPlayer::new(program, strategy, exploration.clone()), seed).run(60);
     (0..count).map(run).collect()
 }
 
@@ -29,7 +27,6 @@ fn smart_play_out_avoids_the_deadlocks_that_random_play_out_meets() {
 
 #[test]
 fn ratings_and_their_lines_agree_with_minimax() {
-    let progress = Progress::default();
     let mut seen = [0; 3];
     for (text, exploration) in small_explorations(500, 60) {
         let Some(model) = Model::of(exploration.program()) else { continue };
@@ -41,9 +38,7 @@ fn ratings_and_their_lines_agree_with_minimax() {
             let possible = model.falls(depth - 1, false);
             let mut advisor = Advisor::new(exploration.program().clone(), horizon, Some(exploration.clone()));
             for (state, situation) in model.situations.iter().enumerate() {
-                for (assessment, arrow) in
-                    advisor.assess(&situation.state, &progress).into_iter().zip(&model.arrows[state])
-                {
+                for (assessment, arrow) in advisor.assess(&situation.state).into_iter().zip(&model.arrows[state]) {
                     let expected = match forced[..depth].iter().position(|falls| arrow.falls(falls)) {
                         Some(after) => Rating::Doomed(Some(after as u32 + 1)),
                         None if arrow.falls(&possible) => Rating::Risky,
@@ -54,7 +49,7 @@ fn ratings_and_their_lines_agree_with_minimax() {
                         (arrow.event, expected),
                         "{horizon:?} in {state} of {text}"
                     );
-                    let line = advisor.line(&situation.state, assessment, &progress);
+                    let line = advisor.line(&situation.state, assessment);
                     let fails = model.follow(state, &line).last().unwrap().1.falls(&forced[0]);
                     assert!(
                         line.len() <= depth && fails == (expected != Rating::Safe),
@@ -74,7 +69,6 @@ fn ratings_and_their_lines_agree_with_minimax() {
 
 #[test]
 fn choices_are_as_good_as_any() {
-    let progress = Progress::default();
     for (text, exploration) in small_explorations(500, 60) {
         let program = exploration.program();
         let Some(model) = Model::of(program) else { continue };
@@ -85,11 +79,8 @@ fn choices_are_as_good_as_any() {
         for (situation, arrows) in model.situations.iter().zip(&model.arrows) {
             let own: Vec<&Arrow> = arrows.iter().filter(|arrow| program.side(arrow.event) == Side::System).collect();
             if let Some(best) = own.iter().map(holds_out).max() {
-                let chosen = player.choose_for_system(
-                    &situation.state,
-                    &own.iter().map(|it| it.event).collect::<Vec<_>>(),
-                    &progress,
-                );
+                let chosen =
+                    player.choose_for_system(&situation.state, &own.iter().map(|it| it.event).collect::<Vec<_>>());
                 assert_eq!(own.iter().find(|arrow| arrow.event == chosen).map(holds_out), Some(best), "{text}");
             }
         }
@@ -98,7 +89,6 @@ fn choices_are_as_good_as_any() {
 
 #[test]
 fn a_superstep_ends_well_whenever_it_can() {
-    let progress = Progress::default();
     let mut reactions = 0;
     for (text, exploration) in small_explorations(1000, 60) {
         let program = exploration.program();
@@ -110,7 +100,7 @@ fn a_superstep_ends_well_whenever_it_can() {
         let reach = model.reach(|_, arrow| program.side(arrow.event) == Side::System);
         let mut advisor = Advisor::new(program.clone(), Horizon::Superstep, None);
         for (first, situation) in model.situations.iter().enumerate() {
-            for (assessment, arrow) in advisor.assess(&situation.state, &progress).iter().zip(&model.arrows[first]) {
+            for (assessment, arrow) in advisor.assess(&situation.state).iter().zip(&model.arrows[first]) {
                 let ends_well = arrow
                     .target
                     .as_ref()
@@ -124,7 +114,7 @@ fn a_superstep_ends_well_whenever_it_can() {
                 Player::new(program.clone(), SystemPlayer::new(program, Strategy::Smart(Horizon::Superstep), None), 2);
             let take = |&state: &usize| {
                 let event = (!is_rest(&state))
-                    .then(|| player.choose_for_system(&model.situations[state].state, &own(state), &progress))?;
+                    .then(|| player.choose_for_system(&model.situations[state].state, &own(state)))?;
                 Some(model.follow(state, &[event])[0].1.target.clone().unwrap_or_else(|_| panic!("{text}")))
             };
             assert!(is_rest(&std::iter::successors(Some(first), take).take(5000).last().unwrap()), "{text}");
@@ -166,7 +156,7 @@ fn the_adversary_reaches_a_forced_group_whatever_the_system_does() {
         assert_eq!(adversary.reach_from(0), Some((group.example.len() as u32, true)));
         let mut player = Player::new(exploration.program().clone(), SystemPlayer::Random, 3);
         player.adversary = Some(adversary);
-        let run = player.run(100, &Progress::default());
+        let run = player.run(100);
         assert_eq!((run.events.len(), run.events.last().copied()), (group.example.len(), group.key.event));
     }
 }

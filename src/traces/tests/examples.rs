@@ -5,7 +5,7 @@ use crate::engine::{Config, Program};
 use crate::testing::{configured, example, explore, program};
 
 fn failing(program: &Arc<Program>) -> TraceSet {
-    TraceSet::collect(&explore(program), &Collection::Violating(vec![Selector::default()]), Arc::default()).unwrap()
+    TraceSet::collect(&explore(program), &Collection::Violating(vec![Selector::default()])).unwrap()
 }
 
 #[test]
@@ -15,7 +15,7 @@ fn a_filter_can_make_an_infinite_set_finite_and_exact() {
         (set.count(), set.bounded(Bound::Length(None)).unwrap().caveats),
         (Count::Infinite, vec![Caveat::Bounded(11)])
     );
-    let direct = set.apply(&ChipKind::Without.with("put")).unwrap();
+    let direct = set.apply(&FilterKind::Without.with("put")).unwrap();
     assert_eq!((direct.count(), direct.exactness()), (Count::Exact(6_u8.into()), "exact"));
 }
 

@@ -3,8 +3,8 @@ use crate::testing::log_of;
 
 #[test]
 fn a_log_gives_the_answers_of_the_set_that_it_was_written_from() {
-    use ChipKind::*;
-    let chips = [
+    use FilterKind::*;
+    let filters = [
         With.with("put(1); e"),
         Without.with("a"),
         InOrder.with("a; *"),
@@ -18,7 +18,7 @@ fn a_log_gives_the_answers_of_the_set_that_it_was_written_from() {
     for_each_case(|case| {
         let texts: Vec<String> =
             case.failing.iter().map(|run| case.model.program.event_names(&run.events()).join(";")).collect();
-        let log = TraceSet::of_log(&log_of(&texts), None, Arc::default());
+        let log = TraceSet::of_log(&log_of(&texts), None);
         let answers = |set: &TraceSet| {
             let names = |events: &[EventId]| BTreeSet::from_iter(set.alphabet.event_names(events));
             let shown: Vec<_> =
@@ -40,9 +40,9 @@ fn a_log_gives_the_answers_of_the_set_that_it_was_written_from() {
                 .collect();
             (shown, common, bars, classes, set.prefix_tree().forks.iter().map(|it| it.traces).sum::<usize>() > 0)
         };
-        for chip in chips.iter().filter(|_| case.failing.len() < 60) {
-            let [mine, theirs] = [&log, &case.set].map(|set| set.apply(chip).unwrap());
-            assert_eq!(answers(&mine), answers(&theirs), "{chip} in {}", case.text);
+        for filter in filters.iter().filter(|_| case.failing.len() < 60) {
+            let [mine, theirs] = [&log, &case.set].map(|set| set.apply(filter).unwrap());
+            assert_eq!(answers(&mine), answers(&theirs), "{filter} in {}", case.text);
             let rest = [(&log, &mine), (&case.set, &theirs)]
                 .map(|(all, some)| all.combine(SetOperation::Difference, some).unwrap().count());
             assert_eq!(rest[0], rest[1]);
@@ -53,7 +53,7 @@ fn a_log_gives_the_answers_of_the_set_that_it_was_written_from() {
 
 #[test]
 fn a_prefix_tree_merges_chains_and_counts_traces() {
-    let set = TraceSet::of_log(&log_of(&["a; b; c", "a; i; b; d; e", "a; b; d; e", "a; b", "f"]), None, Arc::default());
+    let set = TraceSet::of_log(&log_of(&["a; b; c", "a; i; b; d; e", "a; b; d; e", "a; b", "f"]), None);
     let fork = |it: &prefix_tree::Fork| {
         format!("{:?} {} {}", it.parent, set.alphabet.event_names(&it.events).concat(), it.traces)
     };

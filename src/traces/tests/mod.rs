@@ -57,7 +57,7 @@ struct Case<'a> {
 
 impl Case<'_> {
     fn collect(&self, collection: Collection) -> TraceSet {
-        TraceSet::collect(self.exploration, &collection, Arc::default()).unwrap().up_to(LENGTH).unwrap()
+        TraceSet::collect(self.exploration, &collection).unwrap().up_to(LENGTH).unwrap()
     }
 
     #[track_caller]
@@ -83,8 +83,7 @@ fn for_each_case(check: impl Fn(&Case<'_>)) {
         let Some(model) = Model::of(exploration.program()) else { continue };
         let mut runs = Vec::new();
         list(&model, Vec::new(), Ok(0), &mut runs);
-        let whole =
-            TraceSet::collect(&exploration, &Collection::Violating(vec![Selector::default()]), Arc::default()).unwrap();
+        let whole = TraceSet::collect(&exploration, &Collection::Violating(vec![Selector::default()])).unwrap();
         if runs.len() < 3000 && !whole.caveats.contains(&Caveat::Lassos) {
             let failing: Vec<Listed> = runs.iter().filter(|run| run.fails()).cloned().collect();
             traces += failing.len();
@@ -140,17 +139,13 @@ fn collections_and_their_algebra() {
             "intersection",
         );
 
-        let whole =
-            TraceSet::collect(case.exploration, &Collection::Violating(vec![Selector::default()]), Arc::default())
-                .unwrap();
+        let whole = TraceSet::collect(case.exploration, &Collection::Violating(vec![Selector::default()])).unwrap();
         let simple = whole.bounded(Bound::SimplePaths { cap: 500 }).unwrap();
         if simple.caveats.contains(&Caveat::SimplePaths { is_capped: false }) {
             let is_simple = |run: &&Listed| run.states().collect::<BTreeSet<_>>().len() == run.states().count();
             case.assert_is(&simple.up_to(LENGTH).unwrap(), case.failing.iter().filter(is_simple), "simple paths");
         }
-        let sample =
-            TraceSet::random(case.exploration.program(), 20, LENGTH, 1, Some(&[Selector::default()]), Arc::default())
-                .unwrap();
+        let sample = TraceSet::random(case.exploration.program(), 20, LENGTH, 1, Some(&[Selector::default()])).unwrap();
         assert_eq!(
             (sample.exactness(), traces(&combined(&sample, SetOperation::Difference, &case.set))),
             ("sampled", Vec::new())
@@ -178,36 +173,36 @@ fn filters() {
                 .any(|it| it.iter().all(|it| it.contains("ping")))
         };
         type Expected<'a> = &'a dyn Fn(&Listed) -> bool;
-        let filters: [(ChipKind, &str, Expected<'_>); 14] = [
-            (ChipKind::With, "put", &|run| has(run, "put")),
-            (ChipKind::With, "* when hub.level == 1", &|run| run.steps.iter().any(|step| level(step.0) == "1")),
-            (ChipKind::Without, "put; flip", &|run| !has(run, "put") && !has(run, "flip")),
-            (ChipKind::Involving, "u[1]", &|run| has(run, "u[1]")),
-            (ChipKind::NotInvolving, "Unit", &|run| !has(run, "u[")),
-            (ChipKind::InOrder, "e; put", &|run| {
+        let filters: [(FilterKind, &str, Expected<'_>); 14] = [
+            (FilterKind::With, "put", &|run| has(run, "put")),
+            (FilterKind::With, "* when hub.level == 1", &|run| run.steps.iter().any(|step| level(step.0) == "1")),
+            (FilterKind::Without, "put; flip", &|run| !has(run, "put") && !has(run, "flip")),
+            (FilterKind::Involving, "u[1]", &|run| has(run, "u[1]")),
+            (FilterKind::NotInvolving, "Unit", &|run| !has(run, "u[")),
+            (FilterKind::InOrder, "e; put", &|run| {
                 named(run).iter().skip_while(|it| *it != "e").any(|it| it.contains("put"))
             }),
-            (ChipKind::Sequence, "*; e; e", &|run| named(run).windows(3).any(|it| it[1..] == ["e", "e"])),
-            (ChipKind::ObjectSequence, "ping; ping", &|run| {
+            (FilterKind::Sequence, "*; e; e", &|run| named(run).windows(3).any(|it| it[1..] == ["e", "e"])),
+            (FilterKind::ObjectSequence, "ping; ping", &|run| {
                 ["hub", "u[0]", "u[1]"].iter().any(|unit| twice_for(run, unit))
             }),
-            (ChipKind::Length, "2..4", &|run| (2..=4).contains(&run.steps.len())),
-            (ChipKind::Visits, "hub.level == 1", &|run| run.states().any(|state| level(state) == "1")),
-            (ChipKind::Active, "S1", &|run| {
+            (FilterKind::Length, "2..4", &|run| (2..=4).contains(&run.steps.len())),
+            (FilterKind::Visits, "hub.level == 1", &|run| run.states().any(|state| level(state) == "1")),
+            (FilterKind::Active, "S1", &|run| {
                 let instances = program.instances_named("S1").unwrap();
                 run.states().any(|state| {
                     instances.iter().any(|&it| program.status(&situations[state].state, it) == Status::Active)
                 })
             }),
-            (ChipKind::LastReceived, "u[0]; ping when hub.level == 0", &|run| {
+            (FilterKind::LastReceived, "u[0]; ping when hub.level == 0", &|run| {
                 run.steps.iter().rfind(|step| is(step.1, "hub -> u[0].ping()")).is_some_and(|step| level(step.0) == "0")
             }),
-            (ChipKind::NotChosen, "a", &|run| {
+            (FilterKind::NotChosen, "a", &|run| {
                 run.steps
                     .iter()
                     .any(|&(state, taken)| !is(taken, "a") && situations[state].enabled.iter().any(|&it| is(it, "a")))
             }),
-            (ChipKind::NeverGranted, "b", &|run| !named(run).contains(&"b".into()) && run.states().any(requests_b)),
+            (FilterKind::NeverGranted, "b", &|run| !named(run).contains(&"b".into()) && run.states().any(requests_b)),
         ];
         for (kind, text, expected) in filters {
             case.assert_is(
@@ -229,10 +224,10 @@ fn transforms_intersections_and_histograms() {
                 .any(|(instance, it)| it.stance.requests() && program.instances[instance].scenario == 0)
         };
         type Shows<'a> = &'a dyn Fn((usize, EventId)) -> bool;
-        let transforms: [(ChipKind, &str, Shows<'_>); 3] = [
-            (ChipKind::Hide, "e", &|step| case.name(step.1) != "e"),
-            (ChipKind::HideObject, "u[0]", &|step| !case.name(step.1).contains("u[0]")),
-            (ChipKind::OnlyRequested, "S0", &by_first),
+        let transforms: [(FilterKind, &str, Shows<'_>); 3] = [
+            (FilterKind::Hide, "e", &|step| case.name(step.1) != "e"),
+            (FilterKind::HideObject, "u[0]", &|step| !case.name(step.1).contains("u[0]")),
+            (FilterKind::OnlyRequested, "S0", &by_first),
         ];
         for (kind, text, shows) in transforms {
             let shown =
@@ -349,9 +344,7 @@ fn each_row_of_a_regrouping_counts_what_its_selector_collects() {
             GroupBy::EventName,
         ] {
             for row in regroup(&exploration, by) {
-                let set =
-                    TraceSet::collect(&exploration, &Collection::Violating(vec![row.selector.clone()]), Arc::default())
-                        .unwrap();
+                let set = TraceSet::collect(&exploration, &Collection::Violating(vec![row.selector.clone()])).unwrap();
                 if row.traces == Count::Endless {
                     assert_ne!(set.exactness(), "exact", "{text}");
                 } else {
@@ -382,12 +375,12 @@ fn projections_frequencies_and_bars_ranked_by_traces() {
                 .map(|run| run.steps.iter().filter(|&&step| shows(step)).map(|step| step.1).collect())
                 .collect()
         };
-        let transforms: [(ChipKind, &str, Shows<'_>); 5] = [
-            (ChipKind::Only, "put; e", &|step| case.name(step.1) == "e" || case.name(step.1).starts_with("put")),
-            (ChipKind::OnlyObject, "u[1]", &|step| case.name(step.1).contains("u[1]")),
-            (ChipKind::HideRequested, "S0", &|step| !by_first(step)),
-            (ChipKind::HideFrequent, "1", &|step| step.1 != ranked[0].0),
-            (ChipKind::HideRare, "1", &|step| step.1 != ranked[ranked.len() - 1].0),
+        let transforms: [(FilterKind, &str, Shows<'_>); 5] = [
+            (FilterKind::Only, "put; e", &|step| case.name(step.1) == "e" || case.name(step.1).starts_with("put")),
+            (FilterKind::OnlyObject, "u[1]", &|step| case.name(step.1).contains("u[1]")),
+            (FilterKind::HideRequested, "S0", &|step| !by_first(step)),
+            (FilterKind::HideFrequent, "1", &|step| step.1 != ranked[0].0),
+            (FilterKind::HideRare, "1", &|step| step.1 != ranked[ranked.len() - 1].0),
         ];
         for (kind, text, shows) in transforms {
             let found: Vec<Vec<EventId>> = traces(&case.set.apply(&kind.with(text)).unwrap())

@@ -66,7 +66,7 @@ impl Explain {
                 ranked.into_iter().for_each(|it| scrolled(ui, "suspects", |ui| suspects::show(ui, shell, defect, it)));
             }
             (Part::Patterns, Some(defect)) => {
-                self.patterns.ask(shell.workers, Same::of(defect), |it, progress| it.0.patterns(&progress));
+                self.patterns.ask(shell.workers, Same::of(defect), |it| it.0.patterns());
                 resumable(ui, shell, &mut self.patterns)
                     .into_iter()
                     .for_each(|it| scrolled(ui, "patterns", |ui| passages(ui, shell, &session.program, it)));
@@ -115,7 +115,7 @@ impl Explain {
                 shell.send(Message::ShowMarks(shows_marks));
             }
             let Some((defect, run)) = subject else { return };
-            self.shrunk.ask(shell.workers, (Same::of(defect), run.clone()), |(defect, run), _| defect.0.shrink(&run));
+            self.shrunk.ask(shell.workers, (Same::of(defect), run.clone()), |(defect, run)| defect.0.shrink(&run));
             if !explained.is_of_own_run() {
                 shell.on_click(&ui.button("Open this shortest run"), || Message::OpenTrace(Trace::clone(run)));
             } else if let Some(shrunk) = self.shrunk.current().filter(|it| it.events.len() < run.events.len()) {
@@ -129,7 +129,7 @@ impl Explain {
         let Some((_, account)) = explained.account.current() else { return };
         passages(ui, shell, &session.program, account);
         if let Some((defect, _)) = subject {
-            self.shared.ask(shell.workers, Same::of(defect), |it, _| it.0.shared_causes());
+            self.shared.ask(shell.workers, Same::of(defect), |it| it.0.shared_causes());
             self.shared.current().into_iter().for_each(|shared| passages(ui, shell, &session.program, shared));
             widgets::caption(ui, defect.basis());
         }
@@ -137,7 +137,7 @@ impl Explain {
 
     fn turning(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, defect: &Arc<Defect>) {
         let Some(run) = &session.explained.run else { return };
-        self.turning.ask(shell.workers, (Same::of(defect), run.clone()), |(Same(defect), run), _| {
+        self.turning.ask(shell.workers, (Same::of(defect), run.clone()), |(Same(defect), run)| {
             let nearest = defect.nearest_passing(&run).map(|passing| (align(&run.events, &passing.events), passing));
             (defect.turning_points(&run), nearest.map(|(rows, passing)| (passing, rows)))
         });

@@ -11,7 +11,7 @@ use crate::app::panels::{Shell, scrolled};
 use crate::app::worker::{Job, Same};
 use crate::app::{theme, widgets};
 use crate::engine::Config;
-use crate::explain::{self, Budget, Defect, Isolation, Passage, Probe, Repair, Repairs, Suspects};
+use crate::explain::{self, Allowance, Defect, Isolation, Passage, Probe, Repair, Repairs, Suspects};
 use crate::explore::Exploration;
 use crate::spec::Spec;
 
@@ -34,8 +34,8 @@ impl Remedies {
         defect: &Arc<Defect>,
     ) -> Option<&(Repairs, Suspects)> {
         let suspects = shell.awaited(ui, &session.explained.suspects)?.clone();
-        let has_arrived = self.repairs.ask(shell.workers, Same::of(defect), move |Same(defect), progress| {
-            let repairs = defect.repairs(&suspects, Budget::default(), &progress);
+        let has_arrived = self.repairs.ask(shell.workers, Same::of(defect), move |Same(defect)| {
+            let repairs = defect.repairs(&suspects, Allowance::default());
             let ranked = suspects.with_repairs(&defect, &repairs);
             (repairs, ranked)
         });
@@ -61,7 +61,7 @@ impl Remedies {
     }
 
     pub fn isolation(&mut self, ui: &mut Ui, shell: Shell<'_>, defect: &Arc<Defect>) {
-        self.isolation.ask(shell.workers, Same::of(defect), |it, progress| it.0.isolate(&progress));
+        self.isolation.ask(shell.workers, Same::of(defect), |it| it.0.isolate());
         let (Some(isolation), program) = (resumable(ui, shell, &mut self.isolation), defect.program()) else { return };
         scrolled(ui, "isolation", |ui| {
             widgets::heading(ui, "The fewest scenarios");
@@ -94,8 +94,8 @@ impl Remedies {
         let Some(exploration) = session.exploration() else {
             return widgets::hint(ui, "Coverage appears when the search is done.");
         };
-        self.coverage.ask(shell.workers, Same::of(exploration), |it, progress| {
-            (explain::probe_requirements(&it.0, &progress), explain::coverage(&it.0))
+        self.coverage.ask(shell.workers, Same::of(exploration), |it| {
+            (explain::probe_requirements(&it.0), explain::coverage(&it.0))
         });
         let (Some((probes, unused)), program) = (resumable(ui, shell, &mut self.coverage), &session.program) else {
             return;

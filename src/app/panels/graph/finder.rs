@@ -32,8 +32,8 @@ impl Finder {
             (self.condition, self.is_due) = (condition, true);
         }
         let Some(condition) = self.condition.clone() else { return self.found = Job::default() };
-        self.found.ask(shell.workers, (Same::of(exploration), condition), |(exploration, condition), _| {
-            states_where(&exploration.0, &condition)
+        self.found.ask(shell.workers, (Same::of(exploration), condition), |(exploration, condition)| {
+            Ok(states_where(&exploration.0, &condition)?)
         });
         let Some(found) = self.found.current().filter(|_| self.is_due) else { return };
         self.is_due = false;

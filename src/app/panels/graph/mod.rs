@@ -234,7 +234,7 @@ impl GraphPanel {
         let here = trail.last().copied();
         if widgets::has_changed(&mut self.subject, (Same::of(exploration), self.scope.clone())) {
             (self.picture, self.focus) = (None, Focus { trail, ..Focus::default() });
-        } else if let (Some(Ok(picture)), Some(here), None) = (&self.picture, here, self.drawn.progress())
+        } else if let (Some(Ok(picture)), Some(here), None) = (&self.picture, here, self.drawn.budget())
             && !picture.excerpt.covers(here)
             && !self.ignores_cursor
         {
@@ -243,8 +243,8 @@ impl GraphPanel {
         self.drawn.ask(
             shell.workers,
             (Same::of(exploration), self.scope.clone(), self.focus.clone()),
-            |(exploration, scope, focus), progress| {
-                let excerpt = Excerpt::of(&exploration.0, &scope, &focus, &progress)?;
+            |(exploration, scope, focus)| {
+                let excerpt = Excerpt::of(&exploration.0, &scope, &focus)?;
                 Ok(Picture { canvas: layout::lay_out(&exploration.0, &excerpt)?, exploration: exploration.0, excerpt })
             },
         );

@@ -38,7 +38,7 @@ impl Tree {
         let Some(set) = session.studied_set().map(|studied| &studied.set) else {
             return view.say(ui, "Waiting for the traces…");
         };
-        self.job.ask(shell.workers, Same::of(set), |set, _| lay_out(&set.0));
+        self.job.ask(shell.workers, Same::of(set), |set| lay_out(&set.0));
         if let Some(drawn) = self.job.take() {
             let root =
                 drawn.as_ref().ok().and_then(|(_, canvas)| canvas.node(NodeIndex::new(0))).map(|node| node.location());
@@ -52,7 +52,7 @@ impl Tree {
             }
             self.drawn = Some(drawn);
         }
-        let (tree, canvas) = match self.drawn.as_mut().filter(|_| self.job.progress().is_none()) {
+        let (tree, canvas) = match self.drawn.as_mut().filter(|_| self.job.budget().is_none()) {
             Some(Ok(drawn)) => drawn,
             Some(Err(problem)) => return view.say(ui, &problem.headline()),
             None => return view.say(ui, "Laying out…"),

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::hash::Hash;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::automaton::{Edge, NodeId};
@@ -10,20 +11,21 @@ use super::histogram::Measure;
 use super::tally::Memories;
 use super::{Alphabet, Answer, TraceSet};
 use crate::engine::{EventId, EventTest, Status, Stepper};
+use crate::error::Error;
 use crate::logs::Query;
-use crate::spec::{Diagnostics, Type};
+use crate::spec::Type;
 
 const LONGEST_SEQUENCE: usize = 63;
 
 /// It is kept as text, so that it outlives a change to the spec. Several parts are separated by `;`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Chip {
-    pub kind: ChipKind,
+pub(crate) struct Filter {
+    pub kind: FilterKind,
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum ChipKind {
+pub(crate) enum FilterKind {
     With,
     Without,
     Involving,
@@ -48,21 +50,21 @@ pub(crate) enum ChipKind {
     HideRare,
 }
 
-pub(crate) struct ChipInfo {
-    pub kind: ChipKind,
+pub(crate) struct FilterInfo {
+    pub kind: FilterKind,
     pub flag: &'static str,
     pub title: &'static str,
     pub operand: &'static str,
     pub help: &'static str,
 }
 
-impl ChipKind {
+impl FilterKind {
     #[rustfmt::skip]
-    pub const TABLE: [ChipInfo; 22] = {
-        const fn row(kind: ChipKind, flag: &'static str, title: &'static str, operand: &'static str, help: &'static str) -> ChipInfo {
-            ChipInfo { kind, flag, title, operand, help }
+    pub const TABLE: [FilterInfo; 22] = {
+        const fn row(kind: FilterKind, flag: &'static str, title: &'static str, operand: &'static str, help: &'static str) -> FilterInfo {
+            FilterInfo { kind, flag, title, operand, help }
         }
-        use ChipKind::*;
+        use FilterKind::*;
         [
             row(With, "with", "Contains", "PATTERN", "Keep traces that contain a match"),
             row(Without, "without", "Lacks", "PATTERN", "Keep traces that contain no match"),
@@ -91,11 +93,10 @@ impl ChipKind {
 
     pub fn of_flag(flag: &str) -> Answer<Self> {
         let info = Self::TABLE.iter().find(|info| info.flag == flag);
-        info.map(|info| info.kind)
-            .ok_or_else(|| Diagnostics::plain(format!("there is no filter or transform `{flag}`")))
+        info.map(|info| info.kind).ok_or_else(|| Error::input(format!("there is no filter or transform `{flag}`")))
     }
 
-    pub fn info(self) -> &'static ChipInfo {
+    pub fn info(self) -> &'static FilterInfo {
         &Self::TABLE[self as usize]
     }
 
@@ -104,25 +105,29 @@ impl ChipKind {
         self as usize >= Self::Hide as usize
     }
 
-    pub fn with(self, text: impl Into<String>) -> Chip {
-        Chip { kind: self, text: text.into() }
+    pub fn needs_finite_set(self) -> bool {
+        matches!(self, Self::HideFrequent | Self::HideRare)
+    }
+
+    pub fn with(self, text: impl Into<String>) -> Filter {
+        Filter { kind: self, text: text.into() }
     }
 }
 
-impl fmt::Display for Chip {
+impl fmt::Display for Filter {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} {}", self.kind.info().title, self.text.trim())
     }
 }
 
 impl TraceSet {
-    pub fn apply(&self, chip: &Chip) -> Answer<Self> {
-        use ChipKind::*;
-        let (program, text) = (self.alphabet.program(), chip.text.trim());
-        let keeps = matches!(chip.kind, With | Involving | Only | OnlyObject | OnlyRequested);
-        match chip.kind {
+    pub fn apply(&self, filter: &Filter) -> Answer<Self> {
+        use FilterKind::*;
+        let (program, text) = (self.alphabet.program(), filter.text.trim());
+        let keeps = matches!(filter.kind, With | Involving | Only | OnlyObject | OnlyRequested);
+        match filter.kind {
             With | Without | Involving | NotInvolving => {
-                let tests = if matches!(chip.kind, With | Without) {
+                let tests = if matches!(filter.kind, With | Without) {
                     self.alphabet.tests(text)?
                 } else {
                     self.object_tests(text)?
@@ -134,7 +139,7 @@ impl TraceSet {
                 )
             }
             Hide | Only | HideObject | OnlyObject => {
-                let tests = if matches!(chip.kind, Hide | Only) {
+                let tests = if matches!(filter.kind, Hide | Only) {
                     self.alphabet.tests(text)?
                 } else {
                     self.object_tests(text)?
@@ -197,10 +202,10 @@ impl TraceSet {
             }
             HideFrequent | HideRare => {
                 let mut bars = self.histogram(Measure::Events(1))?;
-                if chip.kind == HideRare {
+                if filter.kind == HideRare {
                     bars.reverse();
                 }
-                let hidden: Vec<EventId> = bars.iter().take(number(text)?).flat_map(|bar| bar.events.clone()).collect();
+                let hidden: FxHashSet<EventId> = bars.iter().take(number(text)?).map(|bar| bar.events[0]).collect();
                 self.showing(|_, edge| Ok(!hidden.contains(&edge.event)))
             }
         }
@@ -227,15 +232,14 @@ impl TraceSet {
             return Ok(tests.iter().any(|test| test.could_match(event)));
         };
         let Some(state) = self.state(node) else { return Ok(false) };
-        let failed = |fault: crate::engine::Fault| {
-            Diagnostics::plain(format!("the pattern cannot be evaluated: {}", fault.cause))
-        };
+        let failed =
+            |fault: crate::engine::Fault| Error::input(format!("the pattern cannot be evaluated: {}", fault.cause));
         tests.iter().try_fold(false, |found, test| Ok(found || test.matches(program, state, event).map_err(failed)?))
     }
 
     fn matching(&self, query: &Query) -> Answer<Self> {
         if let Some(logged) = self.logged() {
-            return Ok(self.with_logged(logged.matching(query, &self.progress)?));
+            return Ok(self.with_logged(logged.matching(query)?));
         }
         let names: Vec<String> = self.alphabet.events().map(|event| self.alphabet.event_name(event)).collect();
         let mut memories = Memories::new(query.start(), |before: &_, edge: &Edge| {
@@ -243,7 +247,7 @@ impl TraceSet {
         });
         let step = |&(memory, _): &(u32, bool), _, edge: &Edge| {
             let after = memories.after(memory, edge);
-            super::check_work(200 * memories.known.len(), super::MOST_WORK, &self.progress)?;
+            super::check_work(200 * memories.known.len(), super::MOST_WORK)?;
             Ok(Some((after, memories.known[after as usize].has_matched)))
         };
         self.product(|_| (0, false), step, |&(_, has_matched)| has_matched)
@@ -268,7 +272,7 @@ impl TraceSet {
     /// Matches in a row in some lane: the whole trace for `None`, or its projection on an object.
     pub(super) fn in_a_row(&self, tests: &[EventTest], lanes: &[Option<usize>]) -> Answer<Self> {
         if tests.len() > LONGEST_SEQUENCE {
-            return Err(Diagnostics::plain(format!("a sequence can have at most {LONGEST_SEQUENCE} patterns")));
+            return Err(Error::input(format!("a sequence can have at most {LONGEST_SEQUENCE} patterns")));
         }
         // For each lane, a bit for each beginning of the sequence that its last events match. Nothing once it is found.
         type Memory = Option<SmallVec<[u64; 2]>>;
@@ -311,15 +315,13 @@ impl TraceSet {
             |node| self.state(node).map_or(Ok(0), |state| program.evaluate(&expr, state)).map(|value| value != 0);
         let is_marked: Result<Vec<bool>, _> = self.automaton.node_ids().map(holds).collect();
         self.through(
-            &is_marked
-                .map_err(|fault| Diagnostics::plain(format!("`{condition}` cannot be evaluated: {}", fault.cause)))?,
+            &is_marked.map_err(|fault| Error::input(format!("`{condition}` cannot be evaluated: {}", fault.cause)))?,
         )
     }
 
     fn last_received(&self, text: &str) -> Answer<Self> {
-        let (name, patterns) = text
-            .split_once(';')
-            .ok_or_else(|| Diagnostics::plain("write an object and a pattern, with `;` between"))?;
+        let (name, patterns) =
+            text.split_once(';').ok_or_else(|| Error::input("write an object and a pattern, with `;` between"))?;
         let (objects, tests) = (self.alphabet.objects_named(name)?, self.alphabet.tests(patterns)?);
         // For each of the objects, whether its last message matched.
         let step = |memory: &Vec<bool>, node, edge: &Edge| {
@@ -345,5 +347,5 @@ impl TraceSet {
 }
 
 fn number(text: &str) -> Answer<usize> {
-    text.trim().parse().map_err(|_| Diagnostics::plain(format!("expected a whole number, found `{}`", text.trim())))
+    text.trim().parse().map_err(|_| Error::input(format!("expected a whole number, found `{}`", text.trim())))
 }

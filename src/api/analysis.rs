@@ -1,0 +1,160 @@
+//! An explored spec, and its groups of violations.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Count, Limits, Traces};
+use crate::engine::{Config, GroupName, Kind};
+use crate::error::Error;
+use crate::explore::{self, Exploration};
+use crate::service::{self, Afterwards, Origin, Sources};
+use crate::spec::{Diagnostics, Spec};
+use crate::traces::states_where;
+
+impl Spec {
+    /// Finds every violation, within the same limits as `playout check`.
+    pub fn explore(&self, config: &Config) -> Result<Analysis, Diagnostics> {
+        Ok(self.explore_within(config, &Limits::new())?)
+    }
+
+    /// The same, within limits of your own. A search that is cut short or cancelled gives what it has found, and
+    /// [`Analysis::is_complete`] says so. The error is [`Error::Stopped`] only if it did not even reach the first state.
+    pub fn explore_within(&self, config: &Config, limits: &Limits) -> Result<Analysis, Error> {
+        let search = || service::explore(self.program(config)?, &limits.search, Afterwards::Nothing);
+        Ok(Analysis(Arc::new(limits.run(search)??)))
+    }
+}
+
+/// An explored spec.
+#[derive(Clone)]
+pub struct Analysis(pub(super) Arc<Exploration>);
+
+/// The violations of one kind, scenario and last event. It displays as `playout check` titles it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Group {
+    /// What went wrong.
+    pub kind: Kind,
+    /// The violated scenario. A divergence and an error in an effect have none.
+    pub scenario: Option<String>,
+    /// The violating event, if it is an event that ends the run.
+    pub event: Option<String>,
+    /// A shortest run into the group.
+    pub example: Vec<String>,
+    /// The events that follow the example for ever, if it is endless.
+    pub cycle: Vec<String>,
+    /// How many runs are in it.
+    pub traces: Count,
+}
+
+impl Group {
+    pub(super) fn name(&self) -> GroupName {
+        GroupName { kind: self.kind, scenario: self.scenario.clone(), event: self.event.clone() }
+    }
+}
+
+impl fmt::Display for Group {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name().fmt(out)
+    }
+}
+
+impl Analysis {
+    /// Whether the search saw every state. If it did not, an empty list of groups proves nothing.
+    pub fn is_complete(&self) -> bool {
+        self.0.graph.cut.is_none()
+    }
+
+    /// The number of states found.
+    pub fn states(&self) -> usize {
+        self.0.graph.state_count()
+    }
+
+    /// The number of transitions found, those that end a run included.
+    pub fn transitions(&self) -> usize {
+        self.0.graph.transition_count()
+    }
+
+    /// Whether the environment can make every play-out end in a defect. An incomplete search may leave it open.
+    pub fn is_forced(&self) -> Option<bool> {
+        self.0.forced
+    }
+
+    /// Every group of violations.
+    pub fn groups(&self) -> Vec<Group> {
+        let program = self.0.program();
+        let group = |group: &explore::Group| {
+            let GroupName { kind, scenario, event } = group.key.name(program);
+            let [example, cycle] = [&group.example, &group.cycle].map(|events| program.event_names(events));
+            Group { kind, scenario, event, example, cycle, traces: Count::of(group.traces.clone()) }
+        };
+        self.0.groups.iter().map(group).collect()
+    }
+
+    /// The traces of one group. If all of them are endless, the set's caveats say what stands in for them.
+    pub fn traces_of(&self, group: &Group) -> Result<Traces, Diagnostics> {
+        Ok(self.collect(Origin::Failing(vec![group.name().into()]), true)?)
+    }
+
+    /// The runs that end in any defect.
+    pub fn failing(&self) -> Result<Traces, Diagnostics> {
+        Ok(self.collect(Origin::Failing(Vec::new()), false)?)
+    }
+
+    /// The runs that end normally.
+    pub fn passing(&self) -> Result<Traces, Diagnostics> {
+        Ok(self.collect(Origin::Passing, false)?)
+    }
+
+    /// A shortest run to a state where the condition holds, if the search found one.
+    pub fn run_to(&self, condition: &str) -> Result<Option<Vec<String>>, Error> {
+        let nearest = states_where(&self.0, condition)?.first().copied();
+        Ok(nearest.map(|state| self.0.program().event_names(&self.0.graph.path_to(state))))
+    }
+
+    fn collect(&self, origin: Origin, takes_endless: bool) -> Result<Traces, Error> {
+        origin.collect(&Sources { exploration: Some(self.0.clone()), ..Sources::default() }, takes_endless).map(Traces)
+    }
+}
+
+/// For your own tests. Each panics with the runs that show why, and none passes on what the search did not see.
+impl Analysis {
+    /// That no run has a defect.
+    #[track_caller]
+    pub fn assert_sound(&self) {
+        let defects = self.groups().into_iter().filter(|group| group.kind.is_defect());
+        let told: String = defects.take(5).map(|it| format!("\n{it}, after: {}", it.example.join("; "))).collect();
+        assert!(told.is_empty() && self.is_complete(), "{}{told}", self.0.verdict());
+    }
+
+    /// That some run violates the scenario in this way. Gives the first such group.
+    #[track_caller]
+    pub fn assert_violates(&self, kind: Kind, scenario: &str) -> Group {
+        let groups = self.groups();
+        let found = groups.iter().find(|group| group.kind == kind && group.scenario.as_deref() == Some(scenario));
+        let others: String = groups.iter().take(5).map(|group| format!("\n{group}")).collect();
+        found
+            .unwrap_or_else(|| panic!("no run ends in {} of {scenario}. {}{others}", kind.noun(), self.0.verdict()))
+            .clone()
+    }
+
+    /// That the condition holds in some state. Gives a shortest run to one.
+    #[track_caller]
+    pub fn assert_reachable(&self, condition: &str) -> Vec<String> {
+        match self.run_to(condition) {
+            Ok(Some(run)) => run,
+            Ok(None) => panic!("`{condition}` holds in no state that was found. {}", self.0.verdict()),
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// That the condition holds in every state.
+    #[track_caller]
+    pub fn assert_always(&self, condition: &str) {
+        match self.run_to(&format!("not ({condition})")) {
+            Ok(Some(run)) => panic!("`{condition}` is false after: {}", run.join("; ")),
+            Ok(None) => assert!(self.is_complete(), "`{condition}` may be false somewhere. {}", self.0.verdict()),
+            Err(error) => panic!("{error}"),
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The library: the debugging method as a chain of calls. It has no analysis of its own.
+
+mod analysis;
+mod event;
+mod filter;
+mod limits;
+mod log;
+mod number;
+mod run;
+#[cfg(test)]
+mod tests;
+mod traces;
+
+use std::sync::Arc;
+
+pub use analysis::{Analysis, Group};
+pub use event::{Event, Value};
+pub use filter::Filter;
+pub use limits::{Cancel, Limits};
+pub use log::{Judgement, Log};
+pub use number::{Count, Number};
+pub use run::{ActiveScenario, Run};
+pub use traces::Traces;
+
+use crate::engine::{Config, Program};
+use crate::service;
+use crate::spec::{Diagnostics, Spec};
+
+impl Spec {
+    fn program(&self, config: &Config) -> Result<Arc<Program>, Diagnostics> {
+        service::compile(Arc::new(self.clone()), config)
+    }
+}

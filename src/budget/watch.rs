@@ -1,0 +1,43 @@
+//! The thread that reads the clock and the memory, so that a checkpoint only has to read a flag.
+
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+use super::{Budget, Stop};
+
+const INTERVAL: Duration = Duration::from_millis(4);
+/// Work goes on growing until its next checkpoint, and a partial result has to be put together. So it is stopped a
+/// fifth short of its memory, or at most this far.
+const LARGEST_MARGIN: usize = 256 << 20;
+
+pub(super) fn during<T>(budget: &Budget, work: impl FnOnce() -> T) -> T {
+    let ceiling =
+        budget.0.memory.map(|memory| resident_bytes().saturating_add(memory - (memory / 5).min(LARGEST_MARGIN)));
+    if ceiling.is_none() && budget.0.deadline.is_none() {
+        return work();
+    }
+    let look = move || {
+        if budget.0.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            budget.halt(Stop::Time);
+        } else if ceiling.is_some_and(|ceiling| resident_bytes() > ceiling) {
+            budget.halt(Stop::Memory);
+        }
+    };
+    if budget.0.deadline.is_some() {
+        look();
+    }
+    let (running, finished) = channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while budget.stop().is_none() && finished.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                look();
+            }
+        });
+        let _running = running;
+        work()
+    })
+}
+
+fn resident_bytes() -> usize {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem)
+}

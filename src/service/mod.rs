@@ -1,0 +1,64 @@
+//! What the window, the command line and the library all call, so that they give the same answers to the same
+//! questions. It knows nothing of egui or the terminal.
+
+mod recipe;
+mod verdicts;
+mod walk;
+
+use std::path::Path;
+use std::sync::Arc;
+
+#[allow(unused_imports)]
+pub(crate) use recipe::{Origin, Prepared, Recipe, Sources};
+pub(crate) use verdicts::Verdicts;
+pub(crate) use walk::Walk;
+
+use crate::budget;
+use crate::engine::{Config, Program};
+use crate::error::Error;
+use crate::explore::{Exploration, Limits};
+use crate::formats::log::LogFormat;
+use crate::logs::Log;
+use crate::spec::{Diagnostics, Spec};
+
+/// Adds the configuration's scenarios to the spec, and fills in its constants and switches.
+pub(crate) fn compile(spec: Arc<Spec>, config: &Config) -> Result<Arc<Program>, Diagnostics> {
+    let spec = match config.scenarios == spec.added {
+        true => spec,
+        false => Arc::new(Spec::parse_with(&spec.source.name, spec.file_text(), &config.scenarios)?),
+    };
+    Program::compile(spec, config).map(Arc::new)
+}
+
+/// What else has to fit in the time that a search is given.
+#[derive(Clone, Copy)]
+pub(crate) enum Afterwards {
+    /// The groups are the answer.
+    Nothing,
+    /// The graph is only the material for the answer.
+    MoreWork,
+}
+
+/// Searches within this thread's budget. A search that is cut short gives what it has found, and says so.
+pub(crate) fn explore(program: Arc<Program>, limits: &Limits, afterwards: Afterwards) -> Result<Exploration, Error> {
+    let share_of_time = match afterwards {
+        Afterwards::Nothing => 0.85,
+        Afterwards::MoreWork => 0.5,
+    };
+    Ok(Exploration::as_far_as_possible(program, limits, share_of_time)?)
+}
+
+/// Does some work within the time and memory of `limits`, and within this thread's budget too.
+pub(crate) fn within<T>(limits: &Limits, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    budget::current().narrowed(limits.time, Some(limits.memory)).run(work)?
+}
+
+/// With no format given, it goes by the file's ending, or else is SEQ.
+pub(crate) fn log_format(path: &Path, format: Option<LogFormat>) -> LogFormat {
+    format.or(LogFormat::of(path)).unwrap_or(LogFormat::Seq)
+}
+
+pub(crate) fn read_log(path: &Path, format: Option<LogFormat>) -> Result<Arc<Log>, Error> {
+    budget::announce(format!("Reading {}", path.display()));
+    Ok(Arc::new(log_format(path, format).read(path)?))
+}

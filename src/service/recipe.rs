@@ -1,0 +1,139 @@
+//! How a set of traces is made: where it comes from, its filters in order, and what is taken if it is infinite.
+
+use std::sync::Arc;
+
+use super::Verdicts;
+use crate::budget;
+use crate::engine::{GroupName, Program};
+use crate::error::Error;
+use crate::explore::{Count, Exploration};
+use crate::logs::{Log, ReplayOptions};
+use crate::traces::{Bound, Collection, Filter, Selector, SetOperation, TraceSet};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Recipe {
+    pub origin: Origin,
+    /// Whether groups that have only endless runs give any traces.
+    pub takes_endless: bool,
+    pub filters: Vec<Filter>,
+    pub bound: Bound,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Origin {
+    /// The runs in these groups, or with none in any group of defects.
+    Failing(Vec<Selector>),
+    Passing,
+    /// From any state where one condition holds, or from the start if it is blank, to the first where another does.
+    Between {
+        from: String,
+        to: String,
+    },
+    /// Seeded random runs, however they end. With selectors, those in such groups.
+    Random {
+        runs: usize,
+        steps: usize,
+        seed: u64,
+        groups: Option<Vec<Selector>>,
+    },
+    Log,
+    /// The log's traces as runs of the spec.
+    LogReplayed,
+    /// The log's traces that fail in this way.
+    LogGroup(GroupName),
+    /// One of [`Sources::sets`].
+    Given(usize),
+    Combined(Box<Origin>, SetOperation, Box<Origin>),
+}
+
+/// All that a recipe may draw on. It needs only what its origin names.
+#[derive(Clone, Default)]
+pub(crate) struct Sources {
+    pub program: Option<Arc<Program>>,
+    pub exploration: Option<Arc<Exploration>>,
+    pub log: Option<(Arc<Log>, ReplayOptions)>,
+    pub sets: Vec<Arc<TraceSet>>,
+}
+
+/// A set with the figures on the way to it, for showing each filter's effect.
+pub(crate) struct Prepared {
+    pub unfiltered: Count,
+    /// For each filter, the traces left after it, or why it was passed over.
+    pub remaining: Vec<Result<Count, Error>>,
+    /// Finite.
+    pub set: TraceSet,
+    pub was_infinite: bool,
+}
+
+impl Origin {
+    pub fn needs_search(&self) -> bool {
+        match self {
+            Self::Failing(_) | Self::Passing | Self::Between { .. } => true,
+            Self::Combined(first, _, second) => first.needs_search() || second.needs_search(),
+            _ => false,
+        }
+    }
+
+    /// The whole set, which may be infinite.
+    pub fn collect(&self, sources: &Sources, takes_endless: bool) -> Result<TraceSet, Error> {
+        budget::announce("Collecting traces");
+        let from_graph = |collection| {
+            let exploration = sources.exploration.as_ref().ok_or_else(|| Error::input("the search is not done yet"))?;
+            let set = TraceSet::collect(exploration, &collection)?;
+            Ok(if takes_endless { set } else { set.without_lassos() })
+        };
+        let program = || sources.program.as_ref().ok_or_else(|| Error::input("no spec is running"));
+        let log = || sources.log.as_ref().ok_or_else(|| Error::input("no log is open"));
+        match self.clone() {
+            Self::Failing(groups) if groups.is_empty() => from_graph(Collection::Violating(vec![Selector::default()])),
+            Self::Failing(groups) => from_graph(Collection::Violating(groups)),
+            Self::Passing => from_graph(Collection::Passing),
+            Self::Between { to, .. } if to.trim().is_empty() => Err(Error::input("say where the runs end")),
+            Self::Between { from, to } => from_graph(Collection::Between { from, to }),
+            Self::Random { runs, steps, seed, groups } => {
+                TraceSet::random(program()?, runs, steps, seed, groups.as_deref())
+            }
+            Self::Log => Ok(TraceSet::of_log(&log()?.0, None)),
+            Self::LogReplayed => TraceSet::replayed(program()?, &log()?.0, log()?.1),
+            Self::LogGroup(name) => {
+                let (log, options) = log()?;
+                let traces = Verdicts::of(log, program()?, *options)?.groups.swap_remove(&name);
+                Ok(TraceSet::of_log(log, Some(traces.unwrap_or_default())))
+            }
+            Self::Given(number) => {
+                sources.sets.get(number).map(|set| (**set).clone()).ok_or_else(|| Error::input("that set is gone"))
+            }
+            Self::Combined(first, operation, second) => {
+                first.collect(sources, takes_endless)?.combine(operation, &second.collect(sources, takes_endless)?)
+            }
+        }
+    }
+}
+
+impl Recipe {
+    /// A finite set. A filter that does not work is an error.
+    pub fn set(&self, sources: &Sources) -> Result<TraceSet, Error> {
+        let collected = self.origin.collect(sources, self.takes_endless)?;
+        self.filters.iter().try_fold(collected, |set, filter| self.apply(&set, filter))?.bounded(self.bound)
+    }
+
+    /// The same set, where every filter works.
+    pub fn prepare(&self, sources: &Sources) -> Result<Prepared, Error> {
+        let mut set = self.origin.collect(sources, self.takes_endless)?;
+        let (unfiltered, mut remaining, mut was_infinite) = (set.count(), Vec::new(), false);
+        for filter in &self.filters {
+            was_infinite |= filter.kind.needs_finite_set() && !set.is_finite();
+            remaining.push(self.apply(&set, filter).map(|narrowed| {
+                set = narrowed;
+                set.count()
+            }));
+        }
+        was_infinite |= !set.is_finite();
+        Ok(Prepared { unfiltered, remaining, set: set.bounded(self.bound)?, was_infinite })
+    }
+
+    fn apply(&self, set: &TraceSet, filter: &Filter) -> Result<TraceSet, Error> {
+        budget::announce(format!("Filtering: {filter}"));
+        if filter.kind.needs_finite_set() { set.bounded(self.bound)?.apply(filter) } else { set.apply(filter) }
+    }
+}

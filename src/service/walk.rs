@@ -1,0 +1,60 @@
+//! A run that is taken an event at a time.
+
+use std::sync::Arc;
+
+use crate::engine::{Ending, EventId, Outcome, Program, Situation, State};
+use crate::error::Error;
+
+#[derive(Clone)]
+pub(crate) struct Walk {
+    pub program: Arc<Program>,
+    /// Each event, with the state before it.
+    taken: Vec<(State, EventId)>,
+    /// An event that ends the run leads to no state.
+    pub now: Result<Situation, Ending>,
+}
+
+impl Walk {
+    pub fn start(program: Arc<Program>) -> Self {
+        Self { now: arrival(&program, program.start().outcome), taken: Vec::new(), program }
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = EventId> + '_ {
+        self.taken.iter().map(|(_, event)| *event)
+    }
+
+    /// How the run has ended, if it has and not normally.
+    pub fn ending(&self) -> Option<&Ending> {
+        match &self.now {
+            Ok(situation) => situation.dead_end.as_ref(),
+            Err(ending) => Some(ending),
+        }
+    }
+
+    pub fn take(&mut self, event: EventId) -> Result<(), Error> {
+        let program = &self.program;
+        let refusal = |reason| Error::NotEnabled { event: program.event_name(event), reason };
+        let situation = self.now.as_ref().map_err(|it| refusal(format!("the run has ended in {}", it.kind.noun())))?;
+        if !situation.enabled.contains(&event) {
+            return Err(refusal(program.standing(situation, event).describe(program)));
+        }
+        let next = arrival(program, program.step(situation, event).outcome);
+        self.taken.push((situation.state.clone(), event));
+        self.now = next;
+        Ok(())
+    }
+
+    /// Takes the last event back.
+    pub fn undo(&mut self) -> Option<EventId> {
+        let (state, event) = self.taken.pop()?;
+        self.now = Ok(self.program.situation(&state));
+        Some(event)
+    }
+}
+
+fn arrival(program: &Program, outcome: Outcome) -> Result<Situation, Ending> {
+    match outcome {
+        Outcome::State(state) => Ok(program.situation(&state)),
+        Outcome::Ended(ending) => Err(ending),
+    }
+}
