@@ -64,7 +64,7 @@ mod text;
 mod traces;
 
 pub use api::{
-    ActiveScenario, Analysis, Cancel, Count, Event, Filter, Group, Judgement, Limits, Log, Number, Run, Traces, Value,
+    ActiveScenario, Analysis, Cancel, Count, Cycles, Event, Filter, Group, Judgement, Limits, Log, Number, Run, Traces, Value,
 };
 pub use budget::Stop;
 #[doc(hidden)]

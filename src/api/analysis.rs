@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::explore::{self, Exploration};
 use crate::service::{self, Afterwards, Origin, Sources};
 use crate::spec::{Diagnostics, Spec};
-use crate::traces::states_where;
+use crate::traces::{CycleFacts, Endless, states_where};
 
 impl Spec {
     /// Finds every violation, within the same limits as `playout check`.
@@ -45,6 +45,20 @@ pub struct Group {
     pub cycle: Vec<String>,
     /// How many runs are in it.
     pub traces: Count,
+}
+
+/// What all the cycles have in common on which one `must` is starved, or on which the system never gives way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cycles {
+    /// The instance that waits for ever. A divergence has none.
+    pub starved: Option<String>,
+    /// The events that every such cycle has.
+    pub always: Vec<String>,
+    /// The events that none has, although they occur elsewhere.
+    pub never: Vec<String>,
+    /// The attributes that change elsewhere, each with the one value that it has all round.
+    pub fixed: Vec<(String, String)>,
 }
 
 impl Group {
@@ -91,19 +105,36 @@ impl Analysis {
         self.0.groups.iter().map(group).collect()
     }
 
-    /// The traces of one group. If all of them are endless, the set's caveats say what stands in for them.
+    /// The traces of one group. If all of them are endless, the set holds one lasso, and its caveats say so.
     pub fn traces_of(&self, group: &Group) -> Result<Traces, Diagnostics> {
-        Ok(self.collect(Origin::Failing(vec![group.name().into()]), true)?)
+        Ok(self.collect(Origin::Failing(vec![group.name().into()]), Endless::OneLasso)?)
+    }
+
+    /// The same, but with all of its endless runs, each up to where it first comes to an offending cycle.
+    pub fn runs_into(&self, group: &Group) -> Result<Traces, Error> {
+        self.collect(Origin::Failing(vec![group.name().into()]), Endless::UpToCycle)
+    }
+
+    /// What the cycles of a group's endless runs have in common, for each `must` that they starve.
+    pub fn cycles_of(&self, group: &Group) -> Result<Vec<Cycles>, Error> {
+        let program = self.0.program();
+        let cycles = |facts: CycleFacts| Cycles {
+            starved: facts.starved.map(|(instance, _)| instance),
+            always: program.event_names(&facts.always),
+            never: program.event_names(&facts.never),
+            fixed: facts.fixed.into_iter().map(|[name, value]| (name, value)).collect(),
+        };
+        Ok(Origin::Failing(vec![group.name().into()]).cycles(&self.0)?.into_iter().map(cycles).collect())
     }
 
     /// The runs that end in any defect.
     pub fn failing(&self) -> Result<Traces, Diagnostics> {
-        Ok(self.collect(Origin::Failing(Vec::new()), false)?)
+        Ok(self.collect(Origin::Failing(Vec::new()), Endless::LeftOut)?)
     }
 
     /// The runs that end normally.
     pub fn passing(&self) -> Result<Traces, Diagnostics> {
-        Ok(self.collect(Origin::Passing, false)?)
+        Ok(self.collect(Origin::Passing, Endless::LeftOut)?)
     }
 
     /// A shortest run to a state where the condition holds, if the search found one.
@@ -112,8 +143,8 @@ impl Analysis {
         Ok(nearest.map(|state| self.0.program().event_names(&self.0.graph.path_to(state))))
     }
 
-    fn collect(&self, origin: Origin, takes_endless: bool) -> Result<Traces, Error> {
-        origin.collect(&Sources { exploration: Some(self.0.clone()), ..Sources::default() }, takes_endless).map(Traces)
+    fn collect(&self, origin: Origin, endless: Endless) -> Result<Traces, Error> {
+        origin.collect(&Sources { exploration: Some(self.0.clone()), ..Sources::default() }, endless).map(Traces)
     }
 }
 

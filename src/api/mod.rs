@@ -13,7 +13,7 @@ mod traces;
 
 use std::sync::Arc;
 
-pub use analysis::{Analysis, Group};
+pub use analysis::{Analysis, Cycles, Group};
 pub use event::{Event, Value};
 pub use filter::Filter;
 pub use limits::{Cancel, Limits};

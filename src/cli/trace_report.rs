@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::budget::Checked;
 use crate::text::{counted, grouped};
-use crate::traces::{Bar, Class, Measure, Trace, TraceSet};
+use crate::traces::{Bar, Class, CycleFacts, Measure, Trace, TraceSet};
 
 pub(super) struct Findings {
     pub set: TraceSet,
@@ -13,7 +13,8 @@ pub(super) struct Findings {
     pub common: Vec<String>,
     pub bars: Vec<(Bar, Option<BigUint>)>,
     pub classes: Option<(Vec<Class>, usize)>,
-    pub listed: Vec<Trace>,
+    pub cycles: Vec<CycleFacts>,
+ pub listed: Vec<Trace>,
     pub aligned: Vec<[Option<String>; 2]>,
 }
 
@@ -50,6 +51,15 @@ impl Findings {
             answer["classes"] = classes.iter().map(class).collect();
             answer["class_count"] = (*total).into();
         }
+        if !self.cycles.is_empty() {
+            let facts = |it: &CycleFacts| {
+                let (instance, line) = it.starved.clone().unzip();
+                let fixed: Map<_, _> = it.fixed.iter().map(|[name, value]| (name.clone(), json!(value))).collect();
+                json!({"starved": instance, "line": line, "states": it.states, "fixed": fixed,
+                    "always": alphabet.event_names(&it.always), "never": alphabet.event_names(&it.never)})
+            };
+            answer["cycles"] = self.cycles.iter().map(facts).collect();
+        }
         if !self.aligned.is_empty() {
             answer["aligned"] = json!(self.aligned);
         }
@@ -73,6 +83,10 @@ impl Findings {
                 lines.extend(rows.into_iter().map(|row| format!("  {row}")));
             }
         };
+        for (facts, program) in self.cycles.iter().zip(set.alphabet.program().into_iter().cycle()) {
+            let parts = facts.sections(program).into_iter().filter(|(_, items)| !items.is_empty());
+            section(facts.title(), parts.map(|(title, items)| format!("{title}: {}", items.join("; "))).collect());
+        }
         section("In every trace".to_owned(), self.common.clone());
         let width = self.bars.iter().map(|(bar, _)| grouped(&bar.occurrences).len()).max().unwrap_or(0);
         let bar = |(bar, traces): &(Bar, Option<BigUint>)| {

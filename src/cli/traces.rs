@@ -16,7 +16,7 @@ use crate::formats::log::{Export, LogFormat};
 use crate::formats::{self, csv};
 use crate::logs::ReplayOptions;
 use crate::service::{self, Origin, Recipe, Sources};
-use crate::traces::{Bar, Bound, Filter, FilterKind, Measure, Selector, SetOperation, Trace, TraceSet, align};
+use crate::traces::{Bar, Bound, CycleFacts, Endless, Filter, FilterKind, Measure, Selector, SetOperation, Trace, TraceSet, align};
 
 const MOST_CLASSES: usize = 100;
 
@@ -37,6 +37,9 @@ pub(super) struct Traces {
     /// Where the groups have only endless runs, take one lasso of each
     #[arg(long)]
     lassos: bool,
+ /// Also take every endless run, up to where its cycle begins, and say what the cycles have in common
+ #[arg(long, conflicts_with_all = ["lassos", "passing", "to", "random"])]
+ endless: bool,
     /// Take the runs that end normally
     #[arg(long, conflicts_with_all = ["kind", "scenario", "event", "to", "random"])]
     passing: bool,
@@ -180,7 +183,7 @@ impl Task for Traces {
 
     fn report(&self) -> Result<Report, Error> {
         formats::check_outputs(self.out.iter().chain(&self.csv), self.spec.iter().chain([&self.file]))?;
-        let set = self.set()?;
+        let (set, cycles) = self.set()?;
         if let Some(path) = &self.out {
             let export = Export::of_set(&set)?;
             formats::write_file(path, |out| {
@@ -212,6 +215,7 @@ impl Task for Traces {
             bars: bars.into_iter().zip(traces.into_iter().map(Some).chain(std::iter::repeat(None))).collect(),
             listed: self.listed(&set)?,
             classes,
+ cycles,
             measure,
             set,
         };
@@ -236,7 +240,7 @@ impl Traces {
         filters.extend(transforms);
         let origin = match self.origin_in_spec() {
             origin if !is_log => origin,
-            origin if self.lassos || origin != Origin::Failing(vec![Selector::default()]) => {
+            origin if self.lassos || self.endless || origin != Origin::Failing(vec![Selector::default()]) => {
                 return Err(Error::input(
                     "the flags that pick a spec's runs do not apply to a log; filter it, or use `playout replay`",
                 ));
@@ -245,7 +249,12 @@ impl Traces {
             _ => Origin::Log,
         };
         let bound = self.simple_paths.map_or(Bound::Length(None), |cap| Bound::SimplePaths { cap });
-        Ok(Recipe { origin, takes_endless: self.lassos, filters, bound })
+        let endless = match (self.endless, self.lassos) {
+ (true, _) => Endless::UpToCycle,
+ (_, true) => Endless::OneLasso,
+ _ => Endless::LeftOut,
+ };
+ Ok(Recipe { origin, endless, filters, bound })
     }
 
     fn origin_in_spec(&self) -> Origin {
@@ -270,7 +279,7 @@ impl Traces {
         origin
     }
 
-    fn set(&self) -> Result<TraceSet, Error> {
+    fn set(&self) -> Result<(TraceSet, Vec<CycleFacts>), Error> {
         let is_log = self.format.or(LogFormat::of(&self.file)).is_some() || self.spec.is_some();
         let (recipe, mut sources) = (self.recipe(is_log)?, Sources::default());
         let spec = if is_log { self.spec.as_ref() } else { Some(&self.file) };
@@ -280,7 +289,8 @@ impl Traces {
         }
         let searched = sources.program.clone().filter(|_| recipe.origin.needs_search());
         sources.exploration = searched.map(|program| self.search.explore(program)).transpose()?;
-        recipe.set(&sources)
+        let cycles = sources.exploration.as_ref().filter(|_| self.endless).map(|it| recipe.origin.cycles(it));
+ Ok((recipe.set(&sources)?, cycles.transpose()?.unwrap_or_default()))
     }
 
     fn listed(&self, set: &TraceSet) -> Result<Vec<Trace>, Error> {

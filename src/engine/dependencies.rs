@@ -47,9 +47,13 @@ impl Program {
     }
 
     /// The attribute's full name, and its value as text.
-    pub fn attribute_text(&self, state: &[u64], (object, attribute): Attribute) -> [String; 2] {
-        let (name, value) = self.attributes(state, object).swap_remove(attribute);
-        [format!("{}.{name}", self.objects[object].name), value]
+    pub fn attribute_text(&self, state: &[u64], attribute: Attribute) -> [String; 2] {
+        self.attribute_as(attribute, self.attribute_value(state, attribute))
+    }
+
+    pub fn attribute_as(&self, (object, attribute): Attribute, value: i64) -> [String; 2] {
+        let declared = &self.spec.classes[self.objects[object].class].attributes[attribute];
+        [format!("{}.{}", self.objects[object].name, declared.name), self.show(value, declared.domain.value_type())]
     }
 
     fn read_during(&self, work: impl FnOnce(Option<&Reads>)) -> Vec<Attribute> {

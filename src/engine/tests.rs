@@ -286,3 +286,37 @@ fn a_variable_can_span_all_64_bits() {
     let scenario = r#"Rule(name: "S", vars: ["b: bool", "x: -9223372036854775808..9223372036854775807 = -5"], body: [Set("x = x * x"), Sync()])"#;
     check(scenario, "", "b=false x=25");
 }
+
+#[test]
+fn the_index_of_instances_changes_no_step() {
+    let (mut random, mut wide, mut sizes) = (fastrand::Rng::with_seed(0), 0, std::collections::BTreeSet::new());
+    for (text, exploration) in crate::testing::small_explorations(800, 200) {
+        let (graph, program) = (&exploration.graph, exploration.program());
+        let [mut plain, mut indexed] = [false, true].map(|is_indexed| Stepper::with_index(program.clone(), is_indexed));
+        for state in (0..2 * graph.state_count()).map(|_| graph.state(random.u32(graph.state_ids()))) {
+            let [expected, found] = [&mut plain, &mut indexed].map(|stepper| {
+                let requests: Vec<_> = stepper.requests(state).map(|it| (it.instance, it.event)).collect();
+                let it = stepper.expand(state);
+                (requests, it.events.clone(), it.successors.clone(), it.endings.clone(), it.odd_musts.clone(), it.dead_end.clone())
+            });
+            assert_eq!(found, expected, "{text}");
+        }
+        wide += usize::from(program.state_width() > 1);
+        sizes.insert(program.event_count().div_ceil(64));
+    }
+    assert!(wide > 50 && sizes == [1, 2, 3].into(), "{wide} wide states, and events in {sizes:?} words");
+}
+
+#[test]
+fn instances_that_are_too_many_for_their_size_are_refused() {
+    let branches = vec![r#"[WaitFor("a(0)")]"#; 2000].join(", ");
+    let cases = [
+        (format!(r#"for_each: "i: 1..100000", body: [Parallel([{branches}])]"#), "variables and branches"),
+        (r#"for_each: "i: 1..50000", block: "a(?x) when x == i""#.to_owned(), "pairs of an instance and an event"),
+    ];
+    for (fields, what) in cases {
+        let text = format!(r#"Spec(events: {{"a(n: 1..900000)": System()}}, scenarios: [Rule(name: "R", {fields})])"#);
+        let refusal = Program::compile(crate::Spec::parse("", &text).unwrap().into(), &Config::new()).unwrap_err();
+        assert!(refusal.headline().contains(what), "{}", refusal.headline());
+    }
+}

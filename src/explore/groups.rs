@@ -10,7 +10,7 @@ use super::game::Goal;
 use super::graph::{Edge, Graph, StateId};
 use super::liveness;
 use crate::budget::{self, Stop};
-use crate::engine::{Culprit, Ending, EventId, GroupName, InstanceId, Kind, Place, Program};
+use crate::engine::{Culprit, Ending, EventId, GroupName, Kind, Place, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct GroupKey {
@@ -41,6 +41,12 @@ impl GroupKey {
         })
     }
 
+    /// The group of the endless runs that starve a `must` or, with none, that diverge.
+    pub fn of_endless(program: &Program, must: Option<Place>) -> Self {
+        let kind = if must.is_some() { Kind::Liveness } else { Kind::Divergence };
+        Self { kind, scenario: must.map(|must| program.instances[must.instance].scenario), event: None }
+    }
+
     pub fn scenario_name<'a>(&self, program: &'a Program) -> Option<&'a str> {
         self.scenario.map(|scenario| program.spec.scenarios[scenario].name.as_str())
     }
@@ -69,8 +75,8 @@ pub(crate) struct Group {
     pub ending: Option<Ending>,
     /// The `must` that the cycle never leaves.
     pub starved: Option<Place>,
-    /// The instances that an endless run violates. A divergence has `None`.
-    pub endless: Vec<Option<InstanceId>>,
+    /// The `must`s that some endless run starves. A divergence has `None`.
+ pub endless: Vec<Option<Place>>,
     pub traces: Count,
     /// Counts a run once for each instance that it violates.
     pub violations: Count,
@@ -134,7 +140,7 @@ pub(super) fn find(graph: &Graph) -> (Vec<Group>, Option<Stop>) {
             cycle: lasso.cycle,
             ending: None,
             starved: lasso.must,
-            endless: lasso.instances,
+            endless: lasso.musts,
             traces: Count::Endless,
             violations: Count::Endless,
         };

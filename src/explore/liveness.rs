@@ -13,7 +13,7 @@ use super::components::Components;
 use super::graph::{Edge, Graph, StateId};
 use super::groups::GroupKey;
 use crate::budget::{self, Checked};
-use crate::engine::{EventId, InstanceId, Kind, Place};
+use crate::engine::{EventId, Place, Program};
 use crate::spec::{Side, Timing};
 
 pub(super) struct Lasso {
@@ -21,44 +21,50 @@ pub(super) struct Lasso {
     pub start: StateId,
     pub cycle: Vec<EventId>,
     pub must: Option<Place>,
-    /// All of the group's instances that some endless run violates.
-    pub instances: Vec<Option<InstanceId>>,
+    /// All of the group's `must`s that some endless run starves.
+ pub musts: Vec<Option<Place>>,
 }
 
 pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
     let program = &graph.program;
-    let (owed, assumed): (Vec<Place>, Vec<Place>) =
-        program.musts().partition(|must| program.scenario(must.instance).kind.is_guarantee());
+    let assumed = assumed_musts(program);
+ let owed = program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee());
     let can_diverge = program.spec.timing == Timing::SystemFirst
         && program.events().any(|event| program.side(event) == Side::Environment);
-    let suspicions: Vec<Option<Place>> = owed.into_iter().map(Some).chain(can_diverge.then_some(None)).collect();
+    let suspicions: Vec<Option<Place>> = owed.map(Some).chain(can_diverge.then_some(None)).collect();
     let budget = budget::current();
     let offence = |components: &mut Components<'_>, &must: &Option<Place>| {
-        let component = budget.enter(|| Suspicion { graph, must, assumed: &assumed }.nearest_offence(components))?;
+        let suspicion = Suspicion { graph, must, assumed: &assumed, without: None };
+ let component = budget.enter(|| suspicion.offences(components, suspicion.suspect_states(), true)).pop()?;
         Some((must, component))
     };
     let offences: Vec<_> = suspicions.par_iter().map_init(|| Components::new(graph), offence).flatten().collect();
 
     let mut lassos: BTreeMap<GroupKey, Lasso> = BTreeMap::new();
     for (must, component) in offences {
-        let kind = if must.is_some() { Kind::Liveness } else { Kind::Divergence };
-        let key = GroupKey { kind, scenario: must.map(|must| program.instances[must.instance].scenario), event: None };
+        let key = GroupKey::of_endless(program, must);
         if lassos.get(&key).is_none_or(|known| component[0] < known.start) {
-            let cycle = Suspicion { graph, must, assumed: &assumed }.cycle(&component);
-            let instances = lassos.remove(&key).map(|known| known.instances).unwrap_or_default();
-            lassos.insert(key, Lasso { start: component[0], cycle, must, instances });
+            let cycle = Suspicion { graph, must, assumed: &assumed, without: None }.cycle(&component, component[0]);
+            let musts = lassos.remove(&key).map(|known| known.musts).unwrap_or_default();
+            lassos.insert(key, Lasso { start: component[0], cycle, must, musts });
         }
-        lassos.entry(key).and_modify(|lasso| lasso.instances.push(must.map(|must| must.instance)));
+        lassos.entry(key).and_modify(|lasso| lasso.musts.push(must));
     }
     lassos
 }
 
+pub(super) fn assumed_musts(program: &Program) -> Vec<Place> {
+ program.musts().filter(|must| !program.scenario(must.instance).kind.is_guarantee()).collect()
+}
+
 /// That a guarantee can rest at `must` for ever or, with no `must`, that the system can go on alone for ever.
-struct Suspicion<'a> {
-    graph: &'a Graph,
-    must: Option<Place>,
-    /// The assumptions' `must`s.
-    assumed: &'a [Place],
+pub(super) struct Suspicion<'a> {
+ pub graph: &'a Graph,
+ pub must: Option<Place>,
+ /// The assumptions' `must`s.
+ pub assumed: &'a [Place],
+ /// An event that the cycle may not take.
+ pub without: Option<EventId>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,24 +80,29 @@ struct Unmet {
 }
 
 impl Suspicion<'_> {
-    fn follows(&self, edge: Edge) -> bool {
+    pub fn follows(&self, edge: Edge) -> bool {
         // Both of its ends rest at the `must`, so the edge leaves it only if it is odd.
-        self.must.map_or_else(|| self.graph.is_by_system(edge), |must| !self.graph.is_odd(edge, must))
+        Some(edge.event) != self.without && self.must.map_or_else(|| self.graph.is_by_system(edge), |must| !self.graph.is_odd(edge, must))
     }
 
-    fn nearest_offence(&self, components: &mut Components<'_>) -> Option<Vec<StateId>> {
+    pub fn suspect_states(&self) -> Vec<StateId> {
         let graph = self.graph;
         let qualifies = |&state: &StateId| match self.must {
             Some(must) => graph.program.rests_at(graph.state(state), must),
             None => graph.edges(state).next().is_some_and(|edge| graph.is_by_system(edge)),
         };
-        let states: Vec<StateId> = graph.state_ids().checked().filter(qualifies).collect();
+        graph.state_ids().checked().filter(qualifies).collect()
+    }
+
+    /// The largest fair components among the states, or only the one that is nearest to the start.
+    pub fn offences(&self, components: &mut Components<'_>, states: Vec<StateId>, nearest_only: bool) -> Vec<Vec<StateId>> {
+        let graph = self.graph;
         let mut open = components.cyclic(&states, |edge| self.follows(edge));
         let mut members = FixedBitSet::with_capacity(if open.is_empty() { 0 } else { graph.state_count() });
-        let mut nearest: Option<Vec<StateId>> = None;
+        let mut found: Vec<Vec<StateId>> = Vec::new();
         open.sort_unstable_by_key(|component| std::cmp::Reverse(component[0]));
         while let Some(component) = open.pop() {
-            if nearest.as_ref().is_some_and(|nearest| nearest[0] < component[0]) {
+            if nearest_only && found.last().is_some_and(|nearest| nearest[0] < component[0]) {
                 continue;
             }
             component.iter().for_each(|&state| members.insert(state as usize));
@@ -103,13 +114,14 @@ impl Suspicion<'_> {
             let fair: Vec<StateId> =
                 component.iter().copied().checked().filter(|&state| self.raised(state, &unmet).is_none()).collect();
             if fair.len() == component.len() {
-                nearest = Some(component);
+                found.retain(|_| !nearest_only);
+ found.push(component);
             } else {
                 open.extend(components.cyclic(&fair, |edge| self.follows(edge)));
             }
         }
-        nearest
-    }
+ found
+ }
 
     fn unmet(&self, edges: impl Iterator<Item = Edge>) -> Unmet {
         let mut unmet = Unmet { musts: self.assumed.to_vec(), occurred: self.graph.program.no_events() };
@@ -141,9 +153,8 @@ impl Suspicion<'_> {
             .or_else(|| neglected().map(Obligation::Occur))
     }
 
-    /// A fair cycle through the first state of a fair component: a shortest one, plus a detour for each obligation.
-    fn cycle(&self, component: &[StateId]) -> Vec<EventId> {
-        let start = component[0];
+    /// A fair cycle through a state of a fair component: a shortest one, plus a detour for each obligation.
+    pub fn cycle(&self, component: &[StateId], start: StateId) -> Vec<EventId> {
         let returns = |edge: Edge| edge.target.state() == Some(start);
         let mut cycle = self.path(component, start, returns);
         loop {

@@ -4,6 +4,7 @@ mod batch;
 mod columns;
 mod components;
 mod count;
+mod cycles;
 pub(crate) mod excerpt;
 mod game;
 mod graph;
@@ -18,6 +19,7 @@ mod tests;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use count::{Count, path_counts};
+pub(crate) use cycles::Cycles;
 pub(crate) use game::{Distances, Outlook, Predecessors, Prospect, Resistance, defects};
 pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};

@@ -8,13 +8,12 @@ use crate::engine::{GroupName, Program};
 use crate::error::Error;
 use crate::explore::{Count, Exploration};
 use crate::logs::{Log, ReplayOptions};
-use crate::traces::{Bound, Collection, Filter, Selector, SetOperation, TraceSet};
+use crate::traces::{Bound, Collection, CycleFacts, Endless, Filter, Selector, SetOperation, TraceSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Recipe {
     pub origin: Origin,
-    /// Whether groups that have only endless runs give any traces.
-    pub takes_endless: bool,
+    pub endless: Endless,
     pub filters: Vec<Filter>,
     pub bound: Bound,
 }
@@ -74,19 +73,22 @@ impl Origin {
         }
     }
 
+    /// What the offending cycles of its groups have in common, if they have any.
+    pub fn cycles(&self, exploration: &Exploration) -> Result<Vec<CycleFacts>, Error> {
+        let Self::Failing(groups) = self else { return Ok(Vec::new()) };
+        budget::announce("Comparing the cycles");
+        CycleFacts::all(exploration, &or_every_defect(groups.clone()))
+    }
+
     /// The whole set, which may be infinite.
-    pub fn collect(&self, sources: &Sources, takes_endless: bool) -> Result<TraceSet, Error> {
+    pub fn collect(&self, sources: &Sources, endless: Endless) -> Result<TraceSet, Error> {
         budget::announce("Collecting traces");
-        let from_graph = |collection| {
-            let exploration = sources.exploration.as_ref().ok_or_else(|| Error::input("the search is not done yet"))?;
-            let set = TraceSet::collect(exploration, &collection)?;
-            Ok(if takes_endless { set } else { set.without_lassos() })
-        };
+        let exploration = || sources.exploration.as_ref().ok_or_else(|| Error::input("the search is not done yet"));
+ let from_graph = |collection| TraceSet::collect(exploration()?, &collection);
         let program = || sources.program.as_ref().ok_or_else(|| Error::input("no spec is running"));
         let log = || sources.log.as_ref().ok_or_else(|| Error::input("no log is open"));
         match self.clone() {
-            Self::Failing(groups) if groups.is_empty() => from_graph(Collection::Violating(vec![Selector::default()])),
-            Self::Failing(groups) => from_graph(Collection::Violating(groups)),
+            Self::Failing(groups) => TraceSet::failing(exploration()?, &or_every_defect(groups), endless),
             Self::Passing => from_graph(Collection::Passing),
             Self::Between { to, .. } if to.trim().is_empty() => Err(Error::input("say where the runs end")),
             Self::Between { from, to } => from_graph(Collection::Between { from, to }),
@@ -104,22 +106,26 @@ impl Origin {
                 sources.sets.get(number).map(|set| (**set).clone()).ok_or_else(|| Error::input("that set is gone"))
             }
             Self::Combined(first, operation, second) => {
-                first.collect(sources, takes_endless)?.combine(operation, &second.collect(sources, takes_endless)?)
+                first.collect(sources, endless)?.combine(operation, &second.collect(sources, endless)?)
             }
         }
     }
 }
 
+fn or_every_defect(groups: Vec<Selector>) -> Vec<Selector> {
+ if groups.is_empty() { vec![Selector::default()] } else { groups }
+}
+
 impl Recipe {
     /// A finite set. A filter that does not work is an error.
     pub fn set(&self, sources: &Sources) -> Result<TraceSet, Error> {
-        let collected = self.origin.collect(sources, self.takes_endless)?;
+        let collected = self.origin.collect(sources, self.endless)?;
         self.filters.iter().try_fold(collected, |set, filter| self.apply(&set, filter))?.bounded(self.bound)
     }
 
     /// The same set, where every filter works.
     pub fn prepare(&self, sources: &Sources) -> Result<Prepared, Error> {
-        let mut set = self.origin.collect(sources, self.takes_endless)?;
+        let mut set = self.origin.collect(sources, self.endless)?;
         let (unfiltered, mut remaining, mut was_infinite) = (set.count(), Vec::new(), false);
         for filter in &self.filters {
             was_infinite |= filter.kind.needs_finite_set() && !set.is_finite();

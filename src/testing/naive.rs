@@ -84,23 +84,27 @@ impl<'a> Model<'a> {
             }
             runs = longer;
         }
-        for (key, state) in self.endless() {
+        for (key, state, _) in self.endless(None) {
             let group = groups.entry(key).or_insert((usize::MAX, None));
             *group = (group.0.min(depths[state]), None);
         }
         groups
     }
 
-    /// Each state on an offending cycle. It tries every set of duties as the ones that the cycle never raises.
-    fn endless(&self) -> Vec<(GroupKey, usize)> {
+    /// Each step on an offending cycle that lacks the event `without`. It tries every set of duties as the ones that the cycle never raises.
+    pub fn endless(&self, without: Option<EventId>) -> Vec<(GroupKey, usize, EventId)> {
         let (program, states) = (self.program, 0..self.situations.len());
         let mut found = Vec::new();
         if program.spec.timing == Timing::SystemFirst
             && program.events().any(|event| program.side(event) == Side::Environment)
         {
-            let reach = self.reach(|_, arrow| program.side(arrow.event) == Side::System);
+            let follows = |_, arrow: &Arrow| program.side(arrow.event) == Side::System && Some(arrow.event) != without;
+ let reach = self.reach(follows);
             let key = GroupKey { kind: Kind::Divergence, scenario: None, event: None };
-            found.extend(states.clone().filter(|state| reach[*state].contains(state)).map(|state| (key, state)));
+            for state in states.clone() {
+ let returns = |it: &&Arrow| it.target.as_ref().is_ok_and(|to| *to == state || reach[*to].contains(&state));
+ found.extend(self.arrows[state].iter().filter(|it| follows(state, it)).filter(returns).map(|it| (key, state, it.event)));
+ }
         }
         let raised: Vec<BTreeSet<Duty>> = states.clone().map(|state| self.raised(state)).collect();
         for must in program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee()) {
@@ -110,7 +114,7 @@ impl<'a> Model<'a> {
                 event: None,
             };
             let stays = |state: usize, arrow: &Arrow| {
-                program.rests_at(&self.situations[state].state, must) && !arrow.left.contains(&must)
+                program.rests_at(&self.situations[state].state, must) && !arrow.left.contains(&must) && Some(arrow.event) != without
             };
             let reach = self.reach(stays);
             let duties: BTreeSet<Duty> =
@@ -128,8 +132,9 @@ impl<'a> Model<'a> {
                     let inner = arrows.filter(|(from, it)| {
                         allowed(*from, it) && it.target.as_ref().is_ok_and(|to| around.contains(to))
                     });
-                    if self.is_fair(&inner.collect::<Vec<_>>()) {
-                        found.push((key, state));
+                    let inner: Vec<_> = inner.collect();
+ if self.is_fair(&inner) {
+ found.extend(inner.iter().filter(|(from, _)| *from == state).map(|(_, it)| (key, state, it.event)));
                     }
                 }
             }

@@ -1,4 +1,4 @@
-//! Small random specs that use every statement and most kinds of pattern.
+//! Small random specs that use every statement and most kinds of pattern. Some have over 64 or 128 events.
 
 use fastrand::Rng;
 
@@ -13,14 +13,21 @@ const ASSIGNMENTS: &[&str] = &["x = (x + 1) % 3", "x = hub.level", "x = 0", "x =
 pub fn random_spec(seed: u64) -> String {
     let mut writer = Writer { random: Rng::with_seed(seed), kind: "" };
     let scenarios: Vec<String> = (0..writer.random.usize(2..5)).map(|number| writer.scenario(number)).collect();
+    // Events and attributes that are never used push the others over the ends of 64-bit words.
+    let [before, between] = match seed % 8 {
+        3 => [r#""pad(i: 0..57)": System(effect: "hub.wide = i"),"#, ""],
+        7 => [r#""pad(i: 0..60)": System(effect: "hub.wide = i"),"#, r#""more(i: 0..59)": System(),"#],
+        _ => ["", ""],
+    };
+    let wide = if before.is_empty() { "" } else { r#", "wide": "0..9000000000000000""# };
     format!(
         r#"Spec(
     timing: {}, fair: {},
-    classes: {{"Hub": {{"level": "0..2"}}, "Unit": {{"on": "bool"}}}},
+    classes: {{"Hub": {{"level": "0..2"{wide}}}, "Unit": {{"on": "bool"}}}},
     objects: {{"hub": Object(class: "Hub"), "u": Object(class: "Unit", count: 2)}},
     events: {{
-        "a": System(), "e": Environment(spontaneous: {}), "b": System(), "f": Environment(spontaneous: false),
-        "c": System(effect: "hub.level = {}"), "put(n: 0..2)": System(),
+        {before}"a": System(), "e": Environment(spontaneous: {}), "b": System(), "f": Environment(spontaneous: false),
+        "c": System(effect: "hub.level = {}"), {between}"put(n: 0..2)": System(),
         "Hub -> Unit.ping": System(effect: "receiver.on = false"),
         "flip(w: Unit)": Environment(spontaneous: false, effect: "w.on = not w.on"),
     }},

@@ -97,13 +97,14 @@ impl TraceSet {
         if operation == SetOperation::Union && shares_states {
             self.groups =
                 self.groups.iter().chain(&*other.groups).copied().collect::<BTreeSet<_>>().into_iter().collect();
+ self.cycles.extend(other.cycles.iter().cloned());
         }
         for caveat in other.caveats.iter().cloned() {
             self = match caveat {
                 Caveat::Bounded(_) | Caveat::CompleteUpTo(_) => self,
                 // Neither set has what the search did not see, or any endless run.
                 Caveat::Incomplete(_) if shares_states => self.noting(caveat),
-                Caveat::WithoutEndless => self.noting(caveat),
+                Caveat::WithoutEndless | Caveat::UpToCycle => self.noting(caveat),
                 Caveat::LeavesOut(_) if operation != SetOperation::Union => self,
                 _ if operation == SetOperation::Difference => self.noting(Caveat::Subtracted(Box::new(caveat))),
                 _ => self.noting(caveat),

@@ -42,6 +42,15 @@ pub(super) struct End {
     pub cycle: u32,
 }
 
+impl End {
+    /// In place of a cycle's length: the trace ends where some cycle begins, which is found when it is looked at.
+    pub const AT_CYCLE: u32 = u32::MAX;
+
+    pub fn once(violations: u32) -> Self {
+        Self { copies: 1, violations, cycle: 0 }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub event: EventId,

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::automaton::{Edge, NodeId};
+use super::automaton::{Edge, End, NodeId};
 use super::tally::Memories;
 use super::{States, TraceSet};
 use crate::engine::{EventId, Program};
@@ -168,13 +168,16 @@ impl TraceSet {
             (States::Graph(exploration), Some(state)) => exploration.graph.path_to(state),
             _ => Vec::new(),
         };
-        let cycle = nodes[edges.last().map_or(root, |edge| edge.target) as usize].end.cycle as usize;
-        Trace {
-            lead_in,
-            events: edges.iter().map(|it| it.event).collect(),
-            is_shown: edges.iter().map(|it| it.is_shown).collect(),
-            cycle,
-            ..Trace::default()
+        let last = &nodes[edges.last().map_or(root, |edge| edge.target) as usize];
+        let (mut events, mut is_shown): (Vec<_>, Vec<_>) = edges.iter().map(|it| (it.event, it.is_shown)).unzip();
+        let mut cycle = last.end.cycle as usize;
+        if last.end.cycle == End::AT_CYCLE {
+            if let (States::Graph(exploration), Some(state)) = (&self.states, last.state) {
+                events.extend(self.cycles.iter().find_map(|it| it.through(&exploration.graph, state)).into_iter().flatten());
+            }
+            is_shown.resize(events.len(), true);
+            cycle = events.len() - edges.len();
         }
+        Trace { lead_in, events, is_shown, cycle, ..Trace::default() }
     }
 }

@@ -22,6 +22,8 @@ pub(crate) enum Caveat {
     /// There is one lasso for each group, in place of its endless runs.
     Lassos,
     WithoutEndless,
+ /// Each endless run counts only up to where it first comes to an offending cycle.
+ UpToCycle,
     /// This many of a log's traces go on beyond what the spec allows.
     CutByReplay(usize),
     /// What was taken away fell short in this way, so too little may have gone.
@@ -56,11 +58,12 @@ impl fmt::Display for Caveat {
             Caveat::SimplePaths { is_capped: true } => {
                 out.write_str("of infinitely many, some that visit no state twice")
             }
-            Caveat::Lassos => out.write_str("endless runs, of which each group gives one lasso"),
+            Caveat::Lassos => out.write_str("with only one example of each group's endless runs"),
             Caveat::CutByReplay(traces) => {
                 write!(out, "with {} cut where the spec cannot follow", counted(traces, "trace"))
             }
-            Caveat::WithoutEndless => out.write_str("without the endless runs"),
+            Caveat::UpToCycle => out.write_str("with each endless run counted and filtered up to where its cycle begins"),
+ Caveat::WithoutEndless => out.write_str("without the endless runs"),
             Caveat::Subtracted(caveat) => {
                 write!(
                     out,

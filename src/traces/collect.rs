@@ -24,22 +24,23 @@ pub(crate) enum Collection {
 }
 
 impl TraceSet {
-    pub fn collect(exploration: &Arc<Exploration>, collection: &Collection) -> Answer<Self> {
-        let program = exploration.program();
-        let states = States::Graph(exploration.clone());
-        let caveats = exploration.graph.cut.map(Caveat::Incomplete).into_iter().collect();
-        let empty = Self {
-            alphabet: Alphabet::Spec(program.clone()),
-            states,
+    pub(super) fn empty(exploration: &Arc<Exploration>) -> Self {
+        Self {
+            alphabet: Alphabet::Spec(exploration.program().clone()),
+            states: States::Graph(exploration.clone()),
             automaton: Arc::default(),
-            caveats,
+            caveats: exploration.graph.cut.map(Caveat::Incomplete).into_iter().collect(),
             groups: Arc::default(),
-        };
-        let graph = &exploration.graph;
+            cycles: Vec::new(),
+        }
+    }
+
+    pub fn collect(exploration: &Arc<Exploration>, collection: &Collection) -> Answer<Self> {
+        let (empty, graph) = (Self::empty(exploration), &exploration.graph);
         match collection {
             Collection::Violating(selectors) => empty.violating(exploration, selectors),
             Collection::Passing => {
-                Ok(empty.cut_from(exploration, 0..1, |state| graph.ends_normally(state).then_some(0), |_, _, _| 0))
+                Ok(empty.cut_from(exploration, 0..1, |state| graph.ends_normally(state).then_some(End::once(0)), |_, _, _| 0))
             }
             Collection::Between { from, to } => {
                 let starts = if from.trim().is_empty() { vec![0] } else { states_where(exploration, from)? };
@@ -47,7 +48,7 @@ impl TraceSet {
                 Ok(empty.cut_from(
                     exploration,
                     starts,
-                    |state| goals.binary_search(&state).ok().map(|_| 0),
+                    |state| goals.binary_search(&state).ok().map(|_| End::once(0)),
                     |_, _, _| 0,
                 ))
             }
@@ -70,7 +71,7 @@ impl TraceSet {
         }
         let at_state = |state| {
             let dead_end = graph.edge_numbers(state).is_empty().then(|| graph.dead_end(state))??;
-            Some(matcher.violations(dead_end, None)).filter(|&violations| violations > 0)
+            Some(matcher.violations(dead_end, None)).filter(|&violations| violations > 0).map(End::once)
         };
         let by_event =
             |state, event, ending| matcher.violations(graph.ending(ending), Some((graph.state(state), event)));
@@ -90,12 +91,12 @@ impl TraceSet {
         Ok(tree.into_set(set.caveats).noting(Caveat::Lassos))
     }
 
-    /// The runs from `starts` that end at a state, or by an event, for which these give the violations.
-    fn cut_from(
+    /// The runs from `starts` that end at a state, or by an event, for which these give the end or the violations.
+    pub(super) fn cut_from(
         &self,
         exploration: &Exploration,
         starts: impl IntoIterator<Item = StateId>,
-        at_state: impl Fn(StateId) -> Option<u32>,
+        at_state: impl Fn(StateId) -> Option<End>,
         by_event: impl Fn(StateId, EventId, usize) -> u32,
     ) -> Self {
         /// A state, or else the end of runs with this many violations.
@@ -119,8 +120,8 @@ impl TraceSet {
         automaton.roots =
             starts.into_iter().take(graph.state_count()).map(|state| number(Ok(state), &mut keys)).collect();
         while let Some(&key) = keys.get(automaton.nodes.len()) {
-            if let Some(violations) = key.map_or_else(Some, &at_state) {
-                automaton.push(key.ok(), End { copies: 1, violations, cycle: 0 }, []);
+            if let Some(end) = key.map_or_else(|violations| Some(End::once(violations)), &at_state) {
+ automaton.push(key.ok(), end, []);
                 continue;
             }
             let edges = key.into_iter().flat_map(|state| graph.edges(state)).filter_map(|edge| {

@@ -119,7 +119,7 @@ impl Tree {
             alphabet: Alphabet::Spec(self.program),
             states,
             automaton: Arc::new(automaton.tidied()),
-            groups: Arc::default(),
+            groups: Arc::default(), cycles: Vec::new(),
             caveats,
         }
     }

@@ -12,6 +12,7 @@ mod browse;
 mod caveat;
 mod collect;
 mod common;
+mod endless;
 mod explicit;
 mod filters;
 mod histogram;
@@ -36,6 +37,7 @@ pub(crate) use bounds::Bound;
 pub(crate) use browse::Trace;
 pub(crate) use caveat::Caveat;
 pub(crate) use collect::{Collection, states_where};
+pub(crate) use endless::{CycleFacts, Endless};
 pub(crate) use common::{Class, Common};
 pub(crate) use filters::{Filter, FilterKind};
 pub(crate) use histogram::{Bar, Measure, Weight};
@@ -45,7 +47,7 @@ pub(crate) use regroup::{GroupBy, Row, Selector, regroup};
 use crate::budget;
 use crate::engine::State;
 use crate::error::Error;
-use crate::explore::{Count, Exploration, GroupKey};
+use crate::explore::{Count, Cycles, Exploration, GroupKey};
 use crate::text::grouped;
 
 #[derive(Clone)]
@@ -57,6 +59,8 @@ pub(crate) struct TraceSet {
     pub caveats: Vec<Caveat>,
     /// The groups that it was collected from, none of which a bound may drop in silence.
     groups: Arc<[GroupKey]>,
+ /// Where its endless runs go round.
+ cycles: Vec<Arc<Cycles>>,
 }
 
 /// Where the nodes' states are kept.
@@ -99,7 +103,7 @@ impl TraceSet {
 
     /// `exact`, `bounded` or `sampled`.
     pub fn exactness(&self) -> &'static str {
-        self.caveats.iter().map(Caveat::word).max().unwrap_or("exact")
+        self.caveats.iter().filter(|it| **it != Caveat::UpToCycle).map(Caveat::word).max().unwrap_or("exact")
     }
 
     /// The length at which an infinite set was cut.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 
 use super::{Answer, Trace};
-use crate::engine::{Culprit, Ending, EventId, EventTest, GroupName, Kind, Program};
+use crate::engine::{Culprit, Ending, EventId, EventTest, GroupName, Kind, Place, Program};
 use crate::explore::{Count, Exploration, Group, GroupKey, path_counts};
 
 /// Names some violations in a way that outlives a change of configuration. What is left out can be anything, except
@@ -120,6 +120,10 @@ impl Matcher<'_> {
         ending.culprits.iter().filter(is_selected).count() as u32
     }
 
+    pub fn takes_offence(&self, kind: Kind, must: Option<Place>) -> bool {
+        self.selectors.iter().any(|it| it.takes(kind, must.map(|must| must.instance), None::<fn(&EventTest) -> bool>))
+    }
+
     pub fn takes_endless(&self, group: &Group) -> bool {
         group.traces == Count::Endless && self.touches(group.key)
     }
@@ -204,7 +208,7 @@ pub(crate) fn regroup(exploration: &Exploration, by: GroupBy) -> Vec<Row> {
     let mut counts: BTreeMap<_, [Count; 2]> = tallies.into_iter().map(finish).collect();
     for group in &exploration.groups {
         counts.extend(
-            group.endless.iter().map(|&it| (key_of(group.key.kind, it, None), [Count::Endless, Count::Endless])),
+            group.endless.iter().map(|&it| (key_of(group.key.kind, it.map(|must| must.instance), None), [Count::Endless, Count::Endless])),
         );
     }
     let row = |((kind, detail), [traces, violations]): ((Kind, Option<usize>), [Count; 2])| {

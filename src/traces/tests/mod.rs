@@ -1,5 +1,6 @@
 //! Every operation against plain enumeration.
 
+mod endless;
 mod examples;
 mod logs;
 
@@ -284,9 +285,9 @@ fn check_summaries(set: &TraceSet, shown: &[Vec<EventId>], text: &str) {
         let bars = set.histogram(Measure::Events(length)).unwrap();
         let found: BTreeMap<_, _> = bars.iter().map(|bar| (&bar.events[..], bar.occurrences.clone())).collect();
         assert_eq!(found, counts(shown.iter().flat_map(|trace| trace.windows(length))), "{text}");
-        for bar in bars.iter().take(3) {
-            let containing = shown.iter().filter(|trace| trace.windows(length).any(|gram| gram == bar.events)).count();
-            assert_eq!(set.traces_with(Measure::Events(length), bar).unwrap(), containing.into(), "{text}");
+        for (bar, traces) in bars.iter().zip(set.traces_with_each(Measure::Events(length), &bars).unwrap()) {
+ let containing = shown.iter().filter(|trace| trace.windows(length).any(|gram| gram == bar.events)).count();
+            assert_eq!(traces, containing.into(), "{text}");
         }
     }
     let in_all: BTreeSet<EventId> =

@@ -1,5 +1,7 @@
 //! Runs the built program as a script would.
 
+mod limits;
+
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -43,7 +45,7 @@ fn canonical(field: &str, value: &Value) -> Value {
 
 #[test]
 fn the_conformance_cases_pass() {
-    let cases: Vec<Value> = serde_json::from_str(include_str!("conformance/cases.json")).unwrap();
+    let cases: Vec<Value> = serde_json::from_str(include_str!("../conformance/cases.json")).unwrap();
     assert!(cases.len() > 60);
     for case in &cases {
         let arguments: Vec<&str> = case["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();

@@ -1,6 +1,8 @@
 //! Times whole commands side by side, and prints their ratios. `docs/performance.md` has the method.
 //!
-//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs` or `-- spin` runs one part.
+//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs`, `-- growth`, `-- limits` or `-- spin` runs one part.
+
+mod growth;
 
 use std::io::Write;
 use std::path::Path;
@@ -25,7 +27,13 @@ fn main() {
     if is_wanted("scaling") {
         scaling();
     }
-    if is_wanted("logs") {
+    if is_wanted("growth") {
+ growth::at_ten_times();
+ }
+ if is_wanted("limits") {
+ growth::within_limits();
+ }
+ if is_wanted("logs") {
         [10_000_000, 100_000_000].into_iter().for_each(beside_awk);
     }
     if is_wanted("spin") {
@@ -143,8 +151,8 @@ fn measure(program: &str, arguments: &str, folder: &Path) -> Measurement {
         .output();
     let (done, seconds) = (done.expect("GNU time is installed"), began.elapsed().as_secs_f64());
     let errors = String::from_utf8_lossy(&done.stderr);
-    // Exit code 1 is a defect found.
-    assert!(matches!(done.status.code(), Some(0 | 1)), "{program} {arguments} failed:\n{errors}");
+    // Exit code 1 is a defect found, and 3 a limit reached.
+    assert!(matches!(done.status.code(), Some(0 | 1 | 3)), "{program} {arguments} failed:\n{errors}");
     let kibibytes: f64 = errors.lines().last().and_then(|line| line.parse().ok()).expect("a figure from GNU time");
     Measurement { seconds, mebibytes: kibibytes / 1024.0, output: String::from_utf8_lossy(&done.stdout).into_owned() }
 }
