@@ -72,4 +72,4 @@ pub use cli::main;
 pub use engine::{Config, Kind};
 pub use error::Error;
 pub use logs::Verdict;
-pub use spec::{Diagnostics, Spec};
+pub use spec::{Diagnostics, Place, Problem, Spec};

@@ -10,8 +10,7 @@ use super::repair::Allowance;
 use super::trial::in_step;
 use crate::engine::Program;
 use crate::explore::{Exploration, Graph, Limits};
-use crate::spec::editing::{self, Splice};
-use crate::spec::{Diagnostics, Scenario, Span, Spec};
+use crate::spec::{Diagnostics, Edit, Scenario, Span, Spec};
 
 /// One injected defect, and what the analyses made of it.
 pub(crate) struct Trial {
@@ -35,11 +34,9 @@ pub(crate) fn inject(sound: &Exploration, count: usize, seed: u64) -> Result<Vec
         ));
     }
     let (program, spec) = (sound.program(), &sound.program().spec);
-    let mut by_kind: BTreeMap<&str, Vec<(usize, Splice)>> = BTreeMap::new();
+    let mut by_kind: BTreeMap<&str, Vec<(usize, Edit)>> = BTreeMap::new();
     for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(id, _)| program.is_on(*id)) {
-        slips(spec, scenario)
-            .into_iter()
-            .for_each(|(kind, splice)| by_kind.entry(kind).or_default().push((id, splice)));
+        slips(spec, scenario).into_iter().for_each(|(kind, edit)| by_kind.entry(kind).or_default().push((id, edit)));
     }
     let mut random = fastrand::Rng::with_seed(seed);
     by_kind.values_mut().for_each(|slips| random.shuffle(slips));
@@ -52,9 +49,8 @@ pub(crate) fn inject(sound: &Exploration, count: usize, seed: u64) -> Result<Vec
     while trials.len() < count && by_kind.values().any(|slips| !slips.is_empty()) {
         for (&kind, slips) in by_kind.iter_mut() {
             let mut attempts = std::iter::from_fn(|| slips.pop()).take_while(|_| trials.len() < count);
-            let faulty =
-                attempts.find_map(|(id, it)| Some((id, Defect::of(&explore(&it.apply(spec.file_text()))?, &[])?, it)));
-            let Some((scenario, defect, splice)) = faulty else { continue };
+            let faulty = attempts.find_map(|(id, it)| Some((id, Defect::of(&explore(&it.apply(spec))?, &[])?, it)));
+            let Some((scenario, defect, edit)) = faulty else { continue };
             let suspects = defect.suspects();
             let repairs = defect.repairs(&suspects, Allowance::default());
             let repaired = repairs.found.first().and_then(|repair| explore(&repair.text)).filter(|it| !it.has_defect());
@@ -66,9 +62,9 @@ pub(crate) fn inject(sound: &Exploration, count: usize, seed: u64) -> Result<Vec
                 scenario: spec.scenarios[scenario].name.clone(),
                 slip: format!(
                     "line {}: `{}` to `{}`",
-                    spec.source.line(splice.span),
-                    spec.source.quote(splice.span),
-                    splice.text
+                    spec.source.line(edit.span()),
+                    spec.source.quote(edit.span()),
+                    edit.new_text()
                 ),
                 rank: suspects
                     .with_repairs(&defect, &repairs)
@@ -91,13 +87,13 @@ fn have_same_runs(first: &Graph, second: &Graph) -> bool {
     in_step(first, second).all(|(mine, theirs)| ways(first, mine) == ways(second, theirs))
 }
 
-fn slips(spec: &Spec, scenario: &Scenario) -> Vec<(&'static str, Splice)> {
-    let (text, mut slips) = (spec.file_text(), Vec::new());
+fn slips(spec: &Spec, scenario: &Scenario) -> Vec<(&'static str, Edit)> {
+    let mut slips = Vec::new();
     let patterns = scenario.patterns().into_iter().map(|usage| usage.pattern.span);
     let mut words: Vec<Span> = patterns
         .clone()
         .chain(scenario.expressions().iter().map(|(_, it)| it.span))
-        .flat_map(|it| words(text, it))
+        .flat_map(|it| words(spec, it))
         .collect();
     words.sort();
     words.dedup();
@@ -116,31 +112,29 @@ fn slips(spec: &Spec, scenario: &Scenario) -> Vec<(&'static str, Splice)> {
         ("event", names(&mut spec.signatures.iter().map(|it| &it.name))),
     ];
     for span in words {
-        let word = &text[span.range()];
+        let word = spec.source.written(span);
         for (kind, family) in families.iter().filter(|(_, family)| family.iter().any(|it| it == word)) {
-            slips.extend(family.iter().filter(|it| *it != word).map(|other| (*kind, Splice::new(span, other))));
+            slips.extend(family.iter().filter(|it| *it != word).map(|other| (*kind, spec.replace_words(span, other))));
         }
         let neighbours =
             word.parse::<i32>().into_iter().flat_map(|number| [i64::from(number) - 1, i64::from(number) + 1]);
-        slips.extend(neighbours.map(|number| ("value", Splice::new(span, number.to_string()))));
-        slips.extend((word == "not").then(|| ("operator", Splice::new(span, ""))));
+        slips.extend(neighbours.map(|number| ("value", spec.replace_words(span, &number.to_string()))));
+        slips.extend((word == "not").then(|| ("operator", spec.replace_words(span, ""))));
     }
-    slips.extend(
-        patterns.filter_map(|it| editing::quoted(text, it)).map(|it| ("dropped pattern", editing::remove(text, it))),
-    );
+    slips.extend(patterns.map(|it| ("dropped pattern", spec.token_at(it).remove())));
     let statements = scenario.statements.iter().filter(|it| it.span != scenario.span && it.extent.len() == 1);
-    slips.extend(
-        statements
-            .filter_map(|it| editing::value_at(text, it.span.start))
-            .map(|it| ("dropped statement", editing::remove(text, it))),
-    );
+    slips.extend(statements.map(|it| ("dropped statement", spec.record_at(it.span).remove())));
     slips
 }
 
 /// The runs of letters and digits, and those of comparison and arithmetic signs.
-fn words(text: &str, within: Span) -> Vec<Span> {
-    let part = &text[within.range()];
+fn words(spec: &Spec, within: Span) -> Vec<Span> {
+    let part = spec.source.written(within);
     let names = part.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let signs = part.split(|letter: char| !"<>=!+-".contains(letter));
-    names.chain(signs).filter(|word| !word.is_empty()).map(|word| Span::within(text, word)).collect()
+    names
+        .chain(signs)
+        .filter(|word| !word.is_empty())
+        .map(|word| within.part(Span::within(part, word).range()))
+        .collect()
 }

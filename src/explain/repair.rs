@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::deadness::{deadness, values_taken};
 use super::defect::Defect;
-use super::mutation::{Edit, Size, edits};
+use super::mutation::{Edit, Edits, Size, edits};
 use super::suspects::Suspects;
 use super::trial::Yardstick;
 use crate::budget;
@@ -160,7 +160,7 @@ impl Search<'_> {
             repairs.found.iter().filter(|it| !it.weakens || it.cost < 2.0).map(|it| it.cost).reduce(f64::min);
         for base in bases {
             let so_far = base.so_far.as_ref().map_or(0.0, |it| it.cost);
-            let mut candidates = self.candidates(base);
+            let mut candidates = self.candidates(base, repairs);
             candidates.retain(|edit| {
                 cheapest.is_none_or(|cheapest| edit.size == Size::Word && so_far + edit.cost <= cheapest)
             });
@@ -198,9 +198,10 @@ impl Search<'_> {
     }
 
     /// The smallest first, and among those of one size the most suspicious.
-    fn candidates(&self, base: &Base) -> Vec<Edit> {
+    fn candidates(&self, base: &Base, repairs: &mut Repairs) -> Vec<Edit> {
         let program = &base.program;
-        let mut edits = edits(&program.spec, |scenario| program.is_on(scenario));
+        let Edits { list: mut edits, is_vocabulary_cut } = edits(&program.spec, |scenario| program.is_on(scenario));
+        repairs.is_complete &= !is_vocabulary_cut;
         edits.retain(|edit| base.so_far.is_none() || !self.weakens(edit));
         edits.sort_by(|a, b| a.cost.total_cmp(&b.cost).then(self.suspicion(b).total_cmp(&self.suspicion(a))));
         edits
@@ -218,7 +219,7 @@ impl Search<'_> {
     /// Also gives the number of states that it explored.
     fn attempt(&self, base: &Base, edit: &Edit) -> (Attempt, usize) {
         let spec = &base.program.spec;
-        let text = edit.splice.apply(spec.file_text());
+        let text = edit.change.apply(spec);
         let config = Config { is_lenient: true, ..base.program.config.clone() };
         let compiled = Spec::parse_with(&spec.source.name, &text, &spec.added)
             .and_then(|it| Program::compile(Arc::new(it), &config));
@@ -259,7 +260,7 @@ impl Search<'_> {
             - 0.1 * values_lost
             - 0.3 * defects as f64 / defects_before.max(1) as f64;
         let span = |scenario: usize| {
-            if earlier.is_some() { original.program().spec.scenarios[scenario].span } else { edit.splice.span }
+            if earlier.is_some() { original.program().spec.scenarios[scenario].span } else { edit.change.span() }
         };
         let repair = Repair {
             description: format!(

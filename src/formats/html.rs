@@ -87,7 +87,7 @@ pub(crate) fn write_report(
         }
     }
     write!(out, "<h2>{}</h2>\n<pre>", text(&spec.source.name))?;
-    for (number, line) in (1..).zip(spec.source.text.lines()) {
+    for (number, line) in (1..).zip(spec.source.files().iter().flat_map(|file| file.text.split('\n'))) {
         writeln!(out, "<span id=\"L{number}\"><i>{number:>4}</i>  {}</span>", text(line))?;
     }
     writeln!(out, "</pre></html>")

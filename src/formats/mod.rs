@@ -26,7 +26,7 @@ impl Spec {
     /// Reads and checks a spec file.
     pub fn read(path: impl AsRef<Path>) -> Result<Spec, Diagnostics> {
         let path = path.as_ref();
-        Spec::parse(&path.display().to_string(), &read_text(path)?)
+        Spec::load(&path.display().to_string(), &|_| read_text(path), &[])
     }
 }
 

@@ -58,11 +58,8 @@ impl LabelPattern {
         };
         let terms = label.route.iter().flatten().chain(label.values()).map(term).collect();
         let condition = |guard: &str| {
-            let start = Span::within(whole, guard).start;
-            let moved = |it: Diagnostic| Diagnostic {
-                span: it.span.map(|it| Span { start: start + it.start, end: start + it.end }),
-                ..it
-            };
+            let place = Span::within(whole, guard);
+            let moved = |it: Diagnostic| Diagnostic { span: it.span.map(|it| place.part(it.range())), ..it };
             Loose::parse(guard, names).map_err(moved)
         };
         Ok(Self {

@@ -1,7 +1,8 @@
 //! Splits the text of an expression, pattern or declaration into tokens.
 
+use super::diagnostics::Diagnostic;
 use super::literal::Text;
-use super::source::{Diagnostic, Span};
+use super::source::Span;
 
 const SYMBOLS: &[&str] = &[
     "->", "..", "==", "!=", "<=", ">=", "&&", "||", "(", ")", "[", "]", ",", ".", ":", "?", "+", "-", "*", "/", "%",
@@ -53,6 +54,10 @@ pub(super) fn tokens(text: &Text) -> Result<Vec<Token<'_>>, Diagnostic> {
                 _ => None,
             };
             let span = text.span_of(start, start + first.len_utf8());
+            if first == ';' {
+                let help = "several assignments or patterns go in a list: `[\"a = 1\", \"b = 2\"]`".to_owned();
+                return Err(Diagnostic::at(span, "a string holds one thing, and has no `;`").help(help));
+            }
             return Err(Diagnostic::at(span, format!("unexpected character `{}`", first.escape_debug()))
                 .help(meant.map(|meant| format!("did you mean `{meant}`?"))));
         };

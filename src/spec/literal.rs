@@ -1,20 +1,23 @@
-//! The strings, numbers and lists at the leaves of a spec file, each with its place.
+//! Decodes the strings and numbers at the leaves of a tree, and keeps their places.
 
-use super::file::{Raw, options};
-use super::source::{Diagnostic, Span};
+use super::diagnostics::Diagnostic;
+use super::source::{FileId, Span};
+use super::tree::ron_message;
 
 /// The content of a string, which knows where each of its bytes stands in the file.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Text {
     pub value: String,
+    file: FileId,
     start: usize,
-    /// For each escape: where it ends in `value`, and how much longer the file's spelling is up to there.
+    /// For each escape: where it ends in `value`, and where in the file.
     escapes: Vec<(usize, usize)>,
 }
 
 impl Text {
-    pub fn verbatim(value: &str, start: usize) -> Self {
-        Self { value: value.to_owned(), start, escapes: Vec::new() }
+    /// The whole of a main file.
+    pub fn verbatim(value: &str) -> Self {
+        Self { value: value.to_owned(), ..Self::default() }
     }
 
     pub fn span(&self) -> Span {
@@ -22,65 +25,71 @@ impl Text {
     }
 
     pub fn span_of(&self, start: usize, end: usize) -> Span {
-        let place = |at: usize| {
-            let before = self.escapes.partition_point(|&(end, _)| end <= at);
-            self.start + at + before.checked_sub(1).map_or(0, |last| self.escapes[last].1)
+        let place = |at: usize, escapes_before: usize| {
+            let (in_value, in_file) = self.escapes[..escapes_before].last().copied().unwrap_or((0, self.start));
+            in_file + at - in_value
         };
-        Span { start: place(start), end: place(end) }
+        // A `\` at a line's end stands for nothing, and belongs to neither of the words around it.
+        let last_before_start = self.escapes.partition_point(|&(at, _)| at <= start);
+        let first_at_end = self.escapes.partition_point(|&(at, _)| at < end);
+        let ends_in_escape = self.escapes.get(first_at_end).is_some_and(|&(at, _)| at == end);
+        let start = place(start, last_before_start);
+        Span { file: self.file, start, end: place(end, first_at_end + usize::from(ends_in_escape)).max(start) }
     }
 }
 
-pub(super) fn span(file: &str, raw: Raw<'_>) -> Span {
-    Span::within(file, raw.trim().get_ron())
-}
-
-pub(super) fn string(file: &str, raw: Raw<'_>) -> Result<Text, Diagnostic> {
-    let written = raw.trim().get_ron();
-    let span = span(file, raw);
-    let (Ok(value), Some(quote)) = (options().from_str::<String>(written), written.find('"')) else {
+pub(super) fn string(written: &str, span: Span) -> Result<Text, Diagnostic> {
+    let is_string = written.starts_with('"') || written.strip_prefix('r').is_some_and(|it| it.starts_with(['"', '#']));
+    let Some(quote) = written.find('"').filter(|_| is_string) else {
         let is_word = written.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         return Err(Diagnostic::at(span, "expected a string")
             .help(is_word.then(|| format!("put it in quotes: `\"{written}\"`"))));
     };
+    let value: String = ron::from_str(written).map_err(|error| {
+        Diagnostic::at(span, ron_message(&error.code)).help("a backslash itself is written `\\\\`".to_owned())
+    })?;
+    let has_escapes = quote == 0 && value.len() + 2 != written.len();
+    let escapes = if has_escapes { escapes(&value, &written[1..], span.end) } else { Vec::new() };
+    Ok(Text { value, file: span.file, start: span.start + quote + 1, escapes })
+}
+
+/// `rest` spells `value` and a closing quote, and ends at the offset `end`.
+fn escapes(value: &str, mut rest: &str, end: usize) -> Vec<(usize, usize)> {
     let mut escapes = Vec::new();
-    if quote == 0 {
-        let (mut rest, mut longer) = (&written[1..], 0);
-        for (at, letter) in value.char_indices() {
-            let spelled = match rest.as_bytes() {
-                [b'\\', b'u', ..] => rest.find('}').map_or(2, |close| close + 1),
-                [b'\\', b'x', ..] => 4 * letter.len_utf8(),
-                [b'\\', ..] => 2,
-                _ => letter.len_utf8(),
-            };
-            rest = rest.get(spelled..).unwrap_or_default();
-            if spelled > letter.len_utf8() {
-                longer += spelled - letter.len_utf8();
-                escapes.push((at + letter.len_utf8(), longer));
-            }
+    for (at, letter) in value.char_indices() {
+        while rest.starts_with("\\\n") || rest.starts_with("\\\r") {
+            escapes.push((at, end - rest.len()));
+            rest = rest[1..].trim_start_matches([' ', '\t', '\n', '\r']);
+            escapes.push((at, end - rest.len()));
+        }
+        let spelled = match rest.as_bytes() {
+            [b'\\', b'u', ..] => rest.find('}').map_or(2, |close| close + 1),
+            [b'\\', b'x', ..] => 4 * letter.len_utf8(),
+            [b'\\', ..] => 2,
+            _ => letter.len_utf8(),
+        };
+        rest = rest.get(spelled..).unwrap_or_default();
+        if spelled > letter.len_utf8() {
+            escapes.push((at + letter.len_utf8(), end - rest.len()));
         }
     }
-    Ok(Text { value, start: span.start + quote + 1, escapes })
+    escapes
 }
 
 /// A string, or a bare number or boolean.
-pub(super) fn expression(file: &str, raw: Raw<'_>) -> Result<Text, Diagnostic> {
-    let written = raw.trim().get_ron();
-    let start = span(file, raw).start;
-    match options().from_str::<i64>(written) {
+pub(super) fn expression(written: &str, span: Span) -> Result<Text, Diagnostic> {
+    let value = if matches!(written, "true" | "false") {
+        written.to_owned()
+    } else if written.starts_with(|letter: char| letter.is_ascii_digit() || "+-.".contains(letter)) {
         // RON has more ways to write a number than expressions have.
-        Ok(number) if number.to_string().len() <= written.len() => Ok(Text::verbatim(&number.to_string(), start)),
-        _ if matches!(written, "true" | "false") || written.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
-            Ok(Text::verbatim(written, start))
-        }
-        _ => string(file, raw),
-    }
+        let invalid = |_| Diagnostic::at(span, format!("`{written}` is not a 64-bit integer"));
+        ron::from_str::<i64>(written).map_err(invalid)?.to_string()
+    } else {
+        return string(written, span);
+    };
+    Ok(Text { escapes: vec![(value.len(), span.end)], value, file: span.file, start: span.start })
 }
 
-pub(super) fn integer(file: &str, raw: Raw<'_>) -> Result<i64, Diagnostic> {
-    raw.into_rust().map_err(|_| Diagnostic::at(span(file, raw), "expected a 64-bit integer, without quotes"))
-}
-
-/// The items of a list. Anything else is a list of one.
-pub(super) fn items<'a>(raw: Raw<'a>) -> Vec<Raw<'a>> {
-    options().from_str(raw.get_ron()).unwrap_or_else(|_| vec![raw])
+pub(super) fn integer(written: &str, span: Span) -> Result<i64, Diagnostic> {
+    ron::from_str(written).map_err(|_| Diagnostic::at(span, "expected a 64-bit integer, without quotes"))
 }

@@ -1,8 +1,8 @@
 //! Conditions over values that have no declared types, such as those in a log. They read as a spec's expressions do.
 
+use super::diagnostics::Diagnostic;
 use super::literal::Text;
 use super::parser::{self, Parser};
-use super::source::Diagnostic;
 use super::syntax::{BinaryOp, Expr, Form, UnaryOp};
 
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ enum Found<'a> {
 
 impl Loose {
     pub fn parse(text: &str, captures: &[String]) -> Result<Self, Diagnostic> {
-        let written = Text::verbatim(text, 0);
+        let written = Text::verbatim(text);
         Self::of(&parser::parse(&written, Parser::expression)?, text, captures, false)
     }
 

@@ -5,10 +5,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use rustc_hash::FxHashMap;
 
 use super::source::{Source, Span};
 use super::syntax::{BinaryOp, Quantifier, UnaryOp};
+use super::tree::Tree;
 
 /// Every value is an integer: 0 and 1 for booleans, the position of an enum value, the number of an object.
 pub(crate) type Value = i64;
@@ -18,7 +19,9 @@ pub(crate) const NONE: Value = -1;
 #[derive(Clone, Debug)]
 pub struct Spec {
     pub(crate) source: Arc<Source>,
-    /// The text of the temporary scenarios, which follows the file's in the source.
+    /// One for each file of the source.
+    pub(crate) trees: Arc<[Tree]>,
+    /// The text of the temporary scenarios.
     pub(crate) added: Vec<String>,
     pub(crate) name: String,
     pub(crate) doc: String,
@@ -30,6 +33,7 @@ pub struct Spec {
     pub(crate) tables: Vec<Table>,
     pub(crate) definitions: Vec<Definition>,
     pub(crate) signatures: Vec<Signature>,
+    pub(crate) signatures_by_name: FxHashMap<String, Vec<usize>>,
     pub(crate) scenarios: Vec<Scenario>,
     pub(crate) timing: Timing,
     pub(crate) fair: bool,
@@ -52,7 +56,7 @@ pub(crate) enum Global {
     Broken,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Timing {
     #[default]
     SystemFirst,
@@ -140,7 +144,7 @@ impl Domain {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Bool,
     Integer,
@@ -305,7 +309,7 @@ impl ScenarioKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Retrigger {
     Ignore,
     Restart,

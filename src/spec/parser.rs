@@ -1,9 +1,11 @@
 //! Parses the expressions, types, signatures and patterns inside a spec's strings.
 
+use super::diagnostics::{Diagnostic, did_you_mean};
 use super::lexer::{Token, TokenKind, tokens};
 use super::literal::Text;
-use super::source::{Diagnostic, Span, did_you_mean};
+use super::source::Span;
 use super::syntax::*;
+use super::tree::shape::Shape;
 
 /// These two limits bound how deep anything that walks an expression has to recurse.
 const MOST_TOKENS: usize = 2000;
@@ -31,6 +33,20 @@ pub(super) fn parse<'a, T>(text: &'a Text, rule: impl FnOnce(&mut Parser<'a>) ->
         TokenKind::End => Ok(result),
         _ => Err(Diagnostic::at(next.span, format!("unexpected `{}`", next.text)).help(next_help(next))),
     }
+}
+
+/// Reads a string by the rule for its place in the file.
+pub(super) fn phrase(text: &Text, shape: Option<&Shape>) -> Parsed<Phrase> {
+    Ok(match shape {
+        Some(Shape::Expression) => Phrase::Expression(parse(text, Parser::expression)?),
+        Some(Shape::Pattern) => Phrase::Pattern(parse(text, Parser::pattern)?),
+        Some(Shape::Type) => Phrase::Type(parse(text, Parser::written_type)?),
+        Some(Shape::Signature) => Phrase::Signature(parse(text, Parser::signature)?),
+        Some(Shape::Role) => Phrase::Declaration((parse(text, Parser::declaration)?, None)),
+        Some(Shape::Variable) => Phrase::Declaration(parse(text, Parser::variable)?),
+        Some(Shape::Assignment) => Phrase::Assignment(parse(text, Parser::assignment)?),
+        _ => Phrase::Plain,
+    })
 }
 
 fn next_help(token: Token<'_>) -> Option<String> {
@@ -72,8 +88,9 @@ impl<'a> Parser<'a> {
         }
         let name = if self.eat("*") { None } else { Some(self.name("an event name or `*`")?) };
         let arguments = self.bracketed(|parser| parser.term(Self::expression))?;
+        let events = self.since(first);
         let guard = if self.eat("when") { Some(self.expression()?) } else { None };
-        Ok(Pattern { route, name, arguments, guard, span: self.since(first) })
+        Ok(Pattern { route, name, arguments, events, guard, span: self.since(first) })
     }
 
     pub fn declaration(&mut self) -> Parsed<Declaration> {
@@ -295,7 +312,26 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+        if self.eat(text) {
+            return Ok(());
+        }
+        Err(self.unclosed(text).unwrap_or_else(|| self.expected(&format!("`{text}`"))))
+    }
+
+    /// Points at the bracket that is open here, if the rest of the text has no `closer` for it.
+    fn unclosed(&self, closer: &str) -> Option<Diagnostic> {
+        let opener = [("(", ")"), ("[", "]")].into_iter().find(|pair| pair.1 == closer)?.0;
+        let mut open = Vec::new();
+        for (at, token) in self.tokens.iter().enumerate() {
+            if token.text == opener {
+                open.push(at);
+            } else if token.text == closer {
+                open.pop();
+            }
+        }
+        let unclosed = self.tokens[open.into_iter().rfind(|&at| at < self.at)?];
+        let problem = Diagnostic::at(unclosed.span, format!("this `{opener}` is never closed"));
+        Some(problem.help(format!("a `{closer}` is missing")))
     }
 
     fn expected(&self, what: &str) -> Diagnostic {

@@ -1,40 +1,119 @@
-//! Source text, places in it, and the messages that point at them.
+//! The files of a spec, and places in them.
 
-use std::fmt;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+/// One of the files of a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct FileId(u32);
 
-/// More messages than this help nobody, and each takes a pass over the file to print.
-const MOST_SHOWN: usize = 100;
+impl FileId {
+    /// The file that the user opened.
+    pub const MAIN: Self = Self(0);
+
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Source {
+pub(crate) struct SourceFile {
+    pub id: FileId,
     pub name: String,
     pub text: String,
+    /// The number of its first line.
+    pub first_line: usize,
     line_starts: Vec<usize>,
+    /// For each byte that `plain_text` left out, the offset of the byte before which it stood.
+    left_out: Vec<usize>,
+}
+
+/// A set of files. It dereferences to the main one.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Source {
+    files: Vec<Arc<SourceFile>>,
 }
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
+        let mut source = Self { files: Vec::new() };
+        source.add(name, text.to_owned(), 1, Vec::new());
+        source
+    }
+
+    /// Of a text that may have a byte-order mark, and any line ends.
+    pub(super) fn of_saved(name: &str, saved: &str) -> Self {
+        let unmarked = saved.trim_start_matches('\u{feff}');
+        let mut left_out = vec![0; saved.len() - unmarked.len()];
+        left_out.extend(unmarked.match_indices("\r\n").enumerate().map(|(earlier, (at, _))| at - earlier + 1));
+        let mut source = Self { files: Vec::new() };
+        source.add(name, plain_text(saved), 1, left_out);
+        source
+    }
+
+    /// Adds a text that is in no file. Its lines are numbered on from those before it, so that a message's "line 70"
+    /// is never taken for a line of the main file.
+    pub(super) fn add_temporary(&mut self, name: &str, text: &str) {
+        let first_line = self.files.last().map_or(1, |last| last.first_line + last.line_starts.len());
+        self.add(name, text.to_owned(), first_line, Vec::new());
+    }
+
+    fn add(&mut self, name: &str, text: String, first_line: usize, left_out: Vec<usize>) {
+        let id = FileId(self.files.len() as u32);
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { name: name.to_owned(), text: text.to_owned(), line_starts }
+        self.files.push(Arc::new(SourceFile { id, name: name.to_owned(), text, first_line, line_starts, left_out }));
+    }
+
+    pub fn files(&self) -> &[Arc<SourceFile>] {
+        &self.files
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.index()]
     }
 
     /// The line that `span` starts on, counted from 1.
     pub fn line(&self, span: Span) -> usize {
-        self.line_starts.partition_point(|&start| start <= span.start)
+        let file = self.file(span.file);
+        file.first_line + file.lines_before(span.start)
     }
 
     /// The character that `span` starts at in its line, counted from 1.
     pub fn column(&self, span: Span) -> usize {
-        self.text[self.line_starts[self.line(span) - 1]..span.start].chars().count() + 1
+        let file = self.file(span.file);
+        file.text[file.line_starts[file.lines_before(span.start)]..span.start].chars().count() + 1
+    }
+
+    pub fn written(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.range()]
     }
 
     /// The text of `span` on one line.
     pub fn quote(&self, span: Span) -> String {
-        self.text[span.range()].split_whitespace().collect::<Vec<_>>().join(" ")
+        self.written(span).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// The text from the start of `span` to the end of its line.
+    pub fn rest_of_line(&self, span: Span) -> &str {
+        self.file(span.file).text[span.start..].lines().next().unwrap_or_default()
+    }
+}
+
+impl Deref for Source {
+    type Target = SourceFile;
+
+    fn deref(&self) -> &SourceFile {
+        self.file(FileId::MAIN)
+    }
+}
+
+impl SourceFile {
+    pub(super) fn offset_as_given(&self, offset: usize) -> usize {
+        offset + self.left_out.partition_point(|&at| at <= offset)
+    }
+
+    fn lines_before(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset) - 1
     }
 }
 
@@ -49,123 +128,35 @@ pub(crate) fn styled_like(original: &str, text: &str) -> String {
     format!("{mark}{}", text.replace('\n', if original.contains("\r\n") { "\r\n" } else { "\n" }))
 }
 
-/// A range of bytes in a [`Source`].
+/// A range of bytes in one file of a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Span {
+    pub file: FileId,
     pub start: usize,
     pub end: usize,
 }
 
 impl Span {
-    /// Where `part`, which must be a slice of `whole`, lies in it.
+    /// Where `part`, which must be a slice of `whole`, lies in it. `whole` is the text of a main file.
     pub fn within(whole: &str, part: &str) -> Self {
         let start = part.as_ptr().addr() - whole.as_ptr().addr();
-        Self { start, end: start + part.len() }
+        Self { file: FileId::MAIN, start, end: start + part.len() }
     }
 
     pub fn to(self, last: Span) -> Self {
-        Self { start: self.start, end: last.end }
+        Self { end: last.end, ..self }
+    }
+
+    /// Some bytes of it, counted from its start.
+    pub fn part(self, bytes: Range<usize>) -> Self {
+        Self { file: self.file, start: self.start + bytes.start, end: self.start + bytes.end }
+    }
+
+    pub fn contains(self, other: Span) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
     }
 
     pub fn range(self) -> Range<usize> {
         self.start..self.end
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Diagnostic {
-    pub message: String,
-    /// Absent where the cause is outside the text, such as a constant that the user set and the spec lacks.
-    pub span: Option<Span>,
-    pub help: Option<String>,
-}
-
-impl Diagnostic {
-    pub fn at(span: Span, message: impl Into<String>) -> Self {
-        Self { message: message.into(), span: Some(span), help: None }
-    }
-
-    pub fn unplaced(message: impl Into<String>) -> Self {
-        Self { message: message.into(), span: None, help: None }
-    }
-
-    pub fn help(mut self, help: impl Into<Option<String>>) -> Self {
-        self.help = help.into();
-        self
-    }
-
-    pub fn headline(&self) -> String {
-        self.help.as_ref().map_or_else(|| self.message.clone(), |help| format!("{}: {help}", self.message))
-    }
-}
-
-/// Everything that is wrong with an input. It displays each mistake with its place and the underlined source.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Diagnostics {
-    pub(crate) source: Arc<Source>,
-    pub(crate) items: Vec<Diagnostic>,
-}
-
-impl Diagnostics {
-    pub(crate) fn new(source: Arc<Source>, mut items: Vec<Diagnostic>) -> Self {
-        items.sort_by_key(|item| item.span);
-        // One mistake in a scenario shows up once for each of its instances.
-        items.dedup_by(|a, b| a == b || (a.span.is_some() && a.span == b.span));
-        Self { source, items }
-    }
-
-    /// A mistake that has no place in any text.
-    pub(crate) fn plain(message: impl Into<String>) -> Self {
-        Self::new(Arc::new(Source::new("", "")), vec![Diagnostic::unplaced(message)])
-    }
-
-    /// The first mistake in a line, for where there is no room to show the source.
-    pub(crate) fn headline(&self) -> String {
-        self.items.first().map(Diagnostic::headline).unwrap_or_default()
-    }
-
-    pub(crate) fn render(&self, item: &Diagnostic) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(&item.message));
-        if let Some(span) = item.span {
-            let underline = AnnotationKind::Primary.span(span.range());
-            group = group.element(Snippet::source(&self.source.text).path(&self.source.name).annotation(underline));
-        }
-        if let Some(help) = &item.help {
-            group = group.element(Level::HELP.message(help));
-        }
-        Renderer::plain().render(&[group])
-    }
-}
-
-impl fmt::Display for Diagnostics {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown: Vec<String> = self.items.iter().take(MOST_SHOWN).map(|item| self.render(item)).collect();
-        out.write_str(&shown.join("\n\n"))?;
-        if self.items.len() > MOST_SHOWN {
-            write!(out, "\n\nand {} more errors", self.items.len() - MOST_SHOWN)?;
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Debug for Diagnostics {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, out)
-    }
-}
-
-impl std::error::Error for Diagnostics {}
-
-/// Suggests the known name that `written` is most likely a slip for.
-pub(crate) fn did_you_mean<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let lower = written.to_lowercase();
-    let length = lower.chars().count();
-    let tolerance = if length < 3 { 0 } else { length.div_ceil(3) }.min(4);
-    known
-        .into_iter()
-        .filter(|name| *name != written && name.chars().count().abs_diff(length) <= tolerance && length < 200)
-        .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
-        .filter(|&(distance, _)| distance <= tolerance)
-        .min()
-        .map(|(_, name)| format!("did you mean `{name}`?"))
 }

@@ -2,6 +2,52 @@
 
 use super::source::Span;
 
+/// The subtree of one string.
+#[derive(Debug)]
+pub(super) enum Phrase {
+    /// A name, or text for people.
+    Plain,
+    Expression(Expr),
+    Pattern(Pattern),
+    Type(Type),
+    Signature(Signature),
+    /// With a variable's initial value.
+    Declaration((Declaration, Option<Expr>)),
+    Assignment((Expr, Expr)),
+}
+
+impl Phrase {
+    /// Every expression in it, those inside others included.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let mut all: Vec<&Expr> = match self {
+            Self::Plain => Vec::new(),
+            Self::Expression(expr) => vec![expr],
+            Self::Pattern(Pattern { route, arguments, guard, .. }) => {
+                let terms = route.iter().flatten().chain(arguments.iter().flatten());
+                terms.filter_map(|term| if let Term::Value(it) = term { Some(it) } else { None }).chain(guard).collect()
+            }
+            Self::Type(of) => of.bounds(),
+            Self::Signature(signature) => signature.parameters.iter().flat_map(|it| it.of.bounds()).collect(),
+            Self::Declaration((declaration, initial)) => declaration.of.bounds().into_iter().chain(initial).collect(),
+            Self::Assignment((target, value)) => vec![target, value],
+        };
+        let mut next = 0;
+        while let Some(&expr) = all.get(next) {
+            match &expr.form {
+                Form::Integer(_) | Form::Boolean(_) | Form::None | Form::Name(_) => {}
+                Form::Attribute(operand, _) | Form::Unary(_, operand) => all.push(operand),
+                Form::Element(objects, index) => all.extend([&**objects, index]),
+                Form::Binary(_, operands) => all.extend(operands.iter()),
+                Form::If(operands) => all.extend(operands.iter()),
+                Form::Quantified(_, over, body) => all.extend(over.of.bounds().into_iter().chain([&**body])),
+                Form::Call(_, arguments) => all.extend(arguments),
+            }
+            next += 1;
+        }
+        all
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Name {
     pub text: String,
@@ -95,6 +141,12 @@ pub(super) enum Type {
     Broken,
 }
 
+impl Type {
+    fn bounds(&self) -> Vec<&Expr> {
+        if let Self::Range(low, high) = self { vec![low, high] } else { Vec::new() }
+    }
+}
+
 /// `name: type`
 #[derive(Debug)]
 pub(super) struct Declaration {
@@ -117,6 +169,8 @@ pub(super) struct Pattern {
     /// Absent for `*`.
     pub name: Option<Name>,
     pub arguments: Option<Vec<Term>>,
+    /// All that comes before the guard's `when`.
+    pub events: Span,
     pub guard: Option<Expr>,
     pub span: Span,
 }

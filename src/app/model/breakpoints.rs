@@ -55,11 +55,7 @@ impl Breakpoint {
 }
 
 fn line_of(spec: &Spec, scenario: usize, statement: StatementId) -> &str {
-    spec.source.text[spec.scenarios[scenario].statements[statement].span.start..]
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .trim()
+    spec.source.rest_of_line(spec.scenarios[scenario].statements[statement].span).trim()
 }
 
 impl fmt::Display for Breakpoint {

@@ -94,7 +94,9 @@ impl Source {
         };
         let mut washes = Vec::new();
         let mut may_scroll = !output.response.has_focus();
-        if let Some((span, number)) = shell.model.pointed.source {
+        if let Some((span, number)) =
+            shell.model.pointed.source.filter(|(span, _)| span.file == crate::spec::FileId::MAIN)
+        {
             let line = document.edited.as_bytes().iter().take(span.start).filter(|&&byte| byte == b'\n').count() + 1;
             washes.extend(lines.rect(line).map(|rect| Shape::rect_filled(rect, 0.0, palette.raised)));
             if let Some(rect) = lines.rect(line).filter(|_| widgets::has_changed(&mut self.revealed, number)) {

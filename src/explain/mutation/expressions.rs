@@ -1,7 +1,7 @@
 //! Edits inside expressions and effects.
 
+use super::pool::nearest_first;
 use super::{Editor, Size};
-use crate::spec::editing::{self, Splice};
 use crate::spec::{BinaryOp, Expr, ExprKind, Quantifier, Signature, Span, Type, UnaryOp};
 
 impl Editor<'_> {
@@ -13,11 +13,11 @@ impl Editor<'_> {
             self.operand(whole.span, part);
         }
         if whole.of == Type::Bool && !matches!(whole.kind, ExprKind::Literal(_)) {
-            let written = self.written(whole.span);
-            self.change(Size::Phrase, whole.span, whole.span, &format!("not ({written})"));
-            let written = if written.contains(" or ") { format!("({written})") } else { written.to_owned() };
+            let written = self.spec.words(whole.span);
+            self.change_expression(Size::Phrase, whole.span, whole.span, &format!("not ({written})"));
+            let written = if written.contains(" or ") { format!("({written})") } else { written };
             for condition in self.words.conditions.clone() {
-                self.change(Size::Invention, whole.span, whole.span, &format!("{written} and {condition}"));
+                self.change_expression(Size::Invention, whole.span, whole.span, &format!("{written} and {condition}"));
             }
         }
     }
@@ -28,31 +28,22 @@ impl Editor<'_> {
                 self.operator(assignment.span, part);
                 self.operand(assignment.span, part);
             }
-            if let Some(string) = editing::quoted(self.text, assignment.span) {
-                self.add(
-                    Size::Clause,
-                    editing::remove(self.text, string),
-                    format!("drop the effect {}", self.written(string)),
-                );
-            }
+            let string = self.spec.token_at(assignment.span);
+            self.add(Size::Clause, string.remove(), format!("drop the effect {}", string.written()));
         }
     }
 
     /// Leaves one side of an operator in place of the whole.
     fn simplify(&mut self, whole: Span, part: &Expr) {
         let ExprKind::Binary(operator, operands) = &part.kind else { return };
-        let span = if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
-            part.span
-        } else {
-            operands[0].span.to(operands[1].span)
-        };
+        let size = if part.of == Type::Integer { Size::Word } else { Size::Phrase };
         for operand in operands.iter().filter(|operand| operand.of == part.of) {
-            self.change(
-                if part.of == Type::Integer { Size::Word } else { Size::Phrase },
-                whole,
-                span,
-                self.written(operand.span),
-            );
+            let written = self.spec.words(operand.span);
+            if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
+                self.change_expression(size, whole, part.span, &written);
+            } else {
+                self.change_words(size, whole, operands[0].span.to(operands[1].span), &written);
+            }
         }
     }
 
@@ -64,7 +55,7 @@ impl Editor<'_> {
             ExprKind::Quantified(Quantifier::Forall, ..) => self.rename(whole, part.span, "forall", "exists"),
             ExprKind::Quantified(Quantifier::Exists, ..) => self.rename(whole, part.span, "exists", "forall"),
             ExprKind::Unary(UnaryOp::Not, operand) => {
-                self.change(Size::Word, whole, part.span, self.written(operand.span))
+                self.change_expression(Size::Word, whole, part.span, &self.spec.words(operand.span))
             }
             ExprKind::Binary(operator, operands) => {
                 let others: &[&str] = match operator {
@@ -73,15 +64,15 @@ impl Editor<'_> {
                     Add | Subtract | Multiply | Divide | Remainder => &["+", "-", "*", "/", "%"],
                     _ => &[">", ">=", "<", "<=", "==", "!="],
                 };
-                let between = Span { start: operands[0].span.end, end: operands[1].span.start };
-                others.iter().for_each(|other| self.change(Size::Word, whole, between, &format!(" {other} ")));
+                let between = Span { start: operands[0].span.end, end: operands[1].span.start, ..whole };
+                others.iter().for_each(|other| self.change_words(Size::Word, whole, between, &format!(" {other} ")));
             }
             _ => {}
         }
     }
 
     fn operand(&mut self, whole: Span, part: &Expr) {
-        let written = self.written(part.span);
+        let written = self.spec.words(part.span);
         let (words, phrases): (Vec<String>, Vec<String>) = match (&part.kind, part.of) {
             (ExprKind::Literal(value), Type::Bool) => (vec![(*value == 0).to_string()], Vec::new()),
             (&ExprKind::Literal(value), Type::Integer) => {
@@ -104,33 +95,32 @@ impl Editor<'_> {
         // A name of another form, such as one object for a role, is a larger change than a like one.
         let is_like = |other: &str| {
             other.contains('.') == written.contains('.')
-                && self.spec.globals.contains_key(other) == self.spec.globals.contains_key(written)
+                && self.spec.globals.contains_key(other) == self.spec.globals.contains_key(&written)
         };
         let sized: Vec<_> =
             words.into_iter().map(|it| (if is_like(&it) { Size::Word } else { Size::Phrase }, it)).collect();
         for (size, other) in sized.into_iter().chain(phrases.into_iter().map(|it| (Size::Phrase, it))) {
-            self.change(size, whole, part.span, &other);
+            self.change_expression(size, whole, part.span, &other);
         }
-        if let ExprKind::Attribute(object, _) = &part.kind
+        if let ExprKind::Attribute(object, own) = &part.kind
             && let Type::Class(class) = object.of
         {
-            for sibling in self.spec.classes[class].attributes.iter().filter(|it| it.domain.value_type() == part.of) {
-                self.change(Size::Word, whole, part.span, &format!("{}.{}", self.written(object.span), sibling.name));
+            let (attributes, object) = (&self.spec.classes[class].attributes, self.spec.words(object.span));
+            self.is_vocabulary_cut |= attributes.len() > self.words.most_names;
+            let mut nearest: Vec<usize> =
+                nearest_first(attributes.len(), vec![*own]).take(self.words.most_names).collect();
+            nearest.sort_unstable();
+            for sibling in nearest.into_iter().map(|at| &attributes[at]).filter(|it| it.domain.value_type() == part.of)
+            {
+                self.change_expression(Size::Word, whole, part.span, &format!("{object}.{}", sibling.name));
             }
         }
     }
 
     /// Replaces the first `old` in `part`.
     fn rename(&mut self, whole: Span, part: Span, old: &str, new: &str) {
-        if let Some(at) = self.written(part).find(old) {
-            self.change(Size::Word, whole, Span { start: part.start + at, end: part.start + at + old.len() }, new);
+        if let Some(at) = self.spec.source.written(part).find(old) {
+            self.change_words(Size::Word, whole, part.part(at..at + old.len()), new);
         }
-    }
-
-    pub(super) fn swap(&mut self, size: Size, first: Span, second: Span) {
-        let between = &self.text[first.end..second.start];
-        let swapped = [self.written(second), between, self.written(first)].concat();
-        let [first_text, second_text] = [first, second].map(|span| self.spec.source.quote(span));
-        self.add(size, Splice::new(first.to(second), swapped), format!("swap `{first_text}` and `{second_text}`"));
     }
 }

@@ -1,20 +1,23 @@
 //! The small edits that a repair is made of. They undo the slips that people make, and know nothing of any spec.
 
 mod expressions;
+mod pool;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 
 use rustc_hash::FxHashSet;
 
-use crate::spec::editing::Splice;
-use crate::spec::{Purpose, ScenarioKind, Span, Spec};
-use vocabulary::Vocabulary;
+use crate::budget;
+use crate::spec::{self, FileId, Purpose, Scenario, ScenarioKind, Span, Spec};
+use vocabulary::{Dictionary, Vocabulary};
 
 #[derive(Clone, Debug)]
 pub(super) struct Edit {
     /// Absent for an edit of an effect or of an initial value.
     pub scenario: Option<usize>,
-    pub splice: Splice,
+    pub change: spec::Edit,
     pub description: String,
     pub size: Size,
     /// Its size, and more if it is an unlikely slip or an easy way out.
@@ -36,73 +39,120 @@ pub(super) enum Size {
     Invention,
 }
 
-/// Some are no valid spec. Scenarios for which `is_on` fails get no edit but that of switching them on.
-pub(super) fn edits(spec: &Spec, is_on: impl Fn(usize) -> bool) -> Vec<Edit> {
-    let text = spec.file_text();
-    let mut editor = Editor { spec, text, scenario: None, words: Vocabulary::default(), edits: Vec::new() };
-    for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| it.span.start < text.len()) {
-        (editor.scenario, editor.words) = (Some(id), Vocabulary::of_scenario(spec, scenario));
+pub(super) struct Edits {
+    /// Some are no valid spec.
+    pub list: Vec<Edit>,
+    /// Whether some place was offered only the nearest of the names, patterns or conditions that could stand there.
+    pub is_vocabulary_cut: bool,
+}
+
+/// Scenarios for which `is_on` fails get no edit but that of switching them on.
+pub(super) fn edits(spec: &Spec, is_on: impl Fn(usize) -> bool) -> Edits {
+    edits_from(&Dictionary::of(spec), is_on)
+}
+
+fn edits_from(dictionary: &Dictionary<'_>, is_on: impl Fn(usize) -> bool) -> Edits {
+    let spec = dictionary.spec;
+    let mut editor =
+        Editor { spec, scenario: None, words: Vocabulary::default(), is_vocabulary_cut: false, edits: Vec::new() };
+    for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| it.span.file == FileId::MAIN) {
+        editor.scenario = Some(id);
         if !is_on(id) {
             editor.switch_on(scenario);
             continue;
         }
+        let first = editor.edits.len();
+        editor.speak(dictionary.for_scenario(scenario));
         scenario.expressions().into_iter().for_each(|(_, expr)| editor.expression(expr));
         editor.structure(scenario);
-        let requests: Vec<_> = scenario.patterns().into_iter().filter(|it| it.purpose == Purpose::Request).collect();
-        for edit in editor.edits.iter_mut().filter(|edit| edit.scenario == Some(id)) {
-            let span = edit.splice.span;
-            let touched =
-                requests.iter().filter(|it| span.start < it.pattern.span.end && it.pattern.span.start < span.end);
-            edit.replaced = touched.flat_map(|it| it.pattern.signatures.clone()).collect();
-        }
+        note_replaced_requests(scenario, &mut editor.edits[first..]);
     }
     editor.scenario = None;
-    for signature in &spec.signatures {
-        editor.words = Vocabulary::of_effect(spec, signature);
+    for signature in spec.signatures.iter().filter(|it| !it.effect.is_empty()) {
+        editor.speak(dictionary.for_effect(signature));
         editor.effect(signature);
     }
-    editor.words = Vocabulary::of_spec(spec);
     let initial = spec.objects.iter().flat_map(|object| &object.init).map(|(_, value)| value);
-    initial.chain(spec.definitions.iter().map(|it| &it.formula.body)).for_each(|expr| editor.expression(expr));
-    let (mut edits, mut seen) = (editor.edits, FxHashSet::default());
-    edits.sort_by_key(|edit| edit.size);
-    edits.retain(|edit| text[edit.splice.span.range()] != edit.splice.text && seen.insert(edit.splice.clone()));
-    edits
+    for expr in initial.chain(spec.definitions.iter().map(|it| &it.formula.body)) {
+        editor.speak(dictionary.for_declaration(expr));
+        editor.expression(expr);
+    }
+    let (mut list, mut seen) = (editor.edits, FxHashSet::default());
+    list.sort_by_key(|edit| edit.size);
+    list.retain(|Edit { change, .. }| {
+        spec.source.written(change.span()) != change.new_text() && seen.insert(change.clone())
+    });
+    Edits { list, is_vocabulary_cut: editor.is_vocabulary_cut }
+}
+
+fn note_replaced_requests(scenario: &Scenario, edits: &mut [Edit]) {
+    let requests = scenario.patterns().into_iter().filter(|it| it.purpose == Purpose::Request);
+    let mut requests: Vec<_> = requests.map(|it| it.pattern).collect();
+    requests.sort_by_key(|it| it.span);
+    for edit in edits {
+        let span = edit.change.span();
+        let first = requests.partition_point(|it| it.span.end <= span.start);
+        let touched = requests[first..].iter().take_while(|it| it.span.start < span.end);
+        edit.replaced = touched.flat_map(|it| it.signatures.clone()).collect();
+    }
 }
 
 struct Editor<'a> {
     spec: &'a Spec,
-    text: &'a str,
     scenario: Option<usize>,
     words: Vocabulary,
+    is_vocabulary_cut: bool,
     edits: Vec<Edit>,
 }
 
-impl<'a> Editor<'a> {
-    fn add(&mut self, size: Size, splice: Splice, deed: String) {
-        let owner = self.scenario.map(|it| format!("In {}", self.spec.scenarios[it].name));
-        let description =
-            format!("{}, {deed}", owner.unwrap_or_else(|| format!("On line {}", self.spec.source.line(splice.span))));
+impl Editor<'_> {
+    fn speak(&mut self, words: Vocabulary) {
+        budget::checkpoint();
+        self.is_vocabulary_cut |= words.is_cut;
+        self.words = words;
+    }
+
+    fn add(&mut self, size: Size, change: spec::Edit, deed: String) {
+        budget::checkpoint();
+        let description = match self.scenario {
+            Some(id) => format!("In {}, {deed}", self.spec.scenarios[id].name),
+            None => format!("On line {}, {deed}", self.spec.source.line(change.span())),
+        };
         let kind = self.scenario.map(|it| self.spec.scenarios[it].kind);
-        let stars = splice.text.matches('*').count().saturating_sub(self.written(splice.span).matches('*').count());
+        let [stars, stars_before] =
+            [change.new_text(), self.spec.source.written(change.span())].map(|text| text.matches('*').count());
         // Nearly any defect can be assumed away, or defined away in an effect.
         let way_out = match kind {
             None => 1.0,
             Some(ScenarioKind::Assumption) if size > Size::Word => 0.5,
             _ => 0.0,
         };
-        let cost = [1.0, 1.5, 2.0, 2.5][size as usize] + way_out + 0.4 * stars as f64;
-        self.edits.push(Edit { scenario: self.scenario, splice, description, size, cost, replaced: Vec::new() });
+        let cost = [1.0, 1.5, 2.0, 2.5][size as usize] + way_out + 0.4 * stars.saturating_sub(stars_before) as f64;
+        self.edits.push(Edit { scenario: self.scenario, change, description, size, cost, replaced: Vec::new() });
     }
 
-    /// Replaces `part`, and describes that by the `whole` around it.
-    fn change(&mut self, size: Size, whole: Span, part: Span, new: &str) {
-        let changed = [&self.text[whole.start..part.start], new, &self.text[part.end..whole.end]].concat();
-        let changed = changed.split_whitespace().collect::<Vec<_>>().join(" ");
-        self.add(size, Splice::new(part, new), format!("change `{}` to `{changed}`", self.spec.source.quote(whole)));
+    /// Describes a change by the `whole` around it.
+    fn change(&mut self, size: Size, whole: Span, change: spec::Edit) {
+        let (source, part) = (&self.spec.source, change.span());
+        let [before, after] = [Span { end: part.start, ..whole }, Span { start: part.end, ..whole }];
+        let changed = one_line(&[source.written(before), change.new_text(), source.written(after)].concat());
+        self.add(size, change, format!("change `{}` to `{changed}`", source.quote(whole)));
     }
 
-    fn written(&self, span: Span) -> &'a str {
-        &self.text[span.range()]
+    fn change_words(&mut self, size: Size, whole: Span, words: Span, new: &str) {
+        self.change(size, whole, self.spec.replace_words(words, new));
     }
+
+    fn change_expression(&mut self, size: Size, whole: Span, part: Span, new: &str) {
+        self.change(size, whole, self.spec.replace_expression(part, new));
+    }
+
+    fn swap(&mut self, size: Size, first: Span, second: Span) {
+        let [first_text, second_text] = [first, second].map(|span| self.spec.source.quote(span));
+        self.add(size, self.spec.swap(first, second), format!("swap `{first_text}` and `{second_text}`"));
+    }
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

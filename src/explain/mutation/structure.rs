@@ -1,20 +1,19 @@
 //! Edits of patterns, fields and statements.
 
 use super::{Editor, Size};
-use crate::spec::editing::{self, Splice};
-use crate::spec::{Purpose, Scenario, ScenarioKind, Span, StatementKind, Term, Usage};
+use crate::spec::{Fragment, Node, NodeKind, Purpose, Scenario, ScenarioKind, Span, Term, Usage};
+
+type Field = (&'static str, Fragment);
+
+const STRICT: Field = ("strict", Fragment::Word("true"));
+const MUST: Field = ("must", Fragment::Word("true"));
+const PRIORITY: Field = ("priority", Fragment::Integer(1));
 
 impl Editor<'_> {
     pub(super) fn switch_on(&mut self, scenario: &Scenario) {
-        let fields = editing::fields(self.text, scenario.span);
-        if let Some(&(_, value)) =
-            fields.iter().find(|(name, _)| *name == "enabled" && scenario.kind != ScenarioKind::Test)
-        {
-            self.add(
-                Size::Word,
-                editing::remove(self.text, value),
-                "drop `enabled: false`, to switch it on".to_owned(),
-            );
+        let enabled = self.spec.record_at(scenario.span).field("enabled");
+        if let Some(value) = enabled.filter(|_| scenario.kind != ScenarioKind::Test) {
+            self.add(Size::Word, value.remove(), "drop `enabled: false`, to switch it on".to_owned());
             // The author wrote it, which makes it likelier than anything made up.
             self.edits.last_mut().into_iter().for_each(|edit| edit.cost = 0.5);
         }
@@ -24,113 +23,86 @@ impl Editor<'_> {
         for usage in scenario.patterns() {
             self.pattern(scenario, usage);
         }
-        self.fields(
-            scenario.span,
-            &["trigger", "block", "interrupt"],
-            &["strict: true", "retrigger: Restart", "retrigger: Ignore"],
-        );
-        self.fill_empty_lists(scenario);
-        let mut extents = vec![None; scenario.statements.len()];
-        for (id, statement) in scenario.statements.iter().enumerate().filter(|(_, it)| it.span != scenario.span) {
-            let Some(extent) = editing::value_at(self.text, statement.span.start) else { continue };
-            extents[id] = Some(extent);
-            self.statement(scenario, statement.span, extent);
+        let record = self.spec.record_at(scenario.span);
+        let [restart, ignore] = ["Restart", "Ignore"].map(|choice| ("retrigger", Fragment::Word(choice)));
+        self.fields(record, &["trigger", "block", "interrupt"], &[STRICT, restart, ignore]);
+        self.fill_empty_lists(scenario, record);
+        let written = scenario.statements.iter().filter(|it| it.span != scenario.span);
+        let statements: Vec<Node<'_>> = written.map(|it| self.spec.record_at(it.span)).collect();
+        for &statement in &statements {
+            self.statement(scenario, statement);
         }
-        for (statement, extent) in scenario.statements.iter().zip(&extents) {
-            let neighbours = extent.zip(extents.get(statement.extent.end).copied().flatten());
-            if let Some((first, second)) = neighbours.filter(|(a, b)| self.text[a.end..b.start].trim() == ",") {
-                self.swap(Size::Clause, first, second);
+        for statement in statements {
+            if let Some(next) = statement.next_item() {
+                self.swap(Size::Clause, statement.span(), next.span());
             }
-            if matches!(statement.kind, StatementKind::Within(_)) && statement.span != scenario.span {
-                self.fields(statement.span, &["block", "interrupt"], &["strict: true"]);
+            if statement.keyword() == Some("Within") {
+                self.fields(statement, &["block", "interrupt"], &[STRICT]);
             }
         }
     }
 
     fn pattern(&mut self, scenario: &Scenario, Usage { purpose, pattern, .. }: Usage<'_>) {
-        let (whole, guard) = (pattern.span, pattern.guard.as_ref());
-        let before_guard =
-            guard.map(|guard| self.text[..guard.span.start].trim_end().trim_end_matches("when").trim_end().len());
-        let bare = Span { end: before_guard.unwrap_or(whole.end), ..whole };
+        let whole = pattern.span;
+        let Some(parts) = self.spec.pattern_parts(whole) else { return };
         let values: Vec<_> = pattern
             .terms
             .iter()
             .filter_map(|(_, term)| if let Term::Value(it) = term { Some(it) } else { None })
             .collect();
         for (at, value) in values.iter().enumerate() {
-            self.change(Size::Phrase, whole, value.span, "*");
-            values[at + 1..]
-                .iter()
-                .filter(|it| it.of == value.of)
-                .for_each(|it| self.swap(Size::Word, value.span, it.span));
-        }
-        let written = self.written(bare);
-        let name =
-            pattern.signatures.first().and_then(|&it| written.rmatch_indices(&*self.spec.signatures[it].name).next());
-        for (at, name) in name.into_iter().filter(|(at, _)| !written[..*at].contains('(')) {
-            let span = Span { start: bare.start + at, end: bare.start + at + name.len() };
-            self.spec.signatures.iter().for_each(|other| self.change(Size::Word, whole, span, &other.name));
-        }
-        match guard {
-            Some(guard) => self.change(Size::Clause, whole, Span { start: bare.end, end: guard.span.end }, ""),
-            None => {
-                for condition in self.words.conditions.clone() {
-                    self.change(Size::Invention, whole, whole, &format!("{written} when {condition}"));
-                }
+            self.change_words(Size::Phrase, whole, value.span, "*");
+            for other in values[at + 1..].iter().filter(|it| it.of == value.of) {
+                self.swap(Size::Word, value.span, other.span);
             }
         }
-        let string = editing::quoted(self.text, whole);
+        if let Some(name) = parts.name {
+            for other in self.words.event_names.clone() {
+                self.change_words(Size::Word, whole, name, &other);
+            }
+        }
+        let written = self.spec.words(parts.events);
+        if pattern.guard.is_some() {
+            self.change_words(Size::Clause, whole, Span { start: parts.events.end, ..whole }, "");
+        } else {
+            for condition in self.words.conditions.clone() {
+                self.change_words(Size::Invention, whole, whole, &format!("{written} when {condition}"));
+            }
+        }
+        let string = self.spec.token_at(whole);
         let noun = format!("{purpose:?}").to_lowercase();
         for other in self.patterns_for(scenario, purpose == Purpose::Request) {
             let differences =
                 other.split([' ', '(', ')', '.']).zip(written.split([' ', '(', ')', '.'])).filter(|(a, b)| a != b);
-            self.change(if differences.count() == 1 { Size::Phrase } else { Size::Clause }, whole, bare, &other);
-            if let Some(string) = string {
-                self.add(
-                    Size::Clause,
-                    editing::extend(self.text, string, &other),
-                    format!("add the {noun} `{other}` beside `{written}`"),
-                );
-            }
+            let size = if differences.count() == 1 { Size::Phrase } else { Size::Clause };
+            self.change_words(size, whole, parts.events, &other);
+            let deed = format!("add the {noun} `{other}` beside `{written}`");
+            self.add(Size::Clause, string.add_beside(&Fragment::String(other)), deed);
         }
-        if let Some(string) = string {
-            self.add(
-                Size::Clause,
-                editing::remove(self.text, string),
-                format!("drop the {noun} `{}`", self.written(whole)),
-            );
-        }
+        self.add(Size::Clause, string.remove(), format!("drop the {noun} `{}`", self.spec.source.quote(whole)));
     }
 
-    fn statement(&mut self, scenario: &Scenario, keyword: Span, extent: Span) {
-        let (word, quote) = (self.written(keyword), self.spec.source.quote(extent));
+    fn statement(&mut self, scenario: &Scenario, statement: Node<'_>) {
+        let (keyword, quote) = (statement.keyword().unwrap_or_default(), self.spec.source.quote(statement.span()));
         if quote.len() < 160 {
-            self.add(Size::Clause, editing::remove(self.text, extent), format!("drop `{quote}`"));
+            self.add(Size::Clause, statement.remove(), format!("drop `{quote}`"));
         }
-        match word {
-            "Sync" => self.fields(keyword, &["request", "block", "wait_for"], &["must: true", "priority: 1"]),
+        match keyword {
+            "Sync" => self.fields(statement, &["request", "block", "wait_for"], &[MUST, PRIORITY]),
             "Alt" => {
-                self.fields(keyword, &["block"], &["must: true"]);
-                for (at, word) in self.written(extent).match_indices("Case") {
-                    self.fields(
-                        Span { start: extent.start + at, end: extent.start + at + word.len() },
-                        &["request", "wait_for"],
-                        &[],
-                    );
+                self.fields(statement, &["block"], &[MUST]);
+                for case in statement.field("cases").into_iter().flat_map(Node::items) {
+                    self.fields(case, &["request", "wait_for"], &[]);
                 }
             }
             "Request" | "WaitFor" => {
-                let (other, field) = if word == "Request" { ("WaitFor", "request") } else { ("Request", "wait_for") };
-                self.change(Size::Phrase, extent, keyword, other);
-                let operand =
-                    self.text[keyword.end..extent.end - 1].trim().trim_start_matches('(').trim_end_matches(',');
-                let blocks = self.patterns_for(scenario, false).into_iter().map(|it| format!("block: \"{it}\""));
-                for more in blocks.chain(["must: true".to_owned(), "priority: 1".to_owned()]) {
-                    self.add(
-                        Size::Clause,
-                        Splice::new(extent, format!("Sync({field}: {operand}, {more})")),
-                        format!("add `{more}` to `{quote}`"),
-                    );
+                let (other, name) = if keyword == "Request" { ("WaitFor", "request") } else { ("Request", "wait_for") };
+                let word = self.spec.token_at(statement.head());
+                self.change(Size::Phrase, statement.span(), word.replace(&Fragment::Word(other)));
+                let blocks = self.patterns_for(scenario, false).into_iter().map(|it| ("block", Fragment::String(it)));
+                for more in blocks.chain([MUST, PRIORITY]) {
+                    let Some(change) = statement.widen("Sync", name, &more) else { continue };
+                    self.add(Size::Clause, change, format!("add `{}: {}` to `{quote}`", more.0, more.1));
                 }
             }
             _ => {}
@@ -138,72 +110,53 @@ impl Editor<'_> {
         let place = if quote.len() < 80 {
             format!("`{quote}`")
         } else {
-            format!("the `{word}` on line {}", self.spec.source.line(keyword))
+            format!("the `{keyword}` on line {}", self.spec.source.line(statement.span()))
         };
         for new in self.new_statements(scenario) {
-            self.add(
-                Size::Invention,
-                editing::insert_before(self.text, extent, &new),
-                format!("add `{new}` before {place}"),
-            );
-            if self.text[extent.end..].trim_start_matches([',', ' ', '\n']).starts_with(']') {
-                self.add(
-                    Size::Invention,
-                    editing::insert_after(self.text, extent, &new),
-                    format!("add `{new}` after {place}"),
-                );
+            self.add(Size::Invention, statement.insert_before(&new), format!("add `{new}` before {place}"));
+            if statement.next_item().is_none() {
+                self.add(Size::Invention, statement.insert_after(&new), format!("add `{new}` after {place}"));
             }
         }
     }
 
     /// Puts a statement into each list of a scenario that has none.
-    fn fill_empty_lists(&mut self, scenario: &Scenario) {
-        let Some(extent) = editing::value_at(self.text, scenario.span.start) else { return };
-        for start in self.written(extent).match_indices('[').map(|(at, _)| extent.start + at + 1) {
-            let inside = Span { start, end: self.text.len() - self.text[start..].trim_start().len() };
-            if !self.text[inside.end..].starts_with(']') {
-                continue;
-            }
+    fn fill_empty_lists(&mut self, scenario: &Scenario, record: Node<'_>) {
+        for list in record.descendants().filter(|it| it.kind() == NodeKind::List && it.parts().next().is_none()) {
             for new in self.new_statements(scenario) {
-                let deed = format!("put `{new}` into the empty list on line {}", self.spec.source.line(inside));
-                self.add(Size::Phrase, Splice::new(inside, new), deed);
+                let deed = format!("put `{new}` into the empty list on line {}", self.spec.source.line(list.span()));
+                self.add(Size::Phrase, list.push(&new), deed);
             }
         }
     }
 
-    fn new_statements(&self, scenario: &Scenario) -> Vec<String> {
-        let waits = self.patterns_for(scenario, false).into_iter().map(|it| format!("WaitFor(\"{it}\")"));
-        let requests = self.patterns_for(scenario, true).into_iter().flat_map(|it| {
-            let owed =
-                (scenario.kind == ScenarioKind::Assumption).then(|| format!("Sync(request: \"{it}\", must: true)"));
-            owed.into_iter().chain([format!("Request(\"{it}\")")])
-        });
-        waits.chain(requests).collect()
+    fn new_statements(&self, scenario: &Scenario) -> Vec<Fragment> {
+        let waits = self.patterns_for(scenario, false).into_iter().map(Fragment::String);
+        let mut statements: Vec<Fragment> = waits.map(|it| Fragment::Call("WaitFor", vec![it])).collect();
+        for pattern in self.patterns_for(scenario, true).into_iter().map(Fragment::String) {
+            if scenario.kind == ScenarioKind::Assumption {
+                statements.push(Fragment::Record("Sync", vec![("request", pattern.clone()), MUST]));
+            }
+            statements.push(Fragment::Call("Request", vec![pattern]));
+        }
+        statements
     }
 
     /// Adds the fields of patterns and the flags that a scenario or statement lacks, and drops the flags that it has.
-    fn fields(&mut self, keyword: Span, of_patterns: &[&str], flags: &[&str]) {
-        let fields = editing::fields(self.text, keyword);
-        let is_flag = |name| ["strict", "must", "priority", "retrigger", "until", "where"].contains(name);
-        for (name, value) in fields.iter().filter(|(name, _)| is_flag(name)) {
-            self.add(
-                Size::Clause,
-                editing::remove(self.text, *value),
-                format!("drop `{name}: {}`", self.written(*value)),
-            );
+    fn fields(&mut self, record: Node<'_>, of_patterns: &[&'static str], flags: &[Field]) {
+        for (key, value) in record.entries() {
+            if let Some(name @ ("strict" | "must" | "priority" | "retrigger" | "until" | "where")) = key.keyword() {
+                self.add(Size::Clause, value.remove(), format!("drop `{name}: {}`", value.written()));
+            }
         }
-        let Some(&(_, anchor)) = fields.iter().rfind(|(name, _)| !["body", "then"].contains(name)) else { return };
-        let line = self.spec.source.line(anchor);
         let patterns = of_patterns
             .iter()
-            .flat_map(|name| self.words.patterns.iter().map(move |(it, _)| format!("{name}: \"{it}\"")));
-        let lacks = |field: &String| fields.iter().all(|(name, _)| field.split(':').next() != Some(name));
-        for field in patterns.chain(flags.iter().map(|it| it.to_string())).filter(lacks).collect::<Vec<_>>() {
-            self.add(
-                Size::Clause,
-                editing::insert_after(self.text, anchor, &field),
-                format!("add `{field}` on line {line}"),
-            );
+            .flat_map(|&name| self.words.patterns.iter().map(move |(it, _)| (name, Fragment::string(it))));
+        let fields = patterns.chain(flags.iter().cloned());
+        for (name, value) in fields.filter(|(name, _)| record.field(name).is_none()).collect::<Vec<_>>() {
+            let change = record.set_field(name, &value);
+            let deed = format!("add `{name}: {value}` on line {}", self.spec.source.line(change.span()));
+            self.add(Size::Clause, change, deed);
         }
     }
 

@@ -1,71 +1,73 @@
 //! Constants, enums, classes, objects and event signatures.
 
-use super::{Findings, Scope, Sees, definitions};
-use crate::spec::file::{self, File, Owner, Raw};
+use super::{Findings, Scope, Sees, definitions, entries};
+use crate::spec::diagnostics::did_you_mean;
 use crate::spec::literal;
 use crate::spec::model::*;
 use crate::spec::parser::Parser;
-use crate::spec::source::did_you_mean;
 use crate::spec::syntax::{self, Form, Name};
+use crate::spec::tree::Node;
 
 /// Every name is declared before any type or value is read, so the order in the file does not matter.
-pub(super) fn declare(spec: &mut Spec, findings: &mut Findings<'_>, file: &File<'_>) {
-    for &(key, value) in &file.constants.0 {
-        let value = findings.keep(literal::integer(findings.file, value)).unwrap_or(0);
+pub(super) fn declare(spec: &mut Spec, findings: &mut Findings, file: Node<'_>) {
+    for (key, value) in entries(file.field("constants")) {
+        let value = findings.keep(literal::integer(value.written(), value.span())).unwrap_or(0);
         if let Some(name) = global(spec, findings, key, Global::Constant(spec.constants.len())) {
             spec.constants.push(Constant { name: name.text, value });
         }
     }
-    for &(key, written) in &file.enums.0 {
+    for (key, written) in entries(file.field("enums")) {
         let id = spec.enums.len();
         let name = global(spec, findings, key, Global::Enum(id)).map(|name| name.text).unwrap_or_default();
         let mut values = Vec::new();
-        for value in literal::items(written) {
+        for value in written.items() {
             let meaning = Global::EnumValue(id, values.len() as Value);
             values.extend(global(spec, findings, value, meaning).map(|name| name.text));
         }
         spec.enums.push(Enum { name, values });
     }
-    for (key, _) in &file.classes.0 {
+    for (key, _) in entries(file.field("classes")) {
         let name = global(spec, findings, key, Global::Class(spec.classes.len()));
         spec.classes.push(Class { name: name.map(|name| name.text).unwrap_or_default(), attributes: Vec::new() });
     }
     let objects: Vec<_> =
-        file.objects.0.iter().filter(|(key, object)| declare_object(spec, findings, key, object)).collect();
-    definitions::declare_tables(spec, findings, &file.tables.0);
-    for (id, (_, attributes)) in file.classes.0.iter().enumerate() {
-        spec.classes[id].attributes = class_attributes(spec, findings, &attributes.0);
+        entries(file.field("objects")).filter(|&(key, object)| declare_object(spec, findings, key, object)).collect();
+    definitions::declare_tables(spec, findings, file.field("tables"));
+    for (id, (_, attributes)) in entries(file.field("classes")).enumerate() {
+        spec.classes[id].attributes = class_attributes(spec, findings, attributes);
     }
     for (id, (_, object)) in objects.iter().enumerate() {
-        if let Some(count) = object.count {
+        if let Some(count) = object.field("count") {
             spec.objects[id].count = Some(Scope::new(spec, findings, Sees::Constants).read(count, Type::Integer));
         }
     }
     for (id, (_, object)) in objects.iter().enumerate() {
-        spec.objects[id].init = initial_values(spec, findings, spec.objects[id].class, &object.init.0);
+        spec.objects[id].init = initial_values(spec, findings, spec.objects[id].class, object.field("init"));
     }
-    definitions::declare_definitions(spec, findings, &file.definitions.0);
-    for (key, owner) in &file.events.0 {
-        let signature = signature(spec, findings, key, owner);
-        spec.signatures.extend(signature);
+    definitions::declare_definitions(spec, findings, file.field("definitions"));
+    for (key, owner) in entries(file.field("events")) {
+        let Some(signature) = signature(spec, findings, key, owner) else { continue };
+        spec.signatures_by_name.entry(signature.name.clone()).or_default().push(spec.signatures.len());
+        spec.signatures.push(signature);
     }
 }
 
-pub(super) fn global(spec: &mut Spec, findings: &mut Findings<'_>, key: Raw<'_>, meaning: Global) -> Option<Name> {
+pub(super) fn global(spec: &mut Spec, findings: &mut Findings, key: Node<'_>, meaning: Global) -> Option<Name> {
     let name = findings.name(key).filter(|name| findings.check_free(spec, name))?;
     spec.globals.insert(name.text.clone(), meaning);
     Some(name)
 }
 
-fn declare_object(spec: &mut Spec, findings: &mut Findings<'_>, key: Raw<'_>, object: &file::Object<'_>) -> bool {
-    let class = findings.name(object.class).and_then(|name| class_named(spec, findings, &name));
+fn declare_object(spec: &mut Spec, findings: &mut Findings, key: Node<'_>, object: Node<'_>) -> bool {
+    let class = object.field("class").and_then(|class| findings.name(class));
+    let class = class.and_then(|name| class_named(spec, findings, &name));
     let meaning = class.map_or(Global::Broken, |_| Global::Object(spec.objects.len()));
     let (Some(name), Some(class)) = (global(spec, findings, key, meaning), class) else { return false };
     spec.objects.push(ObjectDeclaration { name: name.text, class, count: None, init: Vec::new(), span: name.span });
     true
 }
 
-fn class_named(spec: &Spec, findings: &mut Findings<'_>, name: &Name) -> Option<usize> {
+fn class_named(spec: &Spec, findings: &mut Findings, name: &Name) -> Option<usize> {
     let help = match spec.globals.get(&name.text) {
         Some(&Global::Class(id)) => return Some(id),
         Some(&Global::Object(id)) => {
@@ -77,9 +79,9 @@ fn class_named(spec: &Spec, findings: &mut Findings<'_>, name: &Name) -> Option<
     None
 }
 
-fn class_attributes(spec: &Spec, findings: &mut Findings<'_>, written: &[(Raw<'_>, Raw<'_>)]) -> Vec<Declared> {
+fn class_attributes(spec: &Spec, findings: &mut Findings, written: Node<'_>) -> Vec<Declared> {
     let mut attributes: Vec<Declared> = Vec::new();
-    for &(key, of) in written {
+    for (key, of) in written.entries() {
         let of = findings.string(of).and_then(|text| findings.parse(&text, Parser::written_type));
         let domain = of.map_or(Domain::Broken, |of| Scope::new(spec, findings, Sees::Constants).domain(&of));
         let Some(name) = findings.name(key) else { continue };
@@ -94,16 +96,11 @@ fn class_attributes(spec: &Spec, findings: &mut Findings<'_>, written: &[(Raw<'_
     attributes
 }
 
-fn initial_values(
-    spec: &Spec,
-    findings: &mut Findings<'_>,
-    class: usize,
-    written: &[(Raw<'_>, Raw<'_>)],
-) -> Vec<(usize, Expr)> {
+fn initial_values(spec: &Spec, findings: &mut Findings, class: usize, written: Option<Node<'_>>) -> Vec<(usize, Expr)> {
     let mut scope = Scope::new(spec, findings, Sees::Objects);
     scope.locals.push(("index".to_owned(), Type::Integer));
     let mut values: Vec<(usize, Expr)> = Vec::new();
-    for &(key, value) in written {
+    for (key, value) in entries(written) {
         let Some(name) = scope.findings.name(key) else { continue };
         let attribute = scope.attribute(class, &name);
         let value = scope.read(value, attribute.map_or(Type::Broken, |(_, of)| of));
@@ -116,7 +113,7 @@ fn initial_values(
     values
 }
 
-fn signature(spec: &Spec, findings: &mut Findings<'_>, key: Raw<'_>, owner: &Owner<'_>) -> Option<Signature> {
+fn signature(spec: &Spec, findings: &mut Findings, key: Node<'_>, owner: Node<'_>) -> Option<Signature> {
     let text = findings.string(key)?;
     let Some(written) = findings.parse(&text, Parser::signature) else {
         let words = text.value.split(|letter| !unicode_ident::is_xid_continue(letter));
@@ -129,11 +126,10 @@ fn signature(spec: &Spec, findings: &mut Findings<'_>, key: Raw<'_>, owner: &Own
         scope.locals.push((name.to_owned(), class.map_or(Type::Broken, Type::Class)));
     }
     let parameters = written.parameters.iter().map(|parameter| scope.declare_local(parameter)).collect();
-    let (side, spontaneous, effect) = match *owner {
-        Owner::System { effect } => (Side::System, false, effect),
-        Owner::Environment { spontaneous, effect } => (Side::Environment, spontaneous.unwrap_or(true), effect),
-    };
-    let effect = scope.findings.strings(effect).iter().filter_map(|text| assignment(&mut scope, text)).collect();
+    let side = if owner.keyword() == Some("System") { Side::System } else { Side::Environment };
+    let spontaneous = owner.flag("spontaneous").unwrap_or(side == Side::Environment);
+    let effect =
+        scope.findings.strings(owner.field("effect")).iter().filter_map(|text| assignment(&mut scope, text)).collect();
     let route = match classes {
         None => None,
         Some([Some(sender), Some(receiver)]) => Some([sender, receiver]),
@@ -144,11 +140,8 @@ fn signature(spec: &Spec, findings: &mut Findings<'_>, key: Raw<'_>, owner: &Own
     };
     let syntax::Signature { name, .. } = written;
     let signature = Signature { name: name.text, route, parameters, side, spontaneous, effect, span: text.span() };
-    let clash = spec
-        .signatures
-        .iter()
-        .filter(|other| other.name == signature.name)
-        .find_map(|other| clash(spec, other, &signature));
+    let mut namesakes = spec.signatures_by_name.get(&signature.name).into_iter().flatten();
+    let clash = namesakes.find_map(|&other| clash(spec, &spec.signatures[other], &signature));
     if let Some(clash) = clash {
         findings.report(name.span, format!("`{}` is {clash}", signature.name), None);
         return None;
@@ -176,7 +169,7 @@ fn clash(spec: &Spec, first: &Signature, second: &Signature) -> Option<&'static 
     }
 }
 
-fn assignment(scope: &mut Scope<'_, '_>, text: &literal::Text) -> Option<Assignment> {
+fn assignment(scope: &mut Scope<'_>, text: &literal::Text) -> Option<Assignment> {
     let (target, value) = scope.findings.parse(text, Parser::assignment)?;
     let checked = matches!(target.form, Form::Attribute(..)).then(|| scope.expression(&target));
     let expected = checked.as_ref().map_or(Type::Broken, |target| target.of);

@@ -5,20 +5,20 @@ use std::sync::Arc;
 use super::declarations::global;
 use super::expressions::{BROKEN, Typed};
 use super::{Findings, Scope, Sees};
-use crate::spec::file::Raw;
-use crate::spec::literal;
+use crate::spec::diagnostics::did_you_mean;
 use crate::spec::model::*;
 use crate::spec::parser::{FUNCTIONS, Parser};
-use crate::spec::source::{Span, did_you_mean};
+use crate::spec::source::Span;
 use crate::spec::syntax::{self, Name};
+use crate::spec::tree::Node;
 
 /// Definitions that use one another can double in size with each line.
 const MOST_PARTS: usize = 2000;
 
-pub(super) fn declare_tables(spec: &mut Spec, findings: &mut Findings<'_>, written: &[(Raw<'_>, Raw<'_>)]) {
-    for &(key, list) in written {
+pub(super) fn declare_tables(spec: &mut Spec, findings: &mut Findings, written: Option<Node<'_>>) {
+    for (key, list) in super::entries(written) {
         let (mut entries, mut of) = (Vec::new(), Type::Broken);
-        for item in literal::items(list) {
+        for item in list.items() {
             let entry = Scope::new(spec, findings, Sees::Constants).read(item, of);
             if entry.contains(&|kind| matches!(kind, ExprKind::Entry(..))) {
                 findings.report(entry.span, "a table cannot use another table", None);
@@ -27,7 +27,7 @@ pub(super) fn declare_tables(spec: &mut Spec, findings: &mut Findings<'_>, writt
             entries.push(entry);
         }
         if entries.is_empty() {
-            findings.report(literal::span(findings.file, list), "a table needs at least one entry", None);
+            findings.report(list.span(), "a table needs at least one entry", None);
         }
         if global(spec, findings, key, Global::Table(spec.tables.len())).is_some() {
             spec.tables.push(Table { entries: entries.into(), of });
@@ -35,8 +35,8 @@ pub(super) fn declare_tables(spec: &mut Spec, findings: &mut Findings<'_>, writt
     }
 }
 
-pub(super) fn declare_definitions(spec: &mut Spec, findings: &mut Findings<'_>, written: &[(Raw<'_>, Raw<'_>)]) {
-    for &(key, body) in written {
+pub(super) fn declare_definitions(spec: &mut Spec, findings: &mut Findings, written: Option<Node<'_>>) {
+    for (key, body) in super::entries(written) {
         let Some(head) = findings.string(key).and_then(|text| findings.parse(&text, Parser::signature)) else {
             continue;
         };
@@ -64,7 +64,7 @@ pub(super) fn declare_definitions(spec: &mut Spec, findings: &mut Findings<'_>, 
     }
 }
 
-impl Scope<'_, '_> {
+impl Scope<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[syntax::Expr], span: Span) -> Typed {
         let spec = self.spec;
         let Some(&Global::Definition(id)) = spec.globals.get(&name.text) else {

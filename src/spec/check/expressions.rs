@@ -1,24 +1,29 @@
 //! The types of expressions.
 
 use super::{Scope, Sees};
-use crate::spec::file::Raw;
-use crate::spec::literal;
+use crate::spec::diagnostics::did_you_mean;
 use crate::spec::model::*;
 use crate::spec::parser::Parser;
-use crate::spec::source::{Span, did_you_mean};
+use crate::spec::source::Span;
 use crate::spec::syntax::{self, BinaryOp, Form, Name, Quantifier, UnaryOp};
+use crate::spec::tree::Node;
 
 pub(super) type Typed = (ExprKind, Type);
 pub(super) const BROKEN: Typed = (ExprKind::Literal(0), Type::Broken);
 
-impl Scope<'_, '_> {
+impl Scope<'_> {
     /// Reads, parses and checks an expression in the file.
-    pub(super) fn read(&mut self, raw: Raw<'_>, expected: Type) -> Expr {
-        let text = self.findings.keep(literal::expression(self.findings.file, raw));
+    pub(super) fn read(&mut self, node: Node<'_>, expected: Type) -> Expr {
+        let text = self.findings.string(node);
         match text.and_then(|text| self.findings.parse(&text, Parser::expression)) {
             Some(expr) => self.expect(&expr, expected),
-            None => Expr { kind: BROKEN.0, of: Type::Broken, span: Span::default() },
+            None => broken(),
         }
+    }
+
+    /// The same, for one whose absence has been reported.
+    pub(super) fn read_required(&mut self, node: Option<Node<'_>>, expected: Type) -> Expr {
+        node.map_or_else(broken, |node| self.read(node, expected))
     }
 
     pub(super) fn expect(&mut self, written: &syntax::Expr, expected: Type) -> Expr {
@@ -248,6 +253,10 @@ impl Scope<'_, '_> {
         let of = if matches!(quantifier, Quantifier::Count | Quantifier::Sum) { Type::Integer } else { Type::Bool };
         (ExprKind::Quantified(quantifier, domain, Box::new(body)), of)
     }
+}
+
+fn broken() -> Expr {
+    Expr { kind: BROKEN.0, of: Type::Broken, span: Span::default() }
 }
 
 pub(super) fn fits(found: Type, expected: Type) -> bool {

@@ -9,17 +9,25 @@ mod scenarios;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::file::{File, Raw};
+use super::diagnostics::{Diagnostic, Diagnostics};
 use super::lexer::is_name;
-use super::literal::{self, Text};
+use super::literal::Text;
 use super::model::*;
 use super::parser::{self, Parser, RESERVED};
-use super::source::{Diagnostic, Diagnostics, Source, Span};
+use super::source::{Source, Span};
 use super::syntax::Name;
+use super::tree::{Node, Tree};
 
-pub(super) fn spec(source: &Arc<Source>, file: &File<'_>) -> Result<Spec, Vec<Diagnostic>> {
+/// The first tree is the main file's, and each of the others is a temporary scenario.
+pub(super) fn spec(source: &Arc<Source>, trees: Arc<[Tree]>) -> Result<Spec, Vec<Diagnostic>> {
+    let problems = trees.iter().flat_map(Tree::problems).cloned().collect();
+    // Where a declaration may have been lost, each use of its name would be reported as a mistake too.
+    let is_intact = |file: &Node<'_>| trees[0].is_intact(trees[0].whole().span(), file.field("scenarios"));
+    let Some(file) = trees[0].root().filter(is_intact) else { return Err(problems) };
+    let is_interleaved = file.field("timing").and_then(Node::keyword) == Some("Interleaved");
     let mut spec = Spec {
         source: source.clone(),
+        trees: trees.clone(),
         added: Vec::new(),
         name: String::new(),
         doc: String::new(),
@@ -31,19 +39,29 @@ pub(super) fn spec(source: &Arc<Source>, file: &File<'_>) -> Result<Spec, Vec<Di
         tables: Vec::new(),
         definitions: Vec::new(),
         signatures: Vec::new(),
+        signatures_by_name: Default::default(),
         scenarios: Vec::new(),
-        timing: file.timing.unwrap_or_default(),
-        fair: file.fair.unwrap_or(false),
+        timing: if is_interleaved { Timing::Interleaved } else { Timing::SystemFirst },
+        fair: file.flag("fair").unwrap_or(false),
         quantifier_nests: Vec::new(),
         messages: BTreeMap::new(),
     };
-    let mut findings = Findings { file: &source.text, ..Findings::default() };
-    spec.name = findings.prose(file.name);
-    spec.doc = findings.prose(file.doc);
+    let mut findings = Findings { problems, ..Findings::default() };
+    spec.name = findings.prose(file.field("name"));
+    spec.doc = findings.prose(file.field("doc"));
     declarations::declare(&mut spec, &mut findings, file);
-    spec.scenarios = scenarios::check_all(&spec, &mut findings, &file.scenarios);
+    let temporary = trees[1..].iter().filter_map(Tree::root).filter(|root| root.shape().is_some());
+    spec.scenarios = scenarios::check_all(&spec, &mut findings, items(file.field("scenarios")).chain(temporary));
     (spec.quantifier_nests, spec.messages) = (findings.quantifier_nests, findings.messages);
     if findings.problems.is_empty() { Ok(spec) } else { Err(findings.problems) }
+}
+
+fn items(list: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
+    list.into_iter().flat_map(Node::items)
+}
+
+fn entries(map: Option<Node<'_>>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
+    map.into_iter().flat_map(Node::entries)
 }
 
 /// A pattern or expression that is not part of the spec: a breakpoint, a watch or a filter.
@@ -73,11 +91,11 @@ impl Spec {
         &self,
         name: &str,
         text: &str,
-        check: impl FnOnce(&mut Scope<'_, '_>, &Text) -> Option<T>,
+        check: impl FnOnce(&mut Scope<'_>, &Text) -> Option<T>,
     ) -> Result<Query<T>, Diagnostics> {
         let source = Arc::new(Source::new(name, text));
         let mut findings = Findings::default();
-        let checked = check(&mut Scope::new(self, &mut findings, Sees::Attributes), &Text::verbatim(&source.text, 0));
+        let checked = check(&mut Scope::new(self, &mut findings, Sees::Attributes), &Text::verbatim(text));
         match checked {
             Some(checked) if findings.problems.is_empty() => {
                 Ok(Query { checked, source, quantifier_nests: findings.quantifier_nests })
@@ -89,8 +107,7 @@ impl Spec {
 
 /// What checking has turned up so far, and the readers that add to it.
 #[derive(Default)]
-struct Findings<'a> {
-    file: &'a str,
+struct Findings {
     problems: Vec<Diagnostic>,
     quantifier_nests: Vec<QuantifierNest>,
     messages: BTreeMap<Span, String>,
@@ -98,7 +115,7 @@ struct Findings<'a> {
     broken_events: Vec<String>,
 }
 
-impl Findings<'_> {
+impl Findings {
     fn report(&mut self, span: Span, message: impl Into<String>, help: impl Into<Option<String>>) {
         self.problems.push(Diagnostic::at(span, message).help(help));
     }
@@ -107,20 +124,24 @@ impl Findings<'_> {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
 
-    fn string(&mut self, raw: Raw<'_>) -> Option<Text> {
-        self.keep(literal::string(self.file, raw))
+    fn string(&mut self, node: Node<'_>) -> Option<Text> {
+        let text = node.text();
+        if text.is_err() && node.is_among_flaws() {
+            return None;
+        }
+        self.keep(text)
     }
 
-    fn strings(&mut self, raw: Option<Raw<'_>>) -> Vec<Text> {
-        raw.map(literal::items).unwrap_or_default().into_iter().filter_map(|item| self.string(item)).collect()
+    fn strings(&mut self, node: Option<Node<'_>>) -> Vec<Text> {
+        items(node).filter_map(|item| self.string(item)).collect()
     }
 
-    fn prose(&mut self, raw: Option<Raw<'_>>) -> String {
-        raw.and_then(|raw| self.string(raw)).map(|text| text.value).unwrap_or_default()
+    fn prose(&mut self, node: Option<Node<'_>>) -> String {
+        node.and_then(|node| self.string(node)).map(|text| text.value).unwrap_or_default()
     }
 
-    fn name(&mut self, raw: Raw<'_>) -> Option<Name> {
-        let text = self.string(raw)?;
+    fn name(&mut self, node: Node<'_>) -> Option<Name> {
+        let text = self.string(node)?;
         let name = Name { text: text.value.trim().to_owned(), span: text.span() };
         if !is_name(&name.text) {
             let rule = "a name has letters, digits and `_`, and does not start with a digit";
@@ -165,17 +186,17 @@ enum Sees {
 }
 
 /// The names that an expression or pattern can use at one place in the spec.
-struct Scope<'a, 'f> {
+struct Scope<'a> {
     spec: &'a Spec,
-    findings: &'a mut Findings<'f>,
+    findings: &'a mut Findings,
     sees: Sees,
     locals: Vec<(String, Type)>,
     variables: Vec<(String, Type)>,
     enclosing_quantifiers: Vec<Domain>,
 }
 
-impl<'a, 'f> Scope<'a, 'f> {
-    fn new(spec: &'a Spec, findings: &'a mut Findings<'f>, sees: Sees) -> Self {
+impl<'a> Scope<'a> {
+    fn new(spec: &'a Spec, findings: &'a mut Findings, sees: Sees) -> Self {
         Self { spec, findings, sees, locals: Vec::new(), variables: Vec::new(), enclosing_quantifiers: Vec::new() }
     }
 

@@ -2,11 +2,11 @@
 
 use super::Scope;
 use super::expressions::fits;
+use crate::spec::diagnostics::did_you_mean;
 use crate::spec::model::*;
-use crate::spec::source::did_you_mean;
 use crate::spec::syntax::{self, Name};
 
-impl Scope<'_, '_> {
+impl Scope<'_> {
     pub(super) fn pattern(&mut self, written: &syntax::Pattern) -> Pattern {
         let mut signatures = self.signatures_named(written);
         let route = [Position::Sender, Position::Receiver].into_iter().zip(written.route.iter().flatten());
@@ -48,7 +48,7 @@ impl Scope<'_, '_> {
             }
             return (0..all.len()).filter(|&id| written.route.is_none() || all[id].route.is_some()).collect();
         };
-        let named: Vec<usize> = (0..all.len()).filter(|&id| all[id].name == *name).collect();
+        let named = self.spec.signatures_by_name.get(name).cloned().unwrap_or_default();
         let given = written.arguments.as_ref().map(Vec::len);
         let (message, help) = match named.first().map(|&id| &all[id]) {
             _ if self.findings.broken_events.contains(name) => return Vec::new(),

@@ -2,30 +2,34 @@
 
 use std::collections::HashSet;
 
-use super::{Findings, Scope, Sees};
-use crate::spec::file::{self, Form, Raw};
-use crate::spec::literal::{self, Text};
+use super::{Findings, Scope, Sees, items};
+use crate::spec::diagnostics::did_you_mean;
+use crate::spec::literal::Text;
 use crate::spec::model::*;
 use crate::spec::parser::Parser;
-use crate::spec::source::{Span, did_you_mean};
+use crate::spec::source::Span;
 use crate::spec::syntax;
+use crate::spec::tree::{self, Node};
 
-pub(super) fn check_all(spec: &Spec, findings: &mut Findings<'_>, written: &[file::Scenario<'_>]) -> Vec<Scenario> {
+pub(super) fn check_all<'t>(
+    spec: &Spec,
+    findings: &mut Findings,
+    written: impl Iterator<Item = Node<'t>>,
+) -> Vec<Scenario> {
     let mut names = HashSet::new();
     let mut scenarios = Vec::new();
     for written in written {
+        let kind = ScenarioKind::ALL.into_iter().find(|kind| written.keyword() == Some(kind.keyword()));
+        let (Some(kind), Some(name)) = (kind, written.field("name")) else { continue };
+        // Its roles and variables may have been lost.
+        if !written.tree().is_intact(written.span(), written.field("body")) {
+            continue;
+        }
         let scope = Scope::new(spec, findings, Sees::Attributes);
-        let checker = Checker {
-            scope,
-            kind: written.kind,
-            statements: Vec::new(),
-            thread: 0,
-            thread_count: 1,
-            in_loop: false,
-            depth: 0,
-        };
+        let checker =
+            Checker { scope, kind, statements: Vec::new(), thread: 0, thread_count: 1, in_loop: false, depth: 0 };
         let scenario = checker.scenario(written);
-        let span = literal::span(findings.file, written.fields.name);
+        let span = name.span();
         if scenario.name.is_empty() {
             findings.report(span, "a scenario needs a name", None);
         } else if !names.insert(scenario.name.clone()) {
@@ -36,8 +40,8 @@ pub(super) fn check_all(spec: &Spec, findings: &mut Findings<'_>, written: &[fil
     scenarios
 }
 
-struct Checker<'a, 'f> {
-    scope: Scope<'a, 'f>,
+struct Checker<'a> {
+    scope: Scope<'a>,
     kind: ScenarioKind,
     statements: Vec<Statement>,
     thread: usize,
@@ -46,38 +50,42 @@ struct Checker<'a, 'f> {
     depth: usize,
 }
 
-impl Checker<'_, '_> {
-    fn scenario(mut self, written: &file::Scenario<'_>) -> Scenario {
-        let fields = &written.fields;
-        let span = Span::within(self.scope.findings.file, written.keyword);
+impl Checker<'_> {
+    fn scenario(mut self, written: Node<'_>) -> Scenario {
+        let span = written.head();
         let mut roles = Vec::new();
-        for text in self.scope.findings.strings(fields.for_each) {
+        for text in self.scope.findings.strings(written.field("for_each")) {
             let role = self.scope.findings.parse(&text, Parser::declaration);
             roles.push(self.scope.declare_local(&role.unwrap_or_else(|| self.salvage(&text))));
         }
-        let filter = fields.filter.map(|filter| self.scope.read(filter, Type::Bool));
-        let variables = self.scope.findings.strings(fields.vars).iter().map(|text| self.variable(text)).collect();
-        let trigger = fields.trigger.map(|trigger| self.patterns(Some(trigger)));
+        let filter = written.field("where").map(|filter| self.scope.read(filter, Type::Bool));
+        let variables = self.scope.findings.strings(written.field("vars"));
+        let variables = variables.iter().map(|text| self.variable(text)).collect();
+        let trigger = written.field("trigger").map(|trigger| self.patterns(Some(trigger)));
         self.add(span, |checker| {
-            let body = match &fields.body {
-                Some(body) => checker.block(body),
+            let body = match written.field("body") {
+                Some(body) => checker.block(Some(body)),
                 None => vec![checker.add(span, |_| StatementKind::Sync(Sync::default()))],
             };
-            checker.within(fields.block, fields.interrupt, fields.strict, body)
+            checker.within(written, body)
+        });
+        let retrigger = written.field("retrigger").map(|choice| match choice.keyword() {
+            Some("Restart") => Retrigger::Restart,
+            _ => Retrigger::Ignore,
         });
         let watches = matches!(self.kind, ScenarioKind::Requirement | ScenarioKind::Monitor);
         Scenario {
-            name: self.scope.findings.prose(Some(fields.name)).trim().to_owned(),
-            doc: self.scope.findings.prose(fields.doc),
+            name: self.scope.findings.prose(written.field("name")).trim().to_owned(),
+            doc: self.scope.findings.prose(written.field("doc")),
             kind: self.kind,
-            enabled: fields.enabled.unwrap_or(self.kind != ScenarioKind::Test),
+            enabled: written.flag("enabled").unwrap_or(self.kind != ScenarioKind::Test),
             roles,
             filter,
             variables,
             trigger,
-            retrigger: fields.retrigger.or((!watches).then_some(Retrigger::Ignore)),
-            is_retrigger_written: fields.retrigger.is_some(),
-            invariant: fields.invariant.map(|invariant| self.scope.read(invariant, Type::Bool)),
+            retrigger: retrigger.or((!watches).then_some(Retrigger::Ignore)),
+            is_retrigger_written: retrigger.is_some(),
+            invariant: written.field("invariant").map(|invariant| self.scope.read(invariant, Type::Bool)),
             statements: self.statements,
             thread_count: self.thread_count,
             span,
@@ -105,8 +113,8 @@ impl Checker<'_, '_> {
         let id = self.statements.len();
         self.statements.push(Statement { kind: StatementKind::Exit, thread: self.thread, extent: id..id, span });
         // The first level is the scenario's own.
-        if self.depth == file::MOST_NESTED_STATEMENTS + 2 {
-            self.scope.findings.problems.push(file::too_deep(span));
+        if self.depth == tree::MOST_NESTED_STATEMENTS + 2 {
+            self.scope.findings.problems.push(tree::too_deep(span));
         }
         self.depth += 1;
         self.statements[id].kind = build(self);
@@ -115,91 +123,89 @@ impl Checker<'_, '_> {
         id
     }
 
-    fn block(&mut self, written: &[file::Statement<'_>]) -> Block {
-        let statement = |written: &file::Statement<'_>| {
-            let span = Span::within(self.scope.findings.file, written.keyword);
-            self.add(span, |checker| checker.statement(&written.form, span))
-        };
-        written.iter().map(statement).collect()
+    fn block(&mut self, written: Option<Node<'_>>) -> Block {
+        items(written).map(|statement| self.add(statement.head(), |checker| checker.statement(statement))).collect()
     }
 
-    fn statement(&mut self, form: &Form<'_>, span: Span) -> StatementKind {
-        match form {
-            Form::Sync(sync) => StatementKind::Sync(Sync {
-                cases: vec![self.case(sync.request, sync.wait_for, sync.priority, &[])],
-                block: self.patterns(sync.block),
-                until: sync.until.map(|until| self.scope.read(until, Type::Bool)),
-                must: sync.must.unwrap_or(false),
-                ends_run: false,
-            }),
-            Form::Alt(alt) => StatementKind::Sync(Sync {
-                cases: alt.cases.iter().map(|it| self.case(it.request, it.wait_for, it.priority, &it.then)).collect(),
-                block: self.patterns(alt.block),
-                until: None,
-                must: alt.must.unwrap_or(false),
-                ends_run: false,
-            }),
-            Form::If(written) => StatementKind::If {
-                condition: self.scope.read(written.cond, Type::Bool),
-                then: self.block(&written.then),
-                otherwise: self.block(&written.otherwise),
+    fn statement(&mut self, written: Node<'_>) -> StatementKind {
+        let field = |name| written.field(name);
+        let operand = written.operand(0);
+        let single = |case| StatementKind::Sync(Sync { cases: vec![case], ..Sync::default() });
+        match written.keyword().unwrap_or_default() {
+            "Sync" => self.sync(written, std::iter::once(written)),
+            "Alt" => self.sync(written, items(field("cases"))),
+            "Request" => single(self.case(operand, None, None, None)),
+            "WaitFor" => single(self.case(None, operand, None, None)),
+            "If" => StatementKind::If {
+                condition: self.scope.read_required(field("cond"), Type::Bool),
+                then: self.block(field("then")),
+                otherwise: self.block(field("else")),
             },
-            Form::While(written) => StatementKind::Loop {
-                condition: Some(self.scope.read(written.cond, Type::Bool)),
-                body: self.nested(self.thread, true, &written.body),
+            "While" => StatementKind::Loop {
+                condition: Some(self.scope.read_required(field("cond"), Type::Bool)),
+                body: self.nested(self.thread, true, field("body")),
             },
-            Form::Loop(body) => StatementKind::Loop { condition: None, body: self.nested(self.thread, true, body) },
-            Form::Repeat(written) => StatementKind::Repeat {
-                times: self.scope.read(written.times, Type::Integer),
-                body: self.nested(self.thread, true, &written.body),
+            "Loop" => StatementKind::Loop { condition: None, body: self.nested(self.thread, true, operand) },
+            "Repeat" => StatementKind::Repeat {
+                times: self.scope.read_required(field("times"), Type::Integer),
+                body: self.nested(self.thread, true, field("body")),
             },
-            Form::Break => {
+            "Break" => {
                 if !self.in_loop {
                     let place = if self.thread == 0 { "" } else { " inside its `Parallel` branch" };
                     let help = "`Exit` ends the whole body".to_owned();
-                    self.scope.findings.report(span, format!("`Break` needs a loop around it{place}"), help);
+                    self.scope.findings.report(written.head(), format!("`Break` needs a loop around it{place}"), help);
                 }
                 StatementKind::Break
             }
-            Form::Exit => StatementKind::Exit,
-            Form::Set(raw) => StatementKind::Set(
-                self.scope.findings.strings(Some(raw)).iter().filter_map(|text| self.set(text)).collect(),
+            "Exit" => StatementKind::Exit,
+            "Set" => StatementKind::Set(
+                self.scope.findings.strings(operand).iter().filter_map(|text| self.set(text)).collect(),
             ),
-            Form::Finish => StatementKind::Sync(Sync { ends_run: true, ..Sync::default() }),
-            Form::Assert(raw, message) => {
-                let condition = self.scope.read(raw, Type::Bool);
-                let message = message.and_then(|raw| self.scope.findings.string(raw));
+            "Finish" => StatementKind::Sync(Sync { ends_run: true, ..Sync::default() }),
+            "Assert" => {
+                let condition = self.scope.read_required(operand, Type::Bool);
+                let message = written.operand(1).and_then(|message| self.scope.findings.string(message));
                 self.scope.findings.messages.extend(message.map(|text| (condition.span, text.value)));
                 StatementKind::Assert(condition)
             }
-            Form::Parallel(branches) => {
-                StatementKind::Parallel(branches.iter().map(|body| self.branch(body)).collect())
+            "Parallel" => StatementKind::Parallel(items(operand).map(|body| self.branch(body)).collect()),
+            "Within" => {
+                let body = self.block(field("body"));
+                self.within(written, body)
             }
-            Form::Within(written) => {
-                let body = self.block(&written.body);
-                self.within(written.block, written.interrupt, written.strict, body)
-            }
+            other => unreachable!("`{other}` has the shape of a statement, and no meaning"),
         }
     }
 
-    fn within(
-        &mut self,
-        block: Option<Raw<'_>>,
-        interrupt: Option<Raw<'_>>,
-        strict: Option<bool>,
-        body: Block,
-    ) -> StatementKind {
-        let strict = strict.unwrap_or(false);
-        StatementKind::Within(Within { block: self.patterns(block), interrupt: self.patterns(interrupt), strict, body })
+    fn sync<'t>(&mut self, written: Node<'t>, cases: impl Iterator<Item = Node<'t>>) -> StatementKind {
+        let case =
+            |it: Node<'_>| self.case(it.field("request"), it.field("wait_for"), it.field("priority"), it.field("then"));
+        StatementKind::Sync(Sync {
+            cases: cases.map(case).collect(),
+            block: self.patterns(written.field("block")),
+            until: written.field("until").map(|until| self.scope.read(until, Type::Bool)),
+            must: written.flag("must").unwrap_or(false),
+            ends_run: false,
+        })
     }
 
-    fn branch(&mut self, body: &[file::Statement<'_>]) -> Branch {
+    fn within(&mut self, written: Node<'_>, body: Block) -> StatementKind {
+        StatementKind::Within(Within {
+            block: self.patterns(written.field("block")),
+            interrupt: self.patterns(written.field("interrupt")),
+            strict: written.flag("strict").unwrap_or(false),
+            body,
+        })
+    }
+
+    fn branch(&mut self, body: Node<'_>) -> Branch {
         let thread = self.thread_count;
         self.thread_count += 1;
-        Branch { thread, body: self.nested(thread, false, body) }
+        Branch { thread, body: self.nested(thread, false, Some(body)) }
     }
 
-    fn nested(&mut self, thread: usize, in_loop: bool, body: &[file::Statement<'_>]) -> Block {
+    fn nested(&mut self, thread: usize, in_loop: bool, body: Option<Node<'_>>) -> Block {
         let outer = (self.thread, self.in_loop);
         (self.thread, self.in_loop) = (thread, in_loop);
         let block = self.block(body);
@@ -209,10 +215,10 @@ impl Checker<'_, '_> {
 
     fn case(
         &mut self,
-        request: Option<Raw<'_>>,
-        wait_for: Option<Raw<'_>>,
-        priority: Option<Raw<'_>>,
-        then: &[file::Statement<'_>],
+        request: Option<Node<'_>>,
+        wait_for: Option<Node<'_>>,
+        priority: Option<Node<'_>>,
+        then: Option<Node<'_>>,
     ) -> Case {
         Case {
             request: self.parsed_patterns(request).iter().map(|pattern| self.request(pattern)).collect(),
@@ -222,13 +228,13 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn parsed_patterns(&mut self, raw: Option<Raw<'_>>) -> Vec<syntax::Pattern> {
+    fn parsed_patterns(&mut self, node: Option<Node<'_>>) -> Vec<syntax::Pattern> {
         let findings = &mut self.scope.findings;
-        findings.strings(raw).iter().filter_map(|text| findings.parse(text, Parser::pattern)).collect()
+        findings.strings(node).iter().filter_map(|text| findings.parse(text, Parser::pattern)).collect()
     }
 
-    fn patterns(&mut self, raw: Option<Raw<'_>>) -> Vec<Pattern> {
-        self.parsed_patterns(raw).iter().map(|pattern| self.scope.pattern(pattern)).collect()
+    fn patterns(&mut self, node: Option<Node<'_>>) -> Vec<Pattern> {
+        self.parsed_patterns(node).iter().map(|pattern| self.scope.pattern(pattern)).collect()
     }
 
     fn request(&mut self, written: &syntax::Pattern) -> Pattern {

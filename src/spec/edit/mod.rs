@@ -1,0 +1,106 @@
+//! Changes to a spec's tree that leave its comments and layout as they are.
+//!
+//! An edit keeps the punctuation right. Whether the result means anything is for the checker to say.
+
+mod fragment;
+mod lists;
+mod strings;
+#[cfg(test)]
+mod tests;
+
+use super::model::{Spec, Value};
+use super::source::Span;
+use super::tree::{Kind, Node};
+pub(crate) use fragment::Fragment;
+
+/// Two edits are equal if they write the same text in the same place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Edit {
+    span: Span,
+    text: String,
+}
+
+impl Edit {
+    /// What it replaces, which also tells its file.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    pub fn new_text(&self) -> &str {
+        &self.text
+    }
+
+    /// The new text of its file.
+    pub fn apply(&self, spec: &Spec) -> String {
+        let text = &spec.source.file(self.span.file).text;
+        [&text[..self.span.start], &self.text, &text[self.span.end..]].concat()
+    }
+
+    fn new(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    fn before(span: Span, text: String) -> Self {
+        Self::new(Span { end: span.start, ..span }, text)
+    }
+
+    fn after(span: Span, text: String) -> Self {
+        Self::new(Span { start: span.end, ..span }, text)
+    }
+}
+
+impl Node<'_> {
+    /// Puts another value, or another keyword, in its place.
+    pub fn replace(self, new: &Fragment) -> Edit {
+        Edit::new(self.span(), new.to_string())
+    }
+
+    /// Of a record. A new field goes before the `body` or `then`.
+    pub fn set_field(self, name: &str, value: &Fragment) -> Edit {
+        if let Some(old) = self.written_field(name) {
+            return old.replace(value);
+        }
+        let is_short = |(key, _): &(Node<'_>, Node<'_>)| !matches!(key.keyword(), Some("body" | "then"));
+        let field = Fragment::Copy(format!("{name}: {value}"));
+        match (self.entries().filter(is_short).last(), self.parts().next()) {
+            (Some((_, last)), _) => last.insert_after(&field),
+            (None, Some(first)) => first.insert_before(&field),
+            (None, None) => self.push(&field),
+        }
+    }
+
+    /// Turns `Request(patterns)` or the like into a record, in which its operand is the first field.
+    pub fn widen(self, keyword: &str, operand_name: &str, (name, value): &(&str, Fragment)) -> Option<Edit> {
+        let operand = self.operand(0)?.span();
+        let (written, start) = (self.written(), self.span().start);
+        let (opening, closing) =
+            (&written[self.head().end - start..operand.start - start], &written[operand.end - start..]);
+        let operand = &written[operand.start - start..operand.end - start];
+        Some(Edit::new(self.span(), format!("{keyword}{opening}{operand_name}: {operand}, {name}: {value}{closing}")))
+    }
+}
+
+#[cfg_attr(not(test), expect(dead_code, reason = "no repair changes a declaration or adds a scenario yet"))]
+impl Spec {
+    pub(crate) fn set_constant(&self, name: &str, value: Value) -> Option<Edit> {
+        Some(self.declared("constants", name)?.replace(&Fragment::Integer(value)))
+    }
+
+    /// `name` is without its parameters.
+    pub(crate) fn set_definition(&self, name: &str, body: &str) -> Option<Edit> {
+        Some(self.declared("definitions", name)?.replace(&Fragment::string(body)))
+    }
+
+    /// After the last of the main file.
+    pub(crate) fn add_scenario(&self, scenario: &Fragment) -> Option<Edit> {
+        Some(self.trees[0].root()?.field("scenarios")?.push(scenario))
+    }
+
+    fn declared(&self, section: &str, name: &str) -> Option<Node<'_>> {
+        let is_it = |key: &Node<'_>| {
+            key.kind() == Kind::String
+                && key.text().is_ok_and(|it| it.value.split('(').next().map(str::trim) == Some(name))
+        };
+        Some(self.trees[0].root()?.field(section)?.entries().find(|(key, _)| is_it(key))?.1)
+    }
+}
