@@ -1,18 +1,21 @@
 //! `playout explain`, `playout repair` and `playout coverage`
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::groups::Groups;
 use super::limits::{BudgetFlags, SearchOptions};
 use super::{Input, Report, Status, Task};
+use crate::budget;
 use crate::error::Error;
-use crate::explain::{self, Allowance, Defect, Explanation, Finding, Passage, Probe, Suspect};
+use crate::explain::{self, Allowance, Defect, Explanation, Finding, Passage, Phases, Probe, Suspect};
 use crate::explore::Exploration;
 use crate::formats::{check_outputs, html, read_text, write_file};
 use crate::spec::styled_like;
 use crate::traces::Selector;
-use std::path::PathBuf;
 
 #[derive(Args)]
 struct Inquiry {
@@ -51,20 +54,22 @@ pub(super) struct Coverage {
 }
 
 impl Inquiry {
-    /// `list` is the field that a script looks for, which is empty if there is nothing to explain.
-    fn report(
-        &self,
-        list: &str,
-        work: impl FnOnce(&Defect, Allowance) -> Result<Report, Error>,
-    ) -> Result<Report, Error> {
+    fn explore(&self) -> Result<(Arc<Exploration>, Vec<Selector>), Error> {
         let (program, selectors) = (self.input.program()?, self.groups.selectors());
         Selector::check(&selectors, &program)?;
-        let exploration = self.search.explore(program)?;
-        let budget = Allowance { states: self.budget };
-        let report = Defect::of(&exploration, &selectors).map(|it| work(&it, budget));
-        let text = || vec![format!("There is no such group of violations. {}", exploration.verdict())];
-        let json = || json!({list: [], "groups": [], "complete": exploration.graph.cut.is_none()});
-        report.unwrap_or_else(|| Ok(self.input.options.report(Status::Done, json, text)))
+        Ok((self.search.explore(program)?, selectors))
+    }
+
+    fn allowance(&self) -> Allowance {
+        Allowance { states: self.budget }
+    }
+
+    /// `list` is the field that a script looks for.
+    fn nothing_to_explain(&self, list: &str, exploration: &Exploration) -> Report {
+        let is_complete = exploration.graph.cut.is_none();
+        let none = if is_complete { "There is no such group of violations." } else { "No such group has been found." };
+        let text = || vec![format!("{none} {}", exploration.verdict())];
+        self.input.options.report(Status::Done, || json!({list: [], "groups": [], "complete": is_complete}), text)
     }
 }
 
@@ -79,34 +84,49 @@ impl Task for Explain {
 
     fn report(&self) -> Result<Report, Error> {
         check_outputs(&self.html, [&self.inquiry.input.spec])?;
-        self.inquiry.report("suspects", |defect, budget| {
-            let explanation = defect.explain(budget);
-if let Some(path) = &self.html {
-    write_file(path, |out| html::write_report(out, &defect.exploration, Some((&defect.titles(), &explanation))))?;
-}
-let Explanation { suspects, repairs, isolation, passages } = explanation;
-            let (exploration, spec) = (&defect.exploration, &defect.program().spec);
-            let names = |scenarios: &[usize]| scenarios.iter().map(|&it| &spec.scenarios[it].name).collect::<Vec<_>>();
-            let suspect = |it: &Suspect| {
-                let signals = Suspect::SIGNALS.iter().zip(it.signals).map(|((name, _), signal)| (name.to_string(), json!(signal)));
-                json!({"scenario": spec.scenarios[it.scenario].name, "score": it.score(), "line": spec.source.line(it.span),
-                    "signals": serde_json::Map::from_iter(signals)})
+        let (exploration, selectors) = self.inquiry.explore()?;
+        let explanation = Explanation::of(&exploration, &selectors, self.inquiry.allowance());
+        budget::exempt(|| {
+            if let Some(path) = &self.html {
+                write_file(path, |out| html::write_report(out, &exploration, explanation.as_ref()))?;
+            }
+            let Some(explanation) = &explanation else {
+                return Ok(self.inquiry.nothing_to_explain("suspects", &exploration));
             };
-            let to_json = || {
-                json!({
-                    "suspects": suspects.ranking.iter().map(suspect).collect::<Vec<_>>(),
-                    "groups": defect.titles(),
-                    "complete": exploration.graph.cut.is_none() && repairs.is_complete && isolation.is_complete,
-                    "diagnoses": suspects.diagnoses.iter().map(|it| names(it)).collect::<Vec<_>>(),
-                    "ochiai": suspects.heat.iter().map(|(span, score)| json!({"line": spec.source.line(*span), "score": score})).collect::<Vec<_>>(),
-                    "needed": names(&isolation.needed),
-                    "findings": passages_json(exploration, &passages),
-                })
-            };
-            let to_text = || [defect.titles(), passages_text(exploration, &passages)].concat();
+            let (to_json, to_text) =
+                (|| explanation_json(&exploration, explanation), || explanation_text(&exploration, explanation));
             Ok(self.inquiry.input.options.report(Status::Done, to_json, to_text))
         })
     }
+}
+
+fn explanation_json(exploration: &Exploration, explanation: &Explanation) -> Value {
+    let (spec, suspects) = (&exploration.program().spec, &explanation.suspects);
+    let names = |scenarios: &[usize]| scenarios.iter().map(|&it| &spec.scenarios[it].name).collect::<Vec<_>>();
+    let suspect = |it: &Suspect| {
+        let signals =
+            Suspect::SIGNALS.iter().zip(it.signals).map(|((name, _), signal)| (name.to_string(), json!(signal)));
+        json!({"scenario": spec.scenarios[it.scenario].name, "score": it.score(), "line": spec.source.line(it.span),
+            "signals": serde_json::Map::from_iter(signals)})
+    };
+    let heat = suspects.heat.iter().map(|(span, score)| json!({"line": spec.source.line(*span), "score": score}));
+    json!({
+        "suspects": suspects.ranking.iter().map(suspect).collect::<Vec<_>>(),
+        "groups": explanation.titles,
+        "complete": explanation.is_complete(),
+        "skipped": explanation.phases.skipped,
+        "diagnoses": suspects.diagnoses.iter().map(|it| names(it)).collect::<Vec<_>>(),
+        "ochiai": heat.collect::<Vec<_>>(),
+        "needed": names(&explanation.isolation.needed),
+        "findings": passages_json(exploration, &explanation.passages),
+    })
+}
+
+fn explanation_text(exploration: &Exploration, explanation: &Explanation) -> Vec<String> {
+    let mut lines = explanation.titles.clone();
+    lines.extend(explanation.phases.caveat());
+    lines.extend(passages_text(exploration, &explanation.passages));
+    lines
 }
 
 impl Task for Repair {
@@ -119,8 +139,15 @@ impl Task for Repair {
     }
 
     fn report(&self) -> Result<Report, Error> {
-        self.inquiry.report("repairs", |defect, budget| {
-            let (repairs, spec) = (defect.repairs(&defect.suspects(), budget), &defect.program().spec);
+        let (exploration, selectors) = self.inquiry.explore()?;
+        let Some(defect) = Defect::of(&exploration, &selectors) else {
+            return Ok(self.inquiry.nothing_to_explain("repairs", &exploration));
+        };
+        let mut phases = Phases::default();
+        let suspects =
+            phases.run("the suspects, which guide the search", 0.4, || defect.suspects()).unwrap_or_default();
+        let (repairs, spec) = (defect.repairs(&suspects, self.inquiry.allowance()), &defect.program().spec);
+        budget::exempt(|| {
             let original = read_text(&self.inquiry.input.spec).unwrap_or_default();
             let repair = |it: &explain::Repair| {
                 json!({"description": it.labelled(), "spec": styled_like(&original, &it.text), "diff": it.diff(spec),
@@ -128,11 +155,19 @@ impl Task for Repair {
             };
             let to_json = || {
                 json!({"repairs": repairs.found.iter().map(repair).collect::<Vec<_>>(), "groups": defect.titles(),
-                    "complete": defect.exploration.graph.cut.is_none() && repairs.is_complete, "tried": repairs.tried})
+                    "complete": repairs.is_complete && phases.skipped.is_empty(), "skipped": phases.skipped, "tried": repairs.tried})
             };
             let to_text = || {
-                let told = (1..).zip(&repairs.found).map(|(rank, it)| format!("\n{rank}. {}\n{}\n{}", it.labelled(), it.figures(), it.diff(spec).trim_end()));
-                defect.titles().into_iter().chain(told).chain([format!("\n{}", repairs.extent())]).collect()
+                let told = (1..).zip(&repairs.found).map(|(rank, it)| {
+                    format!("\n{rank}. {}\n{}\n{}", it.labelled(), it.figures(), it.diff(spec).trim_end())
+                });
+                defect
+                    .titles()
+                    .into_iter()
+                    .chain(told)
+                    .chain([format!("\n{}", repairs.extent())])
+                    .chain(phases.caveat())
+                    .collect()
             };
             Ok(self.inquiry.input.options.report(Status::Done, to_json, to_text))
         })
@@ -150,17 +185,25 @@ impl Task for Coverage {
 
     fn report(&self) -> Result<Report, Error> {
         let exploration = self.search.explore(self.input.program()?)?;
-        let probes = explain::probe_requirements(&exploration);
         let (program, unused) = (exploration.program(), explain::coverage(&exploration));
+        let (probes, mut phases) = (explain::probe_requirements(&exploration), Phases::default());
+        if let Some(stop) =
+            budget::stopped().filter(|_| probes.iter().any(|it| it.witness.is_none() && !it.is_complete))
+        {
+            phases.skip("some of the tries to violate a requirement", stop);
+        }
+        let cut = exploration.graph.cut;
         let name = |&scenario: &usize| &program.spec.scenarios[scenario].name;
         let probe = |it: &Probe| {
             let can_fail = Some(it.witness.is_some()).filter(|&can_fail| can_fail || it.is_complete);
             let switched_off = it.witness.as_ref().map(|it| it.switched_off.iter().map(name).collect::<Vec<_>>());
-            json!({"scenario": name(&it.scenario), "triggered": it.is_triggered, "can_fail": can_fail,
+            let is_triggered = Some(it.is_triggered).filter(|&is_triggered| is_triggered || cut.is_none());
+            json!({"scenario": name(&it.scenario), "triggered": is_triggered, "can_fail": can_fail,
                 "switched_off": switched_off, "test": it.witness.as_ref().map(|it| &it.test)})
         };
         let to_json = || {
-            json!({"complete": exploration.graph.cut.is_none(), "requirements": probes.iter().map(probe).collect::<Vec<_>>(),
+            json!({"complete": cut.is_none() && phases.skipped.is_empty(), "skipped": phases.skipped,
+                "requirements": probes.iter().map(probe).collect::<Vec<_>>(),
                 "findings": passages_json(&exploration, &unused)})
         };
         let to_text = || {
@@ -168,7 +211,9 @@ impl Task for Coverage {
                 [it.describe(program)].into_iter().chain(it.witness.iter().map(|it| format!("{}\n", it.test)))
             });
             let all_used = unused.is_empty().then(|| "Every scenario, statement and event is used.".to_owned());
-            told.chain(passages_text(&exploration, &unused)).chain(all_used).collect()
+            let caveats =
+                cut.map(|cut| format!("The search was incomplete: {cut}.")).into_iter().chain(phases.caveat());
+            told.chain(passages_text(&exploration, &unused)).chain(all_used).chain(caveats).collect()
         };
         Ok(self.input.options.report(Status::Done, to_json, to_text))
     }
@@ -177,8 +222,9 @@ impl Task for Coverage {
 fn passages_json(exploration: &Exploration, passages: &[Passage]) -> Vec<Value> {
     let program = exploration.program();
     let passage = |passage: &Passage| {
+        let states = passage.states(&exploration.graph);
         let finding = |it: &Finding| {
-            json!({"text": it.text, "depth": it.depth, "step": it.step, "state": passage.state_at(&exploration.graph, it),
+            json!({"text": it.text, "depth": it.depth, "step": it.step, "state": it.step.and_then(|step| states.get(step)),
                 "line": it.span.map(|span| program.line(span))})
         };
         json!({"title": passage.title, "run": passage.run.as_ref().map(|run| program.event_names(&run.events)),

@@ -41,6 +41,7 @@ pub(crate) use layout::State;
 pub(crate) use margins::Margin;
 pub(crate) use matching::Reading;
 pub(crate) use memo::hash_words;
+pub(crate) use moves::Movement;
 pub(crate) use names::EventTest;
 pub(crate) use offers::{Offer, Stance};
 pub(crate) use program::{InstanceId, Place, Program, Status};

@@ -62,6 +62,9 @@ impl Slice {
             findings.extend(here.into_iter().map(|cause| Finding { depth: 1, step: None, ..finding(cause) }));
         }
         findings.dedup();
+        if self.is_cut {
+            findings.insert(0, Finding::new("There are too many causes to follow them all. These are the nearest."));
+        }
         findings
     }
 }
@@ -75,7 +78,8 @@ fn finding(cause: &Cause) -> Finding {
 fn waits(replay: &Replay) -> Vec<Finding> {
     let (program, mut findings) = (&replay.program, Vec::new());
     let mut concerned: Vec<_> = replay.last_event().into_iter().collect();
-    for (must, situation) in replay.starved().into_iter().zip(replay.situations.last().into_iter().cycle()) {
+    for must in replay.starved() {
+        let situation = replay.situation(replay.states.len() - 1);
         let offers =
             situation.offers[must.instance].iter().filter(|it| it.statement == must.statement && it.stance.awaits());
         let awaited: Vec<_> = offers.map(|offer| offer.event).collect();
@@ -111,7 +115,8 @@ fn switched_off(replay: &Replay, run: &Trace) -> Vec<Finding> {
         let config = program.config.switched(program, scenario, true);
         let other = Arc::new(Program::compile(program.spec.clone(), &config).ok()?);
         let changed = Replayer::new(&other).replay(run);
-        let (time, situation) = (changed.events.len(), changed.situations.get(changed.events.len())?);
+        let time = changed.events.len();
+        let situation = &(time < changed.states.len()).then(|| changed.situation(time))?;
         let is_its = |(instance, _): &(usize, _)| other.instances[*instance].scenario == scenario;
         let request = |event| situation.offers_of(event).filter(|(_, offer)| offer.stance.requests()).find(is_its);
         let ((instance, offer), deed) = match run.events.get(time).map(|&event| other.standing(situation, event)) {
@@ -131,7 +136,7 @@ fn switched_off(replay: &Replay, run: &Trace) -> Vec<Finding> {
 impl Defect {
     pub(super) fn slices(&self) -> Vec<Slice> {
         let mut replayer = Replayer::new(self.program());
-        self.failing.iter().map(|run| Slice::of(&replayer.replay(run), &self.keys)).collect()
+        self.sample.failing.iter().map(|run| Slice::of(&replayer.replay(run), &self.keys)).collect()
     }
 
     /// The intersection of the failing runs' slices, and the rest of their union.

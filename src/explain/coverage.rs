@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::finding::{Finding, Passage};
+use super::warnings::scenarios_without_instances;
 use crate::explore::Exploration;
 use crate::spec::Span;
 use crate::text::listed;
@@ -43,6 +44,8 @@ pub(crate) fn coverage(exploration: &Exploration) -> Vec<Passage> {
         };
         by_place.into_iter().map(finding).collect()
     };
+    let uncast = scenarios_without_instances(program).map(|it| Finding::new(&it.name).at(it.span));
+    let uncast = Passage::new("Scenarios with no instances", None, uncast);
     let extent = if exploration.graph.cut.is_some() { " in the part explored" } else { "" };
     let parts: [(&str, Vec<Finding>); 4] = [
         ("Scenarios never active", idle),
@@ -50,9 +53,6 @@ pub(crate) fn coverage(exploration: &Exploration) -> Vec<Passage> {
         ("Events never enabled", events(disabled)),
         ("Requests never granted", events(refused)),
     ];
-    parts
-        .into_iter()
-        .filter(|(_, all)| !all.is_empty())
-        .map(|(title, all)| Passage::new(format!("{title}{extent}"), None, all))
-        .collect()
+    let unused = parts.map(|(title, all)| Passage::new(format!("{title}{extent}"), None, all));
+    [uncast].into_iter().chain(unused).filter(|passage| !passage.findings.is_empty()).collect()
 }

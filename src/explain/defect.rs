@@ -3,15 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sample::Sample;
 use crate::budget;
 use crate::engine::{EventId, Program};
 use crate::explore::{Distances, Edge, Exploration, Graph, Group, GroupKey, Resistance, StateId, Target, defects};
-use crate::traces::{Bound, Collection, Selector, Trace, TraceSet};
-
-/// Of the failing runs, and of the passing ones.
-const MOST_RUNS: usize = 100;
+use crate::traces::{Selector, Trace};
 
 pub(crate) struct Defect {
     pub exploration: Arc<Exploration>,
@@ -23,54 +21,96 @@ pub(crate) struct Defect {
     pub(super) to_exit: Distances,
     /// The states from which every run ends in some defect, or stays in one of these groups for ever.
     pub(super) hopeless: Distances,
-    pub(super) failing: Vec<Trace>,
-    pub(super) passing: Vec<Trace>,
-    /// Whether those are all the runs that there are.
-    pub(super) has_all_runs: bool,
+    /// After a search that was cut short: the states from which no run is known to pass.
+    doubtful: Option<Distances>,
+    key_set: FxHashSet<GroupKey>,
+    pub(super) sample: Sample,
+}
+
+/// What is known of the runs from a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fate {
+    CanPass,
+    Fails,
+    /// Each of them fails, or leaves the part that was explored.
+    Unknown,
+}
+
+/// The groups that the selectors pick, shortest first. With no selector, that is every defect.
+pub(super) fn picked<'a>(exploration: &'a Exploration, selectors: &[Selector]) -> Vec<&'a Group> {
+    let mut groups = Selector::groups(&or_every_defect(selectors), exploration);
+    groups.sort_by_key(|group| group.example.len());
+    groups
+}
+
+fn or_every_defect(selectors: &[Selector]) -> Vec<Selector> {
+    if selectors.is_empty() { vec![Selector::default()] } else { selectors.to_vec() }
 }
 
 impl Defect {
     /// Nothing, if the selectors pick no group. With none, they pick every defect.
     pub fn of(exploration: &Arc<Exploration>, selectors: &[Selector]) -> Option<Self> {
-        budget::announce("Collecting failing and passing runs".to_owned());
-        let every_defect = [Selector::default()];
-        let selectors = if selectors.is_empty() { &every_defect } else { selectors };
-        let mut groups = Selector::groups(selectors, exploration);
-        groups.sort_by_key(|group| group.example.len());
+        budget::announce("Collecting failing and passing runs");
+        let groups = picked(exploration, selectors);
         groups.first()?;
         let (graph, predecessors) = (&exploration.graph, exploration.predecessors());
         let keys: Vec<GroupKey> = groups.iter().map(|group| group.key).collect();
-        let exits = exits(graph, &groups, &keys);
-        let starving = groups.iter().flat_map(|group| starving(exploration, group));
+        let key_set = keys.iter().copied().collect();
+        let exits = exits(graph, &groups, &key_set);
+        let unrelieved: Vec<StateId> = groups.iter().flat_map(|group| unrelieved(exploration, group)).collect();
+        let starving = unrelieved.iter().filter(|&&state| !exploration.outlook().leads_to_unexplored(state));
+        let failures = defects(graph).chain(starving.map(|&state| (state, None)));
+        let doubts = || {
+            let unexpanded = graph.state_ids().skip(graph.expanded_count());
+            let states = unexpanded.chain(unrelieved.iter().copied()).map(|state| (state, None));
+            let edges = graph.state_ids().flat_map(|state| graph.edges(state));
+            let unexplored = edges.filter(|it| it.target == Target::Unexplored).map(|it| (it.source, Some(it.event)));
+            defects(graph).chain(states).chain(unexplored)
+        };
         let mut defect = Self {
             exploration: exploration.clone(),
             examples: groups.iter().map(|group| Trace::example_of(group)).collect(),
             to_exit: predecessors.distances(graph, Resistance::None, exits.keys().map(|&state| (state, None))),
-            hopeless: predecessors.distances(
-                graph,
-                Resistance::Everybody,
-                defects(graph).chain(starving.map(|it| (it, None))),
-            ),
+            hopeless: predecessors.distances(graph, Resistance::Everybody, failures),
+            doubtful: graph.cut.map(|_| predecessors.distances(graph, Resistance::Everybody, doubts())),
             keys,
+            key_set,
             exits,
-            failing: Vec::new(),
-            passing: Vec::new(),
-            has_all_runs: false,
+            sample: Sample::default(),
         };
-        // A set that is too large to work out leaves the examples, and random walks.
-        let [(failing, has_failing), (passing, has_passing)] =
-            [Collection::Violating(selectors.to_vec()), Collection::Passing].map(|collection| {
-                let set = TraceSet::collect(exploration, &collection);
-                let Ok(set) = set.and_then(|set| set.bounded(Bound::Length(None))) else { return (Vec::new(), false) };
-                let (runs, are_all) = set.sample(MOST_RUNS, usize::MAX);
-                (runs, are_all && set.caveats.is_empty())
-            });
-        defect.failing = failing;
-        let missed: Vec<Trace> = defect.examples.iter().filter(|it| !defect.failing.contains(it)).cloned().collect();
-        defect.failing.extend(missed);
-        defect.has_all_runs = has_failing && has_passing && !passing.is_empty();
-        defect.passing = if passing.is_empty() { defect.harmless_walks() } else { passing };
+        let drawn = budget::with_share_of_time(0.25, || Sample::draw(&defect, &or_every_defect(selectors)));
+        defect.sample = drawn.unwrap_or_else(|_| Sample::least(&defect));
         Some(defect)
+    }
+
+    /// Whether a group is among those being explained.
+    pub(super) fn has(&self, key: &GroupKey) -> bool {
+        self.key_set.contains(key)
+    }
+
+    pub(super) fn fate(&self, state: StateId) -> Fate {
+        if self.hopeless.has(state) || self.graph().failed_start.is_some() {
+            Fate::Fails
+        } else if self.doubtful.as_ref().is_some_and(|it| it.has(state)) {
+            Fate::Unknown
+        } else {
+            Fate::CanPass
+        }
+    }
+
+    pub(super) fn fate_after(&self, edge: Edge) -> Fate {
+        match edge.target {
+            Target::State(state) => self.fate(state),
+            Target::Ending(ending) if self.graph().ending(ending).kind.is_defect() => Fate::Fails,
+            Target::Ending(_) => Fate::CanPass,
+            Target::Unexplored => Fate::Unknown,
+        }
+    }
+
+    /// A replay looks at each instance and each enabled event, at each of the run's events.
+    pub(super) fn cost_of_replaying(&self, run: &Trace) -> usize {
+        let enabled = self.graph().transition_count() / self.graph().state_count().max(1);
+        (run.events.len() + 1) * (self.program().instances.len() + enabled + 10)
     }
 
     pub fn program(&self) -> &Arc<Program> {
@@ -87,28 +127,8 @@ impl Defect {
 
     /// Which runs the figures come from.
     pub fn basis(&self) -> String {
-        let (failing, passing) = (self.failing.len(), self.passing.len());
-        let whence = if self.has_all_runs { "all" } else { "a sample of" };
         let cut = self.graph().cut.map(|cut| format!(" The search was incomplete: {cut}.")).unwrap_or_default();
-        format!("From {whence} {failing} failing and {passing} passing runs.{cut}")
-    }
-
-    /// Where no run ends normally, these stand in: random runs as long as the failing ones, that could still pass.
-    fn harmless_walks(&self) -> Vec<Trace> {
-        let (graph, mut random) = (self.graph(), fastrand::Rng::with_seed(0));
-        let length = self.failing.iter().map(|run| run.events.len()).max().unwrap_or(0);
-        let mut walk = || {
-            let (mut state, mut events) = (0, Vec::new());
-            while events.len() < length {
-                let ways = graph.edges(state).filter_map(|edge| Some((edge.event, edge.target.state()?)));
-                let ways: Vec<_> = ways.filter(|(_, target)| !self.hopeless.has(*target)).collect();
-                let Some((event, target)) = random.choice(ways) else { break };
-                events.push(event);
-                state = target;
-            }
-            Trace::of(events, 0)
-        };
-        (0..MOST_RUNS).map(|_| walk()).filter(|run| !run.events.is_empty()).collect()
+        format!("{}{cut}", self.sample.describe())
     }
 
     /// The shortest run into the same groups that can be had by leaving events out of this one. An endless run keeps
@@ -118,10 +138,7 @@ impl Defect {
         let Some(last) = graph.follow(&run.events).nth(run.events.len().wrapping_sub(1)) else { return run.clone() };
         let groups_at = |state, event| -> Vec<GroupKey> {
             let endings = graph.exits_of(state).filter(|(last, _)| *last == event);
-            endings
-                .flat_map(|(_, it)| GroupKey::all_of(&graph.program, it, event))
-                .filter(|it| self.keys.contains(it))
-                .collect()
+            endings.flat_map(|(_, it)| GroupKey::all_of(&graph.program, it, event)).filter(|it| self.has(it)).collect()
         };
         let (goal, event, kept) = match last.target {
             Target::State(state) => (state, None, run.cycle),
@@ -165,7 +182,7 @@ fn shortest_subsequence(graph: &Graph, events: &[EventId], is_goal: impl Fn(Stat
     None
 }
 
-fn exits(graph: &Graph, groups: &[&Group], keys: &[GroupKey]) -> BTreeMap<StateId, Trace> {
+fn exits(graph: &Graph, groups: &[&Group], keys: &FxHashSet<GroupKey>) -> BTreeMap<StateId, Trace> {
     let mut exits = BTreeMap::new();
     for (state, event, ending) in graph.exits() {
         if GroupKey::all_of(&graph.program, ending, event).any(|key| keys.contains(&key)) {
@@ -179,10 +196,10 @@ fn exits(graph: &Graph, groups: &[&Group], keys: &[GroupKey]) -> BTreeMap<StateI
     exits
 }
 
-/// The states from which no run gets out of an endless group: it cannot leave the starved `must`, or the environment
-/// never has another turn.
-fn starving(exploration: &Exploration, group: &Group) -> Vec<StateId> {
-    let (graph, outlook) = (&exploration.graph, exploration.outlook());
+/// The states from which no known run gets out of an endless group: it cannot leave the starved `must`, or the
+/// environment never has another turn.
+fn unrelieved(exploration: &Exploration, group: &Group) -> Vec<StateId> {
+    let graph = &exploration.graph;
     if group.cycle.is_empty() {
         return Vec::new();
     }
@@ -193,7 +210,7 @@ fn starving(exploration: &Exploration, group: &Group) -> Vec<StateId> {
     };
     let leaving = caught().filter(|&state| graph.edges(state).any(gets_out));
     let relief = exploration.predecessors().distances(graph, Resistance::None, leaving.map(|state| (state, None)));
-    caught().filter(|&state| !relief.has(state) && !outlook.leads_to_unexplored(state)).collect()
+    caught().filter(|&state| !relief.has(state)).collect()
 }
 
 /// Whether a state rests at an endless group's `must` or, for a divergence, is in the middle of a superstep.

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::budget::Checked;
+
 pub(super) type Scenarios = BTreeSet<usize>;
 
 pub(super) const LARGEST: usize = 3;
@@ -12,7 +14,7 @@ pub(super) fn diagnoses(conflicts: &BTreeSet<Scenarios>) -> Vec<Scenarios> {
     let (mut found, mut level) = (Vec::<Scenarios>::new(), BTreeSet::from([Scenarios::new()]));
     for _ in 0..=LARGEST {
         let mut next = BTreeSet::new();
-        for set in level {
+        for set in level.into_iter().checked() {
             match conflicts.iter().find(|conflict| conflict.is_disjoint(&set)) {
                 _ if found.iter().any(|smaller| smaller.is_subset(&set)) => {}
                 Some(missed) => next.extend(missed.iter().map(|&member| &set | &Scenarios::from([member]))),

@@ -1,56 +1,96 @@
 //! All the analyses of one defect, as one text.
 
-use super::defect::Defect;
+use std::sync::Arc;
+
+use super::defect::{Defect, Fate, picked};
 use super::finding::{Finding, Passage};
 use super::isolate::Isolation;
+use super::phases::Phases;
 use super::repair::{Allowance, Repairs};
 use super::slice::Slice;
 use super::suspects::{Suspect, Suspects};
 use crate::engine::Program;
+use crate::explore::{Exploration, GroupKey};
 use crate::text::listed;
-use crate::traces::{Trace, align};
+use crate::traces::{Selector, Trace, align};
 
 pub(crate) struct Explanation {
+    pub titles: Vec<String>,
     pub suspects: Suspects,
     pub repairs: Repairs,
     pub isolation: Isolation,
     pub passages: Vec<Passage>,
+    pub phases: Phases,
 }
 
-impl Defect {
-    pub fn explain(&self, budget: Allowance) -> Explanation {
-        let (program, run) = (self.program(), &self.examples[0]);
-        let suspects = self.suspects();
-        let repairs = self.repairs(&suspects, budget);
-        let (suspects, isolation) = (suspects.with_repairs(self, &repairs), self.isolate());
+impl Explanation {
+    /// Nothing, if the selectors pick no group. The cheap analyses come first, so that a budget leaves the most.
+    pub fn of(exploration: &Arc<Exploration>, selectors: &[Selector], allowance: Allowance) -> Option<Self> {
+        let (program, groups) = (exploration.program(), picked(exploration, selectors));
+        let (run, keys) =
+            (Trace::example_of(groups.first()?), Vec::<GroupKey>::from_iter(groups.iter().map(|it| it.key)));
+        let mut phases = Phases::default();
+        let passages = phases.run("the causes", 0.5, || Slice::account(program, &run, &keys).1).unwrap_or_default();
+        let defect = phases.run("all that compares runs or tries changes", 0.7, || Defect::of(exploration, selectors));
+        let mut explanation = Self {
+            titles: keys.iter().map(|key| key.title(program)).collect(),
+            suspects: Suspects::default(),
+            repairs: Repairs::untried(exploration),
+            isolation: Isolation::untried(program),
+            passages,
+            phases,
+        };
+        if let Some(defect) = defect.flatten() {
+            explanation.deepen(&defect, allowance);
+        }
+        explanation.passages.retain(|passage| !passage.findings.is_empty());
+        Some(explanation)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.phases.skipped.is_empty() && self.repairs.is_complete && self.isolation.is_complete
+    }
+
+    fn deepen(&mut self, defect: &Defect, allowance: Allowance) {
+        let (program, run, phases) = (defect.program(), &defect.examples[0], &mut self.phases);
+        let suspects = phases.run("the suspects", 0.4, || defect.suspects()).unwrap_or_default();
+        let mut details = phases.run("the turning points", 0.2, || defect.turning_points(run)).unwrap_or_default();
+        details.extend(phases.run("the shared causes", 0.2, || defect.shared_causes()).into_iter().flatten());
+        details.push(suspects.diagnosed(program));
+        if let Some(repairs) = phases.run("the repairs", 0.6, || defect.repairs(&suspects, allowance)) {
+            self.repairs = repairs;
+        }
+        if let Some(isolation) = phases.run("the scenarios that it needs", 0.4, || defect.isolate()) {
+            let toggles = isolation.toggles.iter().map(|it| Finding::new(it.describe(program)));
+            let needed = Finding::new(isolation.describe(program));
+            details.push(Passage::new("Isolated", None, [needed].into_iter().chain(toggles)));
+            self.isolation = isolation;
+        }
+        details.extend(phases.run("the nearest passing run", 0.5, || nearest_passing(defect, run)));
+        details.extend(phases.run("the patterns", 0.9, || defect.patterns()).into_iter().flatten());
+        self.suspects = suspects.with_repairs(defect, &self.repairs);
+
         let suspect = |it: &Suspect| {
             let parts = Suspect::SIGNALS.iter().zip(it.parts()).map(|((name, _), part)| format!("{name} {part:.2}"));
-            Finding::new(format!(
-                "{:.2}  {}: {}",
-                it.score(),
-                program.spec.scenarios[it.scenario].name,
-                listed(parts, "and")
-            ))
-            .at(it.span)
+            let name = &program.spec.scenarios[it.scenario].name;
+            Finding::new(format!("{:.2}  {name}: {}", it.score(), listed(parts, "and"))).at(it.span)
         };
-        let ranking = suspects.ranking.iter().map(suspect).chain([Finding::new(self.basis())]);
-        let best =
-            repairs.found.iter().take(3).map(|it| Finding::new(it.labelled())).chain([Finding::new(repairs.extent())]);
-        let mut passages = vec![Passage::new("Suspects", None, ranking), Passage::new("The best repairs", None, best)];
-        passages.extend(Slice::account(program, run, &self.keys).1);
-        passages.extend(self.turning_points(run));
-        passages.extend(self.nearest_passing(run).map(|passing| differences(program, run, &passing)));
-        passages.extend(self.shared_causes());
-        passages.push(suspects.diagnosed(program));
-        let toggles = isolation.toggles.iter().map(|it| Finding::new(it.describe(program)));
-        passages.push(Passage::new(
-            "Isolated",
-            None,
-            [Finding::new(isolation.describe(program))].into_iter().chain(toggles),
-        ));
-        passages.extend(self.patterns());
-        passages.retain(|passage| !passage.findings.is_empty());
-        Explanation { suspects, repairs, isolation, passages }
+        let ranking = self.suspects.ranking.iter().map(suspect).chain([Finding::new(defect.basis())]);
+        let best = self.repairs.found.iter().take(3).map(|it| Finding::new(it.labelled()));
+        let best = best.chain([Finding::new(self.repairs.extent())]);
+        self.passages
+            .splice(..0, [Passage::new("Suspects", None, ranking), Passage::new("The best repairs", None, best)]);
+        self.passages.extend(details);
+    }
+}
+
+fn nearest_passing(defect: &Defect, run: &Trace) -> Passage {
+    match defect.nearest_passing(run) {
+        Some(passing) => differences(defect.program(), run, &passing),
+        None => {
+            let missed = (defect.fate(0) != Fate::Fails).then(|| Finding::new("None was found in the part searched."));
+            Passage::new("The nearest passing run", None, missed)
+        }
     }
 }
 

@@ -30,10 +30,10 @@ impl Passage {
         Self { title: title.into(), run: run.cloned(), findings: findings.into_iter().collect() }
     }
 
-    /// The state after a finding's step. An event that ends the run leads to none.
-    pub fn state_at(&self, graph: &Graph, finding: &Finding) -> Option<StateId> {
-        let states = graph.follow(&self.run.as_ref()?.events).map(|edge| edge.target.state());
-        [graph.state_ids().next()].into_iter().chain(states).nth(finding.step?)?
+    /// The state after each number of the run's events. An event that ends the run leads to none.
+    pub fn states(&self, graph: &Graph) -> Vec<StateId> {
+        let Some(run) = &self.run else { return Vec::new() };
+        graph.state_ids().take(1).chain(graph.follow(&run.events).filter_map(|edge| edge.target.state())).collect()
     }
 }
 

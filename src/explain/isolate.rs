@@ -1,7 +1,7 @@
 //! Which scenarios a defect needs, and which single switches make it go.
 
 use super::defect::Defect;
-use super::trial::Yardstick;
+use super::trial::Baseline;
 use crate::budget;
 use crate::engine::{Config, Program};
 use crate::explore::Exploration;
@@ -24,9 +24,17 @@ pub(crate) struct Toggle {
     pub objection: Option<String>,
     /// The groups that come in their place.
     pub brings: Vec<String>,
+    /// Whether those are known not to have been there before.
+    are_new: bool,
 }
 
 impl Isolation {
+    /// Before any switch has been tried.
+    pub(super) fn untried(program: &Program) -> Self {
+        let needed = (0..program.roster.len()).filter(|&it| program.is_on(it)).collect();
+        Self { needed, config: program.config.clone(), toggles: Vec::new(), is_complete: false }
+    }
+
     pub fn describe(&self, program: &Program) -> String {
         let names: Vec<&str> = self.needed.iter().map(|&it| program.spec.scenarios[it].name.as_str()).collect();
         let rest = if self.is_complete {
@@ -47,50 +55,79 @@ impl Toggle {
         match &self.objection {
             Some(objection) => format!("Switching {name} {way} is no cure: {objection}."),
             None if self.brings.is_empty() => format!("Switching {name} {way} makes it go."),
-            None => format!("Switching {name} {way} makes it go, but brings {}.", listed(&self.brings, "and")),
+            None if self.are_new => {
+                format!("Switching {name} {way} makes it go, but brings {}.", listed(&self.brings, "and"))
+            }
+            None => format!(
+                "Switching {name} {way} makes it go. There is then {}, which the incomplete search may have missed.",
+                listed(&self.brings, "and")
+            ),
         }
     }
 }
 
 impl Defect {
+    /// If the budget runs out, it gives what it has found.
     pub fn isolate(&self) -> Isolation {
-        let (program, yardstick) = (self.program(), Yardstick::new(self));
-        let scenarios = &program.spec.scenarios;
-        let mut is_complete = true;
-        let mut attempt = |config: &Config, scenario: usize, on: bool| -> Option<(Config, Exploration)> {
-            budget::announce(format!("Trying {} {}", scenarios[scenario].name, if on { "on" } else { "off" }));
-            let config = config.switched(program, scenario, on);
-            let explored = yardstick.explore(Program::compile(program.spec.clone(), &config).ok()?);
-            is_complete &= explored.graph.cut.is_none();
-            Some((config, explored))
-        };
-        let mut toggles = Vec::new();
-        for scenario in (0..scenarios.len()).filter(|&it| !program.roster[it].is_empty()) {
+        let mut isolation = Isolation { is_complete: true, ..Isolation::untried(self.program()) };
+        let outcome = budget::attempt(|| {
+            let baseline = Baseline::new(self);
+            self.try_each_switch(&baseline, &mut isolation);
+            self.switch_off_the_rest(&baseline, &mut isolation);
+        });
+        isolation.toggles.sort_by_key(|toggle| (toggle.objection.is_some(), toggle.brings.len()));
+        isolation.is_complete &= outcome.is_ok();
+        isolation
+    }
+
+    fn try_each_switch(&self, baseline: &Baseline<'_>, isolation: &mut Isolation) {
+        let program = self.program();
+        for scenario in (0..program.roster.len()).filter(|&it| !program.roster[it].is_empty()) {
             let turns_on = !program.is_on(scenario);
-            let Some((config, explored)) = attempt(&program.config, scenario, turns_on) else { continue };
-            let Some(verdict) = yardstick.judge(&explored, &[]).filter(|verdict| verdict.remaining == 0) else {
+            let Some((config, explored)) = self.switched(baseline, &program.config, scenario, turns_on) else {
+                continue;
+            };
+            isolation.is_complete &= explored.graph.cut.is_none();
+            let Some(verdict) = baseline.judge(&explored, &[]).filter(|verdict| verdict.remaining == 0) else {
                 continue;
             };
             let is_judge = self.keys.iter().any(|key| key.scenario == Some(scenario));
             let objection = verdict.loss.or(is_judge.then(|| "it is the scenario that is violated".to_owned()));
             let brings = verdict.added.iter().map(|key| key.title(program)).collect();
-            toggles.push(Toggle { scenario, turns_on, config, objection, brings });
+            let are_new = self.graph().cut.is_none();
+            isolation.toggles.push(Toggle { scenario, turns_on, config, objection, brings, are_new });
         }
-        toggles.sort_by_key(|toggle| (toggle.objection.is_some(), toggle.brings.len()));
+    }
 
-        let (mut needed, mut config): (Vec<usize>, _) =
-            ((0..scenarios.len()).filter(|&it| program.is_on(it)).collect(), program.config.clone());
+    fn switch_off_the_rest(&self, baseline: &Baseline<'_>, isolation: &mut Isolation) {
         // Switching one off can free another that was needed before.
         let mut count = usize::MAX;
-        while needed.len() < std::mem::replace(&mut count, needed.len()) {
-            needed.retain(|&scenario| match attempt(&config, scenario, false) {
-                Some((fewer, explored)) if explored.groups.iter().any(|group| self.keys.contains(&group.key)) => {
-                    config = fewer;
-                    false
+        while isolation.needed.len() < std::mem::replace(&mut count, isolation.needed.len()) {
+            for scenario in isolation.needed.clone() {
+                let Some((fewer, explored)) = self.switched(baseline, &isolation.config, scenario, false) else {
+                    continue;
+                };
+                if explored.groups.iter().any(|group| self.has(&group.key)) {
+                    isolation.config = fewer;
+                    isolation.needed.retain(|&it| it != scenario);
+                } else {
+                    isolation.is_complete &= explored.graph.cut.is_none();
                 }
-                _ => true,
-            });
+            }
         }
-        Isolation { needed, config, toggles, is_complete }
+    }
+
+    fn switched(
+        &self,
+        baseline: &Baseline<'_>,
+        config: &Config,
+        scenario: usize,
+        on: bool,
+    ) -> Option<(Config, Exploration)> {
+        let program = self.program();
+        budget::announce(format!("Trying {} {}", program.spec.scenarios[scenario].name, if on { "on" } else { "off" }));
+        let config = config.switched(program, scenario, on);
+        let explored = baseline.explore(Program::compile(program.spec.clone(), &config).ok()?);
+        Some((config, explored))
     }
 }

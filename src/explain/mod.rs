@@ -12,8 +12,10 @@ pub(crate) mod injection;
 mod isolate;
 mod mutation;
 mod patterns;
+mod phases;
 mod repair;
 mod replay;
+mod sample;
 mod slice;
 mod suspects;
 #[cfg(test)]
@@ -30,6 +32,7 @@ pub(crate) use defect::Defect;
 pub(crate) use explanation::Explanation;
 pub(crate) use finding::{Finding, Passage};
 pub(crate) use isolate::Isolation;
+pub(crate) use phases::Phases;
 pub(crate) use repair::{Allowance, Repair, Repairs};
 pub(crate) use replay::Replayer;
 pub(crate) use slice::Slice;

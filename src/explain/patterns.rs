@@ -13,6 +13,8 @@ use crate::text::{counted, grouped};
 use crate::traces::Trace;
 
 const MOST_TRIED: usize = 3_000;
+/// For all of them together, as [`Defect::cost_of_replaying`] counts it.
+const MOST_REPLAYED: usize = 2_000_000;
 const MOST_NOVELTIES: usize = 5;
 
 /// A place in the source, the part that it plays, and the signature of the event that it plays it with.
@@ -27,7 +29,7 @@ impl Defect {
     /// Tries a shortest run through each transition that can lead into the group, shortest first. The last passage
     /// says how far that went.
     pub fn patterns(&self) -> Vec<Passage> {
-        let (runs, total) = self.candidates();
+        let (runs, total, are_all) = self.candidates();
         let (mut replayer, mut known, mut patterns) = (Replayer::new(self.program()), FxHashSet::default(), Vec::new());
         let mut tried = 0;
         for run in runs.iter().take_while(|_| budget::stopped().is_none()) {
@@ -57,7 +59,10 @@ impl Defect {
             let pattern = Passage::new(title, Some(&run), [events].into_iter().chain(told));
             patterns.push(pattern);
         }
-        let extent = match tried >= runs.len() && total <= MOST_TRIED {
+        let extent = match tried >= runs.len() && are_all {
+            true if self.graph().cut.is_some() => {
+                "The search was incomplete, so there may be more patterns.".to_owned()
+            }
             true => format!(
                 "A shortest failing run was tried through each of the {} on the way.",
                 counted(total, "transition")
@@ -72,7 +77,8 @@ impl Defect {
         patterns
     }
 
-    fn candidates(&self) -> (Vec<Trace>, usize) {
+    /// Also gives the number of transitions, and whether each has its run.
+    fn candidates(&self) -> (Vec<Trace>, usize, bool) {
         let graph = self.graph();
         let leads_there = |edge: &Edge| edge.target.state().is_some_and(|it| it != edge.source && self.to_exit.has(it));
         let edges = || graph.state_ids().flat_map(|state| graph.edges(state)).filter(leads_there);
@@ -83,10 +89,14 @@ impl Defect {
             let events = graph.path_to(edge.source).into_iter().chain(onward.iter().map(|edge| edge.event));
             Some(Trace::of(events.chain(tail.events.iter().copied()).collect(), tail.cycle))
         };
-        let mut runs: Vec<Trace> =
-            self.examples.iter().cloned().chain(edges().take(MOST_TRIED).filter_map(through)).collect();
+        let mut all = self.examples.iter().cloned().chain(edges().filter_map(through));
+        let (mut runs, mut cost) = (Vec::new(), 0);
+        while let Some(run) = (runs.len() < MOST_TRIED && cost < MOST_REPLAYED).then(|| all.next()).flatten() {
+            cost += self.cost_of_replaying(&run);
+            runs.push(run);
+        }
         runs.sort_by(|a, b| (a.events.len(), &a.events).cmp(&(b.events.len(), &b.events)));
         runs.dedup();
-        (runs, edges().count())
+        (runs, edges().count(), all.next().is_none())
     }
 }

@@ -8,10 +8,10 @@ use super::deadness::{deadness, values_taken};
 use super::defect::Defect;
 use super::mutation::{Edit, Edits, Size, edits};
 use super::suspects::Suspects;
-use super::trial::Yardstick;
+use super::trial::Baseline;
 use crate::budget;
 use crate::engine::{Attribute, Config, Outcome, Program};
-use crate::explore::{Exploration, GroupKey};
+use crate::explore::{Cut, Exploration, GroupKey};
 use crate::spec::{ScenarioKind, Span, Spec, Value};
 use crate::text::{counted, grouped};
 use crate::traces::Trace;
@@ -23,6 +23,8 @@ const BEAM: usize = 3;
 const MOST_FOR_ONE_SCENARIO: usize = 3;
 /// The budget is looked at between batches, so that the result does not depend on threads.
 const BATCH: usize = 64;
+/// With more groups than this, a search is quicker than replaying a run into each.
+const MOST_REPLAYED_GROUPS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Allowance {
@@ -42,6 +44,8 @@ pub(crate) struct Repairs {
     pub tried: usize,
     /// Whether every candidate was tried, and explored to the end.
     pub is_complete: bool,
+    /// Why the spec with the defect was not explored in full, if it was not.
+    pub cut: Option<Cut>,
 }
 
 #[derive(Clone)]
@@ -64,13 +68,25 @@ pub(crate) struct Repair {
 }
 
 impl Repairs {
+    /// Before any edit has been tried.
+    pub fn untried(exploration: &Exploration) -> Self {
+        Self { found: Vec::new(), tried: 0, is_complete: false, cut: exploration.graph.cut }
+    }
+
     pub fn extent(&self) -> String {
-        let rest = if self.is_complete { "" } else { " The search was cut short, so there may be other repairs." };
-        format!(
-            "{}{} tried.{rest}",
-            if self.found.is_empty() { "No repair was found. " } else { "" },
-            counted(self.tried, "edit")
-        )
+        let rest = match self.cut {
+            Some(cut) => {
+                format!(" The spec was explored only in part ({cut}), so repairs may have been missed or misjudged.")
+            }
+            None if self.is_complete => String::new(),
+            None => " The search was cut short, so there may be other repairs.".to_owned(),
+        };
+        let none = match self.found.is_empty() {
+            true if self.is_complete => "No repair was found. ",
+            true => "It is not known whether there is a repair. ",
+            false => "",
+        };
+        format!("{none}{} tried.{rest}", counted(self.tried, "edit"))
     }
 }
 
@@ -119,23 +135,30 @@ enum Attempt {
 struct Search<'a> {
     defect: &'a Defect,
     suspects: &'a Suspects,
-    yardstick: Yardstick<'a>,
+    baseline: Baseline<'a>,
     values: BTreeSet<(Attribute, Value)>,
 }
 
 impl Defect {
+    /// If the budget runs out, it gives what it has found.
     pub fn repairs(&self, suspects: &Suspects, allowance: Allowance) -> Repairs {
-        let search =
-            Search { defect: self, suspects, yardstick: Yardstick::new(self), values: values_taken(&self.exploration) };
-        let faults = self.keys.iter().copied().zip(self.examples.iter().cloned()).collect();
-        let mut bases = vec![Base { program: self.program().clone(), so_far: None, faults }];
-        let (mut repairs, mut spent) = (Repairs { found: Vec::new(), tried: 0, is_complete: true }, 0);
-        for round in 1..=MOST_EDITS {
-            // Later rounds are left a share of the budget.
-            let allowance = allowance.states - allowance.states / 10 * (MOST_EDITS - round);
-            bases = search.round(&bases, &mut repairs, &mut spent, allowance);
-        }
-        Repairs { found: best_of(repairs.found), ..repairs }
+        let mut repairs = Repairs { is_complete: self.graph().cut.is_none(), ..Repairs::untried(&self.exploration) };
+        let outcome = budget::attempt(|| {
+            let search = Search {
+                defect: self,
+                suspects,
+                baseline: Baseline::new(self),
+                values: values_taken(&self.exploration),
+            };
+            let faults = self.keys.iter().copied().zip(self.examples.iter().cloned()).collect();
+            let (mut bases, mut spent) = (vec![Base { program: self.program().clone(), so_far: None, faults }], 0);
+            for round in 1..=MOST_EDITS {
+                // Later rounds are left a share of the budget.
+                let allowance = allowance.states - allowance.states / 10 * (MOST_EDITS - round);
+                bases = search.round(&bases, &mut repairs, &mut spent, allowance);
+            }
+        });
+        Repairs { found: best_of(repairs.found), is_complete: repairs.is_complete && outcome.is_ok(), ..repairs }
     }
 }
 
@@ -172,7 +195,10 @@ impl Search<'_> {
                 let budget = budget::current();
                 let attempt = |edit| budget.enter(|| budget::attempt(|| self.attempt(base, edit)));
                 for attempt in batch.par_iter().map(attempt).collect::<Vec<_>>() {
-                    let (attempt, states) = attempt.unwrap_or((Attempt::Undecided, 0));
+                    let Ok((attempt, states)) = attempt else {
+                        repairs.is_complete = false;
+                        continue;
+                    };
                     (*spent, repairs.tried) = (*spent + 50 + states, repairs.tried + 1);
                     match attempt {
                         Attempt::Failed => {}
@@ -202,8 +228,10 @@ impl Search<'_> {
         let program = &base.program;
         let Edits { list: mut edits, is_vocabulary_cut } = edits(&program.spec, |scenario| program.is_on(scenario));
         repairs.is_complete &= !is_vocabulary_cut;
+        let scores = self.suspects.scores(program.spec.scenarios.len());
         edits.retain(|edit| base.so_far.is_none() || !self.weakens(edit));
-        edits.sort_by(|a, b| a.cost.total_cmp(&b.cost).then(self.suspicion(b).total_cmp(&self.suspicion(a))));
+        let suspicion = |edit: &Edit| edit.scenario.map_or(0.0, |scenario| scores[scenario]);
+        edits.sort_by(|a, b| a.cost.total_cmp(&b.cost).then(suspicion(b).total_cmp(&suspicion(a))));
         edits
     }
 
@@ -218,15 +246,20 @@ impl Search<'_> {
 
     /// Also gives the number of states that it explored.
     fn attempt(&self, base: &Base, edit: &Edit) -> (Attempt, usize) {
+        budget::checkpoint();
         let spec = &base.program.spec;
         let text = edit.change.apply(spec);
         let config = Config { is_lenient: true, ..base.program.config.clone() };
         let compiled = Spec::parse_with(&spec.source.name, &text, &spec.added)
             .and_then(|it| Program::compile(Arc::new(it), &config));
-        match compiled.ok().filter(|program| !base.faults.iter().all(|(key, run)| still_fails(program, *key, run))) {
+        let may_help = |program: &Program| {
+            base.faults.len() > MOST_REPLAYED_GROUPS
+                || !base.faults.iter().all(|(key, run)| still_fails(program, *key, run))
+        };
+        match compiled.ok().filter(may_help) {
             None => (Attempt::Failed, 0),
             Some(program) => {
-                let changed = self.yardstick.explore(program);
+                let changed = self.baseline.explore(program);
                 (self.judge(base, edit, text, &changed), changed.graph.state_count())
             }
         }
@@ -235,19 +268,20 @@ impl Search<'_> {
     fn judge(&self, base: &Base, edit: &Edit, text: String, changed: &Exploration) -> Attempt {
         let (earlier, original) = (base.so_far.as_ref(), &self.defect.exploration);
         let replaced: Vec<usize> = earlier.iter().flat_map(|it| &it.replaced).chain(&edit.replaced).copied().collect();
-        let Some(verdict) = self.yardstick.judge(changed, &replaced) else { return Attempt::Undecided };
-        let is_fault = |key: &GroupKey| self.defect.keys.contains(key) || verdict.added.contains(key);
+        let Some(verdict) = self.baseline.judge(changed, &replaced) else { return Attempt::Undecided };
+        let is_fault = |key: &GroupKey| self.defect.has(key) || verdict.added.contains(key);
         let groups = changed.groups.iter().filter(|group| is_fault(&group.key));
         let faults: Vec<(GroupKey, Trace)> = groups.map(|group| (group.key, Trace::example_of(group))).collect();
-        let has_helped = base.faults.iter().any(|(key, _)| faults.iter().all(|(other, _)| other != key));
+        let left: BTreeSet<GroupKey> = faults.iter().map(|(key, _)| *key).collect();
+        let has_helped = base.faults.iter().any(|(key, _)| !left.contains(key));
         if verdict.loss.is_some() || !has_helped || self.weakens(edit) && !faults.is_empty() {
             return Attempt::Failed;
         }
-        let behaviour_kept = self.yardstick.behaviour_kept(&changed.graph);
+        let behaviour_kept = self.baseline.behaviour_kept(&changed.graph);
         let strength = edit
             .scenario
             .filter(|_| self.weakens(edit))
-            .map_or(1.0, |it| self.yardstick.strength_kept(&changed.graph, it));
+            .map_or(1.0, |it| self.baseline.strength_kept(&changed.graph, it));
         let [defects, defects_before] =
             [changed, original].map(|it| it.groups.iter().filter(|it| it.key.kind.is_defect()).count());
         let values = values_taken(changed);

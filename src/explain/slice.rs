@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::replay::Replay;
 use super::why::{FalseGuard, Sender, Why, false_guard, values_in};
+use crate::budget;
 use crate::engine::{Attribute, Culprit, Evaluator, EventId, InstanceId, Offer, Stance, Standing, Status};
 use crate::explore::GroupKey;
 use crate::spec::{Purpose, Span};
@@ -13,12 +14,17 @@ use crate::text::listed;
 
 /// The awaited events that are followed up for one instance. A wait for `*` would otherwise take in everything.
 const MOST_AWAITED: usize = 8;
+/// Of one scenario's instances that play the same part, this many are followed up.
+const MOST_ALIKE: usize = 8;
+const MOST_CAUSES: usize = 2_000;
 
 pub(crate) struct Slice {
     /// The steps that bear on the violation, counted from 1.
     pub steps: BTreeSet<usize>,
     /// Nearest to the violation first.
     pub(super) causes: Vec<Cause>,
+    /// Whether there were too many causes to follow them all.
+    pub is_cut: bool,
 }
 
 pub(super) struct Cause {
@@ -78,10 +84,15 @@ struct Slicer<'a> {
 impl Slice {
     /// A run can violate several scenarios. If any is in one of the groups, only those count.
     pub fn of(replay: &Replay, keys: &[GroupKey]) -> Self {
-        let slice = Slice { steps: BTreeSet::new(), causes: Vec::new() };
+        let slice = Slice { steps: BTreeSet::new(), causes: Vec::new(), is_cut: false };
         let mut slicer = Slicer { replay, slice, asked: FxHashSet::default(), open: VecDeque::new(), parent: None };
         slicer.begin(keys);
         while let Some((question, parent)) = slicer.open.pop_front() {
+            budget::checkpoint();
+            if slicer.slice.causes.len() >= MOST_CAUSES {
+                slicer.slice.is_cut = true;
+                break;
+            }
             slicer.parent = parent;
             match question {
                 Question::Step(step) => slicer.why_step(step),
@@ -101,12 +112,13 @@ impl Slicer<'_> {
         let (replay, program) = (self.replay, &*self.replay.program);
         let starved = replay.starved().into_iter().map(|must| Culprit::starved(program, must));
         let mut culprits: Vec<Culprit> = replay.ending().map_or(starved.collect(), |it| it.culprits.clone());
-        let is_picked = |culprit: &Culprit| keys.iter().any(|key| key.scenario == culprit.scenario(program));
+        let picked: FxHashSet<_> = keys.iter().map(|key| key.scenario).collect();
+        let is_picked = |culprit: &Culprit| picked.contains(&culprit.scenario(program));
         if culprits.iter().any(is_picked) || replay.cycle > 0 && !keys.is_empty() {
             culprits.retain(is_picked);
         }
         let length = replay.events.len();
-        for culprit in &culprits {
+        for culprit in self.a_few_of_each(culprits.iter(), |it| it.instance) {
             let text = format!("{}: {}.", culprit.name(program), culprit.reason(program));
             let cause = self.note(Role::Violated, culprit.instance, culprit.fault.span, Some(length), text);
             let Some(now) = replay.states.len().checked_sub(1) else { continue };
@@ -132,9 +144,10 @@ impl Slicer<'_> {
 
     fn why_step(&mut self, step: usize) {
         let (replay, program) = (self.replay, &*self.replay.program);
-        let (situation, event) = (&replay.situations[step - 1], replay.events[step - 1]);
+        let (situation, event) = (&replay.situation(step - 1), replay.events[step - 1]);
         self.slice.steps.insert(step);
-        for (instance, request) in situation.offers_of(event).filter(|(_, offer)| offer.stance.requests()) {
+        let requests = situation.offers_of(event).filter(|(_, offer)| offer.stance.requests());
+        for (instance, request) in self.a_few_of_each(requests, |it| Some(it.0)) {
             let text = format!("{} requested it.", program.instances[instance].name);
             let cause = self.note(Role::Requested, Some(instance), request.span, Some(step), text);
             self.ask(cause, [Question::There(instance, step - 1)]);
@@ -155,7 +168,7 @@ impl Slicer<'_> {
             }
         }
         for time in (0..step - 1).rev() {
-            let earlier = &replay.situations[time];
+            let earlier = &replay.situation(time);
             if let Standing::Prevented(blocks) = program.standing(earlier, event) {
                 self.ask_here(blocks.iter().map(|(blocker, _)| Question::There(*blocker, time + 1)));
             }
@@ -195,8 +208,8 @@ impl Slicer<'_> {
         if step < time {
             return self.ask_here([Question::There(instance, step)]);
         }
-        let (before, event) = (&replay.situations[step - 1], replay.events[step - 1]);
-        let Some((_, movement)) = replay.steps[step].movements.iter().find(|(it, _)| *it == instance) else { return };
+        let (before, event) = (&replay.situation(step - 1), replay.events[step - 1]);
+        let Some((_, movement)) = replay.moves_back(instance, step).next() else { return };
         let (verb, stance): (&str, fn(Stance) -> bool) = match movement {
             _ if movement.started => ("started", |it| it == Stance::Trigger),
             _ if movement.interrupted => ("interrupted", |it| it == Stance::Interrupt),
@@ -232,7 +245,7 @@ impl Slicer<'_> {
     /// What would have moved an instance on.
     fn why_still(&mut self, instance: InstanceId, time: usize) {
         let (replay, program) = (self.replay, &*self.replay.program);
-        let (situation, name) = (&replay.situations[time], &program.instances[instance].name);
+        let (situation, name) = (&replay.situation(time), &program.instances[instance].name);
         for (place, sync) in program.rests(&situation.state, instance) {
             let evaluator = Evaluator::of_instance(program, &situation.state, instance);
             if let Some(until) = &sync.until {
@@ -270,14 +283,14 @@ impl Slicer<'_> {
 
     fn why_not(&mut self, event: EventId, time: usize) {
         let (replay, program) = (self.replay, &*self.replay.program);
-        let why = Why::of(program, &replay.situations[time], event, (&replay.events[..time], &replay.states));
+        let why = Why::of(program, &replay.situation(time), event, (&replay.events[..time], &replay.states));
         let (name, declared) = (program.event_name(event), program.signature(event).span);
         match &why.standing {
             _ if replay.step_in_cycle(event).is_some() => {
                 self.ask_here(replay.step_in_cycle(event).map(Question::Step))
             }
             Standing::Prevented(blocks) => {
-                for &(blocker, block) in blocks {
+                for &(blocker, block) in self.a_few_of_each(blocks.iter(), |it| Some(it.0)) {
                     let text = format!("{} blocks {name}.", program.instances[blocker].name);
                     let cause = self.note(Role::Prevented, Some(blocker), block.span, Some(time), text);
                     self.ask(cause, [Question::There(blocker, time), Question::Still(blocker, time)]);
@@ -288,7 +301,9 @@ impl Slicer<'_> {
                 let ability = format!("could request {name}");
                 let guards: Vec<_> = why.false_guards.iter().filter(|guard| guard.role == "request").collect();
                 guards.iter().for_each(|guard| self.false_guard(guard, &ability, time + 1));
-                for sender in why.senders.iter().filter(|it| guards.iter().all(|guard| guard.instance != it.instance)) {
+                let guarded: FxHashSet<_> = guards.iter().map(|guard| guard.instance).collect();
+                let senders = why.senders.iter().filter(|it| !guarded.contains(&it.instance));
+                for sender in self.a_few_of_each(senders, |it| Some(it.instance)) {
                     self.absent(sender, &ability, time, true);
                 }
                 for scenario in why.switched_off.iter().map(|&it| (it, &program.spec.scenarios[it])) {
@@ -368,10 +383,25 @@ impl Slicer<'_> {
 
     /// What the instance's patterns that matched an event read.
     fn read_by_offers(&self, instance: InstanceId, event: EventId, time: usize) -> Vec<Attribute> {
-        let (program, situation) = (&self.replay.program, &self.replay.situations[time]);
+        let (program, situation) = (&self.replay.program, &self.replay.situation(time));
         let has_matched = |span| situation.offers[instance].iter().any(|it| it.event == event && it.span == span);
         let usages = program.scenario(instance).patterns().into_iter().filter(|it| has_matched(it.pattern.span));
         usages.flat_map(|it| program.read_by_pattern(&situation.state, instance, it.pattern, event)).collect()
+    }
+
+    fn a_few_of_each<T>(
+        &mut self,
+        all: impl Iterator<Item = T>,
+        instance: impl Fn(&T) -> Option<InstanceId>,
+    ) -> Vec<T> {
+        let (mut counts, mut kept) = (FxHashMap::<_, usize>::default(), Vec::new());
+        for item in all {
+            let count = counts.entry(instance(&item).map(|it| self.replay.program.instances[it].scenario)).or_default();
+            *count += 1;
+            self.slice.is_cut |= *count > MOST_ALIKE;
+            kept.extend((*count <= MOST_ALIKE).then_some(item));
+        }
+        kept
     }
 
     fn note(

@@ -8,7 +8,7 @@ use super::finding::{Finding, Passage};
 use super::repair::{Repair, Repairs};
 use super::replay::Replayer;
 use super::slice::{Role, Slice};
-use super::trial::Yardstick;
+use super::trial::Baseline;
 use crate::engine::Program;
 use crate::spec::{ScenarioKind, Span, StatementId};
 use crate::text::listed;
@@ -18,7 +18,7 @@ use crate::traces::Trace;
 const FADING: f64 = 0.92;
 const EASE_OF_WEAKENING: f64 = 0.25;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Suspects {
     /// Most suspicious first. Scenarios that no signal points at are left out.
     pub ranking: Vec<Suspect>,
@@ -94,10 +94,10 @@ impl Defect {
 
     /// A scenario that is off is in no run, so only trying it can show that it is missed.
     fn cures_by_switching_on(&self) -> Vec<usize> {
-        let (program, yardstick) = (self.program(), std::cell::LazyCell::new(|| Yardstick::new(self)));
+        let (program, baseline) = (self.program(), std::cell::LazyCell::new(|| Baseline::new(self)));
         let cures = |&scenario: &usize| {
             let changed = Program::compile(program.spec.clone(), &program.config.switched(program, scenario, true));
-            let verdict = changed.ok().and_then(|it| yardstick.judge(&yardstick.explore(it), &[]));
+            let verdict = changed.ok().and_then(|it| baseline.judge(&baseline.explore(it), &[]));
             verdict.is_some_and(|it| it.remaining == 0 && it.loss.is_none())
         };
         let is_off = |&it: &usize| !program.is_on(it) && program.spec.scenarios[it].kind != ScenarioKind::Test;
@@ -117,8 +117,9 @@ impl Defect {
             }
             counts
         };
-        let (failing, passing) = (counts(&self.failing), counts(&self.passing));
-        let score = |(key, count)| (key, ochiai(count, passing.get(&key).copied().unwrap_or(0), self.failing.len()));
+        let (failing, passing) = (counts(&self.sample.failing), counts(&self.sample.passing));
+        let score =
+            |(key, count)| (key, ochiai(count, passing.get(&key).copied().unwrap_or(0), self.sample.failing.len()));
         failing.into_iter().map(score).collect()
     }
 }
@@ -169,6 +170,13 @@ impl Suspects {
             "Diagnoses: on each line, up to {LARGEST} scenarios that could avoid these runs by behaving differently"
         );
         Passage::new(title, None, self.diagnoses.iter().filter_map(finding))
+    }
+
+    /// For each scenario.
+    pub fn scores(&self, scenarios: usize) -> Vec<f64> {
+        let mut scores = vec![0.0; scenarios];
+        self.ranking.iter().for_each(|it| scores[it.scenario] = it.score());
+        scores
     }
 
     pub fn score_of(&self, scenario: usize) -> f64 {

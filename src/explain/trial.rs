@@ -1,15 +1,16 @@
 //! Judges a changed spec against the one that has the defect. Both have the same events and scenarios, so their
 //! numbers agree.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
-use super::defect::Defect;
+use super::defect::{Defect, Fate};
 use crate::engine::{EventId, Program};
-use crate::explore::{Exploration, Graph, GroupKey, Limits, Resistance, StateId};
+use crate::explore::{Edge, Exploration, Graph, GroupKey, Limits, Resistance, StateId};
 
 /// A changed spec may have this many states, or four times those of the original if that is more.
 const ROOM: usize = 30_000;
@@ -18,9 +19,11 @@ const MOST_COMPARED: usize = 400;
 /// How much a transition counts as behaviour to keep, if no run through it passes.
 const WORTH_OF_HOPELESS: f64 = 0.15;
 
-pub(super) struct Yardstick<'a> {
+/// The spec with the defect, as what changed specs are compared with.
+pub(super) struct Baseline<'a> {
     defect: &'a Defect,
-    before: Liveliness,
+    groups: FxHashSet<GroupKey>,
+    before: Activity,
     /// Whether going on for ever is itself the defect, and not only the way in which some runs go on.
     may_stop: bool,
 }
@@ -28,13 +31,13 @@ pub(super) struct Yardstick<'a> {
 pub(super) struct Verdict {
     /// The defect's own groups that are still there.
     pub remaining: usize,
-    pub added: Vec<GroupKey>,
+    pub added: BTreeSet<GroupKey>,
     /// What no longer happens, if the change does harm in that way.
     pub loss: Option<String>,
 }
 
 /// What shows that a spec still does something.
-struct Liveliness {
+struct Activity {
     /// The events that some step takes without ending the run.
     events: BTreeSet<EventId>,
     /// Whether some run ends normally, with no `must` of an assumption left open.
@@ -44,7 +47,7 @@ struct Liveliness {
     goes_on: bool,
 }
 
-impl Liveliness {
+impl Activity {
     fn of(exploration: &Exploration) -> Self {
         let (graph, program) = (&exploration.graph, exploration.program());
         let mut events = program.no_events();
@@ -73,17 +76,17 @@ pub(super) fn has_cycle(exploration: &Exploration) -> bool {
     graph.state_count() > 0 && !exploration.predecessors().distances(graph, Resistance::Everybody, goals).has(0)
 }
 
-impl<'a> Yardstick<'a> {
+impl<'a> Baseline<'a> {
     pub fn new(defect: &'a Defect) -> Self {
         let graph = defect.graph();
         let is_met_on_the_way = |must| {
             let mut edges = graph.state_ids().flat_map(|state| graph.edges(state));
             edges.any(|edge| graph.leaves(edge, must) && edge.target.state().is_some_and(|it| defect.to_exit.has(it)))
         };
-        let mut endless =
-            defect.exploration.groups.iter().filter(|it| defect.keys.contains(&it.key) && !it.cycle.is_empty());
+        let mut endless = defect.exploration.groups.iter().filter(|it| defect.has(&it.key) && !it.cycle.is_empty());
         let may_stop = endless.any(|group| !group.starved.is_some_and(is_met_on_the_way));
-        Self { defect, before: Liveliness::of(&defect.exploration), may_stop }
+        let groups = defect.exploration.groups.iter().map(|group| group.key).collect();
+        Self { defect, groups, before: Activity::of(&defect.exploration), may_stop }
     }
 
     pub fn explore(&self, program: Program) -> Exploration {
@@ -94,20 +97,19 @@ impl<'a> Yardstick<'a> {
     /// Nothing, if the search was cut short. `replaced` are the signatures whose requests the change has rewritten.
     pub fn judge(&self, changed: &Exploration, replaced: &[usize]) -> Option<Verdict> {
         let keys = || changed.groups.iter().map(|group| group.key);
-        let is_old = |key: &GroupKey| self.defect.exploration.groups.iter().any(|group| group.key == *key);
         changed.graph.cut.is_none().then(|| Verdict {
-            remaining: keys().filter(|key| self.defect.keys.contains(key)).count(),
-            added: keys().filter(|key| !is_old(key)).collect(),
+            remaining: keys().filter(|key| self.defect.has(key)).count(),
+            added: keys().filter(|key| !self.groups.contains(key)).collect(),
             loss: self.loss(changed, replaced),
         })
     }
 
     fn loss(&self, changed: &Exploration, replaced: &[usize]) -> Option<String> {
-        let (program, before, now) = (self.defect.program(), &self.before, Liveliness::of(changed));
+        let (program, before, now) = (self.defect.program(), &self.before, Activity::of(changed));
         // A request for the wrong event is put right by one for another, as long as as many events still occur.
         let is_replaced =
             |event| replaced.contains(&program.signature_of(event)) && now.events.len() >= before.events.len();
-        let passed_before = self.defect.graph().state_count() > 0 && !self.defect.hopeless.has(0);
+        let passed_before = self.defect.fate(0) != Fate::Fails;
         if let Some(&lost) =
             before.events.difference(&now.events).find(|&&event| !is_replaced(event) && self.matters(event, &now))
         {
@@ -128,7 +130,7 @@ impl<'a> Yardstick<'a> {
     }
 
     /// An event that only failing runs take may go, if others of its name still occur.
-    fn matters(&self, event: EventId, now: &Liveliness) -> bool {
+    fn matters(&self, event: EventId, now: &Activity) -> bool {
         let (graph, program, hopeless) = (self.defect.graph(), self.defect.program(), &self.defect.hopeless);
         let has_siblings = now.events.iter().any(|&it| program.signature_of(it) == program.signature_of(event));
         let mut edges = graph.state_ids().flat_map(|state| graph.edges(state)).filter(|edge| edge.event == event);
@@ -147,7 +149,7 @@ impl<'a> Yardstick<'a> {
                 while others.next_if(|other| other.event < edge.event).is_some() {}
                 matched.extend(others.peek().filter(|other| other.event == edge.event).map(|_| edge.number as usize));
             }
-            let is_new = |event: &EventId| !hopeless.has(mine) && old.edges(mine).all(|edge| edge.event != *event);
+            let is_new = |event: &EventId| !hopeless.has(mine) && edge_by(old, mine, *event).is_none();
             added.extend(changed.edges(theirs).map(|edge| edge.event).filter(is_new).map(|event| (mine, event)));
         }
         let (mut kept, mut total) = (0.0, added.len() as f64);
@@ -181,15 +183,29 @@ impl<'a> Yardstick<'a> {
     }
 }
 
+/// A state's edges are in the order of their events.
+fn edge_by(graph: &Graph, state: StateId, event: EventId) -> Option<Edge> {
+    let mut numbers = graph.edge_numbers(state);
+    while !numbers.is_empty() {
+        let edge = graph.edge(state, numbers.start.midpoint(numbers.end));
+        match edge.event.cmp(&event) {
+            Ordering::Less => numbers.start = edge.number + 1,
+            Ordering::Equal => return Some(edge),
+            Ordering::Greater => numbers.end = edge.number,
+        }
+    }
+    None
+}
+
 /// The pairs of states that the same events lead to in two graphs, breadth first.
 pub(super) fn in_step<'a>(first: &'a Graph, second: &'a Graph) -> impl Iterator<Item = (StateId, StateId)> + 'a {
     let mut open = VecDeque::from_iter((first.state_count() > 0 && second.state_count() > 0).then_some((0, 0)));
     let mut seen = FxHashSet::from_iter([(0, 0)]);
     std::iter::from_fn(move || {
         let (mine, theirs) = open.pop_front()?;
-        let both = first.edges(mine).filter_map(|edge| {
-            Some((edge.target.state()?, second.edges(theirs).find(|other| other.event == edge.event)?.target.state()?))
-        });
+        let both = first
+            .edges(mine)
+            .filter_map(|edge| Some((edge.target.state()?, edge_by(second, theirs, edge.event)?.target.state()?)));
         open.extend(both.filter(|&pair| seen.insert(pair)));
         Some((mine, theirs))
     })

@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::FxHashMap;
 
-use super::defect::{Defect, is_caught};
+use super::defect::{Defect, Fate, is_caught};
 use super::finding::{Finding, Passage};
 use crate::engine::EventId;
-use crate::explore::{Edge, Resistance, StateId, Target};
+use crate::explore::{Edge, Resistance, StateId};
 use crate::text::{listed, percent};
 use crate::traces::Trace;
 
 const MOST_BRANCH_POINTS: usize = 8;
 const MOST_TELLING: usize = 6;
 const MOST_COMPARED_STATES: usize = 5_000;
-const MOST_ALIGNMENT_STEPS: usize = 1_000_000;
+const MOST_ALIGNMENT_STEPS: usize = 2_000_000;
 /// Dearer than adding an event, so that the nearest run is not simply the failing one without its last event.
 const COST_OF_LEAVING_OUT: u32 = 3;
 
@@ -31,33 +31,31 @@ impl Defect {
         passages
     }
 
-    fn can_pass(&self, edge: Edge) -> bool {
-        match edge.target {
-            Target::State(state) => !self.hopeless.has(state),
-            Target::Ending(ending) => !self.graph().ending(ending).kind.is_defect(),
-            Target::Unexplored => true,
-        }
-    }
-
-    /// The first step after which no run passes, with its edge and the events that would have left a way.
+    /// The first step after which every run is known to fail, with its edge and the events known to leave a way.
     pub(super) fn point_of_no_return(&self, run: &Trace) -> Option<(usize, Edge, Vec<EventId>)> {
-        let (at, edge) = self.graph().follow(&run.events).enumerate().find(|(_, edge)| !self.can_pass(*edge))?;
-        let ways = self.graph().edges(edge.source).filter(|&other| self.can_pass(other));
-        Some((at + 1, edge, ways.map(|other| other.event).collect())).filter(|_| !self.hopeless.has(0))
+        let mut edges = self.graph().follow(&run.events).enumerate();
+        let (at, edge) = edges.find(|(_, edge)| self.fate_after(*edge) == Fate::Fails)?;
+        let ways = self.graph().edges(edge.source).filter(|&other| self.fate_after(other) == Fate::CanPass);
+        Some((at + 1, edge, ways.map(|other| other.event).collect())).filter(|_| self.fate(0) != Fate::Fails)
     }
 
     fn last_chances(&self, run: &Trace) -> Vec<Finding> {
         let (graph, program, forced) = (self.graph(), self.program(), &self.exploration.outlook().forced);
+        let is_open = || graph.follow(&run.events).any(|edge| self.fate_after(edge) == Fate::Unknown);
         let anybody = match self.point_of_no_return(run) {
             Some((step, edge, ways)) => {
-                let (taken, ways) = (program.event_name(edge.event), listed(program.event_names(&ways), "or"));
-                let text =
-                    format!("After {taken}, every run fails. In its place, {ways} would have left a way to pass.");
+                let instead = match &ways[..] {
+                    [] => "The search was cut short, so it is not known whether a run could pass before.".to_owned(),
+                    _ => format!(
+                        "In its place, {} would have left a way to pass.",
+                        listed(program.event_names(&ways), "or")
+                    ),
+                };
+                let text = format!("After {}, every run fails. {instead}", program.event_name(edge.event));
                 Finding::new(text).at_step(step).key()
             }
-            None if self.hopeless.has(0) || graph.state_count() == 0 => {
-                Finding::new("Every run fails, whatever is chosen.")
-            }
+            None if self.fate(0) == Fate::Fails => Finding::new("Every run fails, whatever is chosen."),
+            None if is_open() => Finding::new("The search was cut short, so it is not known whether there is one."),
             None => Finding::new("This run has none: at every step it could still pass."),
         };
         let lost = graph
@@ -81,15 +79,18 @@ impl Defect {
         let program = self.program();
         let mut points: BTreeMap<EventId, Vec<Parting<'_>>> = BTreeMap::new();
         for (run, (step, edge, ways)) in
-            self.failing.iter().filter_map(|run| Some((run, self.point_of_no_return(run)?)))
+            self.sample.failing.iter().filter_map(|run| Some((run, self.point_of_no_return(run)?)))
         {
-            points.entry(edge.event).or_default().push((run, step, ways));
+            if !ways.is_empty() {
+                points.entry(edge.event).or_default().push((run, step, ways));
+            }
         }
         let mut points: Vec<_> = points.into_iter().collect();
         points.sort_by_key(|(_, runs)| Reverse(runs.len()));
         let passage = |(rank, (event, runs)): (usize, &(EventId, Vec<Parting<'_>>))| {
             let (run, step, ways) = runs.iter().min_by_key(|(_, step, _)| *step)?;
-            let (share, ways) = (percent(runs.len(), self.failing.len()), listed(program.event_names(ways), "or"));
+            let (share, ways) =
+                (percent(runs.len(), self.sample.failing.len()), listed(program.event_names(ways), "or"));
             let text =
                 format!("{share} part at {}. In the earliest, {ways} could still pass.", program.event_name(*event));
             let title = if rank == 0 { "Where failing runs part from passing ones" } else { "" };
@@ -101,15 +102,15 @@ impl Defect {
     /// The passing run that takes the fewest changes to this one. It goes on to a normal end, if there is one.
     pub fn nearest_passing(&self, run: &Trace) -> Option<Trace> {
         let (graph, length) = (self.graph(), run.events.len());
-        let groups = || self.exploration.groups.iter().filter(|it| run.cycle > 0 && self.keys.contains(&it.key));
+        let groups = || self.exploration.groups.iter().filter(|it| run.cycle > 0 && self.has(&it.key));
         let is_relieved = |state| groups().all(|group| !is_caught(graph, group, state));
         type Node = (StateId, usize);
         let mut parents: FxHashMap<Node, (Node, Option<EventId>)> = FxHashMap::default();
         let mut open = BinaryHeap::from_iter((graph.state_count() > 0).then_some(Reverse((0, (0, 0), ((0, 0), None)))));
         let mut end = loop {
             let Reverse((cost, node @ (state, done), parent)) =
-                open.pop().filter(|_| parents.len() < MOST_ALIGNMENT_STEPS)?;
-            if self.hopeless.has(state) || parents.contains_key(&node) {
+                open.pop().filter(|_| parents.len() + open.len() < MOST_ALIGNMENT_STEPS)?;
+            if self.fate(state) != Fate::CanPass || parents.contains_key(&node) {
                 continue;
             }
             parents.insert(node, parent);
@@ -149,7 +150,7 @@ impl Defect {
         let is_harmless = |&state: &StateId| match event {
             Some(event) => graph.edges(state).any(|edge| edge.event == event && edge.target.state().is_some()),
             None if has_ends => graph.ends_normally(state),
-            None => !self.hopeless.has(state) && !self.exits.contains_key(&state),
+            None => self.fate(state) == Fate::CanPass && !self.exits.contains_key(&state),
         };
         let all = [failing, graph.state_ids().filter(is_harmless).collect()];
         let is_sampled = all.iter().any(|states| states.len() > MOST_COMPARED_STATES);
@@ -176,7 +177,12 @@ impl Defect {
         let finding = |((attribute, _), (counts, state)): ((_, i64), ([usize; 2], StateId))| {
             let [name, value] = program.attribute_text(graph.state(state), attribute);
             let [failing, passing] = [0, 1].map(|side| percent(counts[side], sides[side].len()));
-            let states = if is_sampled { "a sample of the states" } else { "the states" };
+            let states = match (is_sampled, graph.cut) {
+                (true, None) => "a sample of the states",
+                (true, Some(_)) => "a sample of the states explored",
+                (false, None) => "the states",
+                (false, Some(_)) => "the states explored",
+            };
             Finding::new(format!(
                 "{name} is {value} in {failing} of {states} where {occasion}, and in {passing} of the harmless ones."
             ))

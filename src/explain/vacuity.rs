@@ -55,6 +55,7 @@ impl Probe {
 }
 
 /// Tries each requirement and monitor as the spec stands, with each other scenario off, and alone among any events.
+/// If the budget runs out, those that are still open stay so.
 pub(crate) fn probe_requirements(exploration: &Exploration) -> Vec<Probe> {
     let program = exploration.program();
     let scenarios = &program.spec.scenarios;
@@ -63,16 +64,26 @@ pub(crate) fn probe_requirements(exploration: &Exploration) -> Vec<Probe> {
     let probe = |&scenario: &usize| Probe {
         scenario,
         is_triggered: exploration.graph.coverage.entered.contains(&(scenario, 0)),
-        witness: witness(exploration, scenario, &[], &program.config),
+        witness: None,
         is_complete: false,
     };
     let mut probes: Vec<Probe> = on.iter().filter(is_judge).map(probe).collect();
+    // Each probe says for itself whether it was completed.
+    let _ = budget::attempt(|| find_witnesses(exploration, &on, &mut probes));
+    probes
+}
+
+fn find_witnesses(exploration: &Exploration, on: &[usize], probes: &mut [Probe]) {
+    let (program, scenarios) = (exploration.program(), &exploration.program().spec.scenarios);
+    for probe in probes.iter_mut() {
+        probe.witness = witness(exploration, probe.scenario, &[], &program.config);
+    }
     let explore = |spec: Arc<Spec>, off: &[usize]| {
         let config = off.iter().fold(program.config.clone(), |config, &it| config.switched(program, it, false));
         let changed = Arc::new(Program::compile(spec, &config).ok()?);
         Some((Exploration::of(changed, &Limits { states: MOST_STATES, ..Limits::default() }), config))
     };
-    for &off in &on {
+    for &off in on {
         budget::announce(format!("Trying {} off", scenarios[off].name));
         let mut open = probes.iter_mut().filter(|it| it.witness.is_none() && it.scenario != off).peekable();
         if let Some((explored, config)) = open.peek().and_then(|_| explore(program.spec.clone(), &[off])) {
@@ -88,7 +99,6 @@ pub(crate) fn probe_requirements(exploration: &Exploration) -> Vec<Probe> {
             probe.is_complete = explored.graph.cut.is_none();
         }
     }
-    probes
 }
 
 /// The spec with a test that asks for every event all the time, and with neither side going first.

@@ -1,14 +1,16 @@
 //! Signs that a spec may pass for the wrong reason. What says "never" is said only of a complete search.
 
+use std::collections::BTreeSet;
+
 use super::trial::has_cycle;
 use crate::engine::{Coverage, Kind, Program};
 use crate::explore::Exploration;
-use crate::spec::{Diagnostic, ExprKind, Purpose, Scenario, ScenarioKind, Side, StatementKind, Term, Usage};
+use crate::spec::{Diagnostic, Domain, ExprKind, Purpose, Scenario, ScenarioKind, Side, StatementKind, Term, Usage};
 
 /// In the order of the source.
 pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
     let (graph, program) = (&exploration.graph, exploration.program());
-    let mut warnings = Vec::new();
+    let mut warnings = emptiness(program);
     for (id, scenario) in program.spec.scenarios.iter().enumerate() {
         unused_names(program, scenario, &mut warnings);
         for usage in scenario.patterns() {
@@ -41,6 +43,47 @@ pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
         warnings.push(Diagnostic { span, ..Diagnostic::unplaced("every run ends by breaking an assumption") });
     }
     warnings.sort_by_key(|warning| warning.span);
+    warnings
+}
+
+/// Those that are not switched off, and yet have none.
+pub(super) fn scenarios_without_instances(program: &Program) -> impl Iterator<Item = &Scenario> {
+    let config = &program.config;
+    let is_wanted =
+        |it: &Scenario| (it.enabled || config.enabled.contains(&it.name)) && !config.disabled.contains(&it.name);
+    let scenarios = program.spec.scenarios.iter().zip(&program.roster);
+    scenarios.filter(move |(scenario, roster)| roster.is_empty() && is_wanted(scenario)).map(|(scenario, _)| scenario)
+}
+
+/// What runs over nothing, and so does or demands nothing.
+fn emptiness(program: &Program) -> Vec<Diagnostic> {
+    let (spec, mut warnings) = (&program.spec, Vec::new());
+    let peopled: BTreeSet<usize> = program.objects.iter().map(|object| object.class).collect();
+    let why_empty = |domain: &Domain| match domain {
+        Domain::Range(bounds) => {
+            let (low, high) = (program.evaluate(&bounds[0], &[]).ok()?, program.evaluate(&bounds[1], &[]).ok()?);
+            (low > high).then(|| format!("the range {low}..{high} is empty"))
+        }
+        Domain::Class(class) if !peopled.contains(class) => Some(format!("there is no {}", spec.classes[*class].name)),
+        _ => None,
+    };
+    for scenario in scenarios_without_instances(program) {
+        let reason = scenario.roles.iter().find_map(|role| why_empty(&role.domain));
+        let reason = reason.unwrap_or_else(|| "`where` never holds".to_owned());
+        warnings.push(Diagnostic::at(scenario.span, format!("{} has no instances: {reason}", scenario.name)));
+    }
+    for signature in &spec.signatures {
+        let parties = signature.route.iter().flatten().map(|&class| Domain::Class(class));
+        let mut domains = parties.chain(signature.parameters.iter().map(|it| it.domain.clone()));
+        if let Some(reason) = domains.find_map(|domain| why_empty(&domain)) {
+            warnings.push(Diagnostic::at(signature.span, format!("there is no event `{}`: {reason}", signature.name)));
+        }
+    }
+    for nest in &spec.quantifier_nests {
+        if let Some(reason) = nest.domains.last().and_then(why_empty) {
+            warnings.push(Diagnostic::at(nest.span, format!("this quantifier runs over nothing: {reason}")));
+        }
+    }
     warnings
 }
 

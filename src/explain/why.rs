@@ -54,8 +54,9 @@ impl Why {
             }
             false_guards.extend(false_trigger(program, state, instance, event));
         }
-        let is_silent =
-            |instance: &InstanceId| !offers.iter().any(|(other, offer)| other == instance && offer.stance.requests());
+        let is_silent = |&instance: &InstanceId| {
+            !situation.offers[instance].iter().any(|it| it.event == event && it.stance.requests())
+        };
         let senders = instances
             .filter(is_silent)
             .filter_map(|instance| Sender::of(program, state, instance, event, past))

@@ -17,11 +17,10 @@ a { color: var(--link); font-size: 85%; white-space: nowrap } .key { color: var(
 pre { overflow-x: auto; padding: .6rem; border: 1px solid var(--rule); border-radius: 4px; font-size: 13px }
 pre i { opacity: .5; font-style: normal; user-select: none } :target { background: #fc04 }";
 
-/// `explained` are the titles of some groups, and what was found out about them.
 pub(crate) fn write_report(
     out: &mut dyn Write,
     exploration: &Exploration,
-    explained: Option<(&[String], &Explanation)>,
+    explanation: Option<&Explanation>,
 ) -> io::Result<()> {
     let (graph, program) = (&exploration.graph, exploration.program());
     let spec = &program.spec;
@@ -66,8 +65,11 @@ pub(crate) fn write_report(
         write!(out, "{}", if at == 0 { "<h2>Warnings</h2>\n" } else { "" })?;
         write_finding(out, program, &Finding { span: warning.span, ..Finding::new(warning.message) })?;
     }
-    if let Some((groups, explanation)) = explained {
-        writeln!(out, "<h2>Explanation</h2><p>Of {}.</p>", text(&listed(groups, "and")))?;
+    if let Some(explanation) = explanation {
+        writeln!(out, "<h2>Explanation</h2><p>Of {}.</p>", text(&listed(&explanation.titles, "and")))?;
+        if let Some(caveat) = explanation.phases.caveat() {
+            writeln!(out, "<p class=\"key\">{}</p>", text(&caveat))?;
+        }
         for passage in &explanation.passages {
             write!(
                 out,

@@ -253,10 +253,11 @@ impl Export {
                     source.and_then(|(log, trace)| log.time(trace, at)).map(|time| ("time".to_owned(), time.into())),
                 );
                 row.extend((at + trace.cycle == trace.events.len()).then(|| ("mark".to_owned(), "cycle".into())));
+                let time = trace.lead_in.len() + at;
                 let situation =
-                    replay.as_ref().filter(|_| enriched).and_then(|it| it.situations.get(trace.lead_in.len() + at));
+                    replay.as_ref().filter(|it| enriched && time < it.states.len()).map(|it| it.situation(time));
                 row.extend(
-                    program.zip(situation).into_iter().flat_map(|(program, situation)| context(program, situation)),
+                    program.zip(situation).into_iter().flat_map(|(program, situation)| context(program, &situation)),
                 );
                 writer.row(row)?;
             }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::log::{Export, LogFormat};
 use crate::engine::Config;
-use crate::explain::{Allowance, Defect};
+use crate::explain::{Allowance, Explanation};
 use crate::logs::{Log, LogBuilder, Query};
 use crate::testing::{configured, damaged, example, explore, fuzz_rounds, log_of, program};
 use crate::traces::{Collection, FilterKind, Selector, TraceSet};
@@ -162,10 +162,9 @@ fn no_damage_to_a_log_pattern_or_query_causes_a_panic() {
 fn the_report_keeps_text_as_text() {
     let text = example("hot-cold").replace("Hot and cold", "<script>&").replace("AddHot", "<b>Hot");
     let exploration = explore(&configured(&text, &Config::new().set("N", 2)));
-    let defect = Defect::of(&exploration, &[]).unwrap();
+    let explanation = Explanation::of(&exploration, &[], Allowance::default());
     let mut out = Vec::new();
-    super::html::write_report(&mut out, &exploration, Some((&defect.titles(), &defect.explain(Allowance::default()))))
-        .unwrap();
+    super::html::write_report(&mut out, &exploration, explanation.as_ref()).unwrap();
     let page = String::from_utf8(out).unwrap();
     assert!(!page.contains("<script") && !page.contains("<b>Hot") && !page.contains("http"));
     assert!(

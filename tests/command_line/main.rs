@@ -170,6 +170,14 @@ const DEFECTS: &str = "specs/car-to-x-defects.ron";
 const DRIVES: &str = "specs/car-to-x-drives.seq";
 
 #[test]
+fn a_sound_spec_gets_its_report_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("report.html");
+    assert_eq!(playout(&["explain", "specs/level-crossing.ron", "--html", page.to_str().unwrap()]).code, 0);
+    assert!(std::fs::read_to_string(page).unwrap().contains("No defect."));
+}
+
+#[test]
 fn explain_and_repair_answer_as_the_contract_says() {
     let (code, answer) = playout_json(&["explain", DEFECTS, "--event", "* -> *.obstacleReached"]);
     assert_eq!((code, &answer["suspects"][0]["scenario"]), (0, &json!("ObstacleStopsWhenOccupied")));
@@ -177,7 +185,7 @@ fn explain_and_repair_answer_as_the_contract_says() {
     assert_eq!([&violation["findings"][0]["step"], &violation["findings"][1]["line"]], [1, 46]);
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("bath.ron");
-    std::fs::write(&file, format!("\u{feff}{}", include_str!("fixtures/bath.ron").replace('\n', "\r\n"))).unwrap();
+    std::fs::write(&file, format!("\u{feff}{}", include_str!("../fixtures/bath.ron").replace('\n', "\r\n"))).unwrap();
     let repaired =
         playout_json(&["repair", file.to_str().unwrap()]).1["repairs"][0]["spec"].as_str().unwrap().to_owned();
     assert!(repaired.starts_with("\u{feff}// Fill a bath") && repaired.ends_with(")\r\n"));
@@ -322,7 +330,7 @@ fn no_export_replaces_an_input_and_a_bad_output_is_found_first() {
     let folder = tempfile::tempdir().unwrap();
     let at = |name: &str| folder.path().join(name).display().to_string();
     let (spec, log, link, fresh) = (at("spec.ron"), at("log.seq"), at("link"), at("fresh"));
-    let text = include_str!("../specs/hot-cold.ron");
+    let text = include_str!("../../specs/hot-cold.ron");
     std::fs::write(&spec, text).unwrap();
     std::fs::write(&log, "\"hot\"\n").unwrap();
     std::fs::hard_link(&spec, &link).unwrap();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::app::message::{Message, Writer};
 use crate::app::model::Purpose;
 use crate::app::{App, panels};
-use crate::explain::{Allowance, Defect};
+use crate::explain::{Allowance, Explanation};
 use crate::explore::Graph;
 use crate::formats::log::{Export, LogFormat};
 use crate::formats::{html, write_file};
@@ -43,9 +43,8 @@ impl App {
         let write = move |out: &mut dyn Write| {
             workers.send(Message::Notice("Working out the findings…".to_owned()));
 
-            let explained =
-                Defect::of(&exploration, &selection).map(|it| (it.titles(), it.explain(Allowance::default())));
-            html::write_report(out, &exploration, explained.as_ref().map(|(titles, it)| (&titles[..], it)))
+            let explanation = Explanation::of(&exploration, &selection, Allowance::default());
+            html::write_report(out, &exploration, explanation.as_ref())
         };
         self.export("-findings.html", Box::new(write));
     }

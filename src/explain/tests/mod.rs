@@ -1,3 +1,5 @@
+mod limits;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -155,7 +157,7 @@ fn a_starved_must_says_what_it_waits_for() {
 fn shrinking_finds_the_shortest_subsequence() {
     let mut shortened = 0;
     for (text, defect) in random_defects(250) {
-        for run in defect.failing.iter().filter(|run| run.cycle == 0 && run.events.len() <= 7).take(4) {
+        for run in defect.sample.failing.iter().filter(|run| run.cycle == 0 && run.events.len() <= 7).take(4) {
             let (wanted, shrunk) = (groups_of(defect.program(), &run.events), defect.shrink(run));
             let part = |mask: u32| -> Vec<EventId> {
                 (0..).zip(&run.events).filter(|(at, _)| mask >> at & 1 == 1).map(|(_, &it)| it).collect()
@@ -204,7 +206,8 @@ fn turning_points_agree_with_a_naive_fixed_point() {
 #[test]
 fn any_defect_can_be_explained_and_isolated() {
     for (text, defect) in random_defects(60) {
-        let Explanation { isolation, passages, .. } = defect.explain(Allowance { states: 0 });
+        let Explanation { isolation, passages, .. } =
+            Explanation::of(&defect.exploration, &[], Allowance { states: 0 }).unwrap();
         assert!(passages.iter().any(|it| it.title == "The violation"), "{text}");
         let shows =
             |config: &Config| explore(&configured(&text, config)).groups.iter().any(|it| defect.keys.contains(&it.key));
@@ -320,7 +323,7 @@ fn each_warning_has_its_case_and_sound_specs_have_none() {
         assert!(found.len() == 1 && found[0].message.contains(expected), "{scenarios}: {found:?}");
     }
     let sound = ["car-to-x", "elevator", "level-crossing", "production-cell", "two-phase-commit"].map(example);
-    for text in sound.iter().map(String::as_str).chain([include_str!("../../assets/template.ron")]) {
+    for text in sound.iter().map(String::as_str).chain([include_str!("../../../assets/template.ron")]) {
         let exploration = explore(&program(text));
         assert!(!exploration.has_defect() && warnings(&exploration).is_empty(), "{text}");
     }
@@ -347,10 +350,10 @@ fn an_endless_superstep_is_explained_as_one() {
         Rule(name: "Work", trigger: "go", body: [While(cond: true, body: [Request("spin")]), Request("done")]),
         Monitor(name: "Done", trigger: "go", body: [Sync(wait_for: "done", must: true)])])"#;
     let said = |kind| {
-        let defect =
-            Defect::of(&explore(&program(text)), &[Selector { kind: Some(kind), ..Selector::default() }]).unwrap();
+        let selectors = [Selector { kind: Some(kind), ..Selector::default() }];
+        let defect = Defect::of(&explore(&program(text)), &selectors).unwrap();
         assert_eq!(defect.nearest_passing(&defect.examples[0]), None);
-        told(&defect.explain(Allowance { states: 0 }).passages)
+        told(&Explanation::of(&defect.exploration, &selectors, Allowance { states: 0 }).unwrap().passages)
     };
     let (divergence, liveness) = (said(Kind::Divergence), said(Kind::Liveness));
     assert!(

@@ -1,0 +1,35 @@
+//! Analyses that share one budget. One that runs out is left out, and named.
+
+use crate::budget::{self, Stop};
+use crate::text::listed;
+
+#[derive(Clone, Default)]
+pub(crate) struct Phases {
+    pub skipped: Vec<&'static str>,
+    stop: Option<Stop>,
+}
+
+impl Phases {
+    /// Gives the work a share of the time that is left. `name` has to fit in "Left out: ...".
+    pub fn run<T>(&mut self, name: &'static str, share: f64, work: impl FnOnce() -> T) -> Option<T> {
+        let outcome = match budget::stopped() {
+            Some(stop) => Err(stop),
+            None => {
+                budget::announce(format!("Working out {name}"));
+                budget::with_share_of_time(share, work)
+            }
+        };
+        outcome.inspect_err(|&stop| self.skip(name, stop)).ok()
+    }
+
+    pub fn skip(&mut self, name: &'static str, stop: Stop) {
+        self.skipped.push(name);
+        self.stop = Some(stop);
+    }
+
+    pub fn caveat(&self) -> Option<String> {
+        let stop = self.stop?;
+        let names = if self.skipped.len() > 2 { self.skipped.join(", ") } else { listed(&self.skipped, "and") };
+        Some(format!("Incomplete: {stop}. Left out: {names}."))
+    }
+}
