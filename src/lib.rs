@@ -55,6 +55,7 @@ mod error;
 mod explain;
 mod explore;
 mod formats;
+mod game;
 mod logs;
 mod service;
 mod spec;
@@ -64,12 +65,14 @@ mod text;
 mod traces;
 
 pub use api::{
-    ActiveScenario, Analysis, Cancel, Count, Cycles, Event, Filter, Group, Judgement, Limits, Log, Number, Run, Traces, Value,
+    ActiveScenario, Analysis, Basis, Cancel, Controller, Count, Cycles, Event, Filter, Group, Judgement, Limits, Log,
+    Number, Run, Traces, Value,
 };
 pub use budget::Stop;
 #[doc(hidden)]
 pub use cli::main;
 pub use engine::{Config, Kind};
 pub use error::Error;
+pub use game::Realizability;
 pub use logs::Verdict;
 pub use spec::{Diagnostics, Place, Problem, Spec};

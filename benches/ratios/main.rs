@@ -28,12 +28,12 @@ fn main() {
         scaling();
     }
     if is_wanted("growth") {
- growth::at_ten_times();
- }
- if is_wanted("limits") {
- growth::within_limits();
- }
- if is_wanted("logs") {
+        growth::at_ten_times();
+    }
+    if is_wanted("limits") {
+        growth::within_limits();
+    }
+    if is_wanted("logs") {
         [10_000_000, 100_000_000].into_iter().for_each(beside_awk);
     }
     if is_wanted("spin") {

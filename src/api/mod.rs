@@ -1,6 +1,7 @@
 //! The library: the debugging method as a chain of calls. It has no analysis of its own.
 
 mod analysis;
+mod controller;
 mod event;
 mod filter;
 mod limits;
@@ -14,6 +15,7 @@ mod traces;
 use std::sync::Arc;
 
 pub use analysis::{Analysis, Cycles, Group};
+pub use controller::{Basis, Controller};
 pub use event::{Event, Value};
 pub use filter::Filter;
 pub use limits::{Cancel, Limits};

@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::explain::warnings;
 use crate::explore::{Count, Exploration, Group, Limits};
 use crate::formats::{check_outputs, graph, write_file};
+use crate::game::{Avoidance, Choice, avoidances};
 use crate::service::{self, Afterwards};
 use crate::spec::Diagnostic;
 use crate::text::{counted, grouped};
@@ -28,6 +29,9 @@ pub(super) struct Check {
     /// Stop soon after the first defect that ends a run
     #[arg(long)]
     first: bool,
+    /// Do not work out whether a controller can avoid the defects
+    #[arg(long)]
+    groups_only: bool,
     /// Also count the violations by this alone
     #[arg(long, value_name = "WHAT", value_parser = grouping())]
     regroup: Option<GroupBy>,
@@ -55,10 +59,9 @@ impl Task for Check {
     }
 
     fn empty_json(&self) -> Option<Value> {
-        self.input
-            .options
-            .json
-            .then(|| json!({"states": 0, "transitions": 0, "forced": null, "groups": [], "warnings": []}))
+        self.input.options.json.then(
+            || json!({"states": 0, "transitions": 0, "forced": null, "realizable": null, "groups": [], "warnings": []}),
+        )
     }
 
     fn report(&self) -> Result<Report, Error> {
@@ -76,7 +79,9 @@ impl Task for Check {
         let status = Status::of(exploration.has_defect(), exploration.graph.cut.is_none());
         let rows = self.regroup.map(|by| regroup(&exploration, by));
         let (rows, options) = (rows.as_deref(), &self.input.options);
-        Ok(budget::exempt(|| options.report(status, || to_json(&exploration, rows), || to_text(&exploration, rows))))
+        let avoidances = if self.groups_only { vec![None; exploration.groups.len()] } else { avoidances(&exploration) };
+        let (json, text) = (|| to_json(&exploration, &avoidances, rows), || to_text(&exploration, &avoidances, rows));
+        Ok(budget::exempt(|| options.report(status, json, text)))
     }
 }
 
@@ -84,9 +89,13 @@ fn row_name(row: &Row) -> Option<String> {
     row.selector.culprit.clone().flatten().or(row.selector.event.clone().flatten())
 }
 
-fn to_json(exploration: &Exploration, rows: Option<&[Row]>) -> Value {
+fn to_json(exploration: &Exploration, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Value {
     let (graph, program) = (&exploration.graph, exploration.program());
-    let group = |group: &Group| {
+    let choice = |choice: &Choice| {
+        let (taken, better) = (program.event_name(choice.taken), program.event_names(&choice.better));
+        json!({"after": choice.after, "taken": taken, "better": better, "fatal": choice.is_fatal})
+    };
+    let group = |(group, avoidance): (&Group, &Option<Avoidance>)| {
         json!({
             "kind": group.key.kind.name(),
             "scenario": group.key.scenario_name(program),
@@ -97,6 +106,8 @@ fn to_json(exploration: &Exploration, rows: Option<&[Row]>) -> Value {
             "violations": group.violations.exact().map(ToString::to_string),
             "example": program.event_names(&group.example),
             "cycle": program.event_names(&group.cycle),
+            "avoidable": avoidance.as_ref().and_then(Avoidance::is_avoidable),
+            "choice": avoidance.as_ref().and_then(Avoidance::choice).map(choice),
         })
     };
     let source = &program.spec.source;
@@ -106,7 +117,9 @@ fn to_json(exploration: &Exploration, rows: Option<&[Row]>) -> Value {
         "states": graph.state_count(),
         "transitions": graph.transition_count(),
         "forced": exploration.forced,
-        "groups": exploration.groups.iter().map(group).collect::<Vec<_>>(),
+        "realizable": exploration.known_realizability().is_realizable(),
+        "verdict": exploration.known_realizability().name(),
+        "groups": exploration.groups.iter().zip(avoidances).map(group).collect::<Vec<_>>(),
         "warnings": warnings(exploration).into_iter().map(warning).collect::<Vec<_>>(),
     });
     if let Some(rows) = rows {
@@ -120,10 +133,10 @@ fn to_json(exploration: &Exploration, rows: Option<&[Row]>) -> Value {
     answer
 }
 
-fn to_text(exploration: &Exploration, rows: Option<&[Row]>) -> Vec<String> {
+fn to_text(exploration: &Exploration, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Vec<String> {
     let (graph, program) = (&exploration.graph, exploration.program());
     let mut lines = Vec::new();
-    for group in &exploration.groups {
+    for (group, avoidance) in exploration.groups.iter().zip(avoidances) {
         lines.push(group.key.title(program));
         lines.push(format!("  traces: {}; shortest: {}", group.traces, counted(group.example.len(), "event")));
         let numbered = |(at, event): (usize, &_)| format!("  {:>5}  {}", grouped(at + 1), program.event_name(*event));
@@ -133,6 +146,7 @@ fn to_text(exploration: &Exploration, rows: Option<&[Row]>) -> Vec<String> {
             lines.extend((group.example.len()..).zip(&group.cycle).map(numbered));
         }
         lines.extend(group.reasons(program).iter().map(|reason| format!("  {reason}")));
+        lines.extend(avoidance.iter().map(|avoidance| format!("  {}", avoidance.describe(program))));
         lines.push(String::new());
     }
     let source = &program.spec.source;

@@ -9,6 +9,7 @@ mod query;
 mod replay;
 mod run;
 mod state;
+mod synthesize;
 mod trace_report;
 mod traces;
 
@@ -32,6 +33,7 @@ Examples:
   playout                                   Open the window on the Car-to-X example
   playout my-spec.ron                       Open the window on a spec
   playout check my-spec.ron --set N=5       Find every violation
+  playout synthesize my-spec.ron            Say whether any controller can meet it
   playout state my-spec.ron --after hot     Show what is on offer after an event
   playout run my-spec.ron --strategy smart  Play out, looking ahead
   playout explain my-spec.ron               Say where the cause of a defect lies
@@ -55,6 +57,8 @@ struct Arguments {
 enum Command {
     /// Explore every state, and group the violations
     Check(check::Check),
+    /// Say whether any controller can meet the spec, and write one or name what conflicts
+    Synthesize(synthesize::Synthesize),
     /// Show the enabled events and active scenarios after some events
     State(state::ShowState),
     /// Count, filter, intersect and plot the runs that end in a defect, or the traces of a log
@@ -166,6 +170,7 @@ impl Command {
     fn task(&self) -> &dyn Task {
         match self {
             Self::Check(task) => task,
+            Self::Synthesize(task) => task,
             Self::State(task) => task,
             Self::Traces(task) => &**task,
             Self::Run(task) => task,

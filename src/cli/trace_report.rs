@@ -14,7 +14,7 @@ pub(super) struct Findings {
     pub bars: Vec<(Bar, Option<BigUint>)>,
     pub classes: Option<(Vec<Class>, usize)>,
     pub cycles: Vec<CycleFacts>,
- pub listed: Vec<Trace>,
+    pub listed: Vec<Trace>,
     pub aligned: Vec<[Option<String>; 2]>,
 }
 

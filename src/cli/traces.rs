@@ -16,7 +16,9 @@ use crate::formats::log::{Export, LogFormat};
 use crate::formats::{self, csv};
 use crate::logs::ReplayOptions;
 use crate::service::{self, Origin, Recipe, Sources};
-use crate::traces::{Bar, Bound, CycleFacts, Endless, Filter, FilterKind, Measure, Selector, SetOperation, Trace, TraceSet, align};
+use crate::traces::{
+    Bar, Bound, CycleFacts, Endless, Filter, FilterKind, Measure, Selector, SetOperation, Trace, TraceSet, align,
+};
 
 const MOST_CLASSES: usize = 100;
 
@@ -37,9 +39,9 @@ pub(super) struct Traces {
     /// Where the groups have only endless runs, take one lasso of each
     #[arg(long)]
     lassos: bool,
- /// Also take every endless run, up to where its cycle begins, and say what the cycles have in common
- #[arg(long, conflicts_with_all = ["lassos", "passing", "to", "random"])]
- endless: bool,
+    /// Also take every endless run, up to where its cycle begins, and say what the cycles have in common
+    #[arg(long, conflicts_with_all = ["lassos", "passing", "to", "random"])]
+    endless: bool,
     /// Take the runs that end normally
     #[arg(long, conflicts_with_all = ["kind", "scenario", "event", "to", "random"])]
     passing: bool,
@@ -215,7 +217,7 @@ impl Task for Traces {
             bars: bars.into_iter().zip(traces.into_iter().map(Some).chain(std::iter::repeat(None))).collect(),
             listed: self.listed(&set)?,
             classes,
- cycles,
+            cycles,
             measure,
             set,
         };
@@ -250,11 +252,11 @@ impl Traces {
         };
         let bound = self.simple_paths.map_or(Bound::Length(None), |cap| Bound::SimplePaths { cap });
         let endless = match (self.endless, self.lassos) {
- (true, _) => Endless::UpToCycle,
- (_, true) => Endless::OneLasso,
- _ => Endless::LeftOut,
- };
- Ok(Recipe { origin, endless, filters, bound })
+            (true, _) => Endless::UpToCycle,
+            (_, true) => Endless::OneLasso,
+            _ => Endless::LeftOut,
+        };
+        Ok(Recipe { origin, endless, filters, bound })
     }
 
     fn origin_in_spec(&self) -> Origin {
@@ -290,7 +292,7 @@ impl Traces {
         let searched = sources.program.clone().filter(|_| recipe.origin.needs_search());
         sources.exploration = searched.map(|program| self.search.explore(program)).transpose()?;
         let cycles = sources.exploration.as_ref().filter(|_| self.endless).map(|it| recipe.origin.cycles(it));
- Ok((recipe.set(&sources)?, cycles.transpose()?.unwrap_or_default()))
+        Ok((recipe.set(&sources)?, cycles.transpose()?.unwrap_or_default()))
     }
 
     fn listed(&self, set: &TraceSet) -> Result<Vec<Trace>, Error> {

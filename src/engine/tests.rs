@@ -297,7 +297,14 @@ fn the_index_of_instances_changes_no_step() {
             let [expected, found] = [&mut plain, &mut indexed].map(|stepper| {
                 let requests: Vec<_> = stepper.requests(state).map(|it| (it.instance, it.event)).collect();
                 let it = stepper.expand(state);
-                (requests, it.events.clone(), it.successors.clone(), it.endings.clone(), it.odd_musts.clone(), it.dead_end.clone())
+                (
+                    requests,
+                    it.events.clone(),
+                    it.successors.clone(),
+                    it.endings.clone(),
+                    it.odd_musts.clone(),
+                    it.dead_end.clone(),
+                )
             });
             assert_eq!(found, expected, "{text}");
         }

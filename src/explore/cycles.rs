@@ -71,7 +71,8 @@ impl Cycles {
         let mut events = self.suspicion(graph, None).cycle(first, first[0]);
         events.retain(|&event| {
             let states = self.members.ones().map(|state| state as StateId).collect();
-            !seen.put(event.index()) && self.suspicion(graph, Some(event)).offences(&mut finder, states, true).is_empty()
+            !seen.put(event.index())
+                && self.suspicion(graph, Some(event)).offences(&mut finder, states, true).is_empty()
         });
         events
     }

@@ -76,7 +76,7 @@ pub(crate) struct Group {
     /// The `must` that the cycle never leaves.
     pub starved: Option<Place>,
     /// The `must`s that some endless run starves. A divergence has `None`.
- pub endless: Vec<Option<Place>>,
+    pub endless: Vec<Option<Place>>,
     pub traces: Count,
     /// Counts a run once for each instance that it violates.
     pub violations: Count,

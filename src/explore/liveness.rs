@@ -22,20 +22,20 @@ pub(super) struct Lasso {
     pub cycle: Vec<EventId>,
     pub must: Option<Place>,
     /// All of the group's `must`s that some endless run starves.
- pub musts: Vec<Option<Place>>,
+    pub musts: Vec<Option<Place>>,
 }
 
 pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
     let program = &graph.program;
     let assumed = assumed_musts(program);
- let owed = program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee());
+    let owed = program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee());
     let can_diverge = program.spec.timing == Timing::SystemFirst
         && program.events().any(|event| program.side(event) == Side::Environment);
     let suspicions: Vec<Option<Place>> = owed.map(Some).chain(can_diverge.then_some(None)).collect();
     let budget = budget::current();
     let offence = |components: &mut Components<'_>, &must: &Option<Place>| {
         let suspicion = Suspicion { graph, must, assumed: &assumed, without: None };
- let component = budget.enter(|| suspicion.offences(components, suspicion.suspect_states(), true)).pop()?;
+        let component = budget.enter(|| suspicion.offences(components, suspicion.suspect_states(), true)).pop()?;
         Some((must, component))
     };
     let offences: Vec<_> = suspicions.par_iter().map_init(|| Components::new(graph), offence).flatten().collect();
@@ -54,17 +54,17 @@ pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
 }
 
 pub(super) fn assumed_musts(program: &Program) -> Vec<Place> {
- program.musts().filter(|must| !program.scenario(must.instance).kind.is_guarantee()).collect()
+    program.musts().filter(|must| !program.scenario(must.instance).kind.is_guarantee()).collect()
 }
 
 /// That a guarantee can rest at `must` for ever or, with no `must`, that the system can go on alone for ever.
 pub(super) struct Suspicion<'a> {
- pub graph: &'a Graph,
- pub must: Option<Place>,
- /// The assumptions' `must`s.
- pub assumed: &'a [Place],
- /// An event that the cycle may not take.
- pub without: Option<EventId>,
+    pub graph: &'a Graph,
+    pub must: Option<Place>,
+    /// The assumptions' `must`s.
+    pub assumed: &'a [Place],
+    /// An event that the cycle may not take.
+    pub without: Option<EventId>,
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +82,8 @@ struct Unmet {
 impl Suspicion<'_> {
     pub fn follows(&self, edge: Edge) -> bool {
         // Both of its ends rest at the `must`, so the edge leaves it only if it is odd.
-        Some(edge.event) != self.without && self.must.map_or_else(|| self.graph.is_by_system(edge), |must| !self.graph.is_odd(edge, must))
+        Some(edge.event) != self.without
+            && self.must.map_or_else(|| self.graph.is_by_system(edge), |must| !self.graph.is_odd(edge, must))
     }
 
     pub fn suspect_states(&self) -> Vec<StateId> {
@@ -95,7 +96,12 @@ impl Suspicion<'_> {
     }
 
     /// The largest fair components among the states, or only the one that is nearest to the start.
-    pub fn offences(&self, components: &mut Components<'_>, states: Vec<StateId>, nearest_only: bool) -> Vec<Vec<StateId>> {
+    pub fn offences(
+        &self,
+        components: &mut Components<'_>,
+        states: Vec<StateId>,
+        nearest_only: bool,
+    ) -> Vec<Vec<StateId>> {
         let graph = self.graph;
         let mut open = components.cyclic(&states, |edge| self.follows(edge));
         let mut members = FixedBitSet::with_capacity(if open.is_empty() { 0 } else { graph.state_count() });
@@ -115,13 +121,13 @@ impl Suspicion<'_> {
                 component.iter().copied().checked().filter(|&state| self.raised(state, &unmet).is_none()).collect();
             if fair.len() == component.len() {
                 found.retain(|_| !nearest_only);
- found.push(component);
+                found.push(component);
             } else {
                 open.extend(components.cyclic(&fair, |edge| self.follows(edge)));
             }
         }
- found
- }
+        found
+    }
 
     fn unmet(&self, edges: impl Iterator<Item = Edge>) -> Unmet {
         let mut unmet = Unmet { musts: self.assumed.to_vec(), occurred: self.graph.program.no_events() };

@@ -16,6 +16,8 @@ mod store;
 #[cfg(test)]
 mod tests;
 
+use std::any::Any;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use count::{Count, path_counts};
@@ -40,6 +42,7 @@ pub(crate) struct Exploration {
     pub forced: Option<bool>,
     predecessors: OnceLock<Predecessors>,
     outlook: OnceLock<Outlook>,
+    cache: OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>,
 }
 
 impl Exploration {
@@ -69,7 +72,7 @@ impl Exploration {
             budget::join(|| groups::find(&graph), || budget::attempt(|| game::is_forced(&graph)));
         graph.cut = graph.cut.or(stop.or(forced.err()).map(Cut::Stopped));
         let forced = forced.ok().filter(|&is_forced| is_forced || graph.cut.is_none());
-        Self { graph, groups, forced, predecessors: OnceLock::new(), outlook: OnceLock::new() }
+        Self { graph, groups, forced, predecessors: OnceLock::new(), outlook: OnceLock::new(), cache: OnceLock::new() }
     }
 
     /// Works the outlook out now, so that asking for it later takes no time.
@@ -90,24 +93,10 @@ impl Exploration {
         self.groups.iter().any(|group| group.key.kind.is_defect())
     }
 
-    /// The result in a sentence or two.
-    pub fn verdict(&self) -> String {
-        let defects = counted(self.groups.iter().filter(|group| group.key.kind.is_defect()).count(), "group");
-        let finding = match self.forced {
-            _ if !self.has_defect() && self.graph.cut.is_some() => {
-                "No defect was found in the part explored.".to_owned()
-            }
-            _ if !self.has_defect() => "No defect.".to_owned(),
-            Some(true) => format!("{defects} of defects. A defect is forced: no choice of the system avoids one."),
-            Some(false) => {
-                format!("{defects} of defects. None is forced: the system can keep a run from ending in one.")
-            }
-            None => format!("{defects} of defects so far. It is not known whether one is forced."),
-        };
-        match self.graph.cut {
-            Some(cut) => format!("Incomplete: {cut}. {finding}"),
-            None => finding,
-        }
+    /// Where the game keeps what it has worked out, without this folder knowing of it. It holds one type only.
+    pub fn cache<T: Any + Default + Send + Sync + UnwindSafe + RefUnwindSafe>(&self) -> &T {
+        let cache: &dyn Any = &**self.cache.get_or_init(|| Box::new(T::default()));
+        cache.downcast_ref().expect("only one type is cached")
     }
 
     /// Takes a few passes over the graph, the first time.

@@ -7,9 +7,6 @@ use crate::explore::{Graph, Target};
 /// For Graphviz. Each way that a run can end badly is one node.
 pub(crate) fn write_dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     let program = &graph.program;
-    let quoted = |text: &str| {
-        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
-    };
     let names: Vec<String> = program.events().map(|event| quoted(&program.event_name(event))).collect();
     let blame = |ending: &crate::engine::Ending| {
         let culprits: Vec<&str> = ending.culprits.iter().map(|culprit| culprit.name(program)).collect();
@@ -84,4 +81,9 @@ fn names_with_quotes_and_accents_survive() {
 }
 "#;
     assert_eq!(written(write_dot), dot);
+}
+
+/// A string of Graphviz that shows just this text.
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
 }

@@ -1,5 +1,6 @@
 //! The files that playout reads and writes.
 
+pub(crate) mod controller;
 pub(crate) mod csv;
 pub(crate) mod graph;
 pub(crate) mod html;

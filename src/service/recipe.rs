@@ -84,7 +84,7 @@ impl Origin {
     pub fn collect(&self, sources: &Sources, endless: Endless) -> Result<TraceSet, Error> {
         budget::announce("Collecting traces");
         let exploration = || sources.exploration.as_ref().ok_or_else(|| Error::input("the search is not done yet"));
- let from_graph = |collection| TraceSet::collect(exploration()?, &collection);
+        let from_graph = |collection| TraceSet::collect(exploration()?, &collection);
         let program = || sources.program.as_ref().ok_or_else(|| Error::input("no spec is running"));
         let log = || sources.log.as_ref().ok_or_else(|| Error::input("no log is open"));
         match self.clone() {
@@ -113,7 +113,7 @@ impl Origin {
 }
 
 fn or_every_defect(groups: Vec<Selector>) -> Vec<Selector> {
- if groups.is_empty() { vec![Selector::default()] } else { groups }
+    if groups.is_empty() { vec![Selector::default()] } else { groups }
 }
 
 impl Recipe {

@@ -99,12 +99,19 @@ impl<'a> Model<'a> {
             && program.events().any(|event| program.side(event) == Side::Environment)
         {
             let follows = |_, arrow: &Arrow| program.side(arrow.event) == Side::System && Some(arrow.event) != without;
- let reach = self.reach(follows);
+            let reach = self.reach(follows);
             let key = GroupKey { kind: Kind::Divergence, scenario: None, event: None };
             for state in states.clone() {
- let returns = |it: &&Arrow| it.target.as_ref().is_ok_and(|to| *to == state || reach[*to].contains(&state));
- found.extend(self.arrows[state].iter().filter(|it| follows(state, it)).filter(returns).map(|it| (key, state, it.event)));
- }
+                let returns =
+                    |it: &&Arrow| it.target.as_ref().is_ok_and(|to| *to == state || reach[*to].contains(&state));
+                found.extend(
+                    self.arrows[state]
+                        .iter()
+                        .filter(|it| follows(state, it))
+                        .filter(returns)
+                        .map(|it| (key, state, it.event)),
+                );
+            }
         }
         let raised: Vec<BTreeSet<Duty>> = states.clone().map(|state| self.raised(state)).collect();
         for must in program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee()) {
@@ -114,7 +121,9 @@ impl<'a> Model<'a> {
                 event: None,
             };
             let stays = |state: usize, arrow: &Arrow| {
-                program.rests_at(&self.situations[state].state, must) && !arrow.left.contains(&must) && Some(arrow.event) != without
+                program.rests_at(&self.situations[state].state, must)
+                    && !arrow.left.contains(&must)
+                    && Some(arrow.event) != without
             };
             let reach = self.reach(stays);
             let duties: BTreeSet<Duty> =
@@ -133,8 +142,10 @@ impl<'a> Model<'a> {
                         allowed(*from, it) && it.target.as_ref().is_ok_and(|to| around.contains(to))
                     });
                     let inner: Vec<_> = inner.collect();
- if self.is_fair(&inner) {
- found.extend(inner.iter().filter(|(from, _)| *from == state).map(|(_, it)| (key, state, it.event)));
+                    if self.is_fair(&inner) {
+                        found.extend(
+                            inner.iter().filter(|(from, _)| *from == state).map(|(_, it)| (key, state, it.event)),
+                        );
                     }
                 }
             }
@@ -155,7 +166,7 @@ impl<'a> Model<'a> {
             .all(|duty| arrows.iter().any(|(_, arrow)| meets(arrow, duty)))
     }
 
-    fn raised(&self, state: usize) -> BTreeSet<Duty> {
+    pub fn raised(&self, state: usize) -> BTreeSet<Duty> {
         let (program, situation) = (self.program, &self.situations[state]);
         let is_enabled = |event, side| program.side(event) == side && situation.enabled.contains(&event);
         let presses = |must: &Place| {

@@ -97,7 +97,7 @@ impl TraceSet {
         if operation == SetOperation::Union && shares_states {
             self.groups =
                 self.groups.iter().chain(&*other.groups).copied().collect::<BTreeSet<_>>().into_iter().collect();
- self.cycles.extend(other.cycles.iter().cloned());
+            self.cycles.extend(other.cycles.iter().cloned());
         }
         for caveat in other.caveats.iter().cloned() {
             self = match caveat {

@@ -31,7 +31,8 @@ impl TraceSet {
 
     fn up_to_usual_length(&self) -> Answer<Self> {
         let distances = self.automaton.distances_to_end();
- let short = self.automaton.roots.iter().map(|&root| distances[root as usize] as usize).min().unwrap_or(0) + USUAL_SLACK;
+        let short =
+            self.automaton.roots.iter().map(|&root| distances[root as usize] as usize).min().unwrap_or(0) + USUAL_SLACK;
         let with_every_group = self.shortest_in_each_group().into_values().fold(short, usize::max);
         match self.up_to(with_every_group) {
             Err(Error::TooLarge(_)) if with_every_group > short => self.up_to(short),
@@ -47,7 +48,10 @@ impl TraceSet {
         let mut open: VecDeque<(NodeId, usize)> = automaton.roots.iter().map(|&root| (root, 0)).collect();
         while let Some((node, depth)) = open.pop_front().filter(|_| self.groups.len() > shortest.len().max(1)) {
             let (edges, node) = (automaton.edges_of(node), &automaton.nodes[node as usize]);
-            let entered = self.cycles.iter().filter(|it| node.end.cycle == End::AT_CYCLE && node.state.is_some_and(|state| it.contains(state)));
+            let entered = self
+                .cycles
+                .iter()
+                .filter(|it| node.end.cycle == End::AT_CYCLE && node.state.is_some_and(|state| it.contains(state)));
             for key in entered.map(|it| GroupKey::of_endless(&graph.program, it.must)) {
                 shortest.entry(key).or_insert(depth);
             }

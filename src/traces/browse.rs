@@ -173,7 +173,9 @@ impl TraceSet {
         let mut cycle = last.end.cycle as usize;
         if last.end.cycle == End::AT_CYCLE {
             if let (States::Graph(exploration), Some(state)) = (&self.states, last.state) {
-                events.extend(self.cycles.iter().find_map(|it| it.through(&exploration.graph, state)).into_iter().flatten());
+                events.extend(
+                    self.cycles.iter().find_map(|it| it.through(&exploration.graph, state)).into_iter().flatten(),
+                );
             }
             is_shown.resize(events.len(), true);
             cycle = events.len() - edges.len();

@@ -22,8 +22,8 @@ pub(crate) enum Caveat {
     /// There is one lasso for each group, in place of its endless runs.
     Lassos,
     WithoutEndless,
- /// Each endless run counts only up to where it first comes to an offending cycle.
- UpToCycle,
+    /// Each endless run counts only up to where it first comes to an offending cycle.
+    UpToCycle,
     /// This many of a log's traces go on beyond what the spec allows.
     CutByReplay(usize),
     /// What was taken away fell short in this way, so too little may have gone.
@@ -62,8 +62,10 @@ impl fmt::Display for Caveat {
             Caveat::CutByReplay(traces) => {
                 write!(out, "with {} cut where the spec cannot follow", counted(traces, "trace"))
             }
-            Caveat::UpToCycle => out.write_str("with each endless run counted and filtered up to where its cycle begins"),
- Caveat::WithoutEndless => out.write_str("without the endless runs"),
+            Caveat::UpToCycle => {
+                out.write_str("with each endless run counted and filtered up to where its cycle begins")
+            }
+            Caveat::WithoutEndless => out.write_str("without the endless runs"),
             Caveat::Subtracted(caveat) => {
                 write!(
                     out,

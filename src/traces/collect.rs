@@ -39,9 +39,12 @@ impl TraceSet {
         let (empty, graph) = (Self::empty(exploration), &exploration.graph);
         match collection {
             Collection::Violating(selectors) => empty.violating(exploration, selectors),
-            Collection::Passing => {
-                Ok(empty.cut_from(exploration, 0..1, |state| graph.ends_normally(state).then_some(End::once(0)), |_, _, _| 0))
-            }
+            Collection::Passing => Ok(empty.cut_from(
+                exploration,
+                0..1,
+                |state| graph.ends_normally(state).then_some(End::once(0)),
+                |_, _, _| 0,
+            )),
             Collection::Between { from, to } => {
                 let starts = if from.trim().is_empty() { vec![0] } else { states_where(exploration, from)? };
                 let goals = states_where(exploration, to)?;
@@ -121,7 +124,7 @@ impl TraceSet {
             starts.into_iter().take(graph.state_count()).map(|state| number(Ok(state), &mut keys)).collect();
         while let Some(&key) = keys.get(automaton.nodes.len()) {
             if let Some(end) = key.map_or_else(|violations| Some(End::once(violations)), &at_state) {
- automaton.push(key.ok(), end, []);
+                automaton.push(key.ok(), end, []);
                 continue;
             }
             let edges = key.into_iter().flat_map(|state| graph.edges(state)).filter_map(|edge| {

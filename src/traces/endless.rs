@@ -38,7 +38,8 @@ impl CycleFacts {
             let summary = Cycles::of(graph, must).summary(graph);
             let fixed = summary.fixed.iter().map(|&(attribute, value)| program.attribute_as(attribute, value));
             Self {
-                starved: must.map(|it| (program.instances[it.instance].name.clone(), program.line(program.statement(it).span))),
+                starved: must
+                    .map(|it| (program.instances[it.instance].name.clone(), program.line(program.statement(it).span))),
                 states: summary.states,
                 fixed: fixed.collect(),
                 always: summary.always,
@@ -85,7 +86,8 @@ impl TraceSet {
         match endless {
             Endless::OneLasso => Ok(set),
             Endless::UpToCycle if !offences.is_empty() => {
-                let cycles: Vec<_> = offences.iter().map(|&must| Arc::new(Cycles::of(&exploration.graph, must))).collect();
+                let cycles: Vec<_> =
+                    offences.iter().map(|&must| Arc::new(Cycles::of(&exploration.graph, must))).collect();
                 let at_state = |state| {
                     let violations = cycles.iter().filter(|it| it.contains(state)).count() as u32;
                     (violations > 0).then_some(End { copies: 1, violations, cycle: End::AT_CYCLE })
@@ -94,8 +96,12 @@ impl TraceSet {
                 ending.caveats.retain(|caveat| *caveat != Caveat::WithoutEndless);
                 let leading_in = Self::empty(exploration).cut_from(exploration, 0..1, at_state, |_, _, _| 0);
                 let groups = Selector::groups(selectors, exploration).iter().map(|group| group.key).collect();
- let leading_in = Self { cycles, groups, ..leading_in }.noting(Caveat::UpToCycle);
-                if ending.automaton.nodes.is_empty() { Ok(leading_in) } else { ending.combine(SetOperation::Union, &leading_in) }
+                let leading_in = Self { cycles, groups, ..leading_in }.noting(Caveat::UpToCycle);
+                if ending.automaton.nodes.is_empty() {
+                    Ok(leading_in)
+                } else {
+                    ending.combine(SetOperation::Union, &leading_in)
+                }
             }
             _ => Ok(set.without_lassos()),
         }

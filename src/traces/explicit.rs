@@ -119,7 +119,8 @@ impl Tree {
             alphabet: Alphabet::Spec(self.program),
             states,
             automaton: Arc::new(automaton.tidied()),
-            groups: Arc::default(), cycles: Vec::new(),
+            groups: Arc::default(),
+            cycles: Vec::new(),
             caveats,
         }
     }

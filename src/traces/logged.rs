@@ -35,7 +35,14 @@ impl TraceSet {
         let traces = Arc::new(traces.unwrap_or_else(|| (0..log.trace_count() as u32).collect()));
         let states = States::Unknown(Logged { log: log.clone(), traces, shown: Arc::new(shown) });
         let automaton = Arc::new(Automaton::default().tidied());
-        Self { alphabet: Alphabet::Log(log.clone()), states, automaton, caveats: Vec::new(), groups: Arc::default(), cycles: Vec::new() }
+        Self {
+            alphabet: Alphabet::Log(log.clone()),
+            states,
+            automaton,
+            caveats: Vec::new(),
+            groups: Arc::default(),
+            cycles: Vec::new(),
+        }
     }
 
     pub fn logged(&self) -> Option<&Logged> {

@@ -37,8 +37,8 @@ pub(crate) use bounds::Bound;
 pub(crate) use browse::Trace;
 pub(crate) use caveat::Caveat;
 pub(crate) use collect::{Collection, states_where};
-pub(crate) use endless::{CycleFacts, Endless};
 pub(crate) use common::{Class, Common};
+pub(crate) use endless::{CycleFacts, Endless};
 pub(crate) use filters::{Filter, FilterKind};
 pub(crate) use histogram::{Bar, Measure, Weight};
 pub(crate) use prefix_tree::PrefixTree;
@@ -59,8 +59,8 @@ pub(crate) struct TraceSet {
     pub caveats: Vec<Caveat>,
     /// The groups that it was collected from, none of which a bound may drop in silence.
     groups: Arc<[GroupKey]>,
- /// Where its endless runs go round.
- cycles: Vec<Arc<Cycles>>,
+    /// Where its endless runs go round.
+    cycles: Vec<Arc<Cycles>>,
 }
 
 /// Where the nodes' states are kept.

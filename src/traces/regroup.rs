@@ -208,7 +208,9 @@ pub(crate) fn regroup(exploration: &Exploration, by: GroupBy) -> Vec<Row> {
     let mut counts: BTreeMap<_, [Count; 2]> = tallies.into_iter().map(finish).collect();
     for group in &exploration.groups {
         counts.extend(
-            group.endless.iter().map(|&it| (key_of(group.key.kind, it.map(|must| must.instance), None), [Count::Endless, Count::Endless])),
+            group.endless.iter().map(|&it| {
+                (key_of(group.key.kind, it.map(|must| must.instance), None), [Count::Endless, Count::Endless])
+            }),
         );
     }
     let row = |((kind, detail), [traces, violations]): ((Kind, Option<usize>), [Count; 2])| {

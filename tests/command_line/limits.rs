@@ -62,6 +62,7 @@ fn a_long_chain_and_a_wide_choice_are_stepped_right() {
 
 #[test]
 fn a_scenario_can_be_added_for_one_command() {
-    let (code, answer) = playout_json(&["check", "specs/hot-cold.ron", "--add", r#"Monitor(name: "NoCold", block: "cold")"#]);
+    let (code, answer) =
+        playout_json(&["check", "specs/hot-cold.ron", "--add", r#"Monitor(name: "NoCold", block: "cold")"#]);
     assert_eq!((code, &answer["groups"][0]["scenario"]), (1, &json!("NoCold")));
 }

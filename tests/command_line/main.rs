@@ -46,8 +46,9 @@ fn canonical(field: &str, value: &Value) -> Value {
 #[test]
 fn the_conformance_cases_pass() {
     let cases: Vec<Value> = serde_json::from_str(include_str!("../conformance/cases.json")).unwrap();
-    assert!(cases.len() > 60);
-    for case in &cases {
+    let games: Vec<Value> = serde_json::from_str(include_str!("../conformance/games.json")).unwrap();
+    assert!(cases.len() > 60 && games.len() > 40);
+    for case in cases.iter().chain(&games) {
         let arguments: Vec<&str> = case["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
         let (code, answer) = playout_json(&arguments);
         assert_eq!(code, case["exit"], "{arguments:?}");
@@ -55,6 +56,43 @@ fn the_conformance_cases_pass() {
             assert_eq!(canonical(field, &answer[field]), canonical(field, expected), "{field} of {arguments:?}");
         }
     }
+}
+
+#[test]
+fn synthesize_goes_from_a_core_to_a_controller() {
+    let folder = tempfile::tempdir().unwrap();
+    let [out, dot, rule] = ["c.json", "c.dot", "c.ron"].map(|name| folder.path().join(name).display().to_string());
+    let command = ["synthesize", "specs/arbiter.ron", "--out", &out, "--dot", &dot, "--rule", &rule, "--assumptions"];
+    let (code, answer) = playout_json(&command);
+    assert_eq!((code, &answer["core"]), (1, &json!(["Exclusive", "Answered"])));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+
+    let (code, answer) = playout_json(&[&command[..], &["--enable", "GivesBack"]].concat());
+    assert_eq!((code, &answer["core"], &answer["hollow_wins"]), (0, &Value::Null, &json!([])));
+    assert_eq!(answer["needed_assumptions"], json!(["GivesBack"]));
+    let [out, dot, rule] = [&out, &dot, &rule].map(|path| std::fs::read_to_string(path).unwrap());
+    let written: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!(answer["controller_nodes"], written["nodes"].as_array().unwrap().len());
+    assert!(written["format"] == 1 && dot.contains("pick grant(clients[1])"), "{dot}");
+    let (code, answer) = playout_json(&["check", "specs/arbiter.ron", "--enable", "GivesBack", "--add", &rule]);
+    assert_eq!((code, &answer["verdict"]), (0, &json!("sound")));
+
+    let (code, answer) = playout_json(&["synthesize", "specs/arbiter.ron", "--max-states", "3"]);
+    assert_eq!((code, &answer["complete"], &answer["realizable"]), (3, &json!(false), &Value::Null));
+    let hollow = playout(&["synthesize", "tests/conformance/games/starve-the-promise.ron"]);
+    assert!(hollow.code == 0 && hollow.out.contains("cannot keep its promise in SeesItOpen"), "{}", hollow.out);
+}
+
+#[test]
+fn check_says_what_a_controller_can_avoid() {
+    let (_, answer) = playout_json(&["check", "specs/ring-road.ron"]);
+    let found = [&answer["forced"], &answer["realizable"], &answer["groups"][0]["avoidable"]];
+    assert_eq!(found, [&json!(false); 3]);
+    let (_, answer) = playout_json(&["check", "specs/ring-road.ron", "--groups-only"]);
+    assert_eq!([&answer["realizable"], &answer["groups"][0]["avoidable"]], [&Value::Null; 2]);
+    let (code, answer) = playout_json(&["check", "specs/hot-cold.ron"]);
+    assert_eq!((code, &answer["verdict"]), (1, &json!("realizable")));
+    assert_eq!(answer["groups"][0]["choice"], json!({"after": 0, "taken": "cold", "better": ["hot"], "fatal": true}));
 }
 
 #[test]

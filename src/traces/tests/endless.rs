@@ -24,7 +24,8 @@ fn endless_groups_agree_with_the_naive_cycles() {
         for group in exploration.groups.iter().filter(|group| group.traces == Count::Endless) {
             let model = Model::of(program).unwrap();
             let steps = |without| model.endless(without).into_iter().filter(|(key, ..)| *key == group.key);
-            let (states, events): (BTreeSet<usize>, BTreeSet<EventId>) = steps(None).map(|(_, state, event)| (state, event)).unzip();
+            let (states, events): (BTreeSet<usize>, BTreeSet<EventId>) =
+                steps(None).map(|(_, state, event)| (state, event)).unzip();
             let selectors = [Selector::of_group(group.key, program)];
             let [all, ending] = [Endless::UpToCycle, Endless::LeftOut]
                 .map(|endless| TraceSet::failing(&exploration, &selectors, endless).unwrap().up_to(5).unwrap());
@@ -63,6 +64,9 @@ fn on_the_ring_road_lane_a_keeps_the_passage_while_lane_b_waits() {
     let [(_, fixed), (_, always), (_, never)] = all[0].sections(exploration.program());
     assert!(all[0].title().contains("cars[1]"), "{}", all[0].title());
     assert!(fixed.contains(&"cars[1].cleared = false".to_owned()), "{fixed:?}");
-    assert!(["cars[0]", "cars[2]"].iter().all(|car| always.contains(&format!("obstacle -> {car}.allowPassage()"))), "{always:?}");
+    assert!(
+        ["cars[0]", "cars[2]"].iter().all(|car| always.contains(&format!("obstacle -> {car}.allowPassage()"))),
+        "{always:?}"
+    );
     assert!(never.contains(&"obstacle -> cars[1].allowPassage()".to_owned()), "{never:?}");
 }

@@ -27,7 +27,13 @@ fn a_log_gives_the_answers_of_the_set_that_it_was_written_from() {
                 set.common().unwrap().iter().map(|it| (names(&[it.event]), names(&it.after))).collect();
             let bars = [Measure::Events(1), Measure::Events(2), Measure::Lengths].map(|measure| {
                 let figures = |bar: &Bar| {
-                    (set.bar_label(measure, bar), (bar.occurrences.clone(), set.traces_with_each(measure, std::slice::from_ref(bar)).unwrap().remove(0)))
+                    (
+                        set.bar_label(measure, bar),
+                        (
+                            bar.occurrences.clone(),
+                            set.traces_with_each(measure, std::slice::from_ref(bar)).unwrap().remove(0),
+                        ),
+                    )
                 };
                 set.histogram(measure).unwrap().iter().map(figures).collect::<BTreeMap<_, _>>()
             });

@@ -286,7 +286,7 @@ fn check_summaries(set: &TraceSet, shown: &[Vec<EventId>], text: &str) {
         let found: BTreeMap<_, _> = bars.iter().map(|bar| (&bar.events[..], bar.occurrences.clone())).collect();
         assert_eq!(found, counts(shown.iter().flat_map(|trace| trace.windows(length))), "{text}");
         for (bar, traces) in bars.iter().zip(set.traces_with_each(Measure::Events(length), &bars).unwrap()) {
- let containing = shown.iter().filter(|trace| trace.windows(length).any(|gram| gram == bar.events)).count();
+            let containing = shown.iter().filter(|trace| trace.windows(length).any(|gram| gram == bar.events)).count();
             assert_eq!(traces, containing.into(), "{text}");
         }
     }
