@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::message::Message;
 use super::model::{PathRequest, Purpose};
-use super::worker::Workers;
+use super::outbox::Outbox;
 use crate::formats::log::LogFormat;
 use crate::formats::workspace;
 
@@ -19,7 +19,7 @@ pub(super) struct Dialogs {
 
 impl Dialogs {
     /// Opens a dialog over the window, once for each request that wants one.
-    pub fn serve(&mut self, request: &PathRequest, window: &eframe::Frame, workers: &Workers) {
+    pub fn serve(&mut self, request: &PathRequest, window: &eframe::Frame, outbox: &Outbox) {
         if !request.awaits_dialog || self.served.replace(request.number) == Some(request.number) {
             return;
         }
@@ -28,7 +28,7 @@ impl Dialogs {
         if cfg!(test) {
             #[cfg(test)]
             if let Some(path) = self.answer.clone() {
-                workers.send(answer(path));
+                outbox.send(answer(path));
             }
             return;
         }
@@ -37,20 +37,21 @@ impl Dialogs {
         match request.purpose {
             Purpose::Open => {
                 let dialog = dialog.add_filter("Spec or workspace", &["ron", workspace::EXTENSION]);
-                await_choice(workers, dialog.pick_file(), answer)
+                await_choice(outbox, dialog.pick_file(), answer)
             }
             Purpose::OpenLog => {
-                await_choice(workers, dialog.add_filter("Log", &LogFormat::EXTENSIONS).pick_file(), answer)
+                await_choice(outbox, dialog.add_filter("Log", &LogFormat::EXTENSIONS).pick_file(), answer)
             }
-            _ => await_choice(workers, dialog.set_file_name(&request.name).save_file(), answer),
+            _ => await_choice(outbox, dialog.set_file_name(&request.name).save_file(), answer),
         }
     }
 }
 
 fn await_choice(
-    workers: &Workers,
+    outbox: &Outbox,
     dialog: impl Future<Output = Option<rfd::FileHandle>> + Send + 'static,
     answer: impl FnOnce(Option<PathBuf>) -> Message + Send + 'static,
 ) {
-    workers.spawn(|workers| workers.send(answer(pollster::block_on(dialog).map(|file| file.path().to_owned()))));
+    let outbox = outbox.clone();
+    std::thread::spawn(move || outbox.send(answer(pollster::block_on(dialog).map(|file| file.path().to_owned()))));
 }

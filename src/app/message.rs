@@ -4,9 +4,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::commands::Command;
-use super::model::{Breakpoint, Driving, Study, Tweaks};
+use super::model::{Breakpoint, Driving, Hover, Study};
+use crate::engine::Config;
 use crate::engine::{EventId, InstanceId};
-use crate::explore::play::{Assessment, Run};
+use crate::explore::play::Assessment;
 use crate::explore::{Limits, StateId};
 use crate::logs::ReplayOptions;
 use crate::spec::Span;
@@ -44,10 +45,8 @@ pub(super) enum Message {
     /// Asks where to write something, and suggests the spec's name with this ending.
     Export(String, Writer),
 
-    Tweak(Tweaks),
+    Configure(Config),
     Limit(Limits),
-    StopSearch,
-    SearchAgain,
 
     Take(EventId),
     Seek(usize),
@@ -58,12 +57,6 @@ pub(super) enum Message {
     OpenStep(Trace, usize),
     ShowLine(Assessment),
     Drive(Driving),
-    /// The play that a worker was asked for, with the breakpoint that stopped it.
-    Played {
-        ticket: u64,
-        run: Run,
-        hit: Option<String>,
-    },
     SetBreakpoints(Vec<Breakpoint>),
     SetWatches(Vec<String>),
 
@@ -89,8 +82,10 @@ pub(super) enum Message {
     /// With `false`, the repair on trial is dropped.
     ApplyRepair(bool),
 
+    Hover(Option<Hover>),
     Show(Tab),
     Ask(EventId),
+    Explain(Part),
     ShowScenario(usize, Option<InstanceId>),
     ShowSource(Span),
 }
@@ -128,4 +123,30 @@ pub(super) enum Tab {
     Common,
     Traces,
     Sets,
+}
+
+/// A part of Explain.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Part {
+    #[default]
+    Causes,
+    Turning,
+    Suspects,
+    Patterns,
+    Isolate,
+    Repairs,
+    Coverage,
+}
+
+impl Part {
+    /// Each with its name, and what it tells.
+    pub const ALL: [(Self, &str, &str); 7] = [
+        (Self::Causes, "Causes", "What led to the violation, and what failed to happen"),
+        (Self::Turning, "Turning point", "Where failing and passing runs part"),
+        (Self::Suspects, "Suspects", "Which scenario is most likely at fault"),
+        (Self::Patterns, "Patterns", "The different ways into the group"),
+        (Self::Isolate, "Isolate", "The fewest scenarios that show the defect"),
+        (Self::Repairs, "Repairs", "Checked edits that remove it"),
+        (Self::Coverage, "Coverage", "What no run uses, and whether each requirement can fail"),
+    ];
 }

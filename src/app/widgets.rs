@@ -11,7 +11,7 @@ use egui::{
 use super::theme::{self, GAP, Palette, ROUND, ROW, Sign};
 use crate::engine::{EventId, Program};
 use crate::explore::Count;
-use crate::traces::Alphabet;
+use crate::traces::{Alphabet, TraceSet};
 
 /// An event as the window writes it.
 pub(super) fn event_text(program: &Program, event: EventId) -> String {
@@ -342,4 +342,10 @@ pub(super) fn options_menu(ui: &mut Ui, icon: &str, label: &str, content: impl F
 /// The part of an instance's name that tells it from the others of its scenario.
 pub(super) fn roles_of<'a>(instance: &'a str, scenario: &str) -> &'a str {
     instance[scenario.len()..].trim_matches(['(', ')'])
+}
+
+/// What has to be said beside the count of a set.
+pub(super) fn exactness(set: &TraceSet) -> String {
+    let caveats: String = set.caveats.iter().map(|caveat| format!(", {caveat}")).collect();
+    pretty(&format!("{}{caveats}", set.exactness()))
 }

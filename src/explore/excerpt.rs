@@ -17,6 +17,8 @@ const MOST_LINKS: usize = 900;
 const NEIGHBOURS: usize = 30;
 /// The edges of one state that are drawn before the user asks for more.
 const FAN: usize = 40;
+/// A state with more ways to end the run has one vertex for each kind of ending.
+const MOST_SEPARATE_ENDINGS: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Scope {
@@ -159,15 +161,17 @@ impl Builder<'_> {
             hops.keys().map(|&id| (id, graph.add_node(Vertex::State { id, hidden: 0 }))).collect();
         for (&source, hops) in &hops {
             let (is_open, mut hidden) = (open.contains(&source), 0);
-            for (at, &(event, more, target)) in hops.iter().enumerate() {
+            let merges_endings = hops.iter().filter(|hop| hop.2.state().is_none()).count() > MOST_SEPARATE_ENDINGS;
+            let mut merged = BTreeMap::new();
+            for &(event, more, target) in hops {
                 let is_on_trail = |target| seeds.windows(2).any(|pair| pair == [source, target]);
                 let vertex = match target {
                     Target::State(target) if is_open || is_on_trail(target) => places.get(&target).copied(),
-                    Target::Ending(ending) if is_open && at < MOST_VERTICES => Some(graph.add_node(Vertex::Ending {
-                        kind: self.exploration.graph.ending(ending).kind,
-                        source,
-                        event,
-                    })),
+                    Target::Ending(ending) if is_open => {
+                        let kind = self.exploration.graph.ending(ending).kind;
+                        let mut add = || graph.add_node(Vertex::Ending { kind, source, event });
+                        Some(if merges_endings { *merged.entry(kind).or_insert_with(add) } else { add() })
+                    }
                     _ => None,
                 };
                 match vertex {
@@ -236,7 +240,6 @@ impl Builder<'_> {
 /// Parallel edges become one link.
 fn link(graph: &mut DiGraph<Vertex, Link>, source: NodeIndex, target: NodeIndex, event: EventId, more: usize) {
     match graph.find_edge(source, target) {
-        Some(edge) if graph[edge].events.contains(&event) => {}
         Some(edge) => graph[edge].events.push(event),
         None => drop(graph.add_edge(source, target, Link { events: vec![event], more })),
     }

@@ -1,6 +1,7 @@
 //! What the window, the command line and the library all call, so that they give the same answers to the same
 //! questions. It knows nothing of egui or the terminal.
 
+mod jobs;
 mod recipe;
 mod verdicts;
 mod walk;
@@ -8,7 +9,7 @@ mod walk;
 use std::path::Path;
 use std::sync::Arc;
 
-#[allow(unused_imports)]
+pub(crate) use jobs::{Control, Job, Jobs, Same, Task, Workers};
 pub(crate) use recipe::{Origin, Prepared, Recipe, Sources};
 pub(crate) use verdicts::Verdicts;
 pub(crate) use walk::Walk;

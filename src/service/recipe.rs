@@ -54,6 +54,18 @@ pub(crate) struct Sources {
     pub sets: Vec<Arc<TraceSet>>,
 }
 
+/// Its parts are too large to compare, so each is equal only to itself.
+impl PartialEq for Sources {
+    fn eq(&self, other: &Self) -> bool {
+        let identity = |it: &Self| {
+            let log = it.log.as_ref().map(|(log, options)| (Arc::as_ptr(log), *options));
+            let sets: Vec<_> = it.sets.iter().map(Arc::as_ptr).collect();
+            (it.program.as_ref().map(Arc::as_ptr), it.exploration.as_ref().map(Arc::as_ptr), log, sets)
+        };
+        identity(self) == identity(other)
+    }
+}
+
 /// A set with the figures on the way to it, for showing each filter's effect.
 pub(crate) struct Prepared {
     pub unfiltered: Count,

@@ -4,12 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::breakpoints::Stops;
 use super::timeline::Timeline;
-use crate::app::message::Message;
-use crate::app::worker::{Same, Workers};
-use crate::budget::Budget;
 use crate::engine::{EventId, Program};
-use crate::explore::Exploration;
-use crate::explore::play::{Adversary, Horizon, Player, Strategy, SystemPlayer};
+use crate::explore::play::{Adversary, Horizon, Player, Run, Strategy, SystemPlayer};
+use crate::explore::{Exploration, Limits};
+use crate::service::{Same, Task, Workers};
 use crate::spec::Side;
 
 /// One command plays no more events than this, so that an endless run cannot fill the memory.
@@ -56,14 +54,21 @@ impl Goal {
     }
 }
 
-type Cast = (Option<Strategy>, Opponent, u64, Option<Same<Exploration>>, Option<Same<Adversary>>);
+pub(in crate::app) struct Played {
+    pub run: Run,
+    /// The breakpoint that stopped it.
+    pub hit: Option<String>,
+    /// Whether the system had to choose where no event was safe.
+    pub was_hopeless: bool,
+}
+
+type PlayerChoice = (Option<Strategy>, Opponent, u64, Option<Same<Exploration>>, Option<Same<Adversary>>);
 
 #[derive(Default)]
 pub(in crate::app) struct Driver {
     /// Kept from one command to the next, so that a seed gives one stream of choices.
-    player: Option<(Cast, Arc<Mutex<Player>>)>,
-    /// The number of the play that a worker is busy with.
-    pub busy: Option<(u64, Budget)>,
+    player: Option<(PlayerChoice, Arc<Mutex<Player>>)>,
+    pub busy: Option<Task<Played>>,
     /// Steps asked for while the worker was busy.
     pub queued: usize,
     /// While playing, the time at which the next event is due.
@@ -72,8 +77,7 @@ pub(in crate::app) struct Driver {
 
 impl Driver {
     pub fn stop(&mut self) {
-        self.busy.take().inspect(|(_, budget)| budget.cancel());
-        (self.queued, self.playing) = (0, None);
+        (self.busy, self.queued, self.playing) = (None, 0, None);
     }
 
     /// Goes along the recorded run. Gives the goal that remains at its end, or the breakpoint that stopped it.
@@ -97,7 +101,7 @@ impl Driver {
         Ok(Some(if let Goal::Steps(steps) = goal { Goal::Steps(steps - played) } else { goal }))
     }
 
-    pub fn cast(
+    pub fn choose_player(
         &mut self,
         program: &Arc<Program>,
         driving: Driving,
@@ -105,9 +109,9 @@ impl Driver {
         adversary: Option<&Arc<Adversary>>,
     ) {
         let exploration = exploration.filter(|_| driving.system == Some(Strategy::Smart(Horizon::All)));
-        let cast =
+        let choice =
             (driving.system, driving.environment, driving.seed, exploration.map(Same::of), adversary.map(Same::of));
-        if self.player.as_ref().is_none_or(|(present, _)| *present != cast) {
+        if self.player.as_ref().is_none_or(|(present, _)| *present != choice) {
             let system = SystemPlayer::new(program, driving.system.unwrap_or(Strategy::First), exploration.cloned());
             let mut player = Player::new(program.clone(), system, driving.seed);
             player.adversary = adversary.cloned();
@@ -116,7 +120,7 @@ impl Driver {
             } else {
                 (driving.environment == Opponent::User).then_some(Side::Environment)
             };
-            self.player = Some((cast, Arc::new(Mutex::new(player))));
+            self.player = Some((choice, Arc::new(Mutex::new(player))));
         }
     }
 
@@ -124,33 +128,24 @@ impl Driver {
     pub fn play(
         &mut self,
         workers: &Workers,
-        ticket: u64,
+        limits: &Limits,
         program: Arc<Program>,
         timeline: &Timeline,
         stops: Arc<Stops>,
         goal: Goal,
     ) {
         let (Some((_, player)), Some(start)) = (&self.player, timeline.state().cloned()) else { return };
-        let (player, budget) = (player.clone(), Budget::default());
-        self.busy = Some((ticket, budget.clone()));
-        workers.spawn(move |workers| {
+        let player = player.clone();
+        self.busy = Some(workers.start(limits, move || {
             let mut player = player.lock().unwrap_or_else(PoisonError::into_inner);
             let (mut before, mut hit) = (start.clone(), None);
             let hopeless = player.hopeless;
-            let run = budget.enter(|| {
-                player.play(start, |state, played, enabled| {
-                    hit = played.last().and_then(|&event| stops.hit(&before, event, state));
-                    before.clone_from(state);
-                    hit.is_none() && !goal.is_reached(&program, played.len(), enabled.iter().copied())
-                })
+            let run = player.play(start, |state, played, enabled| {
+                hit = played.last().and_then(|&event| stops.hit(&before, event, state));
+                before.clone_from(state);
+                hit.is_none() && !goal.is_reached(&program, played.len(), enabled.iter().copied())
             });
-            let was_hopeless = player.hopeless > hopeless;
-            workers.send(Message::Played { ticket, run, hit });
-            if was_hopeless {
-                workers.send(Message::Notice(
-                    "No event was safe, so the system took one that holds out longest.".to_owned(),
-                ));
-            }
-        });
+            Ok(Played { run, hit, was_hopeless: player.hopeless > hopeless })
+        }));
     }
 }

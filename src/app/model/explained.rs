@@ -2,19 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::app::worker::{Job, Same};
 use crate::explain::{Defect, Passage, Slice, Suspects};
-use crate::explore::{Exploration, GroupKey};
-use crate::traces::{Selector, Trace};
-
-type Selection = (Same<Exploration>, Vec<Selector>);
-type Accounted = (Slice, Vec<Passage>);
+use crate::service::Job;
+use crate::traces::Trace;
 
 #[derive(Default)]
 pub(in crate::app) struct Explained {
-    pub defect: Job<Selection, Option<Arc<Defect>>>,
-    pub suspects: Job<Same<Defect>, Arc<Suspects>>,
-    pub account: Job<(Arc<Trace>, Vec<GroupKey>), Accounted>,
+    pub defect: Job<Option<Arc<Defect>>>,
+    pub suspects: Job<Suspects>,
+    pub account: Job<(Slice, Vec<Passage>)>,
     /// The timeline's revision, and its current branch if that fails.
     pub own_run: Option<(u64, Option<Arc<Trace>>)>,
     /// That branch, or else a shortest run into the selected groups.
@@ -23,7 +19,7 @@ pub(in crate::app) struct Explained {
 
 impl Explained {
     pub fn defect(&self) -> Option<&Arc<Defect>> {
-        self.defect.current()?.as_ref()
+        self.defect.answer()?.as_ref()
     }
 
     pub fn is_of_own_run(&self) -> bool {
@@ -32,6 +28,6 @@ impl Explained {
 
     /// Whether a step of the current branch, counted from 1, has no bearing on its violation.
     pub fn is_beside_the_point(&self, step: usize) -> bool {
-        self.is_of_own_run() && self.account.current().is_some_and(|(slice, _)| !slice.steps.contains(&step))
+        self.is_of_own_run() && self.account.answer().is_some_and(|(slice, _)| !slice.steps.contains(&step))
     }
 }

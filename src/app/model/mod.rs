@@ -4,8 +4,8 @@ mod breakpoints;
 mod document;
 mod driving;
 mod explained;
-mod logbook;
 mod moment;
+mod open_log;
 mod path_request;
 mod rebuilding;
 mod saving;
@@ -15,32 +15,44 @@ mod timeline;
 
 pub(super) use breakpoints::{Breakpoint, BreakpointKind, Stops};
 pub(super) use document::{Document, file_name};
-pub(super) use driving::{Driver, Driving, Goal, LONGEST_PLAY, Opponent};
+pub(super) use driving::{Driver, Driving, Goal, LONGEST_PLAY, Opponent, Played};
 pub(super) use explained::Explained;
-pub(super) use logbook::{Logbook, Verdicts};
 pub(super) use moment::{Moment, Stamp};
+pub(super) use open_log::OpenLog;
 pub(super) use path_request::{PathRequest, Purpose};
-pub(super) use rebuilding::Rebuilder;
-pub(super) use session::{Baseline, Lookout, Session, Setup, Tweaks};
-pub(super) use study::{Material, NamedSet, Origin, Studied, Study};
+pub(super) use rebuilding::{Rebuilding, Rebuilt};
+pub(super) use session::{AdviceQuestion, GroupCounts, Session, Setup};
+pub(super) use study::{NamedSet, Studied, Study, TraceSource};
 pub(super) use timeline::{Branch, Timeline};
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
-use super::message::{Departure, Tab};
-use crate::engine::{EventId, InstanceId};
+use super::message::{Departure, Part, Tab};
+use crate::engine::{Config, EventId, InstanceId, Program};
 use crate::explore::Limits;
 use crate::formats::workspace::{Runs, Set, Workspace};
+use crate::service::{Job, Jobs, Task, Workers};
 use crate::spec::{Diagnostics, Span};
 use crate::traces::Selector;
 
+/// A view's quick answer is worth this much of a frame, since the view would otherwise flicker.
+const PATIENCE_OF_VIEWS: Duration = Duration::from_millis(2);
+
 pub(super) struct Model {
+    /// The work that `update` asks for, and the work that the panels on show ask for.
+    pub jobs: Jobs,
+    pub view_jobs: Jobs,
+    /// The files that are being written.
+    pub exports: Vec<(PathBuf, Task<()>)>,
     pub document: Document,
-    pub tweaks: Tweaks,
+    pub config: Config,
     pub limits: Limits,
-    /// Why the document, as tweaked, does not run. The session is then the last one that did.
+    /// The program that is to replace the session's.
+    pub compilation: Job<Arc<Program>>,
+    /// Why the document, as configured, does not run. The session is then the last one that did.
     pub broken: Option<Diagnostics>,
     pub session: Option<Session>,
     pub driving: Driving,
@@ -49,7 +61,7 @@ pub(super) struct Model {
     pub selection: Vec<Selector>,
     pub study: Study,
     pub sets: Vec<NamedSet>,
-    pub configurations: Vec<(String, Tweaks, Baseline)>,
+    pub configurations: Vec<(String, Config, GroupCounts)>,
     /// The tab in front at the left, in the middle and at the right.
     pub tabs: [Tab; 3],
     /// Whether the middle tabs take the stepper's room too.
@@ -60,7 +72,7 @@ pub(super) struct Model {
     pub path_request: Option<PathRequest>,
     pub notice: Option<String>,
     pub problem: Option<String>,
-    pub log: Option<Logbook>,
+    pub log: Option<OpenLog>,
     /// Whether the run and the source show the explanation's marks. Nothing, until Explain is first opened.
     pub shows_marks: Option<bool>,
     /// A repair that is running but not applied: its description, and its text.
@@ -68,7 +80,7 @@ pub(super) struct Model {
     /// The workspace's file, and what that holds.
     pub workspace: Option<(PathBuf, Workspace)>,
     pub pending: Pending,
-    pub desk: Desk,
+    pub history: History,
 }
 
 /// What a workspace holds that needs a running spec.
@@ -78,11 +90,12 @@ pub(super) struct Pending {
     /// Those that cannot be rebuilt stay here, and are saved again as they were.
     pub sets: Vec<(String, Set)>,
     pub is_due: bool,
+    pub rebuilding: Job<Rebuilt>,
 }
 
-/// What stays when another spec is opened.
+/// What earlier documents and windows have left.
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct History {
     pub recent: Vec<PathBuf>,
     /// Work that a window left behind when it crashed.
     pub recoverable: Option<PathBuf>,
@@ -94,6 +107,7 @@ pub(super) struct Pointed {
     pub event: Option<String>,
     pub scenario: Option<String>,
     pub instance: Option<String>,
+    pub part: Part,
     /// With the number of the request, so that asking again scrolls again.
     pub source: Option<(Span, u64)>,
 }
@@ -107,10 +121,14 @@ pub(super) enum Hover {
 }
 
 impl Model {
-    pub fn new(document: Document) -> Self {
+    pub fn new(document: Document, workers: &Workers) -> Self {
         Self {
+            jobs: Jobs::new(workers.clone(), Duration::ZERO),
+            view_jobs: Jobs::new(workers.clone(), PATIENCE_OF_VIEWS),
+            exports: Vec::new(),
+            compilation: Job::default(),
             document,
-            tweaks: Tweaks::default(),
+            config: Config::default(),
             limits: Limits { states: 20_000_000, memory: 3 << 30, ..Limits::default() },
             broken: None,
             session: None,
@@ -133,7 +151,7 @@ impl Model {
             trial: None,
             workspace: None,
             pending: Pending::default(),
-            desk: Desk::default(),
+            history: History::default(),
         }
     }
 
@@ -148,7 +166,7 @@ impl Model {
     }
 
     pub fn setup(&self) -> Setup {
-        Setup { name: self.document.name.clone(), text: self.document.running.clone(), tweaks: self.tweaks.clone() }
+        Setup { name: self.document.name.clone(), text: self.document.running.clone(), config: self.config.clone() }
     }
 
     /// The named sets that the study is made from.

@@ -1,72 +1,87 @@
 //! Works out again what a workspace stores only the recipe of: its named sets, and the groups of its configurations.
 
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Baseline, Logbook, Material, NamedSet, Setup, Study, Tweaks};
-use crate::app::worker::Same;
+use super::{GroupCounts, NamedSet, OpenLog, Setup, Study};
+use crate::budget;
+use crate::engine::Config;
+use crate::error::Error;
 use crate::explore::{Exploration, Limits};
 use crate::formats::workspace::Set;
 use crate::logs::Log;
-use crate::spec::Diagnostics;
+use crate::service::{self, Same, Sources};
 use crate::traces::TraceSet;
 
-pub(in crate::app) struct Rebuilder {
-    setup: Setup,
-    limits: Limits,
-    explored: Vec<(Tweaks, Arc<Exploration>)>,
-    logs: Vec<(std::path::PathBuf, Arc<Log>)>,
+#[derive(Clone, PartialEq)]
+pub(in crate::app) struct Rebuilding {
+    /// Its configuration plays no part, since each recipe has its own.
+    pub setup: Setup,
+    pub limits: Limits,
+    pub open_log: Option<(PathBuf, Same<Log>)>,
+    pub sets: Vec<(String, Set)>,
+    pub configurations: Vec<Config>,
 }
 
-impl Rebuilder {
-    pub fn new(setup: Setup, limits: Limits, log: Option<(std::path::PathBuf, Arc<Log>)>) -> Self {
-        Self { setup, limits, explored: Vec::new(), logs: Vec::from_iter(log) }
-    }
+pub(in crate::app) struct Rebuilt {
+    pub sets: Vec<(String, Result<NamedSet, Error>)>,
+    pub groups: HashMap<Config, GroupCounts>,
+}
 
-    pub fn named_set(&mut self, name: &str, recipe: &Set) -> Result<NamedSet, Diagnostics> {
-        let set = self.set(recipe)?;
-        Ok(NamedSet { name: name.to_owned(), count: set.count(), set, recipe: recipe.clone() })
-    }
-
-    pub fn baseline(&mut self, tweaks: &Tweaks) -> Baseline {
-        self.explore(tweaks).map(|it| Baseline::of(&it)).unwrap_or_default()
-    }
-
-    fn set(&mut self, recipe: &Set) -> Result<Arc<TraceSet>, Diagnostics> {
-        let (study, selection) = Study::loaded(&recipe.traces)?;
-        let exploration = self.explore(&Tweaks::loaded(&recipe.configuration)?)?;
-        let log = recipe
-            .log
-            .as_ref()
-            .map(Logbook::of_source)
-            .map(|it| Ok::<_, Diagnostics>((Same(self.log(&it.path)?), it.options)));
-        let material = Material {
-            program: Same::of(exploration.program()),
-            log: log.transpose()?,
-            named: recipe.operands.iter().map(|it| self.set(it).map(Same)).collect::<Result<_, _>>()?,
-            exploration: Some(Same(exploration)),
-            selection,
-        };
-        let studied = study.carry_out(&material)?;
-        studied.remaining.into_iter().flatten().try_for_each(|it| it.map(drop)).map_err(Diagnostics::plain)?;
-        Ok(studied.set)
-    }
-
-    fn log(&mut self, path: &std::path::Path) -> Result<Arc<Log>, Diagnostics> {
-        if let Some((_, log)) = self.logs.iter().find(|(known, _)| known == path) {
-            return Ok(log.clone());
+impl Rebuilding {
+    pub fn carry_out(self) -> Result<Rebuilt, Error> {
+        let logs = self.open_log.iter().map(|(path, log)| (path.clone(), log.0.clone())).collect();
+        let mut builder = Builder { setup: &self.setup, limits: &self.limits, explored: HashMap::new(), logs };
+        let mut rebuilt = Rebuilt { sets: Vec::new(), groups: HashMap::new() };
+        for (name, recipe) in &self.sets {
+            let named =
+                |set: Arc<TraceSet>| NamedSet { name: name.clone(), count: set.count(), set, recipe: recipe.clone() };
+            rebuilt.sets.push((name.clone(), builder.set(recipe).map(named)));
         }
-        let log = Logbook::read(path)?;
-        self.logs.push((path.to_owned(), log.clone()));
-        Ok(log)
+        for config in &self.configurations {
+            let groups = builder.explore(config).map(|it| GroupCounts::of(&it));
+            rebuilt.groups.insert(config.clone(), groups.unwrap_or_default());
+        }
+        budget::checkpoint();
+        Ok(rebuilt)
+    }
+}
+
+/// Searches each configuration and reads each log only once.
+struct Builder<'a> {
+    setup: &'a Setup,
+    limits: &'a Limits,
+    explored: HashMap<Config, Arc<Exploration>>,
+    logs: HashMap<PathBuf, Arc<Log>>,
+}
+
+impl Builder<'_> {
+    fn set(&mut self, saved: &Set) -> Result<Arc<TraceSet>, Error> {
+        let (study, selection) = Study::loaded(&saved.traces)?;
+        let exploration = self.explore(&Config::loaded(&saved.configuration)?)?;
+        let mut sources = Sources { program: Some(exploration.program().clone()), ..Sources::default() };
+        sources.exploration = Some(exploration);
+        if let Some(log) = saved.log.as_ref().map(OpenLog::of_source) {
+            sources.log = Some((self.log(&log.path)?, log.options));
+        }
+        sources.sets = saved.operands.iter().map(|it| self.set(it)).collect::<Result<_, _>>()?;
+        study.recipe(&selection).set(&sources).map(Arc::new)
     }
 
-    fn explore(&mut self, tweaks: &Tweaks) -> Result<Arc<Exploration>, Diagnostics> {
-        if let Some((_, exploration)) = self.explored.iter().find(|(known, _)| known == tweaks) {
-            return Ok(exploration.clone());
+    fn log(&mut self, path: &Path) -> Result<Arc<Log>, Error> {
+        if !self.logs.contains_key(path) {
+            self.logs.insert(path.to_owned(), service::read_log(path, None)?);
         }
-        let program = Setup { tweaks: tweaks.clone(), ..self.setup.clone() }.compile()?;
-        let exploration = Arc::new(Exploration::of(program, &self.limits));
-        self.explored.push((tweaks.clone(), exploration.clone()));
-        Ok(exploration)
+        Ok(self.logs[path].clone())
+    }
+
+    fn explore(&mut self, config: &Config) -> Result<Arc<Exploration>, Error> {
+        if !self.explored.contains_key(config) {
+            let program = Setup { config: config.clone(), ..self.setup.clone() }.compile()?;
+            budget::announce("Searching");
+            self.explored.insert(config.clone(), Arc::new(Exploration::of(program, self.limits)));
+        }
+        Ok(self.explored[config].clone())
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Breakpoint, BreakpointKind, Document, Logbook, Model, Origin, Study, Tweaks};
+use super::{Breakpoint, BreakpointKind, Document, Model, OpenLog, Study, TraceSource};
 use crate::engine::{Acceptance, Config, GroupName, Kind};
 use crate::formats::workspace::{self as file, SpecSource, Wanted, Workspace};
+use crate::service::Workers;
 use crate::spec::Diagnostics;
 use crate::traces::{Bound, FilterKind, Selector, SetOperation};
 
@@ -27,12 +28,12 @@ impl Model {
             unsaved: document
                 .is_unsaved()
                 .then(|| file::Edits { from: document.saved.to_string(), to: document.edited.to_string() }),
-            log: self.log.as_ref().map(Logbook::source),
-            configuration: self.tweaks.saved(),
+            log: self.log.as_ref().map(OpenLog::source),
+            configuration: self.config.saved(),
             named_configurations: self
                 .configurations
                 .iter()
-                .map(|(name, tweaks, _)| (name.clone(), tweaks.saved()))
+                .map(|(name, config, _)| (name.clone(), config.saved()))
                 .collect(),
             breakpoints: self.breakpoints.iter().map(Breakpoint::saved).collect(),
             watches: self.watches.clone(),
@@ -42,7 +43,7 @@ impl Model {
         }
     }
 
-    pub fn from_workspace(workspace: &Workspace) -> Loaded<Self> {
+    pub fn from_workspace(workspace: &Workspace, workers: &Workers) -> Loaded<Self> {
         let mut document = match &workspace.spec {
             // The workspace then holds the text itself, and opens even if the file has gone.
             SpecSource::File(path) if workspace.unsaved.is_some() => {
@@ -53,10 +54,10 @@ impl Model {
         };
         workspace.unsaved.iter().for_each(|edits| document.resume(&edits.from, &edits.to));
         let (study, selection) = Study::loaded(&workspace.traces)?;
-        let named = |(name, it): &(String, _)| Ok((name.clone(), Tweaks::loaded(it)?, Default::default()));
+        let named = |(name, it): &(String, _)| Ok((name.clone(), Config::loaded(it)?, Default::default()));
         Ok(Self {
-            log: workspace.log.as_ref().map(Logbook::of_source),
-            tweaks: Tweaks::loaded(&workspace.configuration)?,
+            log: workspace.log.as_ref().map(OpenLog::of_source),
+            config: Config::loaded(&workspace.configuration)?,
             configurations: workspace.named_configurations.iter().map(named).collect::<Loaded<_>>()?,
             breakpoints: workspace.breakpoints.iter().map(Breakpoint::loaded).collect(),
             watches: workspace.watches.clone(),
@@ -64,10 +65,11 @@ impl Model {
                 runs: Some(workspace.runs.clone()),
                 sets: workspace.named_sets.clone(),
                 is_due: true,
+                ..Default::default()
             },
             study,
             selection,
-            ..Self::new(document)
+            ..Self::new(document, workers)
         })
     }
 
@@ -98,16 +100,19 @@ impl Model {
     }
 }
 
-fn kind_named(name: &str) -> Loaded<Kind> {
-    Kind::ALL
-        .into_iter()
-        .find(|kind| kind.name() == name)
-        .ok_or_else(|| Diagnostics::plain(format!("there is no kind of violation `{name}`")))
+fn group_titled(title: &str) -> Loaded<GroupName> {
+    let (rest, event) = title.split_once(" at ").map_or((title, None), |(rest, event)| (rest, Some(event.to_owned())));
+    let (kind, scenario) = rest.split_once(" of ").map_or((rest, None), |(kind, name)| (kind, Some(name.to_owned())));
+    Ok(GroupName { kind: kind_named(kind)?, scenario, event })
 }
 
-impl Tweaks {
-    pub fn saved(&self) -> file::Configuration {
-        let Config { constants, enabled, disabled, accepted, .. } = self.config.clone();
+fn kind_named(name: &str) -> Loaded<Kind> {
+    Kind::named(name).ok_or_else(|| Diagnostics::plain(format!("there is no kind of violation `{name}`")))
+}
+
+impl Config {
+    pub(in crate::app) fn saved(&self) -> file::Configuration {
+        let Config { constants, enabled, disabled, accepted, .. } = self.clone();
         let (enabled, disabled) = (Vec::from_iter(enabled), Vec::from_iter(disabled));
         let mut saved = file::Configuration {
             constants,
@@ -127,7 +132,7 @@ impl Tweaks {
         saved
     }
 
-    pub fn loaded(saved: &file::Configuration) -> Loaded<Self> {
+    pub(in crate::app) fn loaded(saved: &file::Configuration) -> Loaded<Self> {
         let file::Configuration { constants, enabled, disabled, temporary_scenarios, accepted_groups, accepted_states } =
             saved.clone();
         let groups = accepted_groups.into_iter().map(|(kind, scenario, event)| {
@@ -136,10 +141,7 @@ impl Tweaks {
         let accepted =
             groups.chain(accepted_states.into_iter().map(|path| Ok(Acceptance::State(path)))).collect::<Loaded<_>>()?;
         let (enabled, disabled) = (enabled.into_iter().collect(), disabled.into_iter().collect());
-        Ok(Self {
-            config: Config { constants, enabled, disabled, accepted, ..Config::default() },
-            scenarios: temporary_scenarios,
-        })
+        Ok(Self { constants, enabled, disabled, accepted, scenarios: temporary_scenarios, is_lenient: false })
     }
 }
 
@@ -177,23 +179,23 @@ impl Study {
         };
         file::Traces {
             groups: selection.iter().map(group).collect(),
-            origin: match self.origin.clone() {
-                Origin::Failing => file::Origin::Failing,
-                Origin::Passing => file::Origin::Passing,
-                Origin::Between { from, to } => file::Origin::Between { from, to },
-                Origin::Random { runs, steps, seed } => file::Origin::Random { runs, steps, seed },
-                Origin::Log => file::Origin::Log,
-                Origin::LogReplayed => file::Origin::LogReplayed,
-                Origin::LogGroup(title) => file::Origin::LogGroup(title),
-                Origin::Named(name) => file::Origin::Named(name),
-                Origin::Combined(a, SetOperation::Union, b) => file::Origin::Union(a, b),
-                Origin::Combined(a, SetOperation::Intersection, b) => file::Origin::Intersection(a, b),
-                Origin::Combined(a, SetOperation::Difference, b) => file::Origin::Difference(a, b),
+            origin: match self.source.clone() {
+                TraceSource::Failing => file::Origin::Failing,
+                TraceSource::Passing => file::Origin::Passing,
+                TraceSource::Between { from, to } => file::Origin::Between { from, to },
+                TraceSource::Random { runs, steps, seed } => file::Origin::Random { runs, steps, seed },
+                TraceSource::Log => file::Origin::Log,
+                TraceSource::LogReplayed => file::Origin::LogReplayed,
+                TraceSource::LogGroup(name) => file::Origin::LogGroup(name.to_string()),
+                TraceSource::Named(name) => file::Origin::Named(name),
+                TraceSource::Combined(a, SetOperation::Union, b) => file::Origin::Union(a, b),
+                TraceSource::Combined(a, SetOperation::Intersection, b) => file::Origin::Intersection(a, b),
+                TraceSource::Combined(a, SetOperation::Difference, b) => file::Origin::Difference(a, b),
             },
             filters: self
-                .chips
+                .filters
                 .iter()
-                .map(|(chip, is_on)| (chip.kind.info().flag.to_owned(), chip.text.clone(), *is_on))
+                .map(|(filter, is_on)| (filter.kind.info().flag.to_owned(), filter.text.clone(), *is_on))
                 .collect(),
             bound: match self.bound {
                 Bound::Length(length) => length.map_or(file::Bound::UsualLength, file::Bound::Length),
@@ -216,20 +218,20 @@ impl Study {
             })
         };
         let study = Self {
-            origin: match saved.origin.clone() {
-                file::Origin::Failing => Origin::Failing,
-                file::Origin::Passing => Origin::Passing,
-                file::Origin::Between { from, to } => Origin::Between { from, to },
-                file::Origin::Random { runs, steps, seed } => Origin::Random { runs, steps, seed },
-                file::Origin::Log => Origin::Log,
-                file::Origin::LogReplayed => Origin::LogReplayed,
-                file::Origin::LogGroup(title) => Origin::LogGroup(title),
-                file::Origin::Named(name) => Origin::Named(name),
-                file::Origin::Union(a, b) => Origin::Combined(a, SetOperation::Union, b),
-                file::Origin::Intersection(a, b) => Origin::Combined(a, SetOperation::Intersection, b),
-                file::Origin::Difference(a, b) => Origin::Combined(a, SetOperation::Difference, b),
+            source: match saved.origin.clone() {
+                file::Origin::Failing => TraceSource::Failing,
+                file::Origin::Passing => TraceSource::Passing,
+                file::Origin::Between { from, to } => TraceSource::Between { from, to },
+                file::Origin::Random { runs, steps, seed } => TraceSource::Random { runs, steps, seed },
+                file::Origin::Log => TraceSource::Log,
+                file::Origin::LogReplayed => TraceSource::LogReplayed,
+                file::Origin::LogGroup(title) => TraceSource::LogGroup(group_titled(&title)?),
+                file::Origin::Named(name) => TraceSource::Named(name),
+                file::Origin::Union(a, b) => TraceSource::Combined(a, SetOperation::Union, b),
+                file::Origin::Intersection(a, b) => TraceSource::Combined(a, SetOperation::Intersection, b),
+                file::Origin::Difference(a, b) => TraceSource::Combined(a, SetOperation::Difference, b),
             },
-            chips: saved
+            filters: saved
                 .filters
                 .iter()
                 .map(|(flag, text, is_on)| Ok((FilterKind::of_flag(flag)?.with(text), *is_on)))

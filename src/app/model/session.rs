@@ -2,62 +2,69 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
+use super::Hover;
 use super::breakpoints::{Breakpoint, Stops};
 use super::driving::Driver;
 use super::explained::Explained;
 use super::moment::Moment;
-use super::study::{Material, Studied, Study};
+use super::study::Studied;
 use super::timeline::Timeline;
-use crate::app::worker::{Job, Same};
-use crate::engine::{Config, Program, State};
-use crate::explore::play::{Adversary, Assessment, Horizon};
-use crate::explore::{Count, Exploration, GroupKey, Limits};
+use crate::budget;
+use crate::engine::{Config, GroupName, Program, State};
+use crate::error::Error;
+use crate::explore::play::{Adversary, Advisor, Assessment, Horizon, Line};
+use crate::explore::{Count, Exploration};
 use crate::formats::workspace::Runs;
-use crate::spec::{Diagnostics, Spec};
-
-/// The changes to a spec that hold for the moment, and never touch its file.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(in crate::app) struct Tweaks {
-    pub config: Config,
-    /// The text of each temporary scenario.
-    pub scenarios: Vec<String>,
-}
+use crate::service::{self, Job, Same};
+use crate::spec::Spec;
 
 /// All that a program is made from.
 #[derive(Clone, PartialEq)]
 pub(in crate::app) struct Setup {
     pub name: String,
     pub text: Arc<str>,
-    pub tweaks: Tweaks,
+    pub config: Config,
 }
 
 impl Setup {
-    pub fn compile(&self) -> Result<Arc<Program>, Diagnostics> {
-        let spec = Spec::parse_with(&self.name, &self.text, &self.tweaks.scenarios)?;
-        Program::compile(Arc::new(spec), &Config { is_lenient: true, ..self.tweaks.config.clone() }).map(Arc::new)
+    pub fn compile(self) -> Result<Arc<Program>, Error> {
+        budget::announce(format!("Preparing {}", self.name));
+        let spec = Spec::parse_with(&self.name, &self.text, &self.config.scenarios)?;
+        Ok(service::compile(Arc::new(spec), &Config { is_lenient: true, ..self.config })?)
     }
 }
 
-/// The groups of one exploration, by title, to compare another with.
+/// The number of traces in each group of one exploration, to compare another with.
 #[derive(Clone, Debug, Default)]
-pub(in crate::app) struct Baseline {
-    pub groups: Vec<(String, Count)>,
+pub(in crate::app) struct GroupCounts {
+    pub groups: IndexMap<GroupName, Count>,
     pub is_complete: bool,
 }
 
-impl Baseline {
+impl GroupCounts {
     pub fn of(exploration: &Exploration) -> Self {
         let groups =
-            exploration.groups.iter().map(|group| (group.key.title(exploration.program()), group.traces.clone()));
+            exploration.groups.iter().map(|group| (group.key.name(exploration.program()), group.traces.clone()));
         Self { groups: groups.collect(), is_complete: exploration.graph.cut.is_none() }
-    }
-
-    pub fn count(&self, title: &str) -> Option<&Count> {
-        self.groups.iter().find(|(other, _)| other == title).map(|(_, count)| count)
     }
 }
 
-pub(in crate::app) type Lookout = (State, Horizon, Option<Same<Exploration>>);
+/// What smart play-out makes of a state.
+#[derive(Clone, PartialEq)]
+pub(in crate::app) struct AdviceQuestion {
+    program: Same<Program>,
+    pub state: State,
+    horizon: Horizon,
+    exploration: Option<Same<Exploration>>,
+}
+
+impl AdviceQuestion {
+    pub fn advisor(&self) -> Advisor {
+        Advisor::new(self.program.0.clone(), self.horizon, self.exploration.clone().map(|it| it.0))
+    }
+}
 
 pub(in crate::app) struct Session {
     pub setup: Setup,
@@ -67,11 +74,14 @@ pub(in crate::app) struct Session {
     pub stops: Arc<Stops>,
     pub driver: Driver,
     /// The groups before the last change.
-    pub before: Option<Baseline>,
-    pub search: Job<Limits, Arc<Exploration>>,
-    pub advice: Job<Lookout, Vec<Assessment>>,
-    pub adversary: Job<(Same<Exploration>, GroupKey), Option<Arc<Adversary>>>,
-    pub studied: Job<(Material, Study), Result<Studied, Diagnostics>>,
+    pub before: Option<GroupCounts>,
+    pub search: Job<Arc<Exploration>>,
+    pub advice: Job<Vec<Assessment>>,
+    /// The line of play that the user has asked to see.
+    pub line: Job<Line>,
+    pub adversary: Job<Option<Arc<Adversary>>>,
+    pub studied: Job<Studied>,
+    pub hover: Option<Hover>,
     pub explained: Explained,
 }
 
@@ -95,10 +105,12 @@ impl Session {
             stops: Arc::new(Stops::new(&program, breakpoints)),
             driver: Driver::default(),
             before: earlier.and_then(|it| {
-                it.exploration().map(|exploration| Baseline::of(exploration)).or_else(|| it.before.clone())
+                it.exploration().map(|exploration| GroupCounts::of(exploration)).or_else(|| it.before.clone())
             }),
             search: Job::default(),
             advice: Job::default(),
+            line: Job::default(),
+            hover: None,
             adversary: Job::default(),
             studied: Job::default(),
             explained: Explained::default(),
@@ -108,24 +120,15 @@ impl Session {
     }
 
     pub fn exploration(&self) -> Option<&Arc<Exploration>> {
-        self.search.current()
+        self.search.answer()
     }
 
-    pub fn lookout(&self, horizon: Horizon) -> Option<Lookout> {
-        Some((
-            self.timeline.state()?.clone(),
+    pub fn advice_question(&self, horizon: Horizon) -> Option<AdviceQuestion> {
+        Some(AdviceQuestion {
+            program: Same::of(&self.program),
+            state: self.timeline.state()?.clone(),
             horizon,
-            self.exploration().filter(|_| horizon == Horizon::All).map(Same::of),
-        ))
-    }
-
-    pub fn studied_set(&self) -> Option<&Studied> {
-        self.studied.current()?.as_ref().ok()
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.driver.stop();
+            exploration: self.exploration().filter(|_| horizon == Horizon::All).map(Same::of),
+        })
     }
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use egui::{Color32, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::commands::Command;
 use crate::app::message::{Message, Settlement};
-use crate::app::model::{PathRequest, Purpose, Tweaks};
+use crate::app::model::{PathRequest, Purpose};
 use crate::app::widgets;
+use crate::engine::Config;
 
 #[derive(Default)]
 pub(super) struct Banners {
@@ -20,17 +21,17 @@ pub(super) struct Banners {
 }
 
 impl Banners {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
-        messages(ui, shell);
-        match &shell.model.path_request {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
+        messages(ui, cx);
+        match &cx.model.path_request {
             Some(request) => {
-                widgets::banner(ui, shell.palette.accent, |ui| _ = ui.horizontal(|ui| self.path(ui, shell, request)))
+                widgets::banner(ui, cx.palette.accent, |ui| _ = ui.horizontal(|ui| self.path(ui, cx, request)))
             }
             None => *self = Self::default(),
         }
     }
 
-    fn path(&mut self, ui: &mut Ui, shell: Shell<'_>, request: &PathRequest) {
+    fn path(&mut self, ui: &mut Ui, cx: PanelContext<'_>, request: &PathRequest) {
         if widgets::has_changed(&mut self.request, request.number) {
             self.warned = None;
             self.typed =
@@ -54,28 +55,28 @@ impl Banners {
                 self.warned = Some(path.clone());
             } else if !path.as_os_str().is_empty() {
                 self.warned = None;
-                shell.send(Message::PathChosen { request: request.number, path: Some(path.clone()) });
+                cx.send(Message::PathChosen { request: request.number, path: Some(path.clone()) });
             }
         }
         if ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-            shell.send(Message::DropPathRequest);
+            cx.send(Message::DropPathRequest);
         }
         if self.warned == Some(path) {
-            ui.colored_label(shell.palette.blocked, "That file exists. Enter again replaces it.");
+            ui.colored_label(cx.palette.blocked, "That file exists. Enter again replaces it.");
         } else if request.awaits_dialog {
             ui.weak("Choose in the dialog, or type here.");
         }
     }
 }
 
-fn messages(ui: &mut Ui, shell: Shell<'_>) {
-    let (model, palette) = (shell.model, shell.palette);
+fn messages(ui: &mut Ui, cx: PanelContext<'_>) {
+    let (model, palette) = (cx.model, cx.palette);
     let mut strip = |colour: Color32, text: String, actions: Vec<(&str, Message)>| {
         widgets::banner(ui, colour, |ui| {
             ui.horizontal_wrapped(|ui| {
                 ui.colored_label(colour, text);
                 for (name, message) in actions {
-                    shell.on_click(&ui.button(name), || message);
+                    cx.on_click(&ui.button(name), || message);
                 }
             });
         });
@@ -96,7 +97,7 @@ fn messages(ui: &mut Ui, shell: Shell<'_>) {
             choices.map(|(name, it)| (name, Message::Settle(it))).into(),
         );
     }
-    if model.desk.recoverable.is_some() {
+    if model.history.recoverable.is_some() {
         let choices = vec![("Recover it", Message::Recover(true)), ("Throw it away", Message::Recover(false))];
         strip(palette.blocked, "An earlier window left unsaved work.".to_owned(), choices);
     }
@@ -125,7 +126,7 @@ fn messages(ui: &mut Ui, shell: Shell<'_>) {
         let line = place.map(|span| format!("line {}: ", problems.source.line(span))).unwrap_or_default();
         let mut actions: Vec<_> = place.map(|span| ("Show the place", Message::ShowSource(span))).into_iter().collect();
         actions.extend(
-            (model.tweaks != Tweaks::default()).then_some(("Reset the spec", Message::Command(Command::ResetSpec))),
+            (model.config != Config::default()).then_some(("Reset the spec", Message::Command(Command::ResetSpec))),
         );
         strip(
             palette.violated,

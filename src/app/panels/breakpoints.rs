@@ -2,11 +2,11 @@
 
 use egui::{Align, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::Message;
 use crate::app::model::{Breakpoint, BreakpointKind, Session};
 use crate::app::theme::{self, icon};
-use crate::app::widgets;
+use crate::app::{containers, widgets};
 
 pub(super) struct Breakpoints {
     kind: BreakpointKind,
@@ -20,8 +20,8 @@ impl Default for Breakpoints {
 }
 
 impl Breakpoints {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-        let mut breakpoints = shell.model.breakpoints.clone();
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+        let mut breakpoints = cx.model.breakpoints.clone();
         let kinds = [
             (BreakpointKind::Event, "Event"),
             (BreakpointKind::Activation, "Start of"),
@@ -44,15 +44,15 @@ impl Breakpoints {
                 });
             }
         });
-        super::scrolled(ui, "breakpoints", |ui| {
-            for (at, breakpoint) in shell.model.breakpoints.iter().enumerate() {
+        containers::scrolled(ui, "breakpoints", |ui| {
+            for (at, breakpoint) in cx.model.breakpoints.iter().enumerate() {
                 let text = breakpoint.to_string();
                 let (response, mut rect) = widgets::row(ui, &format!("Breakpoint {text}"), false, false);
                 breakpoints[at].is_on ^= widgets::row_checkbox(ui, &mut rect, &text, breakpoint.is_on, false).clicked();
                 let is_removed = widgets::row_button(ui, &mut rect, icon::X, &format!("Remove {text}")).clicked();
-                widgets::paint_text(ui, &mut rect, Align::Min, &text, theme::body(), shell.palette.text);
+                widgets::paint_text(ui, &mut rect, Align::Min, &text, theme::body(), cx.palette.text);
                 if let Some((scenario, statement)) = breakpoint.statement(&session.program.spec) {
-                    shell.on_click(&response, || {
+                    cx.on_click(&response, || {
                         Message::ShowSource(session.program.spec.scenarios[scenario].statements[statement].span)
                     });
                 }
@@ -67,6 +67,6 @@ impl Breakpoints {
                 widgets::hint(ui, "Type above and press Enter, or click beside a statement in the source.");
             }
         });
-        shell.offer(breakpoints, &shell.model.breakpoints, Message::SetBreakpoints);
+        cx.offer(breakpoints, &cx.model.breakpoints, Message::SetBreakpoints);
     }
 }

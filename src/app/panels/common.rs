@@ -2,53 +2,39 @@
 
 use egui::{Align, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
+use crate::app::containers;
 use crate::app::message::Message;
 use crate::app::model::Studied;
 use crate::app::theme;
 use crate::app::widgets::{self, label_text, paint_text};
-use crate::app::worker::{Job, Same};
-use crate::engine::EventId;
-use crate::spec::Diagnostics;
+use crate::budget;
+use crate::service::Same;
 use crate::text::{counted, grouped};
-use crate::traces::{Alphabet, Class, Common, FilterKind, TraceSet};
+use crate::traces::{Alphabet, Class, Common, FilterKind};
 
 const MOST_CLASSES: usize = 40;
 const MOST_EVENTS: usize = 200;
-
-type Classes = Result<(Vec<Class>, usize), Diagnostics>;
 
 #[derive(Default)]
 pub(super) struct CommonPanel {
     by_sequence: bool,
     typed: String,
     unordered: String,
-    common: Job<Same<TraceSet>, (Vec<Common>, Vec<EventId>)>,
-    classes: Job<(Same<TraceSet>, Option<String>), Classes>,
 }
 
 impl CommonPanel {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, studied: &Studied) {
-        self.common.ask(shell.workers, Same::of(&studied.set), |set| {
-            (set.0.common().unwrap_or_default(), set.0.inert_events())
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, studied: &Studied) {
+        let (set, alphabet) = (Same::of(&studied.set), &studied.set.alphabet);
+        let shared = cx.answer(ui, set.clone(), |set| {
+            budget::announce("Intersecting the traces");
+            Ok((set.common().unwrap_or_default(), set.inert_events()))
         });
-        self.classes.ask(
-            shell.workers,
-            (Same::of(&studied.set), self.by_sequence.then(|| self.unordered.clone())),
-            |(set, unordered)| {
-                let set = set.0;
-                Ok(unordered.map_or_else(
-                    || set.complements(MOST_CLASSES),
-                    |patterns| set.order_classes(&patterns, MOST_CLASSES),
-                )?)
-            },
-        );
-        let alphabet = &studied.set.alphabet;
-        let Some((common, inert)) = self.common.current() else { return widgets::hint(ui, "Intersecting…") };
-        super::scrolled(ui, "common", |ui| {
+        let Some((common, inert)) = shared.as_deref() else { return };
+        containers::scrolled(ui, "common", |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             widgets::heading(ui, &format!("{} in every trace", counted(common.len(), "event")));
-            (0..common.len().min(MOST_EVENTS)).for_each(|at| common_row(ui, shell, alphabet, common, at));
+            (0..common.len().min(MOST_EVENTS)).for_each(|at| common_row(ui, cx, alphabet, common, at));
             ui.add_space(theme::GAP);
             widgets::choice(
                 ui,
@@ -67,14 +53,17 @@ impl CommonPanel {
             {
                 self.unordered = self.typed.clone();
             }
-            match self.classes.current() {
-                None => widgets::hint(ui, "Sorting the traces…"),
-                Some(Err(problem)) => widgets::problem(ui, &problem.headline()),
-                Some(Ok((classes, total))) => {
-                    classes.iter().for_each(|it| class(ui, shell, alphabet, it));
-                    if *total > classes.len() {
-                        widgets::caption(ui, format!("The largest {} of {} classes", classes.len(), grouped(total)));
-                    }
+            let sorted = cx.answer(ui, (set, self.by_sequence.then(|| self.unordered.clone())), |(set, unordered)| {
+                budget::announce("Sorting the traces");
+                match unordered {
+                    None => set.complements(MOST_CLASSES),
+                    Some(patterns) => set.order_classes(&patterns, MOST_CLASSES),
+                }
+            });
+            if let Some((classes, total)) = sorted.as_deref() {
+                classes.iter().for_each(|it| class(ui, cx, alphabet, it));
+                if *total > classes.len() {
+                    widgets::caption(ui, format!("The largest {} of {} classes", classes.len(), grouped(total)));
                 }
             }
             if !inert.is_empty() {
@@ -82,17 +71,15 @@ impl CommonPanel {
                 let names: Vec<String> =
                     inert.iter().take(MOST_EVENTS).map(|&event| widgets::short_label_text(alphabet, event)).collect();
                 widgets::caption(ui, names.join(", "));
-                shell.on_click(&ui.button("Hide these events"), || {
-                    Message::Study(
-                        shell.model.study.with(FilterKind::Hide.with(alphabet.event_names(inert).join("; "))),
-                    )
+                cx.on_click(&ui.button("Hide these events"), || {
+                    Message::Study(cx.model.study.with(FilterKind::Hide.with(alphabet.event_names(inert).join("; "))))
                 });
             }
         });
     }
 }
 
-fn common_row(ui: &mut Ui, shell: Shell<'_>, alphabet: &Alphabet, common: &[Common], at: usize) {
+fn common_row(ui: &mut Ui, cx: PanelContext<'_>, alphabet: &Alphabet, common: &[Common], at: usize) {
     let Common { event, after } = &common[at];
     // Only the nearest predecessors are named; the others follow from them.
     let is_nearest = |earlier: &Common| {
@@ -110,29 +97,22 @@ fn common_row(ui: &mut Ui, shell: Shell<'_>, alphabet: &Alphabet, common: &[Comm
         ui,
         format!("Common {}: {text} {order}", at + 1).trim_end(),
         false,
-        shell.is_label_lit(alphabet, *event),
+        cx.is_label_lit(alphabet, *event),
     );
-    paint_text(ui, &mut rect, Align::Min, &(at + 1).to_string(), theme::small(), shell.palette.weak);
-    paint_text(ui, &mut rect, Align::Max, &order, theme::small(), shell.palette.weak);
-    paint_text(
-        ui,
-        &mut rect,
-        Align::Min,
-        &text,
-        theme::small(),
-        widgets::label_colour(shell.palette, alphabet, *event),
-    );
-    shell.link_label(&response, alphabet, *event);
+    paint_text(ui, &mut rect, Align::Min, &(at + 1).to_string(), theme::small(), cx.palette.weak);
+    paint_text(ui, &mut rect, Align::Max, &order, theme::small(), cx.palette.weak);
+    paint_text(ui, &mut rect, Align::Min, &text, theme::small(), widgets::label_colour(cx.palette, alphabet, *event));
+    cx.link_label(&response, alphabet, *event);
 }
 
-fn class(ui: &mut Ui, shell: Shell<'_>, alphabet: &Alphabet, class: &Class) {
+fn class(ui: &mut Ui, cx: PanelContext<'_>, alphabet: &Alphabet, class: &Class) {
     let names: Vec<String> =
         class.events.iter().take(MOST_EVENTS).map(|&event| widgets::short_label_text(alphabet, event)).collect();
     let (count, events) =
         (counted(&class.count, "trace"), if names.is_empty() { "nothing else".to_owned() } else { names.join(", ") });
     let (response, mut rect) = widgets::row(ui, &format!("Class of {count}: {events}"), false, false);
-    paint_text(ui, &mut rect, Align::Min, &count, theme::strong(), shell.palette.text);
-    paint_text(ui, &mut rect, Align::Max, "open one", theme::small(), shell.palette.accent);
-    class.example.iter().for_each(|trace| shell.on_click(&response, || Message::OpenTrace(trace.clone())));
+    paint_text(ui, &mut rect, Align::Min, &count, theme::strong(), cx.palette.text);
+    paint_text(ui, &mut rect, Align::Max, "open one", theme::small(), cx.palette.accent);
+    class.example.iter().for_each(|trace| cx.on_click(&response, || Message::OpenTrace(trace.clone())));
     ui.indent(&events, |ui| widgets::caption(ui, &events));
 }

@@ -2,11 +2,13 @@
 
 use egui::{Align, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
+use crate::app::containers;
 use crate::app::message::Message;
-use crate::app::model::{Baseline, Session, Tweaks};
+use crate::app::model::{GroupCounts, Session};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
+use crate::engine::Config;
 use crate::spec::Spec;
 
 #[derive(Default)]
@@ -18,48 +20,45 @@ pub(super) struct Experiments {
 }
 
 impl Experiments {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-        let mut tweaks = shell.model.tweaks.clone();
-        super::scrolled(ui, "experiments", |ui| {
-            self.configurations(ui, shell, &mut tweaks);
-            self.temporary_scenarios(ui, shell, &mut tweaks);
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+        let mut config = cx.model.config.clone();
+        containers::scrolled(ui, "experiments", |ui| {
+            self.configurations(ui, cx, &mut config);
+            self.temporary_scenarios(ui, cx, &mut config);
             widgets::heading(ui, "Accepted, so that runs go on");
-            tweaks
-                .config
-                .accepted
-                .retain(|acceptance| !removable(ui, shell, &widgets::pretty(&acceptance.to_string())));
-            if tweaks.config.accepted.is_empty() {
+            config.accepted.retain(|acceptance| !removable(ui, cx, &widgets::pretty(&acceptance.to_string())));
+            if config.accepted.is_empty() {
                 widgets::caption(ui, "Right-click a group of violations, or use the Run menu for a state.");
             }
         });
-        self.comparison(ui, shell, session);
-        shell.offer(tweaks, &shell.model.tweaks, Message::Tweak);
+        self.comparison(ui, cx, session);
+        cx.offer(config, &cx.model.config, Message::Configure);
     }
 
-    fn configurations(&mut self, ui: &mut Ui, shell: Shell<'_>, tweaks: &mut Tweaks) {
+    fn configurations(&mut self, ui: &mut Ui, cx: PanelContext<'_>, config: &mut Config) {
         if widgets::input(ui, "Configuration name", "Name this configuration", &mut self.name, f32::INFINITY)
             && !self.name.trim().is_empty()
         {
-            shell.send(Message::NameConfiguration(std::mem::take(&mut self.name)));
+            cx.send(Message::NameConfiguration(std::mem::take(&mut self.name)));
         }
-        for (name, saved, _) in &shell.model.configurations {
-            let (response, mut rect) = widgets::row(ui, &format!("Switch to {name}"), saved == tweaks, false);
-            shell.on_click(&widgets::row_button(ui, &mut rect, icon::X, &format!("Forget {name}")), || {
+        for (name, saved, _) in &cx.model.configurations {
+            let (response, mut rect) = widgets::row(ui, &format!("Switch to {name}"), saved == config, false);
+            cx.on_click(&widgets::row_button(ui, &mut rect, icon::X, &format!("Forget {name}")), || {
                 Message::ForgetConfiguration(name.clone())
             });
             if widgets::row_button(ui, &mut rect, icon::COLUMNS, &format!("Compare {name} with now")).clicked() {
                 self.compared = Some(name.clone());
             }
-            paint_text(ui, &mut rect, Align::Min, name, theme::body(), shell.palette.text);
+            paint_text(ui, &mut rect, Align::Min, name, theme::body(), cx.palette.text);
             if response.clicked() {
-                *tweaks = saved.clone();
+                *config = saved.clone();
             }
         }
     }
 
-    fn temporary_scenarios(&mut self, ui: &mut Ui, shell: Shell<'_>, tweaks: &mut Tweaks) {
+    fn temporary_scenarios(&mut self, ui: &mut Ui, cx: PanelContext<'_>, config: &mut Config) {
         widgets::heading(ui, "Temporary scenarios");
-        tweaks.scenarios.retain(|text| !removable(ui, shell, text));
+        config.scenarios.retain(|text| !removable(ui, cx, text));
         let editor = egui::TextEdit::multiline(&mut self.scenario)
             .font(theme::code())
             .desired_rows(2)
@@ -67,24 +66,23 @@ impl Experiments {
         let field = ui.add(editor.hint_text("Rule(name: \"Try\", block: \"…\")"));
         ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Temporary scenario"));
         if !self.scenario.trim().is_empty() && ui.button("Add the scenario").clicked() {
-            let scenarios = [&tweaks.scenarios[..], std::slice::from_ref(&self.scenario)].concat();
-            self.problem = Spec::parse_with("", &shell.model.document.running, &scenarios)
-                .err()
-                .map(|problems| problems.headline());
+            let scenarios = [&config.scenarios[..], std::slice::from_ref(&self.scenario)].concat();
+            self.problem =
+                Spec::parse_with("", &cx.model.document.running, &scenarios).err().map(|problems| problems.headline());
             if self.problem.is_none() {
-                (tweaks.scenarios, self.scenario) = (scenarios, String::new());
+                (config.scenarios, self.scenario) = (scenarios, String::new());
             }
         }
         self.problem.iter().for_each(|problem| widgets::problem(ui, problem));
     }
 
-    fn comparison(&mut self, ui: &Ui, shell: Shell<'_>, session: &Session) {
+    fn comparison(&mut self, ui: &Ui, cx: PanelContext<'_>, session: &Session) {
         let Some((name, _, before)) =
-            shell.model.configurations.iter().find(|(name, ..)| Some(name) == self.compared.as_ref())
+            cx.model.configurations.iter().find(|(name, ..)| Some(name) == self.compared.as_ref())
         else {
             return;
         };
-        let now = session.exploration().map(|exploration| Baseline::of(exploration)).unwrap_or_default();
+        let now = session.exploration().map(|exploration| GroupCounts::of(exploration)).unwrap_or_default();
         let mut is_open = true;
         egui::Window::new("Before and after")
             .open(&mut is_open)
@@ -98,15 +96,12 @@ impl Experiments {
                         .into_iter()
                         .for_each(|title| _ = ui.label(egui::RichText::new(title).font(theme::strong())));
                     ui.end_row();
-                    for (title, _) in
-                        before.groups.iter().chain(now.groups.iter().filter(|(title, _)| before.count(title).is_none()))
-                    {
-                        ui.label(widgets::pretty(title));
+                    let added = now.groups.keys().filter(|&group| !before.groups.contains_key(group));
+                    for group in before.groups.keys().chain(added) {
+                        ui.label(widgets::pretty(&group.to_string()));
                         for side in [before, &now] {
-                            ui.label(side.count(title).map_or(
-                                if side.is_complete { "none" } else { "not known" }.to_owned(),
-                                widgets::brief,
-                            ));
+                            let absent = if side.is_complete { "none" } else { "not known" };
+                            ui.label(side.groups.get(group).map_or(absent.to_owned(), widgets::brief));
                         }
                         ui.end_row();
                     }
@@ -117,11 +112,11 @@ impl Experiments {
 }
 
 /// A row with a cross. Says whether that was clicked.
-fn removable(ui: &mut Ui, shell: Shell<'_>, text: &str) -> bool {
+fn removable(ui: &mut Ui, cx: PanelContext<'_>, text: &str) -> bool {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     let (response, mut rect) = widgets::row(ui, &line, false, false);
     let is_removed = widgets::row_button(ui, &mut rect, icon::X, &format!("Remove {line}")).clicked();
-    paint_text(ui, &mut rect, Align::Min, &line, theme::small(), shell.palette.text);
+    paint_text(ui, &mut rect, Align::Min, &line, theme::small(), cx.palette.text);
     response.on_hover_text(text);
     is_removed
 }

@@ -1,103 +1,104 @@
-//! Which traces are studied: their origin, their chips with the count after each, and how exact the result is.
+//! Which traces are studied: their source, their filters with the count after each, and how exact the result is.
 
 use egui::{Align, DragValue, RichText, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::Message;
-use crate::app::model::{Origin, Session, Studied, Study};
+use crate::app::model::{Session, Studied, Study, TraceSource};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
+use crate::app::{focus, job_status};
 use crate::traces::{Alphabet, Bound, FilterKind};
 
 const MOST_SUGGESTIONS: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Filters {
-    /// The chip being typed.
+    /// The filter being typed.
     draft: Option<(FilterKind, String)>,
     between: [String; 2],
 }
 
 impl Filters {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-        let mut study = shell.model.study.clone();
-        let studied = session.studied.latest().and_then(|studied| studied.as_ref().ok());
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+        let mut study = cx.model.study.clone();
+        let studied = session.studied.answer();
         ui.horizontal(|ui| {
-            self.origin(ui, shell, &mut study);
+            self.source(ui, cx, &mut study);
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                 if widgets::icon_button(ui, &format!("{} Filter", icon::FUNNEL), "Add a filter").clicked() {
                     self.draft = self.draft.take().xor(Some((FilterKind::With, String::new())));
                     self.draft.iter().for_each(|_| widgets::focus_input(ui, "Filter text"));
                 }
-                if let Some(studied) = studied.filter(|_| !study.chips.is_empty()) {
+                if let Some(studied) = studied.filter(|_| !study.filters.is_empty()) {
                     widgets::caption(ui, widgets::brief(&studied.unfiltered));
                 }
             });
         });
-        self.origin_details(ui, &mut study);
+        self.source_details(ui, &mut study);
         egui::ScrollArea::vertical()
-            .id_salt("chips")
+            .id_salt("filters")
             .max_height(4.5 * theme::ROW)
             .min_scrolled_height(0.0)
-            .show(ui, super::followed(|ui| chips(ui, shell, session, &mut study)));
+            .show(ui, focus::followed(|ui| filter_rows(ui, cx, session, &mut study)));
         let alphabet = studied.map_or_else(|| Alphabet::Spec(session.program.clone()), |it| it.set.alphabet.clone());
         self.draft(ui, &alphabet, &mut study);
-        match session.studied.current() {
-            Some(Ok(studied)) => summary(ui, shell, studied, &mut study),
-            Some(Err(problem)) => widgets::problem(ui, &problem.headline()),
-            None if study.origin.is_log() && shell.model.log.as_ref().is_none_or(|it| it.log().is_none()) => {
-                _ = ui.horizontal(|ui| ui.weak("Waiting for the log…"))
-            }
-            None if session.exploration().is_none() && !study.origin.is_log() => {
-                _ = ui.horizontal(|ui| ui.weak("Waiting for the search…"))
-            }
-            None => _ = ui.horizontal(|ui| ui.weak("Counting…")),
+        let awaited = match study.source {
+            TraceSource::Named(_) | TraceSource::Combined(..) => "the workspace's sets",
+            _ if study.source.is_log() => "the log",
+            _ => "the search",
+        };
+        match job_status::show(ui, &session.studied) {
+            Some(studied) => summary(ui, cx, studied, &mut study),
+            None if session.studied.is_asked() => {}
+            None => _ = ui.horizontal(|ui| ui.weak(format!("Waiting for {awaited}…"))),
         }
-        shell.offer(study, &shell.model.study, Message::Study);
+        cx.offer(study, &cx.model.study, Message::Study);
     }
 
-    fn origin(&mut self, ui: &mut Ui, shell: Shell<'_>, study: &mut Study) {
-        let failing = match shell.model.selection.len() {
+    fn source(&mut self, ui: &mut Ui, cx: PanelContext<'_>, study: &mut Study) {
+        let failing = match cx.model.selection.len() {
             0 => "All failing runs".to_owned(),
             1 => "The selected group".to_owned(),
             count => format!("{count} selected groups"),
         };
-        let kept = |fresh: Origin| {
-            if std::mem::discriminant(&fresh) == std::mem::discriminant(&study.origin) {
-                study.origin.clone()
+        let kept = |fresh: TraceSource| {
+            if std::mem::discriminant(&fresh) == std::mem::discriminant(&study.source) {
+                study.source.clone()
             } else {
                 fresh
             }
         };
         let [from, to] = self.between.clone();
         let mut options = vec![
-            (Origin::Failing, failing.as_str()),
-            (Origin::Passing, "Runs that end normally"),
-            (kept(Origin::Between { from, to }), "Runs between states"),
-            (kept(Origin::Random { runs: 1000, steps: 200, seed: 0 }), "Random runs"),
+            (TraceSource::Failing, failing.as_str()),
+            (TraceSource::Passing, "Runs that end normally"),
+            (kept(TraceSource::Between { from, to }), "Runs between states"),
+            (kept(TraceSource::Random { runs: 1000, steps: 200, seed: 0 }), "Random runs"),
         ];
-        if shell.model.log.is_some() {
-            options.extend([(Origin::Log, "The log"), (Origin::LogReplayed, "The log, replayed in the spec")]);
+        if cx.model.log.is_some() {
+            options
+                .extend([(TraceSource::Log, "The log"), (TraceSource::LogReplayed, "The log, replayed in the spec")]);
             options.extend(
-                matches!(study.origin, Origin::LogGroup(_)).then(|| (study.origin.clone(), "A group in the log")),
+                matches!(study.source, TraceSource::LogGroup(_)).then(|| (study.source.clone(), "A group in the log")),
             );
         }
-        options.extend(shell.model.sets.iter().map(|set| (Origin::Named(set.name.clone()), set.name.as_str())));
-        options
-            .extend(matches!(study.origin, Origin::Combined(..)).then(|| (study.origin.clone(), "Two sets combined")));
-        widgets::choice(ui, "Which traces", &mut study.origin, &options);
-        if !shell.model.selection.is_empty() && widgets::icon_button(ui, icon::X, "Select no group").clicked() {
-            shell
-                .model
+        options.extend(cx.model.sets.iter().map(|set| (TraceSource::Named(set.name.clone()), set.name.as_str())));
+        options.extend(
+            matches!(study.source, TraceSource::Combined(..)).then(|| (study.source.clone(), "Two sets combined")),
+        );
+        widgets::choice(ui, "Which traces", &mut study.source, &options);
+        if !cx.model.selection.is_empty() && widgets::icon_button(ui, icon::X, "Select no group").clicked() {
+            cx.model
                 .selection
                 .iter()
-                .for_each(|selector| shell.send(Message::SelectGroup { selector: selector.clone(), adds: true }));
+                .for_each(|selector| cx.send(Message::SelectGroup { selector: selector.clone(), adds: true }));
         }
     }
 
-    fn origin_details(&mut self, ui: &mut Ui, study: &mut Study) {
-        match &mut study.origin {
-            Origin::Between { from, to } => {
+    fn source_details(&mut self, ui: &mut Ui, study: &mut Study) {
+        match &mut study.source {
+            TraceSource::Between { from, to } => {
                 let is_entered =
                     widgets::input(
                         ui,
@@ -110,7 +111,7 @@ impl Filters {
                     [*from, *to] = self.between.clone();
                 }
             }
-            Origin::Random { runs, steps, seed } => {
+            TraceSource::Random { runs, steps, seed } => {
                 _ = ui.horizontal(|ui| {
                     ui.add(DragValue::new(runs).range(1..=1_000_000).update_while_editing(false).suffix(" runs"));
                     ui.add(DragValue::new(steps).range(1..=100_000).update_while_editing(false).suffix(" steps"));
@@ -165,15 +166,16 @@ impl Filters {
     }
 }
 
-fn chips(ui: &mut Ui, shell: Shell<'_>, session: &Session, study: &mut Study) {
+fn filter_rows(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, study: &mut Study) {
     ui.spacing_mut().item_spacing.y = 2.0;
     let mut removed = None;
-    for (at, (chip, is_on)) in study.chips.iter_mut().enumerate() {
-        let remaining = session.studied_set().and_then(|studied| studied.remaining.get(at)?.as_ref());
-        let text = widgets::pretty(&chip.to_string());
+    let mut counts = session.studied.answer().into_iter().flat_map(|studied| &studied.remaining);
+    for (at, (filter, is_on)) in study.filters.iter_mut().enumerate() {
+        let remaining = if *is_on { counts.next() } else { None };
+        let text = widgets::pretty(&filter.to_string());
         let count = remaining.and_then(|it| it.as_ref().ok());
-        let (response, mut rect) =
-            widgets::row(ui, &format!("{text}: {}", count.map_or("off".to_owned(), ToString::to_string)), *is_on, true);
+        let state = count.map_or(if *is_on { "on" } else { "off" }.to_owned(), ToString::to_string);
+        let (response, mut rect) = widgets::row(ui, &format!("{text}: {state}"), *is_on, true);
         *is_on ^= widgets::row_checkbox(ui, &mut rect, &text, *is_on, false).clicked();
         removed =
             removed.or(widgets::row_button(ui, &mut rect, icon::X, &format!("Remove {text}")).clicked().then_some(at));
@@ -183,7 +185,7 @@ fn chips(ui: &mut Ui, shell: Shell<'_>, session: &Session, study: &mut Study) {
             Align::Max,
             &count.map(widgets::brief).unwrap_or_default(),
             theme::small(),
-            shell.palette.text,
+            cx.palette.text,
         );
         paint_text(
             ui,
@@ -191,17 +193,17 @@ fn chips(ui: &mut Ui, shell: Shell<'_>, session: &Session, study: &mut Study) {
             Align::Min,
             &text,
             theme::small(),
-            if *is_on { shell.palette.text } else { shell.palette.weak },
+            if *is_on { cx.palette.text } else { cx.palette.weak },
         );
         response.on_hover_text(text);
         if let Some(Err(problem)) = remaining {
-            widgets::problem(ui, &format!("Not applied: {problem}"));
+            widgets::problem(ui, &format!("Not applied: {}", problem.headline()));
         }
     }
-    removed.map(|at| study.chips.remove(at));
+    removed.map(|at| study.filters.remove(at));
 }
 
-fn summary(ui: &mut Ui, shell: Shell<'_>, studied: &Studied, study: &mut Study) {
+fn summary(ui: &mut Ui, cx: PanelContext<'_>, studied: &Studied, study: &mut Study) {
     let set = &studied.set;
     ui.horizontal_wrapped(|ui| {
         let [traces, violations] = [&studied.count, &studied.violations].map(widgets::brief);
@@ -215,9 +217,8 @@ fn summary(ui: &mut Ui, shell: Shell<'_>, studied: &Studied, study: &mut Study) 
             )
             .on_hover_text(studied.violations.to_string());
         }
-        let colour = if set.caveats.is_empty() { shell.palette.weak } else { shell.palette.blocked };
-        let caveats: String = set.caveats.iter().map(|caveat| format!(", {caveat}")).collect();
-        ui.label(RichText::new(format!("{}{caveats}", set.exactness())).small().color(colour));
+        let colour = if set.caveats.is_empty() { cx.palette.weak } else { cx.palette.blocked };
+        ui.label(RichText::new(widgets::exactness(set)).small().color(colour));
     });
     if !studied.was_infinite {
         return;

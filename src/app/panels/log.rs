@@ -2,13 +2,16 @@
 
 use egui::{Align, Color32, RichText, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::commands::Command;
 use crate::app::message::Message;
-use crate::app::model::{Logbook, Verdicts, file_name};
+use crate::app::model::{OpenLog, file_name};
 use crate::app::theme::{self, Palette, icon};
 use crate::app::widgets::{self, paint_text};
+use crate::app::{containers, focus, job_status};
+use crate::error::Error;
 use crate::logs::{Judgement, Log, Verdict};
+use crate::service::Verdicts;
 use crate::text::{counted, grouped};
 
 /// A scroll bar cannot tell more rows apart than this.
@@ -22,46 +25,38 @@ pub(super) struct LogPanel {
 }
 
 impl LogPanel {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
-        let Some(logbook) = &shell.model.log else {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
+        let Some(open_log) = &cx.model.log else {
             widgets::hint(
                 ui,
                 "Drop a SEQ, JSON Lines or CSV file here, to study its traces and judge them by the spec.",
             );
-            ui.vertical_centered(|ui| shell.command_button(ui, Command::OpenLog, "Open a log…"));
+            ui.vertical_centered(|ui| cx.command_button(ui, Command::OpenLog, "Open a log…"));
             return;
         };
-        self.controls(ui, shell, logbook);
-        let log = match shell.awaited(ui, &logbook.contents) {
-            Some(Ok(log)) if log.trace_count() > 0 => log,
-            Some(Ok(_)) => return widgets::hint(ui, "The log has no traces."),
-            Some(Err(problem)) => return widgets::problem(ui, &problem.headline()),
+        self.controls(ui, cx, open_log);
+        let log = match job_status::show(ui, &open_log.contents) {
+            Some(log) if log.trace_count() > 0 => log,
+            Some(_) => return widgets::hint(ui, "The log has no traces."),
             None => return,
         };
-        match shell.awaited(ui, &logbook.verdicts) {
-            Some(Ok(verdicts)) => summary(ui, shell.palette, verdicts),
-            Some(Err(problem)) => {
-                let advice = "Open the spec that this log belongs to, or skip the undeclared events.";
-                widgets::caption(
-                    ui,
-                    format!(
-                        "No verdicts: {}. {}",
-                        widgets::pretty(&problem.headline()).trim_end_matches(['?', '.']),
-                        if problem.headline().contains("no event") { advice } else { "" }
-                    ),
-                );
-            }
-            None => {}
+        if let Some(Error::Input(problem)) = open_log.verdicts.error() {
+            let cause = widgets::pretty(&problem.headline());
+            let advice = "Open the spec that this log belongs to, or skip the undeclared events.";
+            let advice = if cause.contains("no event") { advice } else { "" };
+            widgets::caption(ui, format!("No verdicts: {}. {advice}", cause.trim_end_matches(['?', '.'])));
+        } else if let Some(verdicts) = job_status::show(ui, &open_log.verdicts) {
+            summary(ui, cx.palette, verdicts);
         }
-        super::beside(ui, "log traces", 215.0, |ui| self.traces(ui, shell, logbook, log));
-        super::rest(ui, egui::Frame::NONE, |ui| self.events(ui, shell, logbook, log));
+        containers::beside(ui, "log traces", 215.0, |ui| self.traces(ui, cx, open_log, log));
+        containers::rest(ui, egui::Frame::NONE, |ui| self.events(ui, cx, open_log, log));
     }
 
-    fn controls(&mut self, ui: &mut Ui, shell: Shell<'_>, logbook: &Logbook) {
-        let mut options = logbook.options;
+    fn controls(&mut self, ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog) {
+        let mut options = open_log.options;
         ui.horizontal(|ui| {
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
-                shell.on_click(&widgets::icon_button(ui, icon::X, "Close the log"), || Message::CloseLog);
+                cx.on_click(&widgets::icon_button(ui, icon::X, "Close the log"), || Message::CloseLog);
                 ui.checkbox(&mut options.skip_undeclared, "Skip undeclared")
                     .on_hover_text("Pass over the events that the spec does not declare");
                 ui.checkbox(&mut options.watch_only, "Watch only")
@@ -73,40 +68,41 @@ impl LogPanel {
                     &[(false, "In order"), (true, "By severity")],
                 );
                 let size =
-                    logbook.log().map(|log| format!(", {}", counted(log.event_count(), "event"))).unwrap_or_default();
-                let title = egui::Label::new(RichText::new(file_name(&logbook.path) + &size).small().weak()).truncate();
+                    open_log.log().map(|log| format!(", {}", counted(log.event_count(), "event"))).unwrap_or_default();
+                let title =
+                    egui::Label::new(RichText::new(file_name(&open_log.path) + &size).small().weak()).truncate();
                 ui.with_layout(egui::Layout::left_to_right(Align::Center), |ui| ui.add(title));
             });
         });
-        shell.offer(options, &logbook.options, Message::ReplayWith);
+        cx.offer(options, &open_log.options, Message::ReplayWith);
     }
 
-    fn traces(&self, ui: &mut Ui, shell: Shell<'_>, logbook: &Logbook, log: &Log) {
+    fn traces(&self, ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog, log: &Log) {
         if log.trace_count() > MOST_ROWS {
             widgets::caption(ui, format!("The first {}; Traces has all", grouped(MOST_ROWS)));
         }
         widgets::rows(ui, "log traces", log.trace_count().min(MOST_ROWS), None, |ui, at| {
-            let trace = logbook.judged().filter(|_| self.by_severity).map_or(at, |it| it.by_severity[at]);
-            let judgement = logbook.judged().map(|it| &it.traces[trace]);
+            let trace = open_log.judged().filter(|_| self.by_severity).map_or(at, |it| it.by_severity[at]);
+            let judgement = open_log.judged().map(|it| &it.traces[trace]);
             let (name, detail) = (
                 format!("Trace {}", log.name(trace)),
                 judgement.map_or_else(|| counted(log.events(trace).len(), "event"), brief),
             );
             let (response, mut rect) =
-                widgets::row(ui, &format!("{name} in the log: {detail}"), trace == logbook.chosen, false);
-            let (sign, colour) = judgement.map_or(("", shell.palette.weak), |it| look(shell.palette, it.verdict()));
+                widgets::row(ui, &format!("{name} in the log: {detail}"), trace == open_log.chosen, false);
+            let (sign, colour) = judgement.map_or(("", cx.palette.weak), |it| look(cx.palette, it.verdict()));
             paint_text(ui, &mut rect, Align::Max, &format!("{detail} {sign}"), theme::small(), colour);
-            paint_text(ui, &mut rect, Align::Min, &name, theme::body(), shell.palette.text);
-            shell.on_click(&response, || Message::OpenLogged(trace, None));
+            paint_text(ui, &mut rect, Align::Min, &name, theme::body(), cx.palette.text);
+            cx.on_click(&response, || Message::OpenLogged(trace, None));
         });
     }
 
-    fn events(&mut self, ui: &mut Ui, shell: Shell<'_>, logbook: &Logbook, log: &Log) {
-        let (trace, palette) = (logbook.chosen.min(log.trace_count() - 1), shell.palette);
-        let judged = logbook.judged().map(|verdicts| (verdicts, &verdicts.traces[trace]));
+    fn events(&mut self, ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog, log: &Log) {
+        let (trace, palette) = (open_log.chosen.min(log.trace_count() - 1), cx.palette);
+        let judged = open_log.judged().map(|verdicts| (verdicts, &verdicts.traces[trace]));
         if let Some((verdicts, judgement)) = judged {
             let area = egui::ScrollArea::vertical().id_salt("verdict").max_height(ui.available_height() * 0.5);
-            area.show(ui, super::followed(|ui| reasons(ui, shell, verdicts, judgement, trace)));
+            area.show(ui, focus::followed(|ui| reasons(ui, cx, verdicts, judgement, trace)));
             ui.separator();
         }
         let (events, failure) = (log.events(trace), judged.and_then(|(_, it)| it.failure.as_ref()).map(|(at, _)| *at));
@@ -142,7 +138,7 @@ impl LogPanel {
                 theme::small(),
                 if is_it { palette.violated } else { palette.text },
             );
-            shell.on_click(&response, || Message::OpenLogged(trace, Some(position)));
+            cx.on_click(&response, || Message::OpenLogged(trace, Some(position)));
         });
     }
 }
@@ -174,10 +170,10 @@ fn summary(ui: &mut Ui, palette: Palette, verdicts: &Verdicts) {
     });
 }
 
-fn reasons(ui: &mut Ui, shell: Shell<'_>, verdicts: &Verdicts, judgement: &Judgement, trace: usize) {
-    let (program, palette) = (&verdicts.program, shell.palette);
+fn reasons(ui: &mut Ui, cx: PanelContext<'_>, verdicts: &Verdicts, judgement: &Judgement, trace: usize) {
+    let (program, palette) = (&verdicts.program, cx.palette);
     let event_link = |ui: &mut Ui, at: usize| {
-        shell.on_click(&ui.link(RichText::new(format!("event\u{a0}{}", grouped(at))).small()), || {
+        cx.on_click(&ui.link(RichText::new(format!("event\u{a0}{}", grouped(at))).small()), || {
             Message::OpenLogged(trace, Some(at))
         })
     };
@@ -196,7 +192,7 @@ fn reasons(ui: &mut Ui, shell: Shell<'_>, verdicts: &Verdicts, judgement: &Judge
             let text = format!("{name}{}", at.map(|at| format!(" at {}", grouped(at))).unwrap_or_default());
             let chip = widgets::chip(ui, theme::Sign { icon, word: word(verdict), colour }, &text, false)
                 .on_hover_text(word(verdict));
-            shell.on_click(&chip, || Message::OpenLogged(trace, at.or(Some(usize::MAX))));
+            cx.on_click(&chip, || Message::OpenLogged(trace, at.or(Some(usize::MAX))));
         }
         let names: Vec<&str> = settled.iter().map(|(it, ..)| program.spec.scenarios[*it].name.as_str()).collect();
         widgets::caption(ui, format!("{} true so far", counted(names.len(), "guarantee")))
@@ -206,7 +202,7 @@ fn reasons(ui: &mut Ui, shell: Shell<'_>, verdicts: &Verdicts, judgement: &Judge
         ui.horizontal_wrapped(|ui| {
             widgets::sentence(ui, &text, palette.text);
             event_link(ui, at);
-            shell.line_link(ui, program, span);
+            cx.line_link(ui, program, span);
         });
     }
     judgement.caveats().for_each(|caveat| _ = widgets::caption(ui, caveat));

@@ -2,7 +2,7 @@
 
 use egui::{Align, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::Message;
 use crate::app::model::Session;
 use crate::app::theme::{self, icon};
@@ -20,18 +20,18 @@ enum Line {
 }
 
 impl Objects {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-        let (program, palette) = (&session.program, shell.palette);
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+        let (program, palette) = (&session.program, cx.palette);
         let Some(state) = session.moment.situation.as_ref().map(|situation| &situation.state) else {
             return widgets::hint(ui, "The run has no state.");
         };
-        let mut watches = shell.model.watches.clone();
+        let mut watches = cx.model.watches.clone();
         if widgets::input(ui, "Watch", "Watch an expression", &mut self.typed, f32::INFINITY)
             && !self.typed.trim().is_empty()
         {
             watches.push(std::mem::take(&mut self.typed));
         }
-        let mut lines: Vec<Line> = (0..shell.model.watches.len()).map(Line::Watch).collect();
+        let mut lines: Vec<Line> = (0..cx.model.watches.len()).map(Line::Watch).collect();
         let (rich, bare): (Vec<usize>, Vec<usize>) =
             (0..program.objects.len()).partition(|&id| !program.objects[id].attributes.is_empty());
         for id in rich.into_iter().chain(bare) {
@@ -44,7 +44,7 @@ impl Objects {
         let before = session.timeline.cursor.checked_sub(1).map(|at| &session.timeline.branch().states[at]);
         widgets::rows(ui, "objects", lines.len(), None, |ui, at| match lines[at] {
             Line::Watch(at) => {
-                let text = &shell.model.watches[at];
+                let text = &cx.model.watches[at];
                 let value = program.expression(text, None).map_err(|problem| problem.headline()).and_then(|expr| {
                     program
                         .evaluate(&expr, state)
@@ -88,6 +88,6 @@ impl Objects {
                 paint_text(ui, &mut rect, Align::Min, name, theme::body(), palette.weak);
             }
         });
-        shell.offer(watches, &shell.model.watches, Message::SetWatches);
+        cx.offer(watches, &cx.model.watches, Message::SetWatches);
     }
 }

@@ -2,11 +2,11 @@
 
 use egui::{Align, Align2, Key, Modifiers, Ui, vec2};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::commands::COMMANDS;
 use crate::app::examples::EXAMPLES;
-use crate::app::message::{Departure, Message};
-use crate::app::model::{Session, Tweaks};
+use crate::app::message::{Departure, Message, Part};
+use crate::app::model::Session;
 use crate::app::{theme, widgets};
 use crate::traces::Selector;
 
@@ -27,7 +27,7 @@ impl CommandPalette {
         *self = Self { is_open: !self.is_open, ..Self::default() };
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
         if !self.is_open {
             return;
         }
@@ -46,7 +46,7 @@ impl CommandPalette {
                         .desired_width(f32::INFINITY),
                 );
                 field.request_focus();
-                let found = self.found(ui, shell);
+                let found = self.found(ui, cx);
                 let moved = if field.changed() {
                     0
                 } else {
@@ -58,10 +58,10 @@ impl CommandPalette {
                 }
                 for (at, (title, shortcut, message)) in found.into_iter().enumerate() {
                     let (response, mut rect) = widgets::row(ui, &title, at == self.position, false);
-                    widgets::paint_text(ui, &mut rect, Align::Max, &shortcut, theme::small(), shell.palette.weak);
-                    widgets::paint_text(ui, &mut rect, Align::Min, &title, theme::body(), shell.palette.text);
+                    widgets::paint_text(ui, &mut rect, Align::Max, &shortcut, theme::small(), cx.palette.weak);
+                    widgets::paint_text(ui, &mut rect, Align::Min, &title, theme::body(), cx.palette.text);
                     if response.clicked() || enter && at == self.position {
-                        shell.send(message);
+                        cx.send(message);
                         is_done = true;
                     }
                 }
@@ -70,18 +70,22 @@ impl CommandPalette {
         self.is_open = !is_done && !shown.response.clicked_elsewhere();
     }
 
-    fn found(&self, ui: &Ui, shell: Shell<'_>) -> Vec<Item> {
+    fn found(&self, ui: &Ui, cx: PanelContext<'_>) -> Vec<Item> {
         let commands =
             COMMANDS.iter().map(|it| (it.title.to_owned(), it.shortcut_text(ui), Message::Command(it.command)));
         let examples = EXAMPLES
             .iter()
             .enumerate()
             .map(|(at, it)| (format!("Example: {}", it.title), String::new(), Message::Leave(Departure::Example(at))));
-        let recent = shell.model.desk.recent.iter().map(|it| {
+        let recent = cx.model.history.recent.iter().map(|it| {
             (format!("Recent: {}", it.display()), String::new(), Message::Leave(Departure::File(it.clone())))
         });
+        let parts = Part::ALL.map(|(part, name, help)| {
+            (format!("{name}: {}", help.to_lowercase()), "Explain".to_owned(), Message::Explain(part))
+        });
         commands
-            .chain(shell.model.session.iter().flat_map(|it| events(it).chain(groups(it)).chain(switches(shell, it))))
+            .chain(parts)
+            .chain(cx.model.session.iter().flat_map(|it| events(it).chain(groups(it)).chain(switches(cx, it))))
             .chain(recent)
             .chain(examples)
             .filter(|(title, ..)| widgets::has_words(title, &self.typed))
@@ -105,12 +109,12 @@ fn groups(session: &Session) -> impl Iterator<Item = Item> {
     })
 }
 
-fn switches(shell: Shell<'_>, session: &Session) -> impl Iterator<Item = Item> {
-    let (program, Tweaks { config, scenarios }) = (&session.program, &shell.model.tweaks);
+fn switches(cx: PanelContext<'_>, session: &Session) -> impl Iterator<Item = Item> {
+    let (program, config) = (&session.program, &cx.model.config);
     program.roster.iter().enumerate().map(move |(id, roster)| {
         let is_on = roster.iter().all(|switch| switch.on);
-        let tweaks = Tweaks { config: config.switched(program, id, !is_on), scenarios: scenarios.clone() };
+        let config = config.switched(program, id, !is_on);
         let title = format!("Switch {} {}", if is_on { "off" } else { "on" }, program.spec.scenarios[id].name);
-        (title, String::new(), Message::Tweak(tweaks))
+        (title, String::new(), Message::Configure(config))
     })
 }

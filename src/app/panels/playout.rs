@@ -2,11 +2,12 @@
 
 use egui::{Align, Rect, RichText, Sense, Ui, vec2};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::{Message, Tab};
 use crate::app::model::{Hover, Opponent, Session, Stamp};
 use crate::app::theme::{self, ROW, Sign, icon};
 use crate::app::widgets::{self, event_text};
+use crate::app::{focus, job_status};
 use crate::engine::{Ending, EventId, InstanceId, Kind, Program, Situation, Stance};
 use crate::explain::changes;
 use crate::explore::Group;
@@ -33,36 +34,36 @@ struct Line {
 }
 
 impl Playout {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let moment = &session.moment;
         let upper = egui::ScrollArea::vertical()
             .id_salt("next")
             .max_height(ui.available_height() * 0.5)
             .auto_shrink([false, true]);
-        upper.min_scrolled_height(0.0).show(ui, super::followed(|ui| self.what_is_next(ui, shell, session)));
+        upper.min_scrolled_height(0.0).show(ui, focus::followed(|ui| self.what_is_next(ui, cx, session)));
         let Some(situation) = &moment.situation else { return };
         ui.add_space(2.0);
         let when = if session.timeline.state().is_none() { ", just before the last event" } else { "" };
         widgets::title(ui, &format!("{}{when}", counted(moment.active.len(), "active instance")), |ui| {
             for stance in [Stance::Block, Stance::Wait, Stance::Request { priority: 0 }] {
-                let sign = shell.palette.stance(stance);
+                let sign = cx.palette.stance(stance);
                 ui.label(RichText::new(widgets::chip_text(sign, sign.word)).small().color(sign.colour));
             }
         });
-        self.instances(ui, shell, session, situation);
+        self.instances(ui, cx, session, situation);
     }
 
-    fn what_is_next(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    fn what_is_next(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let moment = &session.moment;
         match (&moment.ending, &moment.situation) {
-            (Some(ending), _) => ended(ui, shell, session, ending),
+            (Some(ending), _) => ended(ui, cx, session, ending),
             (None, Some(situation)) if !moment.is_over => {
-                endless(ui, shell, session);
-                self.next_events(ui, shell, session, situation);
+                endless(ui, cx, session);
+                self.next_events(ui, cx, session, situation);
             }
-            _ => widgets::banner(ui, shell.palette.requested, |ui| {
+            _ => widgets::banner(ui, cx.palette.requested, |ui| {
                 ui.colored_label(
-                    shell.palette.requested,
+                    cx.palette.requested,
                     if moment.situation.as_ref().is_some_and(|it| session.program.is_finished(&it.state)) {
                         "The run ends normally, at a Finish."
                     } else {
@@ -73,14 +74,19 @@ impl Playout {
         }
     }
 
-    fn next_events(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Situation) {
+    fn next_events(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, situation: &Situation) {
         let is_crowded = situation.enabled.len() > MOST_BUTTONS;
         widgets::title(ui, "Next event", |ui| {
             if is_crowded {
                 widgets::input(ui, "Find an enabled event", "Find", &mut self.search, 110.0);
             }
-            ui.add(egui::Label::new(RichText::new(outlook(shell, session)).small().weak()).truncate());
+            ui.add(egui::Label::new(RichText::new(outlook(cx, session)).small().weak()).truncate());
         });
+        if job_status::needs_attention(ui, &session.adversary) {
+            job_status::show(ui, &session.adversary);
+        } else if job_status::needs_attention(ui, &session.advice) {
+            job_status::show(ui, &session.advice);
+        }
         let program = &session.program;
         for side in [Side::System, Side::Environment] {
             let is_wanted = |event: &EventId| {
@@ -92,9 +98,9 @@ impl Playout {
                 continue;
             }
             ui.horizontal_wrapped(|ui| {
-                let sign = shell.palette.side(side);
+                let sign = cx.palette.side(side);
                 ui.label(RichText::new(sign.word).small().color(sign.colour));
-                events.by_ref().take(MOST_BUTTONS).for_each(|event| event_button(ui, shell, session, situation, event));
+                events.by_ref().take(MOST_BUTTONS).for_each(|event| event_button(ui, cx, session, situation, event));
                 if events.next().is_some() {
                     widgets::caption(ui, "and more: use Find");
                 }
@@ -102,8 +108,8 @@ impl Playout {
         }
     }
 
-    fn instances(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Situation) {
-        let (program, palette) = (&session.program, shell.palette);
+    fn instances(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, situation: &Situation) {
+        let (program, palette) = (&session.program, cx.palette);
         let names = (ui.available_width() * 0.4).min(340.0);
         let room = ui.available_width() - names - 12.0;
         if widgets::has_changed(&mut self.laid_out, (session.moment.stamp, room as u32, ui.visuals().dark_mode)) {
@@ -111,14 +117,14 @@ impl Playout {
                 .moment
                 .active
                 .iter()
-                .flat_map(|&instance| lines(ui, shell, program, situation, instance, room))
+                .flat_map(|&instance| lines(ui, cx, program, situation, instance, room))
                 .collect();
         }
         widgets::rows(ui, "instances", self.lines.len(), None, |ui, at| {
             let Line { instance, is_first, ref items } = self.lines[at];
             let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
             let is_blamed = session.moment.blames(instance);
-            if is_blamed || shell.is_instance_lit(program, instance) {
+            if is_blamed || cx.is_instance_lit(program, instance) {
                 ui.painter().rect_filled(
                     rect,
                     0.0,
@@ -139,13 +145,13 @@ impl Playout {
                 widgets::paint_text(ui, &mut place, Align::Min, scenario, theme::body(), colour);
                 place = place.with_min_x(place.left() - 6.0).with_max_x(rect.left() + names + 1.0);
                 widgets::paint_text(ui, &mut place, Align::Min, roles, theme::body(), colour);
-                shell.link(&response, Hover::Instance(instance));
+                cx.link(&response, Hover::Instance(instance));
                 let about = format!(
                     "{} {name}, at {}",
                     program.scenario(instance).kind.keyword(),
                     program.whereabouts(&situation.state, instance)
                 );
-                shell.on_click(&response.on_hover_text(about), || {
+                cx.on_click(&response.on_hover_text(about), || {
                     Message::ShowScenario(program.instances[instance].scenario, Some(instance))
                 });
             }
@@ -156,7 +162,7 @@ impl Playout {
             ui.spacing_mut().item_spacing.x = 4.0;
             for (sign, text, event) in items {
                 match event {
-                    Some(event) => shell.event_chip(ui, program, *event, *sign),
+                    Some(event) => cx.event_chip(ui, program, *event, *sign),
                     None => _ = widgets::chip(ui, *sign, text, false),
                 }
             }
@@ -166,13 +172,13 @@ impl Playout {
 
 fn lines(
     ui: &Ui,
-    shell: Shell<'_>,
+    cx: PanelContext<'_>,
     program: &Program,
     situation: &Situation,
     instance: InstanceId,
     room: f32,
 ) -> Vec<Line> {
-    let (palette, state) = (shell.palette, &situation.state);
+    let (palette, state) = (cx.palette, &situation.state);
     let note = |text: String| (widgets::plain_sign(palette.weak), text, None);
     let mut items = Vec::new();
     if program.rests(state, instance).any(|(_, sync)| sync.must) {
@@ -214,11 +220,11 @@ fn lines(
 }
 
 /// What smart play-out or the adversary makes of the state.
-fn outlook(shell: Shell<'_>, session: &Session) -> String {
-    let driving = shell.model.driving;
+fn outlook(cx: PanelContext<'_>, session: &Session) -> String {
+    let driving = cx.model.driving;
     if driving.environment == Opponent::Adversary {
-        let Some(adversary) = session.adversary.current().and_then(Option::as_ref) else {
-            return "Select a group for the adversary".to_owned();
+        let Some(adversary) = session.adversary.answer().and_then(Option::as_ref) else {
+            return if session.adversary.is_asked() { "" } else { "Select a group for the adversary" }.to_owned();
         };
         return match session.timeline.state().and_then(|state| adversary.reach(state)) {
             Some((distance, true)) => {
@@ -231,7 +237,7 @@ fn outlook(shell: Shell<'_>, session: &Session) -> String {
         };
     }
     let Some(Strategy::Smart(horizon)) = driving.system else { return String::new() };
-    let Some(advice) = session.advice.current() else { return String::new() };
+    let Some(advice) = session.advice.answer() else { return String::new() };
     let (own, others): (Vec<&Assessment>, Vec<&Assessment>) =
         advice.iter().partition(|it| session.program.side(it.event) == Side::System);
     let is_doomed = |it: &&Assessment| matches!(it.rating, Rating::Doomed(_));
@@ -248,10 +254,10 @@ fn outlook(shell: Shell<'_>, session: &Session) -> String {
     }
 }
 
-fn event_button(ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Situation, event: EventId) {
+fn event_button(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, situation: &Situation, event: EventId) {
     let (program, text) = (&session.program, event_text(&session.program, event));
-    let is_rated = matches!(shell.model.driving.system, Some(Strategy::Smart(_)));
-    let sign = Sign { word: "Take", ..shell.palette.side(program.side(event)) };
+    let is_rated = matches!(cx.model.driving.system, Some(Strategy::Smart(_)));
+    let sign = Sign { word: "Take", ..cx.palette.side(program.side(event)) };
     // The mark's room is kept while it is worked out, so that the buttons do not shift.
     let width = ui.painter().layout_no_wrap(widgets::chip_text(sign, &text), theme::body(), sign.colour).size().x
         + if is_rated { 40.0 } else { 12.0 };
@@ -266,23 +272,23 @@ fn event_button(ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Si
         &text,
         theme::body(),
         24.0,
-        shell.is_lit(event) || session.timeline.next_event() == Some(event),
+        cx.is_lit(event) || session.timeline.next_event() == Some(event),
     );
-    shell.link(&response, Hover::Event(event));
-    shell.on_click(&response, || Message::Take(event));
+    cx.link(&response, Hover::Event(event));
+    cx.on_click(&response, || Message::Take(event));
     if response.secondary_clicked() {
-        shell.send(Message::Ask(event));
+        cx.send(Message::Ask(event));
     }
     response.on_hover_ui(|ui| {
         let step = program.step(situation, event);
         let changes = changes(program, Some(&situation.state), &step);
         widgets::heading(ui, if changes.is_empty() { "This event changes nothing" } else { "This event" });
         for change in changes.iter().take(MOST_REASONS) {
-            ui.colored_label(super::timeline::change_sign(shell.palette, change.verb).colour, change.to_string());
+            ui.colored_label(super::timeline::change_sign(cx.palette, change.verb).colour, change.to_string());
         }
     });
-    if let Some(&assessment) = session.advice.current().and_then(|advice| advice.iter().find(|it| it.event == event)) {
-        let sign = shell.palette.rating(assessment.rating);
+    if let Some(&assessment) = session.advice.answer().and_then(|advice| advice.iter().find(|it| it.event == event)) {
+        let sign = cx.palette.rating(assessment.rating);
         let mark = widgets::tinted(ui, sign, "", theme::body(), 24.0, false);
         widgets::describe(&mark, egui::WidgetType::Button, &format!("{text} is {}", sign.word));
         let meaning = match assessment.rating {
@@ -299,14 +305,14 @@ fn event_button(ui: &mut Ui, shell: Shell<'_>, session: &Session, situation: &Si
             Rating::Doomed(None) => "Doomed: the superstep cannot end without a defect.".to_owned(),
         };
         let discharge = if assessment.discharges { "\nIt discharges an open must." } else { "" };
-        shell.on_click(&mark.on_hover_text(format!("{meaning}{discharge}\nClick for the line of play.")), || {
+        cx.on_click(&mark.on_hover_text(format!("{meaning}{discharge}\nClick for the line of play.")), || {
             Message::ShowLine(assessment)
         });
     }
 }
 
-fn ended(ui: &mut Ui, shell: Shell<'_>, session: &Session, ending: &Ending) {
-    let (program, sign) = (&session.program, shell.palette.kind(ending.kind));
+fn ended(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, ending: &Ending) {
+    let (program, sign) = (&session.program, cx.palette.kind(ending.kind));
     widgets::banner(ui, sign.colour, |ui| {
         ui.spacing_mut().interact_size.y = 18.0;
         ui.horizontal_wrapped(|ui| {
@@ -318,35 +324,35 @@ fn ended(ui: &mut Ui, shell: Shell<'_>, session: &Session, ending: &Ending) {
             if let Some(&event) = session.timeline.branch().events.last().filter(|_| session.timeline.state().is_none())
             {
                 ui.colored_label(sign.colour, "at");
-                shell.event_chip(ui, program, event, shell.palette.side(program.side(event)));
+                cx.event_chip(ui, program, event, cx.palette.side(program.side(event)));
             }
-            if shell.model.tabs[1] != Tab::Explain {
-                shell.on_click(&ui.link("Explain this"), || Message::Show(Tab::Explain));
+            if cx.model.tabs[1] != Tab::Explain {
+                cx.on_click(&ui.link("Explain this"), || Message::Show(Tab::Explain));
             }
         });
         if let Some(situation) = session.moment.situation.as_ref().filter(|_| ending.kind == Kind::Deadlock) {
-            return deadlock(ui, shell, program, situation, ending);
+            return deadlock(ui, cx, program, situation, ending);
         }
         for culprit in ending.culprits.iter().take(MOST_REASONS) {
             ui.horizontal_wrapped(|ui| {
                 match culprit.instance {
-                    Some(instance) => shell.instance_link(ui, program, instance),
+                    Some(instance) => cx.instance_link(ui, program, instance),
                     None => _ = ui.label(culprit.name(program)),
                 }
                 ui.label(format!("– {}", culprit.reason(program)));
-                shell.line_link(ui, program, culprit.fault.span);
+                cx.line_link(ui, program, culprit.fault.span);
             });
         }
     });
 }
 
 /// At the end of a lasso, says what is wrong with going round it.
-fn endless(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+fn endless(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
     let branch = session.timeline.branch();
     let Some(start) = branch.cycle_start.filter(|_| session.timeline.next_event().is_none()) else { return };
     let is_shown = |group: &&Group| branch.events.split_at(start) == (&group.example[..], &group.cycle[..]);
     for group in session.exploration().iter().flat_map(|exploration| &exploration.groups).filter(is_shown) {
-        let sign = shell.palette.kind(group.key.kind);
+        let sign = cx.palette.kind(group.key.kind);
         widgets::banner(ui, sign.colour, |ui| {
             let title = format!("{} Repeating this cycle for ever is {}", sign.icon, group.key.kind.noun());
             ui.label(RichText::new(title).font(theme::strong()).color(sign.colour));
@@ -355,7 +361,7 @@ fn endless(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
     }
 }
 
-fn deadlock(ui: &mut Ui, shell: Shell<'_>, program: &Program, situation: &Situation, ending: &Ending) {
+fn deadlock(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, situation: &Situation, ending: &Ending) {
     let requested = ending
         .culprits
         .iter()
@@ -363,7 +369,7 @@ fn deadlock(ui: &mut Ui, shell: Shell<'_>, program: &Program, situation: &Situat
         .flat_map(|it| situation.events(it, Stance::requests));
     for event in requested.collect::<std::collections::BTreeSet<_>>().into_iter().take(MOST_REASONS) {
         ui.horizontal_wrapped(|ui| {
-            shell.event_chip(ui, program, event, shell.palette.side(program.side(event)));
+            cx.event_chip(ui, program, event, cx.palette.side(program.side(event)));
             for (words, test) in
                 [("is requested by", Stance::requests as fn(_) -> _), ("and blocked by", Stance::blocks)]
             {
@@ -371,7 +377,7 @@ fn deadlock(ui: &mut Ui, shell: Shell<'_>, program: &Program, situation: &Situat
                 let mut instances: Vec<InstanceId> =
                     situation.offers_of(event).filter(|(_, it)| test(it.stance)).map(|(it, _)| it).collect();
                 instances.dedup();
-                instances.into_iter().for_each(|instance| shell.instance_link(ui, program, instance));
+                instances.into_iter().for_each(|instance| cx.instance_link(ui, program, instance));
             }
         });
     }

@@ -2,7 +2,7 @@
 
 use egui::{Align, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::Message;
 use crate::app::model::{Hover, Session, Stamp};
 use crate::app::theme::{self, icon};
@@ -14,20 +14,20 @@ pub(super) struct RunList {
 }
 
 impl RunList {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let (program, palette, branch, cursor) =
-            (&session.program, shell.palette, session.timeline.branch(), session.timeline.cursor);
+            (&session.program, cx.palette, session.timeline.branch(), session.timeline.cursor);
         let reveal = widgets::has_changed(&mut self.followed, session.moment.stamp).then_some(cursor);
         widgets::rows(ui, "run", branch.events.len() + 1, reveal, |ui, position| {
             let Some(event) = position.checked_sub(1).map(|at| branch.events[at]) else {
                 let (response, mut rect) = widgets::row(ui, "Step 0: start", cursor == 0, false);
                 paint_text(ui, &mut rect, Align::Min, "Start of the run", theme::body(), palette.weak);
-                return shell.on_click(&response, || Message::Seek(0));
+                return cx.on_click(&response, || Message::Seek(0));
             };
             let text = widgets::event_text(program, event);
-            let is_dimmed = shell.model.marks().is_some_and(|it| it.is_beside_the_point(position));
+            let is_dimmed = cx.model.marks().is_some_and(|it| it.is_beside_the_point(position));
             let label = format!("Step {position}: {text}{}", if is_dimmed { ", no cause" } else { "" });
-            let (response, mut rect) = widgets::row(ui, &label, position == cursor, shell.is_lit(event));
+            let (response, mut rect) = widgets::row(ui, &label, position == cursor, cx.is_lit(event));
             let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(rect));
             ui.multiply_opacity(if is_dimmed { theme::DIMMED } else { 1.0 });
             let ui = &ui;
@@ -45,8 +45,8 @@ impl RunList {
                 palette.text
             };
             paint_text(ui, &mut rect, Align::Min, &widgets::short_event_text(program, event), theme::small(), colour);
-            shell.link(&response, Hover::Event(event));
-            shell.on_click(&response.on_hover_text(format!("{position}. {text}")), || Message::Seek(position));
+            cx.link(&response, Hover::Event(event));
+            cx.on_click(&response.on_hover_text(format!("{position}. {text}")), || Message::Seek(position));
         });
     }
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::drawing::Drawing;
 use crate::app::message::Message;
 use crate::app::model::Session;
@@ -14,8 +14,8 @@ use crate::spec::{Expr, Pattern, Scenario, Span, StatementId, StatementKind, Syn
 const PITCH: f32 = 28.0;
 const INDENT: f32 = 9.0;
 
-pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-    let (program, pointed) = (&session.program, &shell.model.pointed);
+pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+    let (program, pointed) = (&session.program, &cx.model.pointed);
     let scenarios = &program.spec.scenarios;
     let first_active = session.moment.active.first().map_or(0, |&instance| program.instances[instance].scenario);
     let id =
@@ -29,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
             &mut chosen,
             &scenarios.iter().map(|it| it.name.as_str()).enumerate().collect::<Vec<_>>(),
         );
-        shell.offer(chosen, &id, |chosen| Message::ShowScenario(chosen, None));
+        cx.offer(chosen, &id, |chosen| Message::ShowScenario(chosen, None));
         let roles: Vec<&str> = scenario.roles.iter().map(|role| role.name.as_str()).collect();
         let each = if roles.is_empty() { String::new() } else { format!(" for each {}", roles.join(", ")) };
         let filter = scenario
@@ -41,10 +41,10 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
         ui.add(egui::Label::new(egui::RichText::new(about).small().weak()).truncate());
     });
     let frame = ui.available_rect_before_wrap();
-    ui.painter().rect_filled(frame, theme::ROUND, shell.palette.canvas);
+    ui.painter().rect_filled(frame, theme::ROUND, cx.palette.canvas);
     egui::ScrollArea::both().id_salt(("chart", id)).auto_shrink(false).show(ui, |ui| {
         let (context, origin) = (ui.ctx().clone(), ui.max_rect().min);
-        let mut chart = Chart::new(&context, shell.palette, program, scenario, origin, frame.width());
+        let mut chart = Chart::new(&context, cx.palette, program, scenario, origin, frame.width());
         chart.draw();
         let (mut right, bottom) = (chart.right, chart.y + 12.0);
         for (statement, y) in std::mem::take(&mut chart.rests) {
@@ -64,12 +64,12 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
                 instances.iter().take(4).map(roles).collect::<Vec<_>>().join(" · ") + &more
             };
             let colour = if instances.iter().any(|&it| session.moment.blames(it)) {
-                shell.palette.violated
+                cx.palette.violated
             } else {
-                shell.palette.accent
+                cx.palette.accent
             };
             let is_lit = instances.iter().any(|&it| {
-                shell.is_instance_lit(program, it) || Some(&program.instances[it].name) == pointed.instance.as_ref()
+                cx.is_instance_lit(program, it) || Some(&program.instances[it].name) == pointed.instance.as_ref()
             });
             chart.drawing.line(
                 &[pos2(origin.x + 6.0, y), pos2(chart.right + 6.0, y)],
@@ -81,7 +81,7 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
                 Align2::LEFT_CENTER,
                 &who,
                 theme::small(),
-                [colour, shell.palette.wash(colour, 0.18)],
+                [colour, cx.palette.wash(colour, 0.18)],
             );
             let line = program.line(scenario.statements[statement].span);
             widgets::describe(
@@ -94,7 +94,7 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
         for (at, (rect, label, span)) in chart.rows.iter().enumerate() {
             let response = ui.interact(*rect, ui.id().with(at), Sense::click());
             widgets::describe(&response, egui::WidgetType::Button, label);
-            shell.on_click(&response.on_hover_text(format!("{label}\nLine {}", program.line(*span))), || {
+            cx.on_click(&response.on_hover_text(format!("{label}\nLine {}", program.line(*span))), || {
                 Message::ShowSource(*span)
             });
         }

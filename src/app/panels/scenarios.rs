@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use egui::{Align, Rect, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::commands::Command;
 use crate::app::message::Message;
-use crate::app::model::{Hover, Session, Tweaks};
+use crate::app::model::{Hover, Session};
 use crate::app::theme::{self, Sign, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::engine::{Config, Program};
@@ -26,18 +26,18 @@ enum Line {
 }
 
 impl Scenarios {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         widgets::title(ui, "Scenarios", |ui| {
-            if shell.model.tweaks != Tweaks::default() {
-                let sign = Sign { icon: icon::ARROW_COUNTER_CLOCKWISE, word: "", colour: shell.palette.blocked };
+            if cx.model.config != Config::default() {
+                let sign = Sign { icon: icon::ARROW_COUNTER_CLOCKWISE, word: "", colour: cx.palette.blocked };
                 let response = widgets::chip(ui, sign, "Modified: reset", false)
                     .on_hover_text("The file is untouched. Go back to what it says.");
-                shell.on_click(&response, || Message::Command(Command::ResetSpec));
+                cx.on_click(&response, || Message::Command(Command::ResetSpec));
             }
         });
         let program = &session.program;
         let lines = self.lines(program);
-        let mut tweaks = shell.model.tweaks.clone();
+        let mut config = cx.model.config.clone();
         widgets::rows(ui, "scenarios", lines.len(), None, |ui, at| match lines[at] {
             Line::Heading(ref text) => {
                 let (mut rect, _) =
@@ -48,14 +48,14 @@ impl Scenarios {
                     Align::Min,
                     text,
                     egui::FontId { size: 11.5, ..theme::strong() },
-                    shell.palette.weak,
+                    cx.palette.weak,
                 );
             }
-            Line::Constant(id) => constant(ui, program, id, &mut tweaks.config),
-            Line::Scenario(id) => self.scenario(ui, shell, session, id, &mut tweaks.config),
-            Line::Instance(id, number) => instance(ui, shell, session, (id, number), &mut tweaks.config),
+            Line::Constant(id) => constant(ui, program, id, &mut config),
+            Line::Scenario(id) => self.scenario(ui, cx, session, id, &mut config),
+            Line::Instance(id, number) => instance(ui, cx, session, (id, number), &mut config),
         });
-        shell.offer(tweaks, &shell.model.tweaks, Message::Tweak);
+        cx.offer(config, &cx.model.config, Message::Configure);
     }
 
     fn lines(&self, program: &Program) -> Vec<Line> {
@@ -74,11 +74,11 @@ impl Scenarios {
         lines
     }
 
-    fn scenario(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, id: usize, config: &mut Config) {
+    fn scenario(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, id: usize, config: &mut Config) {
         let (program, scenario) = (&session.program, &session.program.spec.scenarios[id]);
         let is_mine = |instance: usize| program.instances[instance].scenario == id;
         let is_lit =
-            shell.hover == Some(Hover::Scenario(id)) || matches!(shell.hover, Some(Hover::Instance(it)) if is_mine(it));
+            cx.hover == Some(Hover::Scenario(id)) || matches!(cx.hover, Some(Hover::Instance(it)) if is_mine(it));
         let (response, mut rect) = widgets::row(ui, &format!("Show {}", scenario.name), false, is_lit);
         let switches = &program.roster[id];
         let on = switches.iter().filter(|switch| switch.on).count();
@@ -96,8 +96,8 @@ impl Scenarios {
         }
         let is_blamed =
             session.moment.ending.iter().flat_map(|it| &it.culprits).any(|it| it.scenario(program) == Some(id));
-        name(ui, shell, rect, &scenario.name, on > 0, is_blamed);
-        shell.link(&response, Hover::Scenario(id));
+        name(ui, cx, rect, &scenario.name, on > 0, is_blamed);
+        cx.link(&response, Hover::Scenario(id));
         let about = format!(
             "{}\n{} of {} switched on\n{}",
             scenario.name,
@@ -105,14 +105,14 @@ impl Scenarios {
             crate::text::counted(switches.len(), "instance"),
             scenario.doc
         );
-        shell.on_click(&response.on_hover_text(about.trim_end()), || Message::ShowScenario(id, None));
+        cx.on_click(&response.on_hover_text(about.trim_end()), || Message::ShowScenario(id, None));
     }
 }
 
-fn instance(ui: &mut Ui, shell: Shell<'_>, session: &Session, (id, number): (usize, usize), config: &mut Config) {
+fn instance(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, (id, number): (usize, usize), config: &mut Config) {
     let (program, switch) = (&session.program, &session.program.roster[id][number]);
     let running = program.instances.iter().position(|instance| instance.name == switch.name);
-    let is_lit = running.is_some_and(|it| shell.is_instance_lit(program, it));
+    let is_lit = running.is_some_and(|it| cx.is_instance_lit(program, it));
     let (response, mut rect) = widgets::row(ui, &format!("Show {}", switch.name), false, is_lit);
     rect.min.x += 16.0;
     if widgets::row_checkbox(ui, &mut rect, &switch.name, switch.on, false).clicked() {
@@ -127,25 +127,25 @@ fn instance(ui: &mut Ui, shell: Shell<'_>, session: &Session, (id, number): (usi
             Align::Max,
             &program.whereabouts(&situation.state, instance),
             theme::small(),
-            shell.palette.weak,
+            cx.palette.weak,
         );
-        shell.link(&response, Hover::Instance(instance));
+        cx.link(&response, Hover::Instance(instance));
     }
     let roles = widgets::roles_of(&switch.name, &program.spec.scenarios[id].name);
-    name(ui, shell, rect, roles, switch.on, running.is_some_and(|it| session.moment.blames(it)));
-    shell.on_click(&response, || Message::ShowScenario(id, running));
+    name(ui, cx, rect, roles, switch.on, running.is_some_and(|it| session.moment.blames(it)));
+    cx.on_click(&response, || Message::ShowScenario(id, running));
 }
 
-fn name(ui: &Ui, shell: Shell<'_>, mut rect: Rect, name: &str, is_on: bool, is_blamed: bool) {
+fn name(ui: &Ui, cx: PanelContext<'_>, mut rect: Rect, name: &str, is_on: bool, is_blamed: bool) {
     if is_blamed {
-        paint_text(ui, &mut rect, Align::Max, icon::WARNING_OCTAGON, theme::body(), shell.palette.violated);
+        paint_text(ui, &mut rect, Align::Max, icon::WARNING_OCTAGON, theme::body(), cx.palette.violated);
     }
     let colour = if is_blamed {
-        shell.palette.violated
+        cx.palette.violated
     } else if is_on {
-        shell.palette.text
+        cx.palette.text
     } else {
-        shell.palette.weak
+        cx.palette.weak
     };
     paint_text(ui, &mut rect, Align::Min, name, theme::body(), colour);
 }

@@ -2,16 +2,18 @@
 
 use egui::{Align, RichText, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::Message;
+use crate::app::model::Session;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::budget::{Budget, Stop};
+use crate::budget::Stop;
 use crate::explore::{Count, Cut, Exploration};
+use crate::service::Control;
 use crate::text::{counted, grouped};
 
-pub(super) fn limits(ui: &mut Ui, shell: Shell<'_>) {
-    let mut limits = shell.model.limits.clone();
+pub(super) fn limits(ui: &mut Ui, cx: PanelContext<'_>) {
+    let mut limits = cx.model.limits.clone();
     widgets::options_menu(ui, icon::SLIDERS_HORIZONTAL, "Limits of the search", |ui| {
         let number = |ui: &mut Ui, value: &mut usize, unit: &str| {
             let speed = *value as f64 * 0.01 + 0.1;
@@ -43,26 +45,23 @@ pub(super) fn limits(ui: &mut Ui, shell: Shell<'_>) {
             }
         }
         ui.checkbox(&mut limits.stop_at_first_defect, "Stop at the first defect");
+        widgets::caption(ui, "Time and memory also limit all other work.");
     });
-    shell.offer(limits, &shell.model.limits, Message::Limit);
+    cx.offer(limits, &cx.model.limits, Message::Limit);
 }
 
-pub(super) fn searching(ui: &mut Ui, shell: Shell<'_>, budget: &Budget) {
-    ui.ctx().request_repaint_after_secs(0.1);
-    ui.horizontal(|ui| {
-        shell.on_click(&ui.button("Cancel"), || Message::StopSearch);
-        ui.label(format!("{}…", budget.progress().activity()));
-    });
-    let sightings = budget.progress().findings();
+/// The groups that a running search has come across.
+pub(super) fn sightings(ui: &mut Ui, cx: PanelContext<'_>, search: &Control) {
+    let sightings = search.progress().findings();
     widgets::rows(ui, "sightings", sightings.len(), None, |ui, at| {
-        let (title, sign) = (widgets::pretty(&sightings[at]), shell.palette.kind(crate::engine::Kind::Safety));
+        let (title, sign) = (widgets::pretty(&sightings[at]), cx.palette.kind(crate::engine::Kind::Safety));
         let (_, mut rect) = widgets::row(ui, &title, false, false);
         paint_text(ui, &mut rect, Align::Min, &widgets::chip_text(sign, &title), theme::small(), sign.colour);
     });
 }
 
-pub(super) fn verdict(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration) {
-    let (graph, palette) = (&exploration.graph, shell.palette);
+pub(super) fn verdict(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, exploration: &Exploration) {
+    let (graph, palette) = (&exploration.graph, cx.palette);
     let (word, colour) = match (exploration.has_defect(), exploration.forced) {
         (false, None) => ("None found so far", palette.blocked),
         (false, _) => ("No defect", palette.requested),
@@ -81,8 +80,9 @@ pub(super) fn verdict(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration) 
         if let Some(cut) = graph.cut {
             ui.label(RichText::new(format!("Incomplete: {cut}.")).small().color(palette.blocked));
         }
-        if graph.cut == Some(Cut::Stopped(Stop::Cancelled)) {
-            shell.on_click(&ui.button("Search again"), || Message::SearchAgain);
+        if matches!(graph.cut, Some(Cut::Stopped(Stop::Cancelled | Stop::Time))) && ui.button("Search again").clicked()
+        {
+            session.search.start_again();
         }
     });
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, Ui, pos2, vec2};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::commands::Command;
 use crate::app::drawing::{Drawing, write_svg};
 use crate::app::message::{Message, Writer};
@@ -56,16 +56,16 @@ struct Chart<'a> {
 }
 
 impl Sequence {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let (branch, cursor) = (session.timeline.branch(), session.timeline.cursor);
         if branch.events.is_empty() {
             return widgets::hint(ui, "Take a step, or click a group of violations, and the run appears here.");
         }
         let frame = ui.available_rect_before_wrap();
-        ui.painter().rect_filled(frame, theme::ROUND, shell.palette.canvas);
+        ui.painter().rect_filled(frame, theme::ROUND, cx.palette.canvas);
         let chart = Chart {
-            marks: shell.model.marks(),
-            ..Chart::new(ui.ctx(), &session.program, branch, shell.palette, frame.width())
+            marks: cx.model.marks(),
+            ..Chart::new(ui.ctx(), &session.program, branch, cx.palette, frame.width())
         };
         let must_follow = widgets::has_changed(&mut self.followed, session.moment.stamp);
         egui::ScrollArea::both().id_salt("sequence").auto_shrink(false).animated(false).show_viewport(
@@ -94,15 +94,15 @@ impl Sequence {
                         egui::WidgetType::Button,
                         &format!("Message {}: {}", at + 1, widgets::event_text(&session.program, event)),
                     );
-                    if at + 1 == cursor || shell.is_lit(event) {
+                    if at + 1 == cursor || cx.is_lit(event) {
                         ui.painter().rect_filled(
                             row(at),
                             0.0,
-                            shell.palette.wash(shell.palette.accent, if at + 1 == cursor { 0.2 } else { 0.08 }),
+                            cx.palette.wash(cx.palette.accent, if at + 1 == cursor { 0.2 } else { 0.08 }),
                         );
                     }
-                    shell.link(&response, Hover::Event(event));
-                    shell.on_click(&response, || Message::Seek(at + 1));
+                    cx.link(&response, Hover::Event(event));
+                    cx.on_click(&response, || Message::Seek(at + 1));
                 }
                 let mut drawing = Drawing::new(ui.ctx());
                 chart.rows(&mut drawing, rect.min, visible.start.min(visible.end)..visible.end);
@@ -116,7 +116,7 @@ impl Sequence {
             theme::icon::EXPORT,
             "Export the chart as SVG",
         );
-        shell.on_click(&export, || Message::Command(Command::ExportChart));
+        cx.on_click(&export, || Message::Command(Command::ExportChart));
     }
 }
 

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use egui::{Align, RichText, Shape, Ui, vec2};
+use egui::{Align, RichText, Shape, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use super::highlight::highlight;
 use super::source_marks::{GUTTER, Lines, gutter, heat, rests, reveal};
 use crate::app::commands::Command;
 use crate::app::message::Message;
 use crate::app::model::{Setup, Stamp};
 use crate::app::theme;
-use crate::app::widgets;
-use crate::app::worker::Job;
+use crate::app::{job_status, widgets};
+use crate::error::Error;
 use crate::spec::Diagnostics;
 use crate::text::counted;
 
@@ -21,24 +21,29 @@ type Look = (Arc<str>, Vec<std::ops::Range<usize>>, bool, f32);
 
 #[derive(Default)]
 pub(super) struct Source {
-    checked: Job<Setup, Option<Diagnostics>>,
+    /// The rows that the list of mistakes had. It keeps their room during a check, so that the editor does not jump.
+    mistake_rows: usize,
     coloured: Option<(Look, egui::text::LayoutJob)>,
     revealed: Option<u64>,
     followed: Option<Stamp>,
 }
 
 impl Source {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>) {
-        let document = &shell.model.document;
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
+        let document = &cx.model.document;
         let setup =
-            Setup { name: document.name.clone(), text: document.edited.clone(), tweaks: shell.model.tweaks.clone() };
-        self.checked.ask(shell.workers, setup, |setup| setup.compile().err());
+            Setup { name: document.name.clone(), text: document.edited.clone(), config: cx.model.config.clone() };
+        let check = cx.ask(setup, |setup| match setup.compile() {
+            Err(Error::Input(problems)) => Ok(Some(problems)),
+            other => other.map(|_| None),
+        });
+        let problems = check.answer().and_then(Option::as_ref);
         ui.horizontal(|ui| {
             widgets::caption(ui, &document.name);
             if document.is_dirty() {
-                shell.command_button(ui, Command::Save, "Save");
+                cx.command_button(ui, Command::Save, "Save");
                 if document.edited != document.running {
-                    shell.command_button(ui, Command::Apply, "Try without saving");
+                    cx.command_button(ui, Command::Apply, "Try without saving");
                 }
                 widgets::caption(
                     ui,
@@ -50,22 +55,29 @@ impl Source {
                 );
             }
         });
-        if let Some(Some(problems)) = self.checked.latest() {
+        if check.running().is_none() {
+            self.mistake_rows = problems.map_or(0, |problems| problems.items.len().min(5));
+        }
+        if self.mistake_rows > 0 || job_status::needs_attention(ui, &check) {
             let list = egui::Panel::bottom("mistakes")
                 .frame(egui::Frame::NONE.inner_margin(egui::Margin { top: 6, ..egui::Margin::ZERO }));
-            list.show_separator_line(false).show(ui, |ui| mistakes(ui, shell, problems));
+            let height = 6.0 + theme::ROW * (self.mistake_rows + 1) as f32;
+            list.show_separator_line(false).resizable(false).exact_size(height).show(ui, |ui| match problems {
+                Some(problems) => mistakes(ui, cx, problems),
+                None => _ = job_status::show(ui, &check),
+            });
         }
-        ui.painter().rect_filled(ui.available_rect_before_wrap(), theme::ROUND, shell.palette.canvas);
+        ui.painter().rect_filled(ui.available_rect_before_wrap(), theme::ROUND, cx.palette.canvas);
         egui::ScrollArea::both()
             .id_salt("source")
             .auto_shrink(false)
             .animated(false)
-            .show(ui, |ui| self.editor(ui, shell));
+            .show(ui, |ui| self.editor(ui, cx, problems));
     }
 
-    fn editor(&mut self, ui: &mut Ui, shell: Shell<'_>) {
-        let (document, palette) = (&shell.model.document, shell.palette);
-        let problems = self.checked.current().and_then(Option::as_ref).map_or(&[][..], |problems| &problems.items);
+    fn editor(&mut self, ui: &mut Ui, cx: PanelContext<'_>, problems: Option<&Diagnostics>) {
+        let (document, palette) = (&cx.model.document, cx.palette);
+        let problems = problems.map_or(&[][..], |problems| &problems.items);
         let underlined: Vec<_> = problems.iter().filter_map(|item| Some(item.span?.range())).take(200).collect();
         let mut layouter = |ui: &Ui, text: &dyn egui::TextBuffer, _| {
             let look = (text.as_str().into(), underlined.clone(), ui.visuals().dark_mode, ui.pixels_per_point());
@@ -85,7 +97,7 @@ impl Source {
             .show(ui);
         ui.ctx().accesskit_node_builder(output.response.id, |node| node.set_label("Spec text"));
         if output.response.changed() {
-            shell.send(Message::Edit { document: document.number, text });
+            cx.send(Message::Edit { document: document.number, text });
         }
         let lines = Lines {
             galley: &output.galley,
@@ -94,8 +106,7 @@ impl Source {
         };
         let mut washes = Vec::new();
         let mut may_scroll = !output.response.has_focus();
-        if let Some((span, number)) =
-            shell.model.pointed.source.filter(|(span, _)| span.file == crate::spec::FileId::MAIN)
+        if let Some((span, number)) = cx.model.pointed.source.filter(|(span, _)| span.file == crate::spec::FileId::MAIN)
         {
             let line = document.edited.as_bytes().iter().take(span.start).filter(|&&byte| byte == b'\n').count() + 1;
             washes.extend(lines.rect(line).map(|rect| Shape::rect_filled(rect, 0.0, palette.raised)));
@@ -105,39 +116,33 @@ impl Source {
             }
         }
         // Places in the running spec mean nothing in a text that has been edited since.
-        let session = shell.model.session.as_ref().filter(|session| session.setup.text == document.edited);
+        let session = cx.model.session.as_ref().filter(|session| session.setup.text == document.edited);
         if let Some(session) = session {
             let follows = widgets::has_changed(&mut self.followed, session.moment.stamp) && may_scroll;
-            washes.extend(heat(ui, shell, session, &lines));
-            washes.extend(rests(ui, shell, session, &lines, follows));
+            washes.extend(heat(ui, cx, session, &lines));
+            washes.extend(rests(ui, cx, session, &lines, follows));
         }
         ui.painter().set(behind, Shape::Vec(washes));
-        gutter(ui, shell, session, &lines);
+        gutter(ui, cx, session, &lines);
     }
 }
 
-fn mistakes(ui: &mut Ui, shell: Shell<'_>, problems: &Diagnostics) {
-    ui.label(
-        RichText::new(counted(problems.items.len(), "mistake")).font(theme::strong()).color(shell.palette.violated),
-    );
-    ui.allocate_ui(vec2(ui.available_width(), theme::ROW * problems.items.len().min(5) as f32), |ui| {
-        ui.set_height(theme::ROW * problems.items.len().min(5) as f32);
-        widgets::rows(ui, "mistakes", problems.items.len(), None, |ui, at| {
-            let item = &problems.items[at];
-            let place = item
-                .span
-                .map(|span| format!("{}:{}", problems.source.line(span), problems.source.column(span)))
-                .unwrap_or_default();
-            let help = item.help.as_deref().unwrap_or_default();
-            let (response, mut rect) =
-                widgets::row(ui, format!("{place} {} {help}", item.message).trim(), false, false);
-            widgets::paint_text(ui, &mut rect, Align::Min, &place, theme::code(), shell.palette.violated);
-            widgets::paint_text(ui, &mut rect, Align::Min, &item.message, theme::body(), shell.palette.text);
-            widgets::paint_text(ui, &mut rect, Align::Min, help, theme::body(), shell.palette.accent);
-            item.span.into_iter().for_each(|span| shell.on_click(&response, || Message::ShowSource(span)));
-            response.on_hover_ui(|ui| {
-                _ = ui.add(egui::Label::new(RichText::new(problems.render(item)).font(theme::code())).extend())
-            });
+fn mistakes(ui: &mut Ui, cx: PanelContext<'_>, problems: &Diagnostics) {
+    ui.label(RichText::new(counted(problems.items.len(), "mistake")).font(theme::strong()).color(cx.palette.violated));
+    widgets::rows(ui, "mistakes", problems.items.len(), None, |ui, at| {
+        let item = &problems.items[at];
+        let place = item
+            .span
+            .map(|span| format!("{}:{}", problems.source.line(span), problems.source.column(span)))
+            .unwrap_or_default();
+        let help = item.help.as_deref().unwrap_or_default();
+        let (response, mut rect) = widgets::row(ui, format!("{place} {} {help}", item.message).trim(), false, false);
+        widgets::paint_text(ui, &mut rect, Align::Min, &place, theme::code(), cx.palette.violated);
+        widgets::paint_text(ui, &mut rect, Align::Min, &item.message, theme::body(), cx.palette.text);
+        widgets::paint_text(ui, &mut rect, Align::Min, help, theme::body(), cx.palette.accent);
+        item.span.into_iter().for_each(|span| cx.on_click(&response, || Message::ShowSource(span)));
+        response.on_hover_ui(|ui| {
+            _ = ui.add(egui::Label::new(RichText::new(problems.render(item)).font(theme::code())).extend())
         });
     });
 }

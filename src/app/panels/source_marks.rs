@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use egui::{Align, Align2, Galley, Rect, Sense, Shape, Ui, pos2, vec2};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::Message;
 use crate::app::model::{Breakpoint, Session};
 use crate::app::{theme, widgets};
@@ -35,8 +35,8 @@ impl Lines<'_> {
 
 /// Names the instances after the lines at which they rest, and gives the washes that go behind those lines.
 /// If it `follows`, it scrolls to a violation, or to a rest when none is in view.
-pub(super) fn rests(ui: &Ui, shell: Shell<'_>, session: &Session, lines: &Lines<'_>, follows: bool) -> Vec<Shape> {
-    let (program, palette, moment) = (&session.program, shell.palette, &session.moment);
+pub(super) fn rests(ui: &Ui, cx: PanelContext<'_>, session: &Session, lines: &Lines<'_>, follows: bool) -> Vec<Shape> {
+    let (program, palette, moment) = (&session.program, cx.palette, &session.moment);
     let mut marks: BTreeMap<usize, (Vec<&str>, bool)> = BTreeMap::new();
     for (situation, &instance) in
         moment.situation.iter().flat_map(|situation| std::iter::repeat(situation).zip(&moment.active))
@@ -90,9 +90,9 @@ pub(super) fn rests(ui: &Ui, shell: Shell<'_>, session: &Session, lines: &Lines<
 }
 
 /// A bar beside each statement that failing runs begin: the stronger, the fewer passing ones do too.
-pub(super) fn heat(ui: &Ui, shell: Shell<'_>, session: &Session, lines: &Lines<'_>) -> Vec<Shape> {
+pub(super) fn heat(ui: &Ui, cx: PanelContext<'_>, session: &Session, lines: &Lines<'_>) -> Vec<Shape> {
     let mut scores: BTreeMap<usize, f64> = BTreeMap::new();
-    for (span, score) in shell.model.marks().and_then(|it| it.suspects.current()).into_iter().flat_map(|it| &it.heat) {
+    for (span, score) in cx.model.marks().and_then(|it| it.suspects.answer()).into_iter().flat_map(|it| &it.heat) {
         scores.entry(session.program.line(*span)).and_modify(|known| *known = known.max(*score)).or_insert(*score);
     }
     let bar = |(line, score): (usize, f64)| {
@@ -103,14 +103,14 @@ pub(super) fn heat(ui: &Ui, shell: Shell<'_>, session: &Session, lines: &Lines<'
         widgets::describe(&response, egui::WidgetType::Label, &format!("Line {line}: {text}"));
         response.on_hover_text(text);
         let [strong, faint] =
-            [1.0, 0.14].map(|strength| shell.palette.wash(shell.palette.blocked, strength * score.powi(2) as f32));
+            [1.0, 0.14].map(|strength| cx.palette.wash(cx.palette.blocked, strength * score.powi(2) as f32));
         Some([Shape::rect_filled(rect, 0.0, faint), Shape::rect_filled(bar, 0.0, strong)])
     };
     scores.into_iter().filter_map(bar).flatten().collect()
 }
 
-pub(super) fn gutter(ui: &Ui, shell: Shell<'_>, session: Option<&Session>, lines: &Lines<'_>) {
-    let (palette, breakpoints) = (shell.palette, &shell.model.breakpoints);
+pub(super) fn gutter(ui: &Ui, cx: PanelContext<'_>, session: Option<&Session>, lines: &Lines<'_>) {
+    let (palette, breakpoints) = (cx.palette, &cx.model.breakpoints);
     let mut statements = BTreeMap::new();
     let mut marked = BTreeMap::new();
     if let Some(spec) = session.map(|session| &session.program.spec) {
@@ -147,7 +147,7 @@ pub(super) fn gutter(ui: &Ui, shell: Shell<'_>, session: Option<&Session>, lines
                 palette.wash(palette.violated, strength),
             );
         }
-        shell.on_click(&response.on_hover_cursor(egui::CursorIcon::PointingHand), || {
+        cx.on_click(&response.on_hover_cursor(egui::CursorIcon::PointingHand), || {
             let others = breakpoints.iter().enumerate().filter(|(at, _)| Some(*at) != set).map(|(_, it)| it.clone());
             Message::SetBreakpoints(
                 others.chain(set.is_none().then(|| Breakpoint::on_statement(spec, scenario, statement))).collect(),

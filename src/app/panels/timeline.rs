@@ -2,18 +2,18 @@
 
 use egui::{Align2, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::Message;
 use crate::app::model::{Branch, Hover, Session};
 use crate::app::theme::{self, Palette, Sign, icon};
-use crate::app::widgets;
+use crate::app::{focus, widgets};
 use crate::explain::Verb;
 use crate::text::{counted, grouped};
 
 const MOST_CHANGES: usize = 40;
 const WIDEST_STEP: f32 = 34.0;
 
-pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
     let timeline = &session.timeline;
     ui.horizontal(|ui| {
         let place = format!("Step {} of {}", grouped(timeline.cursor), grouped(timeline.branch().events.len()));
@@ -22,28 +22,28 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
             ui.add(egui::Label::new(RichText::new(place).font(theme::strong())).extend());
         });
         if timeline.branches.len() > 1 {
-            branches(ui, shell, session);
+            branches(ui, cx, session);
         }
-        scrubber(ui, shell, session);
+        scrubber(ui, cx, session);
     });
     let strip = egui::ScrollArea::horizontal().id_salt("changes").auto_shrink([false, true]);
     let strip = strip.scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden);
-    strip.show(ui, super::followed(|ui| last_step(ui, shell, session)));
+    strip.show(ui, focus::followed(|ui| last_step(ui, cx, session)));
 }
 
-fn last_step(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+fn last_step(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
     let timeline = &session.timeline;
     ui.horizontal(|ui| {
         ui.set_max_width(f32::INFINITY);
-        if let Some(notice) = &shell.model.notice {
-            ui.colored_label(shell.palette.accent, widgets::pretty(notice));
+        if let Some(notice) = &cx.model.notice {
+            ui.colored_label(cx.palette.accent, widgets::pretty(notice));
         } else if let Some(start) = timeline.branch().cycle_start.filter(|_| timeline.next_event().is_none()) {
             ui.colored_label(
-                shell.palette.violated,
+                cx.palette.violated,
                 format!("The run is back where it was at step {start}, and goes round for ever."),
             );
         }
-        changes(ui, shell, session);
+        changes(ui, cx, session);
     });
 }
 
@@ -60,15 +60,15 @@ pub(super) fn change_sign(palette: Palette, verb: Verb) -> Sign {
     Sign { icon, word: "", colour }
 }
 
-fn changes(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+fn changes(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
     let (program, changes) = (&session.program, &session.moment.changes);
     widgets::caption(ui, if session.timeline.cursor == 0 { "The start" } else { "This step" });
     for change in changes.iter().take(MOST_CHANGES) {
-        let is_lit = change.instance.is_some_and(|instance| shell.is_instance_lit(program, instance));
-        let response = widgets::chip(ui, change_sign(shell.palette, change.verb), &change.to_string(), is_lit);
+        let is_lit = change.instance.is_some_and(|instance| cx.is_instance_lit(program, instance));
+        let response = widgets::chip(ui, change_sign(cx.palette, change.verb), &change.to_string(), is_lit);
         if let Some(instance) = change.instance {
-            shell.link(&response, Hover::Instance(instance));
-            shell.on_click(&response, || Message::ShowScenario(program.instances[instance].scenario, Some(instance)));
+            cx.link(&response, Hover::Instance(instance));
+            cx.on_click(&response, || Message::ShowScenario(program.instances[instance].scenario, Some(instance)));
         }
     }
     match changes.len() {
@@ -78,16 +78,16 @@ fn changes(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
     }
 }
 
-fn branches(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+fn branches(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
     let timeline = &session.timeline;
     let title = format!("{} {} of {}", icon::GIT_BRANCH, timeline.current + 1, timeline.branches.len());
     let menu = ui.menu_button(title, |ui| {
-        egui::ScrollArea::vertical().max_height(400.0).show(ui, super::followed(|ui| branch_list(ui, shell, session)));
+        egui::ScrollArea::vertical().max_height(400.0).show(ui, focus::followed(|ui| branch_list(ui, cx, session)));
     });
     widgets::describe(&menu.response, egui::WidgetType::Button, "Branches");
 }
 
-fn branch_list(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+fn branch_list(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
     let timeline = &session.timeline;
     for (at, branch) in timeline.branches.iter().enumerate() {
         let shared = branch.shared_with(timeline.branch());
@@ -98,13 +98,13 @@ fn branch_list(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
         let text =
             format!("Branch {}: {}{}", at + 1, counted(branch.events.len(), "step"), parting.unwrap_or_default());
         let button = egui::Button::selectable(at == timeline.current, text).wrap_mode(egui::TextWrapMode::Extend);
-        shell.on_click(&ui.add(button), || Message::SwitchBranch(at));
+        cx.on_click(&ui.add(button), || Message::SwitchBranch(at));
     }
 }
 
 /// Draws a dot for each step only while they have room, so that its cost does not grow with the run.
-fn scrubber(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-    let (palette, timeline) = (shell.palette, &session.timeline);
+fn scrubber(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+    let (palette, timeline) = (cx.palette, &session.timeline);
     let (branch, cursor): (&Branch, usize) = (timeline.branch(), timeline.cursor);
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW), Sense::click_and_drag());
     widgets::describe(&response, egui::WidgetType::Slider, "Timeline");
@@ -124,7 +124,7 @@ fn scrubber(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
     painter.line_segment([place(0), place(cursor)], Stroke::new(2.0, palette.accent));
     for (at, &event) in branch.events.iter().enumerate().take(if pitch >= 7.0 { length } else { 0 }) {
         let side = session.program.side(event);
-        let radius = if shell.is_lit(event) { 5.5 } else { 3.5 };
+        let radius = if cx.is_lit(event) { 5.5 } else { 3.5 };
         let rounding = if side == crate::spec::Side::System { 0.5 } else { radius };
         painter.rect_filled(
             Rect::from_center_size(place(at + 1), egui::Vec2::splat(2.0 * radius)),
@@ -143,12 +143,12 @@ fn scrubber(ui: &mut Ui, shell: Shell<'_>, session: &Session) {
     }
     painter.circle_stroke(place(cursor), 8.5, Stroke::new(2.0, palette.accent));
     if let Some(pointer) = response.interact_pointer_pos() {
-        shell.offer(position_at(pointer.x), &cursor, Message::Seek);
+        cx.offer(position_at(pointer.x), &cursor, Message::Seek);
     }
     if let Some(position) = response.hover_pos().map(|pointer| position_at(pointer.x)).filter(|&position| position > 0)
     {
         let event = branch.events[position - 1];
-        shell.link(&response, Hover::Event(event));
+        cx.link(&response, Hover::Event(event));
         response.on_hover_text_at_pointer(format!(
             "{}. {}",
             grouped(position),

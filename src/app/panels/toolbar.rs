@@ -2,7 +2,7 @@
 
 use egui::{Align, DragValue, Layout, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::commands::{COMMANDS, Command, Entry};
 use crate::app::examples::EXAMPLES;
 use crate::app::message::{Departure, Message};
@@ -12,41 +12,39 @@ use crate::app::widgets::{self, choice};
 use crate::explore::play::{Horizon, Strategy};
 use crate::spec::Side;
 
-pub(super) fn show(ui: &mut Ui, shell: Shell<'_>) {
+pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>) {
     ui.horizontal(|ui| {
-        ui.allocate_ui(egui::vec2(205.0, ui.available_height()), |ui| {
-            egui::MenuBar::new().ui(ui, |ui| menus(ui, shell))
-        });
+        ui.allocate_ui(egui::vec2(205.0, ui.available_height()), |ui| egui::MenuBar::new().ui(ui, |ui| menus(ui, cx)));
         ui.separator();
-        let Some(session) = &shell.model.session else { return };
+        let Some(session) = &cx.model.session else { return };
         for command in [Command::Restart, Command::Back, Command::Step, Command::Superstep] {
             let entry = command.entry();
             let is_roomy = ui.max_rect().width() > 1200.0 || command == Command::Step;
-            shell.command_button(
+            cx.command_button(
                 ui,
                 command,
                 &if is_roomy { format!("{} {}", entry.icon, entry.title) } else { entry.icon.to_owned() },
             );
         }
         let is_playing = session.driver.playing.is_some() || session.driver.busy.is_some();
-        shell.command_button(ui, Command::Play, if is_playing { icon::PAUSE } else { icon::PLAY });
-        shell.command_button(ui, Command::RunToViolation, icon::FAST_FORWARD);
-        let mut driving = shell.model.driving;
+        cx.command_button(ui, Command::Play, if is_playing { icon::PAUSE } else { icon::PLAY });
+        cx.command_button(ui, Command::RunToViolation, icon::FAST_FORWARD);
+        let mut driving = cx.model.driving;
         let speed = (driving.speed * 0.03).max(0.05);
         ui.add(DragValue::new(&mut driving.speed).range(0.5..=1000.0).speed(speed).max_decimals(1).suffix(" /s"))
             .on_hover_text("Events a second, for Play");
         ui.separator();
-        players(ui, shell, &mut driving);
-        shell.offer(driving, &shell.model.driving, Message::Drive);
+        players(ui, cx, &mut driving);
+        cx.offer(driving, &cx.model.driving, Message::Drive);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            shell.on_click(&widgets::icon_button(ui, icon::COMMAND, "Command palette (Ctrl+K)"), || {
+            cx.on_click(&widgets::icon_button(ui, icon::COMMAND, "Command palette (Ctrl+K)"), || {
                 Message::Command(Command::Palette)
             });
         });
     });
 }
 
-fn menus(ui: &mut Ui, shell: Shell<'_>) {
+fn menus(ui: &mut Ui, cx: PanelContext<'_>) {
     ui.spacing_mut().button_padding.x = 6.0;
     ui.spacing_mut().item_spacing.x = 0.0;
     for menu in ["File", "Run", "View"] {
@@ -54,14 +52,13 @@ fn menus(ui: &mut Ui, shell: Shell<'_>) {
             for entry in COMMANDS.iter().filter(|entry| entry.menu == menu) {
                 match entry.command {
                     Command::Save => {
-                        _ = ui.menu_button(format!("{}  Open recent", icon::CLOCK_COUNTER_CLOCKWISE), |ui| {
-                            recent(ui, shell)
-                        })
+                        _ = ui
+                            .menu_button(format!("{}  Open recent", icon::CLOCK_COUNTER_CLOCKWISE), |ui| recent(ui, cx))
                     }
                     Command::Quit => {
                         let exports = COMMANDS.iter().filter(|entry| entry.menu == "Export");
                         ui.menu_button(format!("{}  Export", icon::EXPORT), |ui| {
-                            exports.for_each(|it| command(ui, shell, it))
+                            exports.for_each(|it| command(ui, cx, it))
                         });
                     }
                     _ => {}
@@ -69,42 +66,42 @@ fn menus(ui: &mut Ui, shell: Shell<'_>) {
                 if matches!(entry.command, Command::Save | Command::Quit) {
                     ui.separator();
                 }
-                command(ui, shell, entry);
+                command(ui, cx, entry);
             }
         });
     }
     ui.menu_button("Examples", |ui| {
         for (number, example) in EXAMPLES.iter().enumerate() {
-            item(ui, shell, egui::Button::new(example.title), Message::Leave(Departure::Example(number)));
+            item(ui, cx, egui::Button::new(example.title), Message::Leave(Departure::Example(number)));
         }
     });
 }
 
-fn command(ui: &mut Ui, shell: Shell<'_>, entry: &Entry) {
+fn command(ui: &mut Ui, cx: PanelContext<'_>, entry: &Entry) {
     let button = egui::Button::new(format!("{}  {}", entry.icon, entry.title)).shortcut_text(entry.shortcut_text(ui));
-    item(ui, shell, button, Message::Command(entry.command));
+    item(ui, cx, button, Message::Command(entry.command));
 }
 
-fn recent(ui: &mut Ui, shell: Shell<'_>) {
-    if shell.model.desk.recent.is_empty() {
+fn recent(ui: &mut Ui, cx: PanelContext<'_>) {
+    if cx.model.history.recent.is_empty() {
         ui.weak("No file yet");
     }
-    for path in &shell.model.desk.recent {
-        item(ui, shell, egui::Button::new(path.display().to_string()), Message::Leave(Departure::File(path.clone())));
+    for path in &cx.model.history.recent {
+        item(ui, cx, egui::Button::new(path.display().to_string()), Message::Leave(Departure::File(path.clone())));
     }
 }
 
 /// egui closes a menu by itself only for the mouse.
-fn item(ui: &mut Ui, shell: Shell<'_>, button: egui::Button<'_>, message: Message) {
+fn item(ui: &mut Ui, cx: PanelContext<'_>, button: egui::Button<'_>, message: Message) {
     if ui.add(button).clicked() {
-        shell.send(message);
+        cx.send(message);
         ui.close();
     }
 }
 
-fn players(ui: &mut Ui, shell: Shell<'_>, driving: &mut Driving) {
+fn players(ui: &mut Ui, cx: PanelContext<'_>, driving: &mut Driving) {
     let side = |ui: &mut Ui, side| {
-        let sign = shell.palette.side(side);
+        let sign = cx.palette.side(side);
         ui.colored_label(
             sign.colour,
             if ui.max_rect().width() > 1200.0 { widgets::chip_text(sign, sign.word) } else { sign.icon.to_owned() },

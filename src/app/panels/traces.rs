@@ -3,14 +3,14 @@
 use egui::{Align, Ui};
 use num_bigint::BigUint;
 
-use super::Shell;
+use super::context::PanelContext;
 use crate::app::message::Message;
 use crate::app::model::{Session, Studied};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::app::worker::Same;
 use crate::engine::EventId;
 use crate::formats::log::{Export, LogFormat};
+use crate::service::Same;
 use crate::text::{counted, grouped};
 use crate::traces::{Aligned, Alphabet, Trace, TraceSet, align};
 
@@ -32,7 +32,7 @@ pub(super) struct Traces {
 }
 
 impl Traces {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, studied: &Studied) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, studied: &Studied) {
         let (set, count) = (&studied.set, studied.count.exact().cloned().unwrap_or_default());
         if self.set != Some(Same::of(set)) {
             *self = Self { set: Some(Same::of(set)), ..Self::default() };
@@ -40,7 +40,7 @@ impl Traces {
         if count == BigUint::ZERO {
             return widgets::hint(ui, "There are no such traces.");
         }
-        let open = |trace: Trace| shell.send(Message::OpenTrace(set.carried_to(&session.program, trace)));
+        let open = |trace: Trace| cx.send(Message::OpenTrace(set.carried_to(&session.program, trace)));
         let mut jump = None;
         ui.horizontal(|ui| {
             if ui.button("Shortest").clicked() {
@@ -51,7 +51,7 @@ impl Traces {
                 self.draws += 1;
                 jump = set.random_position(&mut fastrand::Rng::with_seed(self.draws));
             }
-            widgets::options_menu(ui, icon::EXPORT, "Export the traces", |ui| exports(ui, shell, set));
+            widgets::options_menu(ui, icon::EXPORT, "Export the traces", |ui| exports(ui, cx, set));
             if widgets::input(ui, "Trace number", "Go to number", &mut self.typed, f32::INFINITY) {
                 jump = self
                     .typed
@@ -60,9 +60,8 @@ impl Traces {
                     .ok()
                     .filter(|it| *it > BigUint::ZERO && *it <= count)
                     .map(|it| it - 1_u8);
-                jump.is_none().then(|| {
-                    shell.send(Message::Notice(format!("Traces are numbered from 1 to {}.", grouped(&count))))
-                });
+                jump.is_none()
+                    .then(|| cx.send(Message::Notice(format!("Traces are numbered from 1 to {}.", grouped(&count)))));
             }
         });
         let reveal = jump.map(|position| {
@@ -77,16 +76,16 @@ impl Traces {
         widgets::rows(ui, "traces", rows, reveal, |ui, at| {
             let position = &self.first + at;
             let Some(trace) = set.beginning_of(&position, LONGEST) else { return };
-            if self.row(ui, shell, set, &position, &trace) {
+            if self.row(ui, cx, set, &position, &trace) {
                 self.chosen = Some(position);
                 open(trace);
             }
         });
-        self.side_by_side(ui, shell, set);
+        self.side_by_side(ui, cx, set);
     }
 
     /// Says whether it was clicked.
-    fn row(&mut self, ui: &mut Ui, shell: Shell<'_>, set: &TraceSet, position: &BigUint, trace: &Trace) -> bool {
+    fn row(&mut self, ui: &mut Ui, cx: PanelContext<'_>, set: &TraceSet, position: &BigUint, trace: &Trace) -> bool {
         let (number, shown): (String, Vec<EventId>) =
             (widgets::brief_number(&(position + 1_u8)), trace.shown_events().collect());
         let length = format!(
@@ -111,14 +110,14 @@ impl Traces {
             let shown: Vec<Vec<EventId>> = self.pair.iter().map(|(_, it)| it.shown_events().collect()).collect();
             self.aligned = if let [left, right] = &shown[..] { align(left, right) } else { Vec::new() };
         }
-        paint_text(ui, &mut rect, Align::Min, &number, theme::small(), shell.palette.weak);
+        paint_text(ui, &mut rect, Align::Min, &number, theme::small(), cx.palette.weak);
         rect.min.x = rect.min.x.max(response.rect.left() + 44.0);
-        paint_text(ui, &mut rect, Align::Max, &length, theme::small(), shell.palette.text);
+        paint_text(ui, &mut rect, Align::Max, &length, theme::small(), cx.palette.text);
         // A strip with one shade for each event shows at a glance where neighbouring traces part.
         let pitch = (rect.width() / shown.len().max(1) as f32).clamp(1.0, 8.0);
         for (at, &event) in shown.iter().enumerate().take((rect.width() / pitch) as usize) {
-            let colour = shell.palette.wash(
-                widgets::label_colour(shell.palette, &set.alphabet, event),
+            let colour = cx.palette.wash(
+                widgets::label_colour(cx.palette, &set.alphabet, event),
                 0.35 + 0.65 * (event.0 as f32 * 0.618).fract(),
             );
             let cell = egui::Rect::from_min_size(
@@ -128,7 +127,7 @@ impl Traces {
             ui.painter().rect_filled(
                 cell,
                 1.0,
-                if shell.is_label_lit(&set.alphabet, event) { shell.palette.text } else { colour },
+                if cx.is_label_lit(&set.alphabet, event) { cx.palette.text } else { colour },
             );
         }
         let names = || {
@@ -137,7 +136,7 @@ impl Traces {
         response.on_hover_ui(|ui| _ = widgets::caption(ui, names())).clicked()
     }
 
-    fn side_by_side(&mut self, ui: &Ui, shell: Shell<'_>, set: &TraceSet) {
+    fn side_by_side(&mut self, ui: &Ui, cx: PanelContext<'_>, set: &TraceSet) {
         let [(left, _), (right, _)] = &self.pair[..] else { return };
         let mut is_open = true;
         let window = egui::Window::new(format!("Traces {} and {}", grouped(left + 1_u8), grouped(right + 1_u8)))
@@ -148,7 +147,7 @@ impl Traces {
             if self.pair.iter().any(|(_, trace)| trace.omitted > 0) {
                 widgets::caption(ui, format!("Only the first {} of each are compared.", counted(LONGEST, "event")));
             }
-            aligned_rows(ui, shell, &set.alphabet, &self.aligned, |_| {});
+            aligned_rows(ui, cx, &set.alphabet, &self.aligned, |_| {});
         });
         self.pair.retain(|_| is_open);
     }
@@ -157,7 +156,7 @@ impl Traces {
 /// Two traces side by side. `clicked` gets the number of a row.
 pub(super) fn aligned_rows(
     ui: &mut Ui,
-    shell: Shell<'_>,
+    cx: PanelContext<'_>,
     alphabet: &Alphabet,
     rows: &[Aligned],
     mut clicked: impl FnMut(usize),
@@ -178,7 +177,7 @@ pub(super) fn aligned_rows(
                 Align::Min,
                 &name,
                 theme::small(),
-                if differs { shell.palette.text } else { shell.palette.weak },
+                if differs { cx.palette.text } else { cx.palette.weak },
             );
         }
         if response.clicked() {
@@ -187,14 +186,14 @@ pub(super) fn aligned_rows(
     });
 }
 
-fn exports(ui: &mut Ui, shell: Shell<'_>, set: &TraceSet) {
+fn exports(ui: &mut Ui, cx: PanelContext<'_>, set: &TraceSet) {
     let plain =
         [("SEQ", LogFormat::Seq, false), ("JSON Lines", LogFormat::Jsonl, false), ("CSV", LogFormat::Csv, false)];
     let enriched = [("JSON Lines, with states", LogFormat::Jsonl, true), ("CSV, with states", LogFormat::Csv, true)];
     for (name, format, enriched) in plain.into_iter().chain(enriched.into_iter().filter(|_| set.logged().is_none())) {
         if ui.button(format!("As {name}…")).clicked() {
             ui.close();
-            shell.send(match Export::of_set(set) {
+            cx.send(match Export::of_set(set) {
                 Ok(export) => Message::Export(
                     format!("-traces.{}", format.extension()),
                     Box::new(move |out| export.write(out, format, enriched)),

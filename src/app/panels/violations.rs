@@ -2,41 +2,40 @@
 
 use egui::{Align, Ui};
 
-use super::Shell;
-use super::search::{limits, searching, verdict};
+use super::context::PanelContext;
+use super::search::{limits, sightings, verdict};
+use crate::app::job_status;
 use crate::app::message::Message;
-use crate::app::model::{Baseline, Hover, Origin, Session, Study};
+use crate::app::model::{GroupCounts, Hover, Session, Study, TraceSource};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::app::worker::{Job, Same};
-use crate::engine::Kind;
+use crate::budget;
+use crate::engine::{GroupName, Kind};
 use crate::explain::warnings;
 use crate::explore::Exploration;
+use crate::service::Same;
 use crate::spec::Diagnostic;
 use crate::text::{counted, grouped};
 use crate::traces::{GroupBy, Row, regroup};
 
-type Listing = (Vec<Row>, Baseline, Vec<Diagnostic>);
-
 #[derive(Default)]
 pub(super) struct Violations {
     by: GroupBy,
-    rows: Job<(Same<Exploration>, GroupBy), Listing>,
 }
 
 enum Line<'a> {
     Heading(Kind, &'a str),
     Group(usize),
-    Gone(&'a str),
+    Gone(&'a GroupName),
     Title(&'static str),
-    Logged(&'a str, Option<Kind>, &'a [u32]),
+    Logged(&'a GroupName, &'a [u32]),
     Warning(&'a Diagnostic),
 }
 
 impl Violations {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         widgets::title(ui, "Violations", |ui| {
-            limits(ui, shell);
+            limits(ui, cx);
             let options = [
                 (GroupBy::ScenarioAndEvent, "By scenario and event"),
                 (GroupBy::Kind, "By kind"),
@@ -48,20 +47,22 @@ impl Violations {
             widgets::choice(ui, "Grouping", &mut self.by, &options);
         });
         let Some(exploration) = session.exploration() else {
-            return session.search.budget().into_iter().for_each(|budget| searching(ui, shell, budget));
+            job_status::show(ui, &session.search);
+            return session.search.running().into_iter().for_each(|search| sightings(ui, cx, search));
         };
-        verdict(ui, shell, exploration);
-        self.rows.ask(shell.workers, (Same::of(exploration), self.by), |(it, by)| {
-            (regroup(&it.0, by), Baseline::of(&it.0), warnings(&it.0))
+        verdict(ui, cx, session, exploration);
+        let listing = cx.answer(ui, (Same::of(exploration), self.by), |(it, by)| {
+            budget::announce("Grouping the violations");
+            Ok((regroup(&it, by), GroupCounts::of(&it), warnings(&it)))
         });
-        let Some((rows, now, warnings)) = self.rows.current() else { return };
+        let Some((rows, now, warnings)) = listing.as_deref() else { return };
         let is_plain = self.by == GroupBy::ScenarioAndEvent;
         let mut lines = Vec::new();
         let logged =
-            shell.model.log.as_ref().and_then(|log| log.judged()).map(|it| &it.groups).filter(|it| !it.is_empty());
+            cx.model.log.as_ref().and_then(|log| log.judged()).map(|it| &it.groups).filter(|it| !it.is_empty());
         if let Some(groups) = logged {
             lines.push(Line::Title("In the log"));
-            lines.extend(groups.iter().map(|(title, (kind, traces))| Line::Logged(title, *kind, traces)));
+            lines.extend(groups.iter().map(|(name, traces)| Line::Logged(name, traces)));
             lines.extend((!rows.is_empty()).then_some(Line::Title("In the spec")));
         }
         for (at, row) in rows.iter().enumerate() {
@@ -73,8 +74,8 @@ impl Violations {
             lines.push(Line::Group(at));
         }
         // What an incomplete search did not find may still be there.
-        let earlier = session.before.iter().filter(|_| now.is_complete).flat_map(|before| &before.groups);
-        lines.extend(earlier.filter(|(title, _)| now.count(title).is_none()).map(|(title, _)| Line::Gone(title)));
+        let earlier = session.before.iter().filter(|_| now.is_complete).flat_map(|before| before.groups.keys());
+        lines.extend(earlier.filter(|&name| !now.groups.contains_key(name)).map(Line::Gone));
         lines.extend(
             (!warnings.is_empty())
                 .then_some(Line::Title("Warnings"))
@@ -90,31 +91,29 @@ impl Violations {
                     Align::Min,
                     title,
                     egui::FontId { size: 11.5, ..theme::strong() },
-                    shell.palette.weak,
+                    cx.palette.weak,
                 );
             }
-            Line::Logged(title, kind, traces) => logged_group(ui, shell, title, kind, traces),
+            Line::Logged(name, traces) => logged_group(ui, cx, name, traces),
             Line::Warning(warning) => {
                 let (response, mut rect) = widgets::row(ui, &format!("Warning: {}", warning.message), false, false);
                 rect.min.x -= 6.0;
-                paint_text(ui, &mut rect, Align::Min, icon::WARNING, theme::body(), shell.palette.blocked);
+                paint_text(ui, &mut rect, Align::Min, icon::WARNING, theme::body(), cx.palette.blocked);
                 let line = warning.span.map(|span| format!("line {}", session.program.line(span))).unwrap_or_default();
-                paint_text(ui, &mut rect, Align::Max, &line, theme::small(), shell.palette.accent);
-                paint_text(ui, &mut rect, Align::Min, &warning.message, theme::small(), shell.palette.text);
-                warning.span.into_iter().for_each(|span| shell.on_click(&response, || Message::ShowSource(span)));
+                paint_text(ui, &mut rect, Align::Max, &line, theme::small(), cx.palette.accent);
+                paint_text(ui, &mut rect, Align::Min, &warning.message, theme::small(), cx.palette.text);
+                warning.span.into_iter().for_each(|span| cx.on_click(&response, || Message::ShowSource(span)));
                 response.on_hover_text(&warning.message);
             }
-            Line::Heading(kind, scenario) => heading(ui, shell, session, kind, scenario),
+            Line::Heading(kind, scenario) => heading(ui, cx, session, kind, scenario),
             Line::Group(at) => {
-                let is_new = is_plain
-                    && session
-                        .before
-                        .as_ref()
-                        .is_some_and(|before| before.is_complete && before.count(&now.groups[at].0).is_none());
-                group(ui, shell, exploration, &rows[at], is_plain.then_some(at), is_new);
+                let name = now.groups.get_index(at).filter(|_| is_plain).map(|(name, _)| name);
+                let before = session.before.as_ref().filter(|before| before.is_complete);
+                let is_new = name.zip(before).is_some_and(|(name, before)| !before.groups.contains_key(name));
+                group(ui, cx, exploration, &rows[at], is_plain.then_some(at), is_new);
             }
-            Line::Gone(title) => {
-                let title = widgets::pretty(title);
+            Line::Gone(name) => {
+                let title = widgets::pretty(&name.to_string());
                 let (response, mut rect) = widgets::row(ui, &format!("Gone: {title}"), false, false);
                 paint_text(
                     ui,
@@ -122,27 +121,30 @@ impl Violations {
                     Align::Min,
                     &format!("{} gone", icon::CHECK),
                     theme::small(),
-                    shell.palette.requested,
+                    cx.palette.requested,
                 );
-                paint_text(
-                    ui,
-                    &mut rect,
-                    Align::Min,
-                    title.split_once(" of ").map_or(&title, |(_, rest)| rest),
-                    theme::small(),
-                    shell.palette.weak,
-                );
+                paint_text(ui, &mut rect, Align::Min, &without_kind(name), theme::small(), cx.palette.weak);
                 response.on_hover_text(format!("The last change removed this group: {title}"));
             }
         });
     }
 }
 
-fn logged_group(ui: &mut Ui, shell: Shell<'_>, title: &str, kind: Option<Kind>, traces: &[u32]) {
-    let (origin, text) = (Origin::LogGroup(title.to_owned()), widgets::pretty(title));
+/// For a row that shows the kind as a sign, or has no room for it.
+fn without_kind(name: &GroupName) -> String {
+    widgets::pretty(&match (&name.scenario, &name.event) {
+        (Some(scenario), Some(event)) => format!("{scenario} at {event}"),
+        (Some(scenario), None) => scenario.clone(),
+        (None, _) => name.to_string(),
+    })
+}
+
+fn logged_group(ui: &mut Ui, cx: PanelContext<'_>, name: &GroupName, traces: &[u32]) {
+    let (source, text) = (TraceSource::LogGroup(name.clone()), widgets::pretty(&name.to_string()));
+    let kind = Some(name.kind).filter(|&kind| kind != Kind::NotEnabled);
     let label = format!("Log, {text}: {}", counted(traces.len(), "trace"));
-    let (response, mut rect) = widgets::row(ui, &label, shell.model.study.origin == origin, false);
-    let sign = shell.palette.kind(kind.unwrap_or(Kind::Error));
+    let (response, mut rect) = widgets::row(ui, &label, cx.model.study.source == source, false);
+    let sign = cx.palette.kind(kind.unwrap_or(Kind::Error));
     rect.min.x -= 6.0;
     paint_text(
         ui,
@@ -152,43 +154,43 @@ fn logged_group(ui: &mut Ui, shell: Shell<'_>, title: &str, kind: Option<Kind>, 
         theme::body(),
         sign.colour,
     );
-    paint_text(ui, &mut rect, Align::Max, &grouped(traces.len()), theme::strong(), shell.palette.text);
-    paint_text(
-        ui,
-        &mut rect,
-        Align::Min,
-        text.split_once(" of ").map_or(&text, |(_, rest)| rest),
-        theme::body(),
-        shell.palette.text,
-    );
+    paint_text(ui, &mut rect, Align::Max, &grouped(traces.len()), theme::strong(), cx.palette.text);
+    paint_text(ui, &mut rect, Align::Min, &without_kind(name), theme::body(), cx.palette.text);
     if response.on_hover_text(label).clicked() {
-        shell.send(Message::Study(Study { origin, ..shell.model.study.clone() }));
-        shell.send(Message::OpenLogged(traces[0] as usize, None));
+        cx.send(Message::Study(Study { source, ..cx.model.study.clone() }));
+        cx.send(Message::OpenLogged(traces[0] as usize, None));
     }
 }
 
-fn heading(ui: &mut Ui, shell: Shell<'_>, session: &Session, kind: Kind, scenario: &str) {
+fn heading(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, kind: Kind, scenario: &str) {
     let id = session.program.spec.scenarios.iter().position(|it| it.name == scenario);
     let (response, mut rect) = widgets::row(
         ui,
         &format!("{kind} of {scenario}"),
         false,
-        id.is_some_and(|id| shell.hover == Some(Hover::Scenario(id))),
+        id.is_some_and(|id| cx.hover == Some(Hover::Scenario(id))),
     );
-    let sign = shell.palette.kind(kind);
+    let sign = cx.palette.kind(kind);
     rect.min.x -= 6.0;
     paint_text(ui, &mut rect, Align::Min, sign.icon, theme::body(), sign.colour);
     paint_text(ui, &mut rect, Align::Max, sign.word, theme::small(), sign.colour);
-    paint_text(ui, &mut rect, Align::Min, scenario, theme::body(), shell.palette.text);
+    paint_text(ui, &mut rect, Align::Min, scenario, theme::body(), cx.palette.text);
     if let Some(id) = id {
-        shell.link(&response, Hover::Scenario(id));
-        shell.on_click(&response.on_hover_text(scenario), || Message::ShowScenario(id, None));
+        cx.link(&response, Hover::Scenario(id));
+        cx.on_click(&response.on_hover_text(scenario), || Message::ShowScenario(id, None));
     }
 }
 
 /// `position` is the row's among the exploration's own groups, if it is one of them.
-fn group(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration, row: &Row, position: Option<usize>, is_new: bool) {
-    let (selector, palette) = (&row.selector, shell.palette);
+fn group(
+    ui: &mut Ui,
+    cx: PanelContext<'_>,
+    exploration: &Exploration,
+    row: &Row,
+    position: Option<usize>,
+    is_new: bool,
+) {
+    let (selector, palette) = (&row.selector, cx.palette);
     let (kind, own) = (selector.kind.unwrap_or(Kind::Safety), position.map(|at| &exploration.groups[at]));
     let name = match (selector.event.clone().flatten(), selector.culprit.clone().flatten(), own) {
         (Some(event), ..) => widgets::pretty(&event),
@@ -205,7 +207,7 @@ fn group(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration, row: &Row, po
     let label =
         format!("{name}: {} traces, {} violations{}", row.traces, row.violations, if is_new { ", new" } else { "" });
     let (response, mut rect) =
-        widgets::row(ui, &label, shell.model.selection.contains(selector), event.is_some_and(|it| shell.is_lit(it)));
+        widgets::row(ui, &label, cx.model.selection.contains(selector), event.is_some_and(|it| cx.is_lit(it)));
     paint_text(ui, &mut rect, Align::Max, &widgets::brief(&row.traces), theme::strong(), palette.text);
     match own {
         Some(_) => rect.min.x += 13.0,
@@ -224,16 +226,16 @@ fn group(ui: &mut Ui, shell: Shell<'_>, exploration: &Exploration, row: &Row, po
         theme::body(),
         if own.is_some() { palette.text.lerp_to_gamma(palette.weak, 0.4) } else { palette.text },
     );
-    event.into_iter().for_each(|event| shell.link(&response, Hover::Event(event)));
-    shell.on_click(&response, || Message::SelectGroup {
+    event.into_iter().for_each(|event| cx.link(&response, Hover::Event(event)));
+    cx.on_click(&response, || Message::SelectGroup {
         selector: selector.clone(),
         adds: ui.input(|input| input.modifiers.command),
     });
     if let Some(group) = own.filter(|group| group.key.scenario.is_some() || group.key.event.is_none()) {
         response.context_menu(|ui| {
-            let mut tweaks = shell.model.tweaks.clone();
-            tweaks.config.accepted.insert(crate::engine::Acceptance::Group(group.key.name(exploration.program())));
-            shell.on_click(&ui.button("Accept this group, and let runs go on"), || Message::Tweak(tweaks));
+            let mut config = cx.model.config.clone();
+            config.accepted.insert(crate::engine::Acceptance::Group(group.key.name(exploration.program())));
+            cx.on_click(&ui.button("Accept this group, and let runs go on"), || Message::Configure(config));
         });
     }
     response.on_hover_text(format!("{label}\nClick for a shortest one. Ctrl+click selects several groups."));

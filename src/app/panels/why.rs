@@ -2,35 +2,34 @@
 
 use egui::{Align, RichText, Ui};
 
-use super::Shell;
+use super::context::PanelContext;
+use crate::app::containers;
 use crate::app::message::Message;
 use crate::app::model::{Hover, Session, Stamp};
 use crate::app::theme;
 use crate::app::widgets::{self, event_text, paint_text};
-use crate::app::worker::{Job, Same};
+use crate::budget::Checked;
 use crate::engine::{EventId, Program, Situation, Stance, Standing, Status};
 use crate::explain::{FalseGuard, Sender, Why};
+use crate::service::Same;
 
 const MOST_LISTED: usize = 100;
 
 #[derive(Default)]
 pub(super) struct WhyPanel {
     search: String,
-    found: Job<(Same<Program>, String), Vec<EventId>>,
     answer: Option<((Stamp, EventId), Why)>,
 }
 
 impl WhyPanel {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let program = &session.program;
         let Some(situation) = &session.moment.situation else { return widgets::hint(ui, "The run has no state.") };
-        let asked = shell.model.pointed.event.as_ref().and_then(|name| program.event_named(name).ok());
+        let asked = cx.model.pointed.event.as_ref().and_then(|name| program.event_named(name).ok());
         let list = egui::Panel::left("events")
             .frame(egui::Frame::NONE.inner_margin(egui::Margin { right: 8, ..egui::Margin::ZERO }));
-        list.default_size(215.0)
-            .size_range(140.0..=420.0)
-            .show(ui, |ui| self.list(ui, shell, session, situation, asked));
-        super::rest(ui, egui::Frame::NONE.inner_margin(egui::Margin { left: 8, ..egui::Margin::ZERO }), |ui| {
+        list.default_size(215.0).size_range(140.0..=420.0).show(ui, |ui| self.list(ui, cx, session, situation, asked));
+        containers::rest(ui, egui::Frame::NONE.inner_margin(egui::Margin { left: 8, ..egui::Margin::ZERO }), |ui| {
             let Some(event) = asked else {
                 return widgets::hint(
                     ui,
@@ -44,41 +43,38 @@ impl WhyPanel {
             let (_, why) = self.answer.get_or_insert_with(|| {
                 (question, Why::of(program, situation, event, (&branch.events[..past], &branch.states[..past])))
             });
-            super::scrolled(ui, "why", |ui| explain(ui, shell, program, event, why));
+            containers::scrolled(ui, "why", |ui| explain(ui, cx, program, event, why));
         });
     }
 
     fn list(
         &mut self,
         ui: &mut Ui,
-        shell: Shell<'_>,
+        cx: PanelContext<'_>,
         session: &Session,
         situation: &Situation,
         asked: Option<EventId>,
     ) {
         let program = &session.program;
         widgets::input(ui, "Find an event", "Find an event", &mut self.search, f32::INFINITY);
-        self.found.ask(shell.workers, (Same::of(program), self.search.clone()), |(program, search)| {
-            program
-                .0
-                .events()
-                .filter(|&event| search.is_empty() || widgets::has_words(&event_text(&program.0, event), &search))
-                .collect()
+        let found = cx.answer(ui, (Same::of(program), self.search.clone()), |(program, search)| {
+            let is_wanted =
+                |&event: &EventId| search.is_empty() || widgets::has_words(&event_text(&program, event), &search);
+            Ok(program.events().checked().filter(is_wanted).collect::<Vec<_>>())
         });
-        let events = self.found.current().map_or(&[][..], |events| events);
+        let Some(events) = found else { return };
         widgets::rows(ui, "events", events.len(), None, |ui, at| {
             let (event, text) = (events[at], event_text(program, events[at]));
-            let (response, mut rect) =
-                widgets::row(ui, &format!("Why {text}"), asked == Some(event), shell.is_lit(event));
+            let (response, mut rect) = widgets::row(ui, &format!("Why {text}"), asked == Some(event), cx.is_lit(event));
             let (sign, is_enabled) =
-                (shell.palette.side(program.side(event)), situation.enabled.binary_search(&event).is_ok());
+                (cx.palette.side(program.side(event)), situation.enabled.binary_search(&event).is_ok());
             paint_text(
                 ui,
                 &mut rect,
                 Align::Min,
                 sign.icon,
                 theme::body(),
-                if is_enabled { sign.colour } else { shell.palette.weak },
+                if is_enabled { sign.colour } else { cx.palette.weak },
             );
             paint_text(
                 ui,
@@ -86,16 +82,16 @@ impl WhyPanel {
                 Align::Min,
                 &widgets::short_event_text(program, event),
                 theme::small(),
-                if is_enabled { sign.colour } else { shell.palette.text },
+                if is_enabled { sign.colour } else { cx.palette.text },
             );
-            shell.link(&response, Hover::Event(event));
-            shell.on_click(&response.on_hover_text(text), || Message::Ask(event));
+            cx.link(&response, Hover::Event(event));
+            cx.on_click(&response.on_hover_text(text), || Message::Ask(event));
         });
     }
 }
 
-fn explain(ui: &mut Ui, shell: Shell<'_>, program: &Program, event: EventId, why: &Why) {
-    let palette = shell.palette;
+fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId, why: &Why) {
+    let palette = cx.palette;
     ui.spacing_mut().interact_size.y = 18.0;
     let side = palette.side(program.side(event));
     ui.label(
@@ -110,7 +106,7 @@ fn explain(ui: &mut Ui, shell: Shell<'_>, program: &Program, event: EventId, why
     };
     for &(instance, offer) in why.offers.iter().take(MOST_LISTED) {
         ui.horizontal_wrapped(|ui| {
-            shell.instance_link(ui, program, instance);
+            cx.instance_link(ui, program, instance);
             let sign = palette.stance(offer.stance);
             let detail = match offer.stance {
                 Stance::Request { priority } if priority != 0 => format!(" at priority {priority}"),
@@ -120,7 +116,7 @@ fn explain(ui: &mut Ui, shell: Shell<'_>, program: &Program, event: EventId, why
                 _ => String::new(),
             };
             ui.colored_label(sign.colour, format!("{} {} it{detail}", sign.icon, sign.word));
-            shell.line_link(ui, program, offer.span);
+            cx.line_link(ui, program, offer.span);
         });
     }
     if !why.false_guards.is_empty() {
@@ -129,10 +125,10 @@ fn explain(ui: &mut Ui, shell: Shell<'_>, program: &Program, event: EventId, why
     for guard in why.false_guards.iter().take(MOST_LISTED) {
         ui.horizontal_wrapped(|ui| {
             widgets::caption(ui, format!("The {} of", guard.role));
-            shell.instance_link(ui, program, guard.instance);
-            shell.line_link(ui, program, guard.span);
+            cx.instance_link(ui, program, guard.instance);
+            cx.line_link(ui, program, guard.span);
         });
-        guard_values(ui, shell, program, guard);
+        guard_values(ui, cx, program, guard);
     }
     let is_requested = why.offers.iter().any(|(_, offer)| offer.stance.requests());
     if !why.senders.is_empty() || !why.switched_off.is_empty() {
@@ -140,10 +136,10 @@ fn explain(ui: &mut Ui, shell: Shell<'_>, program: &Program, event: EventId, why
     } else if !is_requested && !program.signature(event).spontaneous {
         widgets::heading(ui, "No scenario could ever request it");
     }
-    why.senders.iter().take(MOST_LISTED).for_each(|it| sender(ui, shell, program, it));
+    why.senders.iter().take(MOST_LISTED).for_each(|it| sender(ui, cx, program, it));
     for &scenario in &why.switched_off {
         ui.horizontal_wrapped(|ui| {
-            shell.on_click(&ui.link(&program.spec.scenarios[scenario].name), || Message::ShowScenario(scenario, None));
+            cx.on_click(&ui.link(&program.spec.scenarios[scenario].name), || Message::ShowScenario(scenario, None));
             ui.colored_label(
                 palette.blocked,
                 if program.roster[scenario].iter().any(|it| it.on) {
@@ -156,10 +152,10 @@ fn explain(ui: &mut Ui, shell: Shell<'_>, program: &Program, event: EventId, why
     }
 }
 
-fn sender(ui: &mut Ui, shell: Shell<'_>, program: &Program, sender: &Sender) {
+fn sender(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, sender: &Sender) {
     ui.horizontal_wrapped(|ui| {
-        shell.instance_link(ui, program, sender.instance);
-        shell.line_link(ui, program, sender.span);
+        cx.instance_link(ui, program, sender.instance);
+        cx.line_link(ui, program, sender.span);
         widgets::caption(
             ui,
             match sender.status {
@@ -169,21 +165,21 @@ fn sender(ui: &mut Ui, shell: Shell<'_>, program: &Program, sender: &Sender) {
             },
         );
         for &event in sender.triggers.iter().take(6) {
-            shell.event_chip(ui, program, event, shell.palette.stance(Stance::Trigger));
+            cx.event_chip(ui, program, event, cx.palette.stance(Stance::Trigger));
         }
     });
     if let Some((step, guard)) = &sender.missed {
         let link = ui.link(RichText::new(format!("That came at step {step}, but the guard was false:")).small());
-        shell.on_click(&link, || Message::Seek(step - 1));
-        guard_values(ui, shell, program, guard);
+        cx.on_click(&link, || Message::Seek(step - 1));
+        guard_values(ui, cx, program, guard);
     }
 }
 
-fn guard_values(ui: &mut Ui, shell: Shell<'_>, program: &Program, guard: &FalseGuard) {
-    widgets::banner(ui, shell.palette.weak, |ui| {
+fn guard_values(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, guard: &FalseGuard) {
+    widgets::banner(ui, cx.palette.weak, |ui| {
         ui.label(RichText::new(program.spec.source.quote(guard.span)).font(theme::code()));
         for (text, value) in &guard.values {
-            ui.label(RichText::new(format!("{text} is {value}")).font(theme::code()).color(shell.palette.accent));
+            ui.label(RichText::new(format!("{text} is {value}")).font(theme::code()).color(cx.palette.accent));
         }
     });
 }

@@ -177,7 +177,7 @@ fn every_group_of_odd_specs_opens_in_every_tab() {
         let exploration = window.session().exploration().unwrap().clone();
         for group in exploration.groups.iter().take(3) {
             let selector = crate::traces::Selector::of_group(group.key, exploration.program());
-            window.0.state().workers.send(crate::app::message::Message::SelectGroup { selector, adds: false });
+            window.app().outbox.send(crate::app::message::Message::SelectGroup { selector, adds: false });
             window.settle().shows(if group.cycle.is_empty() { group.key.kind.noun() } else { "goes round for ever" });
             for tab in
                 ["Sequence", "Scenario", "Source", "Why", "Explain", "State graph", "In common", "Traces", "Histogram"]
@@ -193,11 +193,7 @@ fn every_group_of_odd_specs_opens_in_every_tab() {
 fn a_cancelled_search_is_incomplete_and_never_a_pass() {
     let mut window = Window::on("Two-phase commit");
     let config = crate::engine::Config::new().set("N", 20);
-    window
-        .0
-        .state()
-        .workers
-        .send(crate::app::message::Message::Tweak(crate::app::model::Tweaks { config, scenarios: Vec::new() }));
+    window.app().outbox.send(crate::app::message::Message::Configure(config));
     while !window.texts().iter().any(|text| text == "Cancel") {
         window.0.step();
     }

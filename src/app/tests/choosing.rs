@@ -9,11 +9,11 @@ impl Window {
     /// Gives a command whose dialog stays open, and the number by which that will answer.
     fn dialog_for(&mut self, command: &str) -> u64 {
         self.0.state_mut().dialogs.answer = None;
-        self.command(command).0.state().model.path_request.as_ref().unwrap().number
+        self.command(command).app().model.path_request.as_ref().unwrap().number
     }
 
     fn answer(&mut self, request: u64, path: Option<&Path>) -> &mut Self {
-        self.0.state().workers.send(Message::PathChosen { request, path: path.map(Path::to_owned) });
+        self.app().outbox.send(Message::PathChosen { request, path: path.map(Path::to_owned) });
         self.settle()
     }
 

@@ -129,20 +129,20 @@ fn undo_never_brings_back_what_was_typed_for_another_spec() {
 #[test]
 fn an_edit_that_arrives_late_stays_out_of_the_next_spec() {
     let mut window = Window::new();
-    let app = window.0.state();
-    app.workers.send(Message::Leave(Departure::New));
-    app.workers.send(Message::Edit { document: app.model.document.number, text: "for the first".to_owned() });
-    assert!(!window.settle().0.state().model.document.is_dirty());
+    let app = window.app();
+    app.outbox.send(Message::Leave(Departure::New));
+    app.outbox.send(Message::Edit { document: app.model.document.number, text: "for the first".to_owned() });
+    assert!(!window.settle().app().model.document.is_dirty());
 }
 
 #[test]
 fn a_deleted_spec_is_noticed_and_its_text_is_not_lost() {
     let (mut window, file, _folder) = on_file(&example("hot-cold"));
     fs::remove_file(&file).unwrap();
-    window.0.state().workers.send(Message::Leave(Departure::Quit));
+    window.app().outbox.send(Message::Leave(Departure::Quit));
     window.settle().shows("spec.ron has been deleted or moved").click("Save them").lacks("deleted");
     assert_eq!(fs::read_to_string(&file).unwrap(), example("hot-cold"));
-    assert!(window.0.state().is_closing);
+    assert!(window.app().is_closing);
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn a_repair_is_ranked_tried_undone_and_applied() {
     window.click(GROUP_OF_670).click("Explain tab").click("Suspects").shows("Suspect 1: ObstacleStopsWhenOccupied");
     window.click("Repairs").shows("- trigger: \"car -> obstacle.register when").shows("may weaken it");
     window.click("Try repair 1").shows("Trying a repair").shows("Gone: safety of CarReceives");
-    assert!(!window.0.state().model.document.is_dirty());
+    assert!(!window.app().model.document.is_dirty());
     window
         .click("Causes")
         .click("Undo")
@@ -36,10 +36,7 @@ fn a_repair_is_ranked_tried_undone_and_applied() {
         .click("Repairs")
         .click("Apply repair 1")
         .lacks(GROUP_OF_670);
-    assert_eq!(
-        *window.0.state().model.document.edited,
-        crate::testing::example("car-to-x-defects").replace("> 1", "> 0")
-    );
+    assert_eq!(*window.app().model.document.edited, crate::testing::example("car-to-x-defects").replace("> 1", "> 0"));
 }
 
 #[test]
@@ -51,7 +48,7 @@ fn patterns_isolation_and_coverage_are_a_click_away() {
         .shows("DriverUsesTheControls off is no cure")
         .click("Switch all others off")
         .shows("1 group");
-    assert_eq!(window.0.state().model.tweaks.config.disabled.len(), 2);
+    assert_eq!(window.app().model.config.disabled.len(), 2);
     window.click("Examples").click("Production cell").click("Explain tab").shows("No defect").click("Coverage");
     window
         .shows("PressNeverHitsArm is triggered. It can be violated once")

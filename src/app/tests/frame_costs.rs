@@ -11,7 +11,7 @@ impl Window {
     /// The median time of a frame up to its shapes, in milliseconds.
     fn frame_cost(&mut self, mut before_each: impl FnMut(&App, usize)) -> f64 {
         let frame = |number| {
-            before_each(self.0.state(), number);
+            before_each(self.app(), number);
             let began = Instant::now();
             self.0.step();
             began.elapsed().as_secs_f64() * 1000.0
@@ -32,7 +32,7 @@ fn frame_costs() {
 
     let (mut window, _, _folder) = on_file(super::stepping::ECHOES);
     window.choose("Who plays the system", "Random").click("Sequence tab");
-    let scrub = |length: usize| move |app: &App, frame: usize| app.workers.send(Message::Seek(frame * 7919 % length));
+    let scrub = |length: usize| move |app: &App, frame: usize| app.outbox.send(Message::Seek(frame * 7919 % length));
     (0..50).for_each(|_| _ = window.click("Superstep"));
     let short = window.shows("of 100").frame_cost(scrub(100));
     let long = window.press(Key::Home).press(Key::F6).shows("of 100,000").frame_cost(scrub(100_000));

@@ -13,6 +13,7 @@ mod stepping;
 mod workspaces;
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use egui::accesskit::Role;
 use egui::{Key, Modifiers, Pos2};
@@ -21,8 +22,12 @@ use egui_kittest::{Harness, Node};
 
 use super::App;
 use super::model::Session;
+use super::window::MainWindow;
 
-struct Window(Harness<'static, App>);
+/// Far more than any test needs, so that one which hangs fails instead.
+const DEADLINE: Duration = Duration::from_secs(180);
+
+struct Window(Harness<'static, MainWindow>);
 
 impl Window {
     fn new() -> Self {
@@ -31,7 +36,8 @@ impl Window {
 
     fn with(file: Option<&Path>, size: [f32; 2]) -> Self {
         let builder = Harness::builder().with_size(size).with_step_dt(0.05);
-        let mut window = Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, file.map(Path::to_owned))));
+        let mut window =
+            Self(builder.build_eframe(|creation| MainWindow::new(&creation.egui_ctx, file.map(Path::to_owned))));
         window.settle();
         window
     }
@@ -43,13 +49,15 @@ impl Window {
     }
 
     /// Runs frames until no worker has been busy for a few of them.
+    #[track_caller]
     fn settle(&mut self) -> &mut Self {
-        let mut calm = 0;
+        let (mut calm, began) = (0, Instant::now());
         while calm < 5 {
-            let was_idle = self.0.state().workers.is_idle();
+            assert!(began.elapsed() < DEADLINE, "the work does not end: {:#?}", self.texts());
+            let was_idle = self.app().workers.are_idle();
             self.0.step();
-            calm = if was_idle && self.0.state().workers.is_idle() { calm + 1 } else { 0 };
-            std::thread::sleep(std::time::Duration::from_millis(u64::from(calm == 0)));
+            calm = if was_idle && self.app().workers.are_idle() { calm + 1 } else { 0 };
+            std::thread::sleep(Duration::from_millis(u64::from(calm == 0)));
         }
         self
     }
@@ -134,8 +142,12 @@ impl Window {
         std::fs::read_to_string(folder.path().join("out")).unwrap()
     }
 
+    fn app(&self) -> &App {
+        &self.0.state().app
+    }
+
     fn session(&self) -> &Session {
-        self.0.state().model.session.as_ref().unwrap()
+        self.app().model.session.as_ref().unwrap()
     }
 }
 

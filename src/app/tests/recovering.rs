@@ -8,13 +8,13 @@ use crate::app::message::Message;
 use crate::testing::example;
 
 fn with_copies_in(folder: impl AsRef<Path>, mut window: Window) -> Window {
-    window.0.state_mut().start_recovery(folder.as_ref());
+    window.0.state_mut().app.start_recovery(folder.as_ref());
     window.settle();
     window
 }
 
 fn recovered_text(folder: impl AsRef<Path>) -> String {
-    with_copies_in(folder, Window::new()).click("Recover it").0.state().model.document.edited.to_string()
+    with_copies_in(folder, Window::new()).click("Recover it").app().model.document.edited.to_string()
 }
 
 #[test]
@@ -32,13 +32,13 @@ fn the_copy_is_written_although_no_frame_follows_the_edit() {
 fn an_exit_that_asks_nothing_keeps_the_last_key_and_one_that_asks_keeps_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = with_copies_in(&folder, Window::new());
-    let app = window.0.state_mut();
-    app.workers.send(Message::Edit { document: app.model.document.number, text: "Spec(last key".to_owned() });
-    app.on_exit();
+    let app = window.app();
+    app.outbox.send(Message::Edit { document: app.model.document.number, text: "Spec(last key".to_owned() });
+    window.0.state_mut().on_exit();
     drop(window);
 
     let mut window = with_copies_in(&folder, Window::new());
-    assert_eq!(&*window.click("Recover it").0.state().model.document.edited, "Spec(last key");
+    assert_eq!(&*window.click("Recover it").app().model.document.edited, "Spec(last key");
     window.command("quit").click("Discard them").0.state_mut().on_exit();
     drop(window);
     with_copies_in(&folder, Window::new()).lacks("left unsaved work");

@@ -24,7 +24,7 @@ fn an_investigation_survives_a_move_and_an_edit_of_the_spec() {
         .shows("The workspace has unsaved changes")
         .click("Stay here");
     saved_as(&mut window, &here.join("notes/case"));
-    let before = window.0.state().model.workspace();
+    let before = window.app().model.workspace();
     window.click("Examples").click("Hot and cold").lacks("unsaved");
 
     fs::rename(&here, &there).unwrap();
@@ -35,7 +35,7 @@ fn an_investigation_survives_a_move_and_an_edit_of_the_spec() {
         .shows("Step 6 of 7")
         .shows("Does not involve carA2: 9")
         .shows("Set two cars: 9");
-    let after = window.0.state().model.workspace();
+    let after = window.app().model.workspace();
     assert_eq!(Workspace { spec: before.spec.clone(), ..after }, before);
 }
 
@@ -54,7 +54,7 @@ fn format_1_opens_whole() {
         workspace.named_sets.sort_by(|a, b| a.0.cmp(&b.0));
         workspace
     };
-    assert_eq!(by_name(window.0.state().model.workspace()), by_name(Workspace::read(path).unwrap()));
+    assert_eq!(by_name(window.app().model.workspace()), by_name(Workspace::read(path).unwrap()));
 }
 
 #[test]
@@ -71,13 +71,6 @@ fn a_corrupt_or_newer_workspace_is_refused_and_left_alone() {
         window.open(&path).shows("was not opened").shows(cause).shows("312 states");
         assert_eq!(fs::read_to_string(&path).unwrap(), text);
     }
-}
-
-#[test]
-fn a_panic_in_a_worker_becomes_a_message() {
-    let mut window = Window::new();
-    window.click(GROUP_OF_670).0.state().workers.spawn(|_| panic!("on purpose"));
-    window.settle().shows("a bug in playout: on purpose").shows("Step 7 of 7");
 }
 
 #[test]

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use crate::app::App;
 use crate::app::message::Tab;
-use crate::app::model::{Baseline, Lookout, Material, Moment, NamedSet, Opponent, Rebuilder, Session, Setup, Stops};
-use crate::app::worker::{Job, Same};
-use crate::budget::{self, Stop};
-use crate::engine::Program;
-use crate::explore::play::{Adversary, Advisor, Assessment, Line, Strategy};
+use crate::app::model::{Moment, Opponent, Rebuilding, Session, Setup, Stops, Studied, TraceSource};
+use crate::budget::Stop;
+use crate::engine::Config;
+use crate::error::Error;
+use crate::explore::play::{Adversary, Assessment, Strategy};
 use crate::explore::{Cut, Exploration, Limits};
-use crate::spec::Diagnostics;
+use crate::service::{self, Afterwards, Job, Same, Sources};
 use crate::text::counted;
 use crate::traces::Selector;
 
@@ -18,28 +18,29 @@ use crate::traces::Selector;
 const MOST_KEPT: usize = 12;
 const MOST_KEPT_BYTES: usize = 1 << 30;
 
-type Rebuilt = (Vec<Result<NamedSet, Diagnostics>>, Vec<(String, Baseline)>);
-
 #[derive(Default)]
 pub(in crate::app) struct Derived {
-    compiled: Job<Setup, Result<Arc<Program>, Diagnostics>>,
     kept: Vec<(Setup, Limits, Arc<Exploration>)>,
     pub(super) wanted_line: Option<Assessment>,
-    line: Job<(Lookout, Assessment), Line>,
-    pub(super) tickets: u64,
-    rebuilt: Job<(), Rebuilt>,
 }
 
 impl App {
-    pub(in crate::app) fn derive(&mut self, context: &egui::Context) {
+    /// Asks for all the work that the model needs now. Any other work of its own is cancelled.
+    pub(in crate::app) fn derive(&mut self) {
+        self.model.jobs.limit(&self.model.limits);
+        self.model.view_jobs.limit(&self.model.limits);
         self.compile();
         self.explore();
-        self.keep_playing(context);
+        self.finish_play();
+        self.keep_playing();
+        self.finish_exports();
+        self.prepare_adversary();
         self.advise();
         self.judge_log();
         self.rebuild();
         self.study();
         self.explain();
+        self.model.jobs.end_round();
         let Some(session) = &mut self.model.session else { return };
         if session.stops.breakpoints != self.model.breakpoints {
             session.stops = Arc::new(Stops::new(&session.program, &self.model.breakpoints));
@@ -50,28 +51,25 @@ impl App {
     }
 
     fn compile(&mut self) {
-        let (model, derived) = (&mut self.model, &mut self.derived);
-        let setup = model.setup();
-        let kept = derived
-            .kept
-            .iter()
-            .find(|(other, ..)| *other == setup)
-            .map(|(.., exploration)| exploration.program().clone());
-        derived.compiled.ask(&self.workers, setup.clone(), |setup| kept.map_or_else(|| setup.compile(), Ok));
-        match derived.compiled.take() {
-            None => {}
-            Some(Ok(_)) if model.session.as_ref().is_some_and(|session| session.setup == setup) => model.broken = None,
-            Some(Ok(program)) => {
-                let (session, stop) =
-                    Session::new(setup, program, &model.breakpoints, model.session.as_ref(), model.pending.runs.take());
-                (model.session, model.broken, self.hover) = (Some(session), None, None);
-                model.notice = stop.or(model.notice.take());
-            }
-            Some(Err(problems)) => {
-                model.broken = Some(problems);
-                if model.session.is_none() {
-                    model.show(Tab::Source);
-                }
+        let (setup, model) = (self.model.setup(), &mut self.model);
+        if model.session.as_ref().is_some_and(|session| session.setup == setup) {
+            return (model.compilation, model.broken) = (Job::default(), None);
+        }
+        model.compilation = match self.derived.kept.iter().find(|(other, ..)| *other == setup) {
+            Some((.., exploration)) => Job::answered(exploration.program().clone()),
+            None => model.jobs.ask(setup.clone(), Setup::compile),
+        };
+        if let Some(program) = model.compilation.answer().cloned() {
+            let (session, stop) =
+                Session::new(setup, program, &model.breakpoints, model.session.as_ref(), model.pending.runs.take());
+            (model.session, model.broken) = (Some(session), None);
+            model.notice = stop.or(model.notice.take());
+            model.view_jobs.clear();
+        } else if model.compilation.has_just_ended() {
+            let error = model.compilation.error().filter(|error| !matches!(error, Error::Stopped(_)));
+            model.broken = error.cloned().map(Into::into);
+            if model.session.is_none() {
+                model.show(Tab::Source);
             }
         }
     }
@@ -79,22 +77,27 @@ impl App {
     fn explore(&mut self) {
         let (model, kept) = (&mut self.model, &mut self.derived.kept);
         let Some(session) = &mut model.session else { return };
-        let is_it = |(_, limits, it): &(Setup, Limits, Arc<Exploration>)| {
-            *limits == model.limits && Arc::ptr_eq(it.program(), &session.program)
+        let known = kept
+            .iter()
+            .position(|(_, limits, it)| *limits == model.limits && Arc::ptr_eq(it.program(), &session.program));
+        let before = session.exploration().map(Same::of);
+        session.search = match known {
+            Some(at) => Job::answered(kept[at].2.clone()),
+            None => model.jobs.ask((Same::of(&session.program), model.limits.clone()), |(program, limits)| {
+                Ok(Arc::new(service::explore(program.0, &limits, Afterwards::Nothing)?.with_outlook()))
+            }),
         };
-        let (known, program) = (kept.iter().position(is_it), session.program.clone());
-        let ready = known.map(|at| kept[at].2.clone());
-        let has_arrived = session.search.ask(&self.workers, model.limits.clone(), move |limits| {
-            let search =
-                || Exploration::as_far_as_possible(program.clone(), &limits, 0.8).map(Exploration::with_outlook);
-            let explored = || budget::current().narrowed(limits.time, Some(limits.memory)).run(search).flatten();
-            ready.unwrap_or_else(|| {
-                Arc::new(explored().unwrap_or_else(|stop| std::panic::resume_unwind(Box::new(stop))))
-            })
-        });
-        let Some(exploration) = session.search.current().filter(|_| has_arrived) else { return };
+        if session.exploration().map(Same::of) == before {
+            return;
+        }
+        if before.is_some() {
+            // Their answers would keep the old graph in memory.
+            model.view_jobs.clear();
+        }
+        let Some(exploration) = session.exploration() else { return };
         model.selection.retain(|selector| !Selector::groups(std::slice::from_ref(selector), exploration).is_empty());
-        if exploration.graph.cut != Some(Cut::Stopped(Stop::Cancelled)) {
+        // Another try might get further than a search that was stopped.
+        if !matches!(exploration.graph.cut, Some(Cut::Stopped(Stop::Cancelled | Stop::Time))) {
             known.map(|at| kept.remove(at));
             kept.insert(0, (session.setup.clone(), model.limits.clone(), exploration.clone()));
             let totals = kept.iter().scan(0, |total, (.., it)| {
@@ -105,43 +108,37 @@ impl App {
         }
     }
 
-    fn advise(&mut self) {
-        let (model, derived) = (&mut self.model, &mut self.derived);
+    fn prepare_adversary(&mut self) {
+        let model = &mut self.model;
         let Some(session) = &mut model.session else { return };
-        let target = session.exploration().filter(|_| model.driving.environment == Opponent::Adversary).and_then(
-            |exploration| Some((Same::of(exploration), Selector::groups(&model.selection, exploration).first()?.key)),
-        );
-        match target {
-            None => session.adversary = Job::default(),
-            Some(target) => {
-                _ = session.adversary.ask(&self.workers, target, |(exploration, key)| {
-                    let group = exploration.0.groups.iter().find(|group| group.key == key)?;
-                    Some(Arc::new(Adversary::new(exploration.0.clone(), group)))
-                })
-            }
-        }
-        let lookout = match model.driving.system {
-            Some(Strategy::Smart(horizon)) if session.driver.playing.is_none() => session.lookout(horizon),
-            _ => None,
-        };
-        let Some(lookout) = lookout else { return session.advice = Job::default() };
-        let advisor = |program| {
-            move |(_, horizon, exploration): &Lookout| {
-                Advisor::new(program, *horizon, exploration.clone().map(|it| it.0))
-            }
-        };
-        let for_ratings = advisor(session.program.clone());
-        session.advice.ask(&self.workers, lookout.clone(), move |lookout| for_ratings(&lookout).assess(&lookout.0));
+        let exploration = session.exploration().filter(|_| model.driving.environment == Opponent::Adversary);
+        let target =
+            exploration.and_then(|it| Some((Same::of(it), Selector::groups(&model.selection, it).first()?.key)));
+        session.adversary = target.map_or_else(Job::default, |target| {
+            model.jobs.ask(target, |(exploration, key)| {
+                let group = exploration.groups.iter().find(|group| group.key == key);
+                Ok(group.map(|group| Arc::new(Adversary::new(exploration.0.clone(), group))))
+            })
+        });
+    }
 
-        let Some(assessment) = derived.wanted_line else { return derived.line = Job::default() };
-        let for_line = advisor(session.program.clone());
-        derived
-            .line
-            .ask(&self.workers, (lookout, assessment), move |(lookout, it)| for_line(&lookout).line(&lookout.0, it));
-        if let Some(line) = derived.line.take() {
+    fn advise(&mut self) {
+        let (model, wanted_line) = (&mut self.model, &mut self.derived.wanted_line);
+        let Some(session) = &mut model.session else { return };
+        (session.advice, session.line) = Default::default();
+        let Some(Strategy::Smart(horizon)) = model.driving.system else { return };
+        let Some(question) = session.advice_question(horizon).filter(|_| session.driver.playing.is_none()) else {
+            return;
+        };
+        session.advice = model.jobs.ask(question.clone(), |it| Ok(it.advisor().assess(&it.state)));
+
+        let Some(assessment) = *wanted_line else { return };
+        session.line =
+            model.jobs.ask((question, assessment), |(it, assessment)| Ok(it.advisor().line(&it.state, assessment)));
+        if let Some(line) = session.line.answer() {
             let timeline = &mut session.timeline;
-            timeline.open(&[&timeline.branch().events[..timeline.cursor], &line].concat(), None, timeline.cursor);
-            derived.wanted_line = None;
+            timeline.open(&[&timeline.branch().events[..timeline.cursor], line].concat(), None, timeline.cursor);
+            *wanted_line = None;
             model.notice = Some(format!(
                 "The line of play, {}, lies ahead in the run. Step through it.",
                 counted(line.len(), "event")
@@ -151,62 +148,54 @@ impl App {
 
     fn rebuild(&mut self) {
         let model = &mut self.model;
-        if !model.pending.is_due
-            || model.session.is_none()
-            || model.log.as_ref().is_some_and(|it| it.contents.current().is_none())
-        {
+        let is_reading = model.log.as_ref().is_some_and(|it| it.contents.running().is_some());
+        model.pending.rebuilding = Job::default();
+        if !model.pending.is_due || model.session.is_none() || is_reading {
             return;
         }
-        let log = model.log.as_ref().and_then(|it| Some((it.path.clone(), it.log()?.clone())));
-        let (setup, limits, sets, configurations) =
-            (model.setup(), model.limits.clone(), model.pending.sets.clone(), model.configurations.clone());
-        self.derived.rebuilt.ask(&self.workers, (), move |()| {
-            let mut rebuilder = Rebuilder::new(setup, limits, log);
-            let failure = |name, cause: Diagnostics| {
-                Diagnostics::plain(format!("The set `{name}` is kept, but cannot be shown: {}", cause.headline()))
-            };
-            let sets = sets
-                .iter()
-                .map(|(name, it)| rebuilder.named_set(name, it).map_err(|cause| failure(name, cause)))
-                .collect();
-            (sets, configurations.into_iter().map(|(name, tweaks, _)| (name, rebuilder.baseline(&tweaks))).collect())
-        });
-        let Some((sets, baselines)) = self.derived.rebuilt.take() else { return };
+        let question = Rebuilding {
+            setup: Setup { config: Config::default(), ..model.setup() },
+            limits: model.limits.clone(),
+            open_log: model.log.as_ref().and_then(|it| Some((it.path.clone(), Same::of(it.log()?)))),
+            sets: model.pending.sets.clone(),
+            configurations: model.configurations.iter().map(|(_, config, _)| config.clone()).collect(),
+        };
+        model.pending.rebuilding = model.jobs.ask(question, Rebuilding::carry_out);
+        let Some(rebuilt) = model.pending.rebuilding.answer() else { return };
         model.pending.is_due = false;
-        for set in sets {
+        for (name, set) in &rebuilt.sets {
             match set {
                 Ok(set) => {
-                    let is_wanted = model.pending.sets.extract_if(.., |(name, _)| *name == set.name).count() > 0;
-                    model.sets.extend(is_wanted.then_some(set));
+                    model.pending.sets.retain(|(other, _)| other != name);
+                    model.sets.push(set.clone());
                 }
-                Err(problem) => model.problem = Some(problem.headline()),
+                Err(cause) => {
+                    model.problem = Some(format!("The set `{name}` is kept, but cannot be shown: {}", cause.headline()))
+                }
             }
         }
-        for (name, baseline) in baselines {
-            model
-                .configurations
-                .iter_mut()
-                .filter(|(other, ..)| *other == name)
-                .for_each(|(.., it)| *it = baseline.clone());
+        for (_, config, groups) in &mut model.configurations {
+            *groups = rebuilt.groups[config].clone();
         }
     }
 
     fn study(&mut self) {
         let model = &mut self.model;
-        let named = model.operands().map(|named| Same::of(&named.set)).collect();
-        let (Some(session), is_log) = (&mut model.session, model.study.origin.is_log()) else { return };
-        let material = Material {
-            program: Same::of(&session.program),
-            exploration: session.exploration().filter(|_| !is_log).map(Same::of),
-            log: model.log.as_ref().filter(|_| is_log).and_then(|it| Some((Same::of(it.log()?), it.options))),
-            selection: model.selection.clone(),
-            named,
+        let sets = model.operands().map(|named| named.set.clone()).collect();
+        let Some(session) = &mut model.session else { return };
+        let (recipe, is_log) = (model.study.recipe(&model.selection), model.study.source.is_log());
+        let sources = Sources {
+            program: Some(session.program.clone()),
+            exploration: session.exploration().filter(|_| recipe.origin.needs_search()).cloned(),
+            log: model.log.as_ref().filter(|_| is_log).and_then(|it| Some((it.log()?.clone(), it.options))),
+            sets,
         };
-        if material.exploration.is_none() && material.log.is_none() {
-            return session.studied = Job::default();
-        }
-        session
-            .studied
-            .ask(&self.workers, (material, model.study.clone()), |(material, study)| study.carry_out(&material));
+        let is_waiting = match model.study.source {
+            TraceSource::Named(_) | TraceSource::Combined(..) => {
+                model.pending.is_due && sources.sets.len() < model.study.names().len()
+            }
+            _ => (recipe.origin.needs_search() && sources.exploration.is_none()) || (is_log && sources.log.is_none()),
+        };
+        session.studied = if is_waiting { Job::default() } else { model.jobs.ask((recipe, sources), Studied::of) };
     }
 }

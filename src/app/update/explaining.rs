@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::app::App;
 use crate::app::message::Tab;
 use crate::app::model::Explained;
-use crate::app::worker::{Job, Same};
 use crate::explain::{Defect, Slice};
+use crate::service::{Job, Same};
 
 impl App {
     pub(super) fn explain(&mut self) {
@@ -16,20 +16,14 @@ impl App {
             return session.explained = Explained::default();
         }
         let (program, timeline, explained) = (session.program.clone(), &session.timeline, &mut session.explained);
-        match session.search.current() {
-            None => explained.defect = Job::default(),
-            Some(exploration) => {
-                let question = (Same::of(exploration), model.selection.clone());
-                explained
-                    .defect
-                    .ask(&self.workers, question, |(it, selection)| Defect::of(&it.0, &selection).map(Arc::new));
-            }
-        }
+        let jobs = &model.jobs;
+        explained.defect = session.search.answer().map_or_else(Job::default, |exploration| {
+            let question = (Same::of(exploration), model.selection.clone());
+            jobs.ask(question, |(exploration, selection)| Ok(Defect::of(&exploration, &selection).map(Arc::new)))
+        });
         let defect = explained.defect().cloned();
-        match &defect {
-            None => explained.suspects = Job::default(),
-            Some(defect) => _ = explained.suspects.ask(&self.workers, Same::of(defect), |it| Arc::new(it.0.suspects())),
-        }
+        explained.suspects =
+            defect.as_ref().map_or_else(Job::default, |defect| jobs.ask(Same::of(defect), |it| Ok(it.suspects())));
         explained.own_run.take_if(|(revision, _)| *revision != timeline.revision);
         let (_, own_run) = explained.own_run.get_or_insert_with(|| {
             let branch = timeline.branch();
@@ -40,7 +34,8 @@ impl App {
         explained.run = own_run.clone().or_else(|| defect.as_ref().map(|it| Arc::new(it.examples[0].clone())));
         let Some(run) = explained.run.clone() else { return explained.account = Job::default() };
         let keys = defect.map(|it| it.keys.clone()).unwrap_or_default();
-        explained.account.ask(&self.workers, (run, keys), move |(run, keys)| Slice::account(&program, &run, &keys));
+        explained.account =
+            jobs.ask((Same(program), run, keys), |(program, run, keys)| Ok(Slice::account(&program, &run, &keys)));
     }
 
     pub(super) fn try_repair(&mut self, description: String, text: &str) {

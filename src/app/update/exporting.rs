@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::app::message::{Message, Writer};
+use crate::app::App;
+use crate::app::message::Writer;
 use crate::app::model::Purpose;
-use crate::app::{App, panels};
+use crate::budget;
+use crate::error::Error;
 use crate::explain::{Allowance, Explanation};
 use crate::explore::Graph;
 use crate::formats::log::{Export, LogFormat};
@@ -16,12 +18,25 @@ impl App {
         self.ask_for_path(Purpose::Export(write), format!("{}{ending}", self.model.document.stem()));
     }
 
-    pub(super) fn export_to(&self, path: PathBuf, write: Writer) {
-        self.workers.spawn(move |workers| {
-            workers.send(match write_file(&path, write) {
-                Ok(()) => Message::Notice(format!("Wrote {}.", path.display())),
-                Err(problem) => Message::Problem(problem.headline()),
-            });
+    pub(super) fn export_to(&mut self, path: PathBuf, write: Writer) {
+        let file = path.clone();
+        let task =
+            self.workers.start(&self.model.limits, move || Ok(write_file(&file, |out| write(&mut Stoppable(out)))?));
+        self.model.exports.push((path, task));
+    }
+
+    pub(super) fn finish_exports(&mut self) {
+        let model = &mut self.model;
+        model.exports.retain(|(path, task)| {
+            let Some(outcome) = task.outcome() else { return true };
+            match outcome {
+                Ok(()) => model.notice = Some(format!("Wrote {}.", path.display())),
+                Err(Error::Stopped(stop)) => {
+                    model.problem = Some(format!("{} was not written: {stop}.", path.display()))
+                }
+                Err(error) => model.problem = Some(error.headline()),
+            }
+            false
         });
     }
 
@@ -39,19 +54,12 @@ impl App {
         let Some(exploration) = self.model.session.as_ref().and_then(|session| session.exploration()).cloned() else {
             return self.model.notice = Some("The search is not done yet.".to_owned());
         };
-        let (selection, workers) = (self.model.selection.clone(), self.workers.clone());
+        let selection = self.model.selection.clone();
         let write = move |out: &mut dyn Write| {
-            workers.send(Message::Notice("Working out the findings…".to_owned()));
-
             let explanation = Explanation::of(&exploration, &selection, Allowance::default());
             html::write_report(out, &exploration, explanation.as_ref())
         };
         self.export("-findings.html", Box::new(write));
-    }
-
-    pub(super) fn export_chart(&mut self, context: &egui::Context) {
-        let Some(session) = &self.model.session else { return };
-        self.export("-sequence.svg", panels::sequence::svg(context, session));
     }
 
     pub(super) fn export_graph(&mut self, extension: &str, write: fn(&mut dyn Write, &Graph) -> io::Result<()>) {
@@ -61,5 +69,19 @@ impl App {
             }
             None => self.model.notice = Some("There is no state graph yet.".to_owned()),
         }
+    }
+}
+
+/// Lets any export be cancelled, at its next write.
+struct Stoppable<'a>(&'a mut dyn Write);
+
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        budget::checkpoint();
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::app::App;
 use crate::app::message::Tab;
-use crate::app::model::{Logbook, Origin, Study, Verdicts};
-use crate::app::worker::Same;
+use crate::app::model::{Study, TraceSource};
 use crate::logs::{Judge, ReplayOptions};
+use crate::service::{self, Job, Same, Verdicts};
 use crate::text::grouped;
 
 /// The stepper keeps a state for each step.
@@ -12,32 +12,36 @@ const LONGEST_RUN: usize = 1_000_000;
 
 impl App {
     pub(super) fn judge_log(&mut self) {
-        let Some(logbook) = &mut self.model.log else { return };
-        logbook.contents.ask(&self.workers, logbook.path.clone(), |path| Logbook::read(&path));
-        let Some((log, session)) = logbook.log().zip(self.model.session.as_ref()) else { return };
-        let hearing = (Same::of(log), Same::of(&session.program), logbook.options);
-        logbook
-            .verdicts
-            .ask(&self.workers, hearing, |(log, program, options)| Verdicts::of(&log.0, &program.0, options));
+        let (Some(open_log), jobs) = (&mut self.model.log, &self.model.jobs) else { return };
+        open_log.contents =
+            jobs.ask((open_log.number, open_log.path.clone()), |(_, path)| service::read_log(&path, None));
+        open_log.verdicts = match open_log.log().zip(self.model.session.as_ref()) {
+            None => Job::default(),
+            Some((log, session)) => {
+                let question = (Same::of(log), Same::of(&session.program), open_log.options);
+                jobs.ask(question, |(log, program, options)| Verdicts::of(&log, &program, options))
+            }
+        };
     }
 
     pub(super) fn close_log(&mut self) {
         self.model.log = None;
         self.model.show(Tab::Graph);
-        if self.model.study.origin.is_log() {
-            self.model.study = Study { origin: Origin::Failing, ..Study::default() };
+        if self.model.study.source.is_log() {
+            self.model.study = Study { source: TraceSource::Failing, ..Study::default() };
         }
     }
 
     /// The stepper shows only what the spec can do, so it says where a trace goes on without it.
     pub(super) fn open_logged(&mut self, trace: usize, position: Option<usize>) {
-        let (Some(logbook), Some(session)) = (&mut self.model.log, &self.model.session) else { return };
-        let Some(log) = logbook.log().filter(|log| trace < log.trace_count()).cloned() else { return };
-        let Ok(mut judge) = Judge::new(&session.program, ReplayOptions { watch_only: false, ..logbook.options }) else {
+        let (Some(open_log), Some(session)) = (&mut self.model.log, &self.model.session) else { return };
+        let Some(log) = open_log.log().filter(|log| trace < log.trace_count()).cloned() else { return };
+        let Ok(mut judge) = Judge::new(&session.program, ReplayOptions { watch_only: false, ..open_log.options })
+        else {
             return;
         };
-        logbook.chosen = trace;
-        let failure = logbook.judged().and_then(|it| it.traces[trace].failure.as_ref());
+        open_log.chosen = trace;
+        let failure = open_log.judged().and_then(|it| it.traces[trace].failure.as_ref());
         let (all, position) = (log.events(trace), position.or(failure.map(|(at, _)| *at)).unwrap_or(usize::MAX));
         let mapped: Vec<_> =
             all.iter().take(LONGEST_RUN).map_while(|&event| judge.event_of(log.label(event)).ok()).collect();

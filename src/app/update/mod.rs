@@ -15,15 +15,16 @@ pub(super) use deriving::Derived;
 use super::App;
 use super::commands::Command;
 use super::message::{Departure, Message, Tab};
-use super::model::{Baseline, Goal, LONGEST_PLAY, NamedSet, Origin, Purpose, Tweaks};
+use super::model::{Goal, GroupCounts, LONGEST_PLAY, NamedSet, Purpose, TraceSource};
+use crate::engine::Config;
 use crate::formats::workspace;
 use crate::traces::Selector;
 
 impl App {
-    pub(super) fn apply(&mut self, context: &egui::Context, message: Message) {
+    pub(super) fn apply(&mut self, message: Message) {
         let model = &mut self.model;
         match message {
-            Message::Command(command) => self.obey(context, command),
+            Message::Command(command) => self.obey(command),
             Message::Notice(text) => model.notice = Some(text),
             Message::Problem(text) => model.problem = Some(text),
             Message::Dismiss => (model.notice, model.problem) = (None, None),
@@ -41,10 +42,8 @@ impl App {
             }
             Message::Export(name, write) => self.export(&name, write),
 
-            Message::Tweak(tweaks) => model.tweaks = tweaks,
+            Message::Configure(config) => model.config = config,
             Message::Limit(limits) => model.limits = limits,
-            Message::SearchAgain => model.session.iter_mut().for_each(|session| session.search = Default::default()),
-            Message::StopSearch => model.session.iter().for_each(|session| session.search.cancel()),
 
             Message::Take(event) => self.take(event),
             Message::Seek(position) => self.travel(|timeline| timeline.seek(position)),
@@ -54,7 +53,6 @@ impl App {
             Message::OpenStep(trace, step) => self.open_trace(&trace, step),
             Message::ShowLine(assessment) => self.show_line(assessment),
             Message::Drive(driving) => model.driving = driving,
-            Message::Played { ticket, run, hit } => self.played(ticket, &run, hit),
             Message::SetBreakpoints(breakpoints) => model.breakpoints = breakpoints,
             Message::SetWatches(watches) => model.watches = watches,
 
@@ -63,10 +61,10 @@ impl App {
             Message::NameSet(name) => self.name_set(name),
             Message::ForgetSet(name) => model.sets.retain(|set| set.name != name),
             Message::NameConfiguration(name) => {
-                let baseline =
-                    model.session.as_ref().and_then(|session| session.exploration()).map(|it| Baseline::of(it));
+                let session = model.session.as_ref().filter(|session| session.setup.config == model.config);
+                let groups = session.and_then(|session| session.exploration()).map(|it| GroupCounts::of(it));
                 model.configurations.retain(|(other, ..)| *other != name);
-                model.configurations.push((name, model.tweaks.clone(), baseline.unwrap_or_default()));
+                model.configurations.push((name, model.config.clone(), groups.unwrap_or_default()));
             }
             Message::ForgetConfiguration(name) => model.configurations.retain(|(other, ..)| *other != name),
 
@@ -78,7 +76,12 @@ impl App {
             Message::TryRepair(description, text) => self.try_repair(description, &text),
             Message::ApplyRepair(wanted) => self.apply_repair(wanted),
 
+            Message::Hover(hover) => model.session.iter_mut().for_each(|session| session.hover = hover),
             Message::Show(tab) => model.show(tab),
+            Message::Explain(part) => {
+                model.pointed.part = part;
+                model.show(Tab::Explain);
+            }
             Message::Ask(event) => {
                 model.pointed.event = model.session.as_ref().map(|session| session.program.event_name(event));
                 model.show(Tab::Why);
@@ -96,7 +99,7 @@ impl App {
         }
     }
 
-    fn obey(&mut self, context: &egui::Context, command: Command) {
+    fn obey(&mut self, command: Command) {
         match command {
             Command::New => self.leave(Departure::New),
             Command::Open => self.ask_for_path(Purpose::Open, String::new()),
@@ -109,7 +112,6 @@ impl App {
             Command::Apply => self.model.document.running = self.model.document.edited.clone(),
             Command::ExportReport => self.export_report(),
             Command::ExportRun(format) => self.export_run(format),
-            Command::ExportChart => self.export_chart(context),
             Command::ExportDot => self.export_graph("dot", crate::formats::graph::write_dot),
             Command::ExportAut => self.export_graph("aut", crate::formats::graph::write_aut),
             Command::Quit => self.leave(Departure::Quit),
@@ -119,17 +121,12 @@ impl App {
             Command::Step => self.advance(Goal::Steps(1)),
             Command::Superstep => self.advance(Goal::Superstep),
             Command::RunToViolation => self.advance(Goal::Steps(LONGEST_PLAY)),
-            Command::Play => self.play_or_pause(context.input(|input| input.time)),
+            Command::Play => self.play_or_pause(),
             Command::AcceptState => self.accept_state(),
-            Command::ResetSpec => self.model.tweaks = Tweaks::default(),
+            Command::ResetSpec => self.model.config = Config::default(),
             Command::Show(tab) => self.model.show(tab),
-            Command::SwitchTheme => context.set_theme(if context.theme() == egui::Theme::Dark {
-                egui::Theme::Light
-            } else {
-                egui::Theme::Dark
-            }),
             Command::Enlarge => self.model.is_enlarged ^= true,
-            Command::Palette => self.panels.palette.toggle(),
+            Command::Palette | Command::SwitchTheme | Command::ExportChart => self.window_commands.push(command),
         }
     }
 
@@ -144,15 +141,16 @@ impl App {
 
     fn name_set(&mut self, name: String) {
         let model = &mut self.model;
-        // The chips are part of the named set, so a set cannot be redefined in terms of itself.
+        // The filters are part of the named set, so a set cannot be redefined in terms of itself.
         if model.study.names().contains(&&name) {
             return model.problem = Some(format!("The set on show is made from `{name}`. Give it another name."));
         }
-        let Some(studied) = model.session.as_ref().and_then(|session| session.studied_set()) else { return };
+        let Some(session) = &model.session else { return };
+        let Some(studied) = session.studied.answer() else { return };
         let recipe = workspace::Set {
-            configuration: model.tweaks.saved(),
+            configuration: session.setup.config.saved(),
             traces: model.study.saved(&model.selection),
-            log: model.log.as_ref().filter(|_| model.study.origin.is_log()).map(|log| log.source()),
+            log: model.log.as_ref().filter(|_| model.study.source.is_log()).map(|log| log.source()),
             operands: model.operands().map(|set| set.recipe.clone()).collect(),
         };
         let named = NamedSet { name, set: studied.set.clone(), count: studied.count.clone(), recipe };
@@ -166,8 +164,8 @@ impl App {
         let model = &mut self.model;
         let was_selected = model.selection.contains(&selector);
         model.selection.retain(|other| adds && *other != selector);
-        if !matches!(model.study.origin, Origin::Random { .. }) {
-            model.study.origin = Origin::Failing;
+        if !matches!(model.study.source, TraceSource::Random { .. }) {
+            model.study.source = TraceSource::Failing;
         }
         if !(adds && was_selected) {
             model.selection.push(selector.clone());

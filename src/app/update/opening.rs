@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use crate::app::App;
 use crate::app::examples::{EXAMPLES, TEMPLATE};
 use crate::app::message::{Departure, Message, Settlement, Tab};
-use crate::app::model::{Document, Logbook, Model, Origin, Study};
+use crate::app::model::{Document, Model, OpenLog, Study, TraceSource};
 use crate::app::watch::Watch;
 use crate::formats::log::LogFormat;
 use crate::formats::workspace::{self, Workspace};
+use crate::service::Workers;
 use crate::spec::Diagnostics;
 
 const MOST_RECENT: usize = 10;
@@ -41,14 +42,16 @@ impl App {
     }
 
     fn depart(&mut self, departure: Departure) {
+        let workers = &self.workers;
+        let new = |document| Model::new(document, workers);
         let opened = match &departure {
-            Departure::File(path) if path.extension().is_some_and(|it| it == workspace::EXTENSION) => load(path),
-            Departure::File(path) => Document::open(path).map(Model::new),
-            Departure::Recovered(copy) => load(copy).map(|model| Model { workspace: None, ..model }),
-            Departure::Example(number) => {
-                Ok(Model::new(Document::unfiled(EXAMPLES[*number].file, EXAMPLES[*number].text)))
+            Departure::File(path) if path.extension().is_some_and(|it| it == workspace::EXTENSION) => {
+                load(path, workers)
             }
-            Departure::New => Ok(Model::new(Document::unfiled("untitled.ron", TEMPLATE))),
+            Departure::File(path) => Document::open(path).map(new),
+            Departure::Recovered(copy) => load(copy, workers).map(|model| Model { workspace: None, ..model }),
+            Departure::Example(number) => Ok(new(Document::unfiled(EXAMPLES[*number].file, EXAMPLES[*number].text))),
+            Departure::New => Ok(new(Document::unfiled("untitled.ron", TEMPLATE))),
             Departure::Quit => return self.is_closing = true,
         };
         match opened {
@@ -73,27 +76,29 @@ impl App {
     fn replace_model(&mut self, model: Model) {
         let mut old = std::mem::replace(&mut self.model, model);
         let model = &mut self.model;
-        (model.driving, model.limits, model.desk) = (old.driving, old.limits.clone(), std::mem::take(&mut old.desk));
+        (model.driving, model.limits, model.history) =
+            (old.driving, old.limits.clone(), std::mem::take(&mut old.history));
         old.tabs.into_iter().for_each(|tab| model.show(tab));
         // People open the log first as often as the spec.
         if !model.pending.is_due && old.log.is_some() {
             model.log = old.log.take();
-            model.study.origin = if old.study.origin.is_log() { Origin::Log } else { Origin::Failing };
+            model.study.source = if old.study.source.is_log() { TraceSource::Log } else { TraceSource::Failing };
         }
-        (self.derived, self.panels) = Default::default();
+        model.exports = std::mem::take(&mut old.exports);
+        self.derived = Default::default();
         self.watch();
     }
 
     fn open_log(&mut self, path: PathBuf) {
         self.remember(&path);
-        self.model.log = Some(Logbook::new(path, Default::default()));
-        self.model.study = Study { origin: Origin::Log, ..Study::default() };
+        self.model.log = Some(OpenLog::new(path, Default::default()));
+        self.model.study = Study { source: TraceSource::Log, ..Study::default() };
         self.model.selection.clear();
         self.model.show(Tab::Log);
     }
 
     pub(super) fn remember(&mut self, path: &Path) {
-        let (Ok(path), recent) = (path.canonicalize(), &mut self.model.desk.recent) else { return };
+        let (Ok(path), recent) = (path.canonicalize(), &mut self.model.history.recent) else { return };
         recent.retain(|other| *other != path);
         recent.insert(0, path);
         recent.truncate(MOST_RECENT);
@@ -106,15 +111,15 @@ impl App {
     }
 
     pub(super) fn watch(&mut self) {
-        let (path, workers) = (self.model.document.path.clone(), self.workers.clone());
-        self.watch = path.map(|path| Watch::start(path, move || workers.send(Message::FileChanged)));
+        let (path, outbox) = (self.model.document.path.clone(), self.outbox.clone());
+        self.watch = path.map(|path| Watch::start(path, move || outbox.send(Message::FileChanged)));
     }
 }
 
-fn load(path: &Path) -> Result<Model, Diagnostics> {
+fn load(path: &Path, workers: &Workers) -> Result<Model, Diagnostics> {
     let workspace = Workspace::read(path)?;
     let refusal =
         |problem: Diagnostics| Diagnostics::plain(format!("{} was not opened: {}", path.display(), problem.headline()));
-    let model = Model::from_workspace(&workspace).map_err(refusal)?;
+    let model = Model::from_workspace(&workspace, workers).map_err(refusal)?;
     Ok(Model { workspace: Some((path.to_owned(), model.workspace())), ..model })
 }

@@ -11,11 +11,11 @@ const WARNING: &str = "Unsaved work will not survive a crash";
 
 impl App {
     pub(in crate::app) fn start_recovery(&mut self, folder: &Path) {
-        let workers = self.workers.clone();
+        let outbox = self.outbox.clone();
         let warn =
-            move |problem: Diagnostics| workers.send(Message::Problem(format!("{WARNING}: {}", problem.headline())));
+            move |problem: Diagnostics| outbox.send(Message::Problem(format!("{WARNING}: {}", problem.headline())));
         match Recovery::start(folder, warn) {
-            Ok((recovery, abandoned)) => (self.recovery, self.model.desk.recoverable) = (Some(recovery), abandoned),
+            Ok((recovery, abandoned)) => (self.recovery, self.model.history.recoverable) = (Some(recovery), abandoned),
             Err(error) => self.model.problem = Some(format!("{WARNING}: {error}")),
         }
     }
@@ -37,7 +37,7 @@ impl App {
     }
 
     pub(super) fn recover(&mut self, wanted: bool) {
-        let Some(copy) = self.model.desk.recoverable.clone() else { return };
+        let Some(copy) = self.model.history.recoverable.clone() else { return };
         if wanted {
             self.leave(Departure::Recovered(copy));
         } else {
@@ -55,7 +55,7 @@ impl App {
     }
 
     fn stop_offering(&mut self, outcome: Result<(), Diagnostics>) {
-        self.model.desk.recoverable = None;
+        self.model.history.recoverable = None;
         if let Err(problem) = outcome {
             self.model.problem = Some(problem.headline());
         }

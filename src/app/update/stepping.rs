@@ -1,10 +1,11 @@
 //! Moving the cursor, and playing on from it.
 
 use crate::app::App;
-use crate::app::model::{Driver, Goal, LONGEST_PLAY, Opponent, Timeline};
+use crate::app::model::{Driver, Goal, LONGEST_PLAY, Opponent, Played, Timeline};
+use crate::budget::Stop;
 use crate::engine::{Acceptance, EventId};
 use crate::explore::StateId;
-use crate::explore::play::{Assessment, End, Run};
+use crate::explore::play::{Assessment, End};
 use crate::text::grouped;
 use crate::traces::{Selector, Trace};
 
@@ -41,7 +42,7 @@ impl App {
             return;
         }
         *notice = None;
-        let adversary = session.adversary.current().cloned().flatten();
+        let adversary = session.adversary.answer().cloned().flatten();
         let goal = match Driver::follow(&session.program, &mut session.timeline, &session.stops, goal) {
             Ok(None) => return,
             Ok(Some(_)) if driving.system.is_none() && driving.environment == Opponent::User => {
@@ -55,12 +56,11 @@ impl App {
         };
         match goal {
             Ok(goal) if session.timeline.state().is_some() => {
-                self.derived.tickets += 1;
                 let adversary = adversary.filter(|_| driving.environment == Opponent::Adversary);
-                session.driver.cast(&session.program, driving, session.search.current(), adversary.as_ref());
+                session.driver.choose_player(&session.program, driving, session.search.answer(), adversary.as_ref());
                 session.driver.play(
                     &self.workers,
-                    self.derived.tickets,
+                    &self.model.limits,
                     session.program.clone(),
                     &session.timeline,
                     session.stops.clone(),
@@ -74,12 +74,23 @@ impl App {
         }
     }
 
-    pub(super) fn played(&mut self, ticket: u64, run: &Run, hit: Option<String>) {
+    /// Adds what a worker has played to the run.
+    pub(super) fn finish_play(&mut self) {
         let Some(session) = &mut self.model.session else { return };
-        let Some((_, budget)) = session.driver.busy.take_if(|(expected, _)| *expected == ticket) else { return };
+        let Some(task) = &session.driver.busy else { return };
+        let (Some(outcome), stop) = (task.outcome(), task.control().stop()) else { return };
+        session.driver.busy = None;
+        let Played { run, hit, was_hopeless } = match outcome {
+            Ok(played) => played,
+            Err(error) => {
+                self.model.notice = Some(error.headline()).filter(|_| stop != Some(Stop::Cancelled));
+                return session.driver.stop();
+            }
+        };
         run.events.iter().for_each(|&event| _ = session.timeline.take(event));
         let reason = match run.events.len() {
-            _ if run.end != End::Stopped || budget.stop().is_some() => Some(None),
+            _ if run.end != End::Stopped || stop == Some(Stop::Cancelled) => Some(None),
+            _ if stop.is_some() => Some(stop.map(|stop| format!("Paused, because {stop}."))),
             _ if hit.is_some() => Some(hit),
             0 => Some(Some("It is your turn: click an event.".to_owned())),
             LONGEST_PLAY => Some(Some(format!(
@@ -94,33 +105,41 @@ impl App {
         } else if let steps @ 1.. = std::mem::take(&mut session.driver.queued) {
             self.advance(Goal::Steps(steps));
         }
+        if was_hopeless {
+            self.model.notice = Some("No event was safe, so the system took one that holds out longest.".to_owned());
+        }
     }
 
-    pub(super) fn play_or_pause(&mut self, now: f64) {
+    pub(super) fn play_or_pause(&mut self) {
         let Some(Driver { playing, busy, .. }) = self.model.session.as_mut().map(|session| &mut session.driver) else {
             return;
         };
         // The worker hands in what it has played so far.
-        busy.iter().for_each(|(_, budget)| budget.cancel());
-        *playing = (playing.is_none() && busy.is_none()).then_some(now);
+        busy.iter().for_each(|task| task.control().cancel());
+        *playing = (playing.is_none() && busy.is_none()).then_some(self.now);
     }
 
     /// Takes the steps that are due while playing.
-    pub(super) fn keep_playing(&mut self, context: &egui::Context) {
+    pub(super) fn keep_playing(&mut self) {
         let Some(driver) =
             self.model.session.as_mut().map(|session| &mut session.driver).filter(|it| it.busy.is_none())
         else {
             return;
         };
         let Some(due) = &mut driver.playing else { return };
-        let (now, speed) = (context.input(|input| input.time), f64::from(self.model.driving.speed));
+        let (now, speed) = (self.now, f64::from(self.model.driving.speed));
         // After a slow frame it does not rush to catch up.
         let steps = if now < *due { 0.0 } else { ((now - *due).min(0.1) * speed).floor() + 1.0 };
         *due = due.max(now - 0.1) + steps / speed;
-        context.request_repaint_after_secs((*due - now).max(0.0) as f32);
         if steps > 0.0 {
             self.advance(Goal::Steps(steps as usize));
         }
+    }
+
+    pub(in crate::app) fn seconds_to_next_step(&self) -> Option<f32> {
+        let driver = &self.model.session.as_ref()?.driver;
+        let due = driver.playing.filter(|_| driver.busy.is_none())?;
+        Some((due - self.now).max(0.0) as f32)
     }
 
     /// Stays on the present run if that visits the state or is next to it, and takes a shortest one otherwise.
@@ -172,10 +191,6 @@ impl App {
         let Some(session) = &self.model.session else { return };
         let (timeline, branch) = (&session.timeline, session.timeline.branch());
         let length = timeline.cursor.min(branch.states.len().saturating_sub(1));
-        self.model
-            .tweaks
-            .config
-            .accepted
-            .insert(Acceptance::State(session.program.event_names(&branch.events[..length])));
+        self.model.config.accepted.insert(Acceptance::State(session.program.event_names(&branch.events[..length])));
     }
 }

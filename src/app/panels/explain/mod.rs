@@ -8,72 +8,56 @@ use std::sync::Arc;
 use egui::{RichText, Ui};
 
 use super::run_list::RunList;
-use super::{Shell, scrolled};
-use crate::app::message::Message;
+use crate::app::message::{Message, Part};
 use crate::app::model::Session;
+use crate::app::panels::context::PanelContext;
 use crate::app::theme;
-use crate::app::widgets;
-use crate::app::worker::{Job, Same};
+use crate::app::{containers, job_status, widgets};
+use crate::budget;
 use crate::engine::Program;
 use crate::explain::{Defect, Finding, Passage};
+use crate::service::Same;
 use crate::text::counted;
-use crate::traces::{Aligned, Alphabet, Trace, align};
+use crate::traces::{Alphabet, Trace, align};
 
 /// A run of any length has a slice, and a frame lays out only this much of it.
 const MOST_FINDINGS: usize = 150;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Part {
-    #[default]
-    Causes,
-    Turning,
-    Suspects,
-    Patterns,
-    Isolate,
-    Repairs,
-    Coverage,
-}
-
-type OfRun = (Same<Defect>, Arc<Trace>);
-type Turning = (Vec<Passage>, Option<(Trace, Vec<Aligned>)>);
-
 #[derive(Default)]
 pub(super) struct Explain {
-    part: Part,
-    shared: Job<Same<Defect>, [Passage; 2]>,
-    shrunk: Job<OfRun, Trace>,
-    turning: Job<OfRun, Turning>,
-    patterns: Job<Same<Defect>, Vec<Passage>>,
     remedies: remedies::Remedies,
 }
 
 impl Explain {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, run_list: &mut RunList) {
-        self.parts(ui);
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, run_list: &mut RunList) {
+        parts(ui, cx);
         let explained = &session.explained;
-        match (self.part, explained.defect()) {
-            (Part::Coverage, _) => self.remedies.coverage(ui, shell, session),
+        match (cx.model.pointed.part, explained.defect()) {
+            (Part::Coverage, _) => remedies::coverage(ui, cx, session),
             (Part::Causes, _) if explained.run.is_some() => {
                 if explained.is_of_own_run() && ui.available_width() > 560.0 {
-                    super::beside(ui, "explained run", 190.0, |ui| run_list.show(ui, shell, session));
+                    containers::beside(ui, "explained run", 190.0, |ui| run_list.show(ui, cx, session));
                 }
-                super::rest(ui, egui::Frame::NONE, |ui| scrolled(ui, "causes", |ui| self.causes(ui, shell, session)));
+                containers::rest(ui, egui::Frame::NONE, |ui| {
+                    containers::scrolled(ui, "causes", |ui| self.causes(ui, cx, session))
+                });
             }
-            (Part::Turning, Some(defect)) => self.turning(ui, shell, session, defect),
+            (Part::Turning, Some(defect)) => self.turning(ui, cx, session, defect),
             (Part::Suspects, Some(defect)) => {
-                let repairs = self.remedies.search(ui, shell, session, defect).map(|(_, suspects)| suspects);
-                let ranked = repairs.or(explained.suspects.current().map(|it| &**it));
-                ranked.into_iter().for_each(|it| scrolled(ui, "suspects", |ui| suspects::show(ui, shell, defect, it)));
+                let repairs = remedies::search(ui, cx, session, defect);
+                let ranked = repairs.as_deref().map(|(_, ranked)| ranked).or(explained.suspects.answer());
+                ranked
+                    .into_iter()
+                    .for_each(|it| containers::scrolled(ui, "suspects", |ui| suspects::show(ui, cx, defect, it)));
             }
             (Part::Patterns, Some(defect)) => {
-                self.patterns.ask(shell.workers, Same::of(defect), |it| it.0.patterns());
-                resumable(ui, shell, &mut self.patterns)
-                    .into_iter()
-                    .for_each(|it| scrolled(ui, "patterns", |ui| passages(ui, shell, &session.program, it)));
+                if let Some(patterns) = cx.answer(ui, Same::of(defect), |it| Ok(it.patterns())) {
+                    containers::scrolled(ui, "patterns", |ui| passages(ui, cx, &session.program, &patterns));
+                }
             }
-            (Part::Isolate, Some(defect)) => self.remedies.isolation(ui, shell, defect),
-            (Part::Repairs, Some(defect)) => self.remedies.repairs(ui, shell, session, defect),
-            _ => match (session.exploration(), shell.awaited(ui, &explained.defect)) {
+            (Part::Isolate, Some(defect)) => remedies::isolation(ui, cx, defect),
+            (Part::Repairs, Some(defect)) => self.remedies.repairs(ui, cx, session, defect),
+            _ => match (session.exploration(), job_status::show(ui, &explained.defect)) {
                 (None, _) => widgets::hint(ui, "The explanation appears when the search is done."),
                 (Some(it), Some(_)) => widgets::hint(
                     ui,
@@ -84,64 +68,48 @@ impl Explain {
         }
     }
 
-    fn parts(&mut self, ui: &mut Ui) {
-        let parts = [
-            (Part::Causes, "Causes", "What led to the violation, and what failed to happen"),
-            (Part::Turning, "Turning point", "Where failing and passing runs part"),
-            (Part::Suspects, "Suspects", "Which scenario is most likely at fault"),
-            (Part::Patterns, "Patterns", "The different ways into the group"),
-            (Part::Isolate, "Isolate", "The fewest scenarios that show the defect"),
-            (Part::Repairs, "Repairs", "Checked edits that remove it"),
-            (Part::Coverage, "Coverage", "What no run uses, and whether each requirement can fail"),
-        ];
-        ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            for (part, name, help) in parts {
-                ui.selectable_value(&mut self.part, part, name).on_hover_text(help);
-            }
-        });
-    }
-
-    fn causes(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
+    fn causes(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let explained = &session.explained;
         let subject = explained.defect().zip(explained.run.as_ref());
         ui.horizontal_wrapped(|ui| {
-            let mut shows_marks = shell.model.shows_marks == Some(true);
+            let mut shows_marks = cx.model.shows_marks == Some(true);
             if ui
                 .checkbox(&mut shows_marks, "Mark the run and the source")
                 .on_hover_text("Dim the steps that are no cause, and show heat in Source")
                 .changed()
             {
-                shell.send(Message::ShowMarks(shows_marks));
+                cx.send(Message::ShowMarks(shows_marks));
             }
             let Some((defect, run)) = subject else { return };
-            self.shrunk.ask(shell.workers, (Same::of(defect), run.clone()), |(defect, run)| defect.0.shrink(&run));
             if !explained.is_of_own_run() {
-                shell.on_click(&ui.button("Open this shortest run"), || Message::OpenTrace(Trace::clone(run)));
-            } else if let Some(shrunk) = self.shrunk.current().filter(|it| it.events.len() < run.events.len()) {
+                return cx.on_click(&ui.button("Open this shortest run"), || Message::OpenTrace(Trace::clone(run)));
+            }
+            let shrunk = cx.answer(ui, (Same::of(defect), run.clone()), |(defect, run)| Ok(defect.shrink(&run)));
+            if let Some(shrunk) = shrunk.as_deref().filter(|it| it.events.len() < run.events.len()) {
                 let button = ui.button(format!("Shrink to {}", counted(shrunk.events.len(), "event")));
-                shell
-                    .on_click(&button.on_hover_text("Leave out every event that the violation can do without"), || {
-                        Message::OpenTrace(shrunk.clone())
-                    });
+                cx.on_click(&button.on_hover_text("Leave out every event that the violation can do without"), || {
+                    Message::OpenTrace(shrunk.clone())
+                });
             }
         });
-        let Some((_, account)) = explained.account.current() else { return };
-        passages(ui, shell, &session.program, account);
+        let Some((_, account)) = job_status::show(ui, &explained.account) else { return };
+        passages(ui, cx, &session.program, account);
         if let Some((defect, _)) = subject {
-            self.shared.ask(shell.workers, Same::of(defect), |it| it.0.shared_causes());
-            self.shared.current().into_iter().for_each(|shared| passages(ui, shell, &session.program, shared));
+            if let Some(shared) = cx.answer(ui, Same::of(defect), |it| Ok(it.shared_causes())) {
+                passages(ui, cx, &session.program, &*shared);
+            }
             widgets::caption(ui, defect.basis());
         }
     }
 
-    fn turning(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session, defect: &Arc<Defect>) {
+    fn turning(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, defect: &Arc<Defect>) {
         let Some(run) = &session.explained.run else { return };
-        self.turning.ask(shell.workers, (Same::of(defect), run.clone()), |(Same(defect), run)| {
+        let turning = cx.answer(ui, (Same::of(defect), run.clone()), |(defect, run)| {
+            budget::announce("Comparing runs");
             let nearest = defect.nearest_passing(&run).map(|passing| (align(&run.events, &passing.events), passing));
-            (defect.turning_points(&run), nearest.map(|(rows, passing)| (passing, rows)))
+            Ok((defect.turning_points(&run), nearest.map(|(rows, passing)| (passing, rows))))
         });
-        let Some((found, nearest)) = self.turning.current() else { return widgets::hint(ui, "Comparing runs…") };
+        let Some((found, nearest)) = turning.as_deref() else { return };
         if let Some((passing, rows)) = nearest {
             let panel = egui::Panel::right("nearest")
                 .frame(egui::Frame::NONE.inner_margin(egui::Margin { left: 8, ..egui::Margin::ZERO }));
@@ -152,63 +120,57 @@ impl Explain {
                         .zip(["This run", "The nearest passing run"])
                         .for_each(|(ui, it)| widgets::heading(ui, it))
                 });
-                super::traces::aligned_rows(ui, shell, &Alphabet::Spec(session.program.clone()), rows, |at| {
+                super::traces::aligned_rows(ui, cx, &Alphabet::Spec(session.program.clone()), rows, |at| {
                     let side = usize::from(rows[at][0].is_none());
                     let step = rows[..=at].iter().filter(|row| row[side].is_some()).count();
-                    shell.send(Message::OpenStep([&**run, passing][side].clone(), step));
+                    cx.send(Message::OpenStep([&**run, passing][side].clone(), step));
                 });
             });
         }
-        super::rest(ui, egui::Frame::NONE, |ui| {
-            scrolled(ui, "turning", |ui| {
-                passages(ui, shell, &session.program, found);
+        containers::rest(ui, egui::Frame::NONE, |ui| {
+            containers::scrolled(ui, "turning", |ui| {
+                passages(ui, cx, &session.program, found);
                 widgets::caption(ui, defect.basis());
             })
         });
     }
 }
 
-/// Like `Shell::awaited`, and offers to do cancelled work again.
-fn resumable<'j, K, T>(ui: &mut Ui, shell: Shell<'_>, job: &'j mut Job<K, T>) -> Option<&'j T> {
-    if job.was_cancelled() && ui.button("Cancelled. Start again").clicked() {
-        *job = Job::default();
-    }
-    shell.awaited(ui, job)
+fn parts(ui: &mut Ui, cx: PanelContext<'_>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (part, name, help) in Part::ALL {
+            let button = ui.selectable_label(cx.model.pointed.part == part, name).on_hover_text(help);
+            cx.on_click(&button, || Message::Explain(part));
+        }
+    });
 }
 
-fn passages(ui: &mut Ui, shell: Shell<'_>, program: &Program, passages: &[Passage]) {
+fn passages(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, passages: &[Passage]) {
     ui.spacing_mut().item_spacing.y = 3.0;
     for passage in passages.iter().filter(|passage| !passage.findings.is_empty()) {
         if !passage.title.is_empty() {
             widgets::heading(ui, &passage.title);
         }
-        passage
-            .findings
-            .iter()
-            .take(MOST_FINDINGS)
-            .for_each(|it| finding(ui, shell, program, passage.run.as_ref(), it));
+        passage.findings.iter().take(MOST_FINDINGS).for_each(|it| finding(ui, cx, program, passage.run.as_ref(), it));
         if let Some(more @ 1..) = passage.findings.len().checked_sub(MOST_FINDINGS) {
             widgets::caption(ui, format!("{} more. Shrink the run to see fewer.", counted(more, "line")));
         }
     }
 }
 
-fn finding(ui: &mut Ui, shell: Shell<'_>, program: &Program, run: Option<&Trace>, finding: &Finding) {
+fn finding(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, run: Option<&Trace>, finding: &Finding) {
     let indent = egui::Margin { left: 12 * finding.depth.min(8) as i8, right: 10, ..egui::Margin::ZERO };
     egui::Frame::NONE.inner_margin(indent).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = theme::ROW - 5.0;
         ui.horizontal_wrapped(|ui| {
-            widgets::sentence(
-                ui,
-                &finding.text,
-                if finding.is_key { shell.palette.blocked } else { shell.palette.text },
-            );
+            widgets::sentence(ui, &finding.text, if finding.is_key { cx.palette.blocked } else { cx.palette.text });
             if let Some((run, step)) = run.zip(finding.step) {
-                shell.on_click(&ui.link(RichText::new(format!("step\u{a0}{step}")).small()), || {
+                cx.on_click(&ui.link(RichText::new(format!("step\u{a0}{step}")).small()), || {
                     Message::OpenStep(run.clone(), step)
                 });
             }
-            finding.span.into_iter().for_each(|span| shell.line_link(ui, program, span));
+            finding.span.into_iter().for_each(|span| cx.line_link(ui, program, span));
         });
     });
 }

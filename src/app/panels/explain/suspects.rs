@@ -4,7 +4,7 @@ use egui::{Align, Rect, Ui, vec2};
 
 use crate::app::message::Message;
 use crate::app::model::Hover;
-use crate::app::panels::Shell;
+use crate::app::panels::context::PanelContext;
 use crate::app::theme;
 use crate::app::widgets::{self, paint_text};
 use crate::explain::{Defect, Suspect, Suspects};
@@ -16,8 +16,8 @@ const MEANINGS: [(&str, &str); 4] = [
     ("Ochiai", "Its statements run in failing runs more than in passing ones"),
 ];
 
-pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, defect: &Defect, suspects: &Suspects) {
-    let (program, palette) = (defect.program(), shell.palette);
+pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, defect: &Defect, suspects: &Suspects) {
+    let (program, palette) = (defect.program(), cx.palette);
     let colours = [palette.requested, palette.system, palette.environment, palette.blocked];
     ui.horizontal(|ui| {
         widgets::caption(ui, "Parts of a score, from the left:");
@@ -28,7 +28,7 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, defect: &Defect, suspects: &Su
     ui.spacing_mut().item_spacing.y = 0.0;
     for (rank, suspect) in (1..).zip(&suspects.ranking) {
         let name = &program.spec.scenarios[suspect.scenario].name;
-        let is_lit = shell.hover == Some(Hover::Scenario(suspect.scenario));
+        let is_lit = cx.hover == Some(Hover::Scenario(suspect.scenario));
         let (response, rect) =
             widgets::row(ui, &format!("Suspect {rank}: {name}, {:.2}", suspect.score()), false, is_lit);
         let (mut left, mut right) = rect.split_left_right_at_fraction(0.55);
@@ -59,10 +59,10 @@ pub(super) fn show(ui: &mut Ui, shell: Shell<'_>, defect: &Defect, suspects: &Su
             );
             corner.x += part as f32 * width;
         }
-        shell.link(&response, Hover::Scenario(suspect.scenario));
-        shell.on_click(&response.on_hover_text(sum(suspect)), || Message::ShowSource(suspect.span));
+        cx.link(&response, Hover::Scenario(suspect.scenario));
+        cx.on_click(&response.on_hover_text(sum(suspect)), || Message::ShowSource(suspect.span));
     }
-    super::passages(ui, shell, program, &[suspects.diagnosed(program)]);
+    super::passages(ui, cx, program, &[suspects.diagnosed(program)]);
     widgets::caption(ui, defect.basis());
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Picture;
 use crate::app::model::Session;
-use crate::app::panels::Shell;
+use crate::app::panels::context::PanelContext;
 use crate::engine::EventId;
 use crate::explore::StateId;
 use crate::explore::excerpt::Vertex;
@@ -18,13 +18,13 @@ const MARKED_STEPS: usize = 1_000;
 /// Returns the vertex of the present moment.
 pub(super) fn colour(
     picture: &mut Picture,
-    shell: Shell<'_>,
+    cx: PanelContext<'_>,
     session: &Session,
     found: &[StateId],
 ) -> Option<NodeIndex> {
     let Picture { exploration, excerpt, canvas } = picture;
     let (palette, graph, branch, cursor) =
-        (shell.palette, &exploration.graph, session.timeline.branch(), session.timeline.cursor);
+        (cx.palette, &exploration.graph, session.timeline.branch(), session.timeline.cursor);
     let vertex_at = |position: usize| excerpt.vertex_of(graph.find(branch.states.get(position)?)?);
     let near = cursor.saturating_sub(MARKED_STEPS)..(cursor + MARKED_STEPS).min(branch.events.len());
     let taken: FxHashSet<(NodeIndex, EventId)> =
@@ -40,7 +40,7 @@ pub(super) fn colour(
         };
         let is_in = |set: &FxHashSet<_>| link.events.iter().any(|&event| set.contains(&(source, event)));
         let (is_taken, is_offending, is_lit) =
-            (is_in(&taken), is_in(&offending), link.events.iter().any(|&event| shell.is_lit(event)));
+            (is_in(&taken), is_in(&offending), link.events.iter().any(|&event| cx.is_lit(event)));
         let side = graph.program.side(link.events[0]);
         let colour = if is_offending { palette.violated } else { palette.side(side).colour };
         let look = edge.payload_mut();
@@ -52,7 +52,7 @@ pub(super) fn colour(
         visited.extend([source, target].into_iter().filter(|_| is_taken));
         let is_last = session.timeline.state().is_none()
             && Some(source) == present
-            && branch.events.last() == link.events.first();
+            && branch.events.last().is_some_and(|last| link.events.contains(last));
         if is_last && matches!(excerpt.graph[target], Vertex::Ending { .. }) {
             present = Some(target);
         }

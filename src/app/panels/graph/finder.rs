@@ -5,11 +5,11 @@ use std::sync::Arc;
 use egui::Ui;
 
 use crate::app::message::Message;
-use crate::app::panels::Shell;
+use crate::app::panels::context::PanelContext;
 use crate::app::widgets;
-use crate::app::worker::{Job, Same};
+use crate::error::Error;
 use crate::explore::{Exploration, StateId};
-use crate::spec::Diagnostics;
+use crate::service::{Job, Same};
 use crate::text::{counted, grouped};
 use crate::traces::states_where;
 
@@ -17,33 +17,41 @@ use crate::traces::states_where;
 pub(super) struct Finder {
     typed: String,
     condition: Option<String>,
-    found: Job<(Same<Exploration>, String), Result<Vec<StateId>, Diagnostics>>,
     /// How many of the states found have been visited, and whether the next is due.
     visited: usize,
     is_due: bool,
 }
 
 impl Finder {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, exploration: &Arc<Exploration>) {
+    pub fn show(&mut self, ui: &mut Ui) {
         if widgets::input(ui, "Find a state", "Find: a condition, or #12", &mut self.typed, ui.available_width() - 6.0)
         {
             let condition = Some(self.typed.clone()).filter(|text| !text.trim().is_empty());
             self.visited = if condition == self.condition { self.visited } else { 0 };
             (self.condition, self.is_due) = (condition, true);
         }
-        let Some(condition) = self.condition.clone() else { return self.found = Job::default() };
-        self.found.ask(shell.workers, (Same::of(exploration), condition), |(exploration, condition)| {
-            Ok(states_where(&exploration.0, &condition)?)
-        });
-        let Some(found) = self.found.current().filter(|_| self.is_due) else { return };
+    }
+
+    /// Goes to the next of the states found, if the user has asked for that.
+    pub fn find(&mut self, cx: PanelContext<'_>, exploration: &Arc<Exploration>) -> Job<Result<Vec<StateId>, Error>> {
+        let Some(condition) = self.condition.clone() else { return Job::default() };
+        // A mistake in the condition is said once, as a notice.
+        let job = cx.ask((Same::of(exploration), condition), |(it, condition)| Ok(states_where(&it, &condition)));
+        if let Some(found) = job.answer().filter(|_| self.is_due) {
+            self.visit(cx, found);
+        }
+        job
+    }
+
+    fn visit(&mut self, cx: PanelContext<'_>, found: &Result<Vec<StateId>, Error>) {
         self.is_due = false;
-        shell.send(Message::Notice(match found {
+        cx.send(Message::Notice(match found {
             Err(problem) => problem.headline(),
             Ok(states) if states.is_empty() => "No explored state is like that.".to_owned(),
             Ok(states) => {
                 let at = self.visited % states.len();
                 self.visited += 1;
-                shell.send(Message::GoToState(states[at], None));
+                cx.send(Message::GoToState(states[at], None));
                 format!(
                     "Number {} of {} like that. Enter goes to the next.",
                     grouped(at + 1),
@@ -51,9 +59,5 @@ impl Finder {
                 )
             }
         }));
-    }
-
-    pub fn states(&self) -> &[StateId] {
-        self.found.current().and_then(|found| found.as_deref().ok()).unwrap_or_default()
     }
 }

@@ -15,25 +15,27 @@ use petgraph::graph::NodeIndex;
 
 use camera::{fit, keep_in_view, navigate};
 
-use super::Shell;
 use crate::app::drawing::write_svg;
 use crate::app::message::Message;
 use crate::app::model::{Hover, Session, Stamp};
+use crate::app::panels::context::PanelContext;
 use crate::app::theme::{self, icon};
-use crate::app::widgets;
-use crate::app::worker::{Job, Same};
+use crate::app::{job_status, widgets};
+use crate::budget;
 use crate::engine::Kind;
+use crate::error::Error;
 use crate::explore::excerpt::{Excerpt, Focus, Scope, Vertex};
 use crate::explore::{Exploration, Prospect, StateId};
-use crate::spec::Diagnostics;
+use crate::service::{Job, Same};
 use crate::traces::Selector;
 
 /// The steps before the cursor that a neighbourhood keeps in view.
 const TRAIL: usize = 8;
 
+#[derive(Clone)]
 struct Picture {
     exploration: Arc<Exploration>,
-    excerpt: Excerpt,
+    excerpt: Arc<Excerpt>,
     canvas: shapes::Canvas,
 }
 
@@ -43,8 +45,8 @@ impl Picture {
     }
 }
 
-/// The moment, the mouse, the theme and the number of states found.
-type Colouring = (Stamp, Option<Hover>, bool, usize);
+/// The moment, the mouse, the theme and the states found.
+type Colouring = (Stamp, Option<Hover>, bool, Option<Same<Result<Vec<StateId>, Error>>>);
 
 #[derive(Default)]
 pub(in crate::app) struct GraphPanel {
@@ -53,8 +55,9 @@ pub(in crate::app) struct GraphPanel {
     tree: Option<tree::Tree>,
     typed_keys: String,
     focus: Focus,
-    drawn: Job<(Same<Exploration>, Scope, Focus), Result<Picture, Diagnostics>>,
-    picture: Option<Result<Picture, Diagnostics>>,
+    /// A copy of the last one that was laid out for the subject, to colour. It stays while the focus moves on.
+    picture: Option<(Same<Picture>, Picture)>,
+    is_laying_out: bool,
     subject: Option<(Same<Exploration>, Scope)>,
     stage: Option<shapes::Stage>,
     camera: MetadataFrame,
@@ -67,21 +70,26 @@ pub(in crate::app) struct GraphPanel {
 
 /// The room that a graph is drawn in, and what the user has just asked for.
 #[derive(Clone, Copy)]
-struct View {
+struct Viewport {
     rect: Rect,
     fits: bool,
     exports: bool,
 }
 
-impl View {
+impl Viewport {
     fn say(self, ui: &mut Ui, text: &str) {
         widgets::hint(&mut ui.new_child(egui::UiBuilder::new().max_rect(self.rect.shrink(16.0))), text);
+    }
+
+    fn status<T>(self, ui: &mut Ui, job: &Job<T>) {
+        let room = self.rect.shrink2(vec2(8.0, 24.0));
+        job_status::show(&mut ui.new_child(egui::UiBuilder::new().max_rect(room)), job);
     }
 
     fn draw(
         self,
         ui: &Ui,
-        shell: Shell<'_>,
+        cx: PanelContext<'_>,
         (stage, response): (&shapes::Stage, &Response),
         canvas: &mut shapes::Canvas,
         camera: &mut MetadataFrame,
@@ -93,8 +101,8 @@ impl View {
         let shapes = stage.draw(canvas, self.rect.size(), camera);
         if self.exports {
             let (frame, palette, shapes) =
-                (Rect::from_min_size(Pos2::ZERO, self.rect.size()), shell.palette, shapes.clone());
-            shell.send(Message::Export(
+                (Rect::from_min_size(Pos2::ZERO, self.rect.size()), cx.palette, shapes.clone());
+            cx.send(Message::Export(
                 "-graph.svg".to_owned(),
                 Box::new(move |out| write_svg(out, frame, palette, shapes)),
             ));
@@ -104,8 +112,8 @@ impl View {
         ui.painter_at(self.rect).add(all);
     }
 
-    fn note(self, ui: &Ui, shell: Shell<'_>, note: &str) {
-        let palette = shell.palette;
+    fn note(self, ui: &Ui, cx: PanelContext<'_>, note: &str) {
+        let palette = cx.palette;
         if !note.is_empty() {
             let galley = ui.painter().layout_no_wrap(note.to_owned(), theme::small(), palette.weak);
             let place = Rect::from_min_size(self.rect.min + vec2(8.0, 4.0), galley.size());
@@ -117,36 +125,26 @@ impl View {
 }
 
 impl GraphPanel {
-    pub(super) fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-        let (fits, exports) = self.controls(ui, shell, session.exploration());
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+        let (fits, exports) = self.controls(ui, cx, session.exploration());
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         widgets::describe(&response, egui::WidgetType::Other, "State graph");
-        ui.painter().rect_filled(rect, theme::ROUND, shell.palette.canvas);
+        ui.painter().rect_filled(rect, theme::ROUND, cx.palette.canvas);
         let stage = self.stage.get_or_insert_with(|| shapes::Stage::new(ui.ctx()));
-        let view = View { rect, fits, exports };
+        let view = Viewport { rect, fits, exports };
         if let Some(tree) = &mut self.tree {
-            return tree.show(ui, shell, session, (stage, view, &response));
+            return tree.show(ui, cx, session, (stage, view, &response));
         }
         let Some(exploration) = session.exploration() else {
             return view.say(ui, "The graph appears when the search is done. You can step meanwhile.");
         };
-        self.refresh(shell, session, exploration, rect.size());
-        let picture = match &mut self.picture {
-            Some(Ok(picture)) => picture,
-            other => {
-                let text = other
-                    .as_ref()
-                    .and_then(|it| it.as_ref().err())
-                    .map_or("Laying out…".to_owned(), Diagnostics::headline);
-                return view.say(ui, &text);
-            }
-        };
-        let found = self.finder.states();
-        if widgets::has_changed(
-            &mut self.coloured,
-            (session.moment.stamp, shell.hover, ui.visuals().dark_mode, found.len()),
-        ) {
-            self.present = colouring::colour(picture, shell, session, found);
+        let layout = self.refresh(cx, session, exploration, rect.size());
+        let finding = self.finder.find(cx, exploration);
+        let Some((_, picture)) = &mut self.picture else { return view.status(ui, &layout) };
+        let found = finding.answer().and_then(|found| found.as_deref().ok()).unwrap_or_default();
+        let colouring = (session.moment.stamp, cx.hover, ui.visuals().dark_mode, finding.shared_answer().map(Same::of));
+        if widgets::has_changed(&mut self.coloured, colouring) {
+            self.present = colouring::colour(picture, cx, session, found);
         }
         let has_moved = widgets::has_changed(&mut self.followed, session.moment.stamp);
         if let Some(node) =
@@ -155,15 +153,16 @@ impl GraphPanel {
             keep_in_view(&mut self.camera, node.location(), rect.size());
         }
         if let Some(stage) = &self.stage {
-            view.draw(ui, shell, (stage, &response), &mut picture.canvas, &mut self.camera);
+            view.draw(ui, cx, (stage, &response), &mut picture.canvas, &mut self.camera);
         }
-        legend(ui, shell, rect);
-        view.note(ui, shell, &picture.excerpt.note);
-        point(ui, shell, &response, picture, &self.camera, &mut self.focus);
+        legend(ui, cx, rect);
+        view.note(ui, cx, &picture.excerpt.note);
+        point(ui, cx, &response, picture, &self.camera, &mut self.focus);
+        if layout.answer().is_some() { view.status(ui, &finding) } else { view.status(ui, &layout) }
     }
 
     /// Says whether the user asked to fit the view, and to export it.
-    fn controls(&mut self, ui: &mut Ui, shell: Shell<'_>, exploration: Option<&Arc<Exploration>>) -> (bool, bool) {
+    fn controls(&mut self, ui: &mut Ui, cx: PanelContext<'_>, exploration: Option<&Arc<Exploration>>) -> (bool, bool) {
         let leading =
             if let Scope::LeadingTo(_) = self.scope { self.scope.clone() } else { Scope::LeadingTo(Vec::new()) };
         let quotient = if let Scope::Quotient(_) = self.scope {
@@ -196,7 +195,9 @@ impl GraphPanel {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 asked.1 = widgets::icon_button(ui, icon::EXPORT, "Export this view as SVG").clicked();
                 asked.0 = widgets::icon_button(ui, icon::CORNERS_OUT, "Fit the graph").clicked();
-                let Some(exploration) = exploration.filter(|_| self.tree.is_none()) else { return };
+                if exploration.is_none() || self.tree.is_some() {
+                    return;
+                }
                 let follow = ui
                     .add(egui::Button::selectable(!self.ignores_cursor, icon::CROSSHAIR))
                     .on_hover_text("Follow the cursor");
@@ -216,71 +217,77 @@ impl GraphPanel {
                             keys.clone_from(&self.typed_keys);
                         }
                     }
-                    _ => self.finder.show(ui, shell, exploration),
+                    _ => self.finder.show(ui),
                 }
             });
         });
         if let (Scope::LeadingTo(keys), Some(exploration)) = (&mut self.scope, exploration) {
-            *keys = Selector::groups(&shell.model.selection, exploration).iter().map(|group| group.key).collect();
+            *keys = Selector::groups(&cx.model.selection, exploration).iter().map(|group| group.key).collect();
         }
         asked
     }
 
     /// Asks for another excerpt only when the cursor has left this one, and then keeps its state where it was on screen.
-    fn refresh(&mut self, shell: Shell<'_>, session: &Session, exploration: &Arc<Exploration>, view: Vec2) {
+    fn refresh(
+        &mut self,
+        cx: PanelContext<'_>,
+        session: &Session,
+        exploration: &Arc<Exploration>,
+        view: Vec2,
+    ) -> Job<Picture> {
         let (branch, cursor) = (session.timeline.branch(), session.timeline.cursor);
         let recent = branch.states.iter().take(cursor + 1).skip(cursor.saturating_sub(TRAIL));
         let trail: Vec<StateId> = recent.filter_map(|state| exploration.graph.find(state)).collect();
         let here = trail.last().copied();
         if widgets::has_changed(&mut self.subject, (Same::of(exploration), self.scope.clone())) {
             (self.picture, self.focus) = (None, Focus { trail, ..Focus::default() });
-        } else if let (Some(Ok(picture)), Some(here), None) = (&self.picture, here, self.drawn.budget())
+        } else if let (Some((_, picture)), Some(here), false) = (&self.picture, here, self.is_laying_out)
             && !picture.excerpt.covers(here)
             && !self.ignores_cursor
         {
             self.focus.trail = trail;
         }
-        self.drawn.ask(
-            shell.workers,
-            (Same::of(exploration), self.scope.clone(), self.focus.clone()),
-            |(exploration, scope, focus)| {
-                let excerpt = Excerpt::of(&exploration.0, &scope, &focus)?;
-                Ok(Picture { canvas: layout::lay_out(&exploration.0, &excerpt)?, exploration: exploration.0, excerpt })
-            },
-        );
-        let Some(drawn) = self.drawn.take() else { return };
-        let place = |picture: &Result<Picture, Diagnostics>, state| picture.as_ref().ok()?.location(state);
+        let question = (Same::of(exploration), self.scope.clone(), self.focus.clone());
+        let job = cx.ask(question, |(exploration, scope, focus)| {
+            budget::announce("Laying out the graph");
+            let excerpt = Arc::new(Excerpt::of(&exploration, &scope, &focus)?);
+            Ok(Picture { canvas: layout::lay_out(&exploration, &excerpt)?, exploration: exploration.0, excerpt })
+        });
+        self.is_laying_out = job.running().is_some();
+        let shown = self.picture.as_ref().map(|(original, _)| original);
+        let Some(drawn) = job.shared_answer().map(Same::of).filter(|drawn| shown != Some(drawn)) else { return job };
         let before = here
-            .and_then(|here| place(self.picture.as_ref()?, here))
+            .and_then(|here| self.picture.as_ref()?.1.location(here))
             .map(|place| self.camera.canvas_to_screen_pos(place));
         if self.picture.is_none() {
             self.camera.zoom = 0.86;
         }
-        if let Some(now) = here.and_then(|here| place(&drawn, here)).or_else(|| place(&drawn, 0)) {
+        if let Some(now) = here.and_then(|here| drawn.location(here)).or_else(|| drawn.location(0)) {
             let usual = Pos2::new(view.x / 2.0, if cursor == 0 { 30.0 } else { view.y * 0.55 });
             self.camera.pan = before.unwrap_or(usual) - now * self.camera.zoom;
         }
-        (self.picture, self.coloured) = (Some(drawn), None);
+        (self.picture, self.coloured) = (Some((drawn.clone(), Picture::clone(&drawn))), None);
         // Opening a state far from the cursor must not pull the view back to it.
         self.followed.take_if(|_| self.focus.opened.is_empty());
+        job
     }
 
     /// Where a state is in the view, for tests that click it.
     #[cfg(test)]
     pub fn place_of(&self, state: StateId) -> Option<Vec2> {
-        let picture = self.picture.as_ref()?.as_ref().ok()?;
+        let (_, picture) = self.picture.as_ref()?;
         Some(self.camera.canvas_to_screen_pos(picture.location(state)?).to_vec2())
     }
 
     #[cfg(test)]
     pub fn node_rects(&self) -> Vec<Rect> {
-        let nodes = self.picture.iter().flatten().flat_map(|picture| picture.canvas.nodes_iter());
+        let nodes = self.picture.iter().flat_map(|(_, picture)| picture.canvas.nodes_iter());
         nodes.map(|(_, node)| Rect::from_center_size(node.location(), node.payload().size)).collect()
     }
 }
 
-fn legend(ui: &Ui, shell: Shell<'_>, view: Rect) {
-    let palette = shell.palette;
+fn legend(ui: &Ui, cx: PanelContext<'_>, view: Rect) {
+    let palette = cx.palette;
     let strip = view.with_min_y(view.bottom() - 20.0);
     ui.painter().rect_filled(strip, theme::ROUND, palette.canvas);
     let mut rest = strip.shrink2(vec2(8.0, 0.0));
@@ -293,7 +300,14 @@ fn legend(ui: &Ui, shell: Shell<'_>, view: Rect) {
 }
 
 /// A click goes to a state and opens it. A right click opens or closes it, and stays.
-fn point(ui: &Ui, shell: Shell<'_>, response: &Response, picture: &Picture, camera: &MetadataFrame, focus: &mut Focus) {
+fn point(
+    ui: &Ui,
+    cx: PanelContext<'_>,
+    response: &Response,
+    picture: &Picture,
+    camera: &MetadataFrame,
+    focus: &mut Focus,
+) {
     let Some(pointer) =
         response.hover_pos().filter(|_| !response.dragged()).map(|pointer| (pointer - response.rect.min).to_pos2())
     else {
@@ -303,7 +317,7 @@ fn point(ui: &Ui, shell: Shell<'_>, response: &Response, picture: &Picture, came
     let Some(node) = picture.canvas.node_by_screen_pos(camera, pointer) else {
         if let Some(link) = picture.canvas.edge_by_screen_pos(camera, pointer).map(|edge| &picture.excerpt.graph[edge])
         {
-            shell.link(response, Hover::Event(link.events[0]));
+            cx.link(response, Hover::Event(link.events[0]));
             let names: Vec<String> =
                 link.events.iter().take(20).map(|&event| widgets::event_text(program, event)).collect();
             response.clone().on_hover_text_at_pointer(names.join("\n"));
@@ -321,12 +335,12 @@ fn point(ui: &Ui, shell: Shell<'_>, response: &Response, picture: &Picture, came
         Vertex::Ending { source, event, .. } => (source, Some(event)),
         Vertex::Class { first, .. } => (first, None),
     };
-    shell.on_click(response, || Message::GoToState(state, event));
+    cx.on_click(response, || Message::GoToState(state, event));
     response.clone().on_hover_ui_at_pointer(|ui| {
-        let prospect = shell.palette.prospect(picture.exploration.outlook().prospect(state));
+        let prospect = cx.palette.prospect(picture.exploration.outlook().prospect(state));
         for (_, ending) in graph.exits_of(state).filter(|(last, _)| *last == event) {
             ending.culprits.iter().take(10).for_each(|culprit| {
-                _ = ui.colored_label(shell.palette.kind(ending.kind).colour, culprit.describe(program))
+                _ = ui.colored_label(cx.palette.kind(ending.kind).colour, culprit.describe(program))
             });
         }
         if let Vertex::Class { description, .. } = &picture.excerpt.graph[node] {

@@ -5,25 +5,23 @@ use egui_graphs::MetadataFrame;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 
 use super::shapes::{Canvas, EDGE_LABEL_ZOOM, Stage};
-use super::{View, layout};
+use super::{Viewport, layout};
 use crate::app::message::Message;
 use crate::app::model::Session;
-use crate::app::panels::Shell;
+use crate::app::panels::context::PanelContext;
 use crate::app::widgets;
-use crate::app::worker::{Job, Same};
-use crate::spec::Diagnostics;
+use crate::error::Error;
+use crate::service::Same;
 use crate::text::{counted, grouped};
 use crate::traces::{PrefixTree, TraceSet};
 
 const MOST_NAMED: usize = 2;
 const LONGEST_NAME: usize = 40;
 
-type Drawn = Result<(PrefixTree, Canvas), Diagnostics>;
-
 #[derive(Default)]
 pub(super) struct Tree {
-    job: Job<Same<TraceSet>, Drawn>,
-    drawn: Option<Drawn>,
+    /// The panel colours its own copy of the canvas.
+    drawn: Option<(Same<(PrefixTree, Canvas)>, Canvas)>,
     camera: MetadataFrame,
 }
 
@@ -31,33 +29,23 @@ impl Tree {
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        shell: Shell<'_>,
+        cx: PanelContext<'_>,
         session: &Session,
-        (stage, view, response): (&Stage, View, &Response),
+        (stage, view, response): (&Stage, Viewport, &Response),
     ) {
-        let Some(set) = session.studied_set().map(|studied| &studied.set) else {
+        let Some(set) = session.studied.answer().map(|studied| &studied.set) else {
             return view.say(ui, "Waiting for the traces…");
         };
-        self.job.ask(shell.workers, Same::of(set), |set| lay_out(&set.0));
-        if let Some(drawn) = self.job.take() {
-            let root =
-                drawn.as_ref().ok().and_then(|(_, canvas)| canvas.node(NodeIndex::new(0))).map(|node| node.location());
-            self.camera.zoom = 0.86;
-            self.camera.pan =
-                vec2(view.rect.width() / 2.0, 40.0) - root.unwrap_or_default().to_vec2() * self.camera.zoom;
-            let mut fitted = self.camera.clone();
-            drawn.iter().for_each(|(_, canvas)| super::camera::fit(&mut fitted, canvas, view.rect.size()));
-            if fitted.zoom >= EDGE_LABEL_ZOOM {
-                self.camera = fitted;
-            }
-            self.drawn = Some(drawn);
-        }
-        let (tree, canvas) = match self.drawn.as_mut().filter(|_| self.job.budget().is_none()) {
-            Some(Ok(drawn)) => drawn,
-            Some(Err(problem)) => return view.say(ui, &problem.headline()),
-            None => return view.say(ui, "Laying out…"),
-        };
-        let palette = shell.palette;
+        let job = cx.ask(Same::of(set), |set| lay_out(&set));
+        view.status(ui, &job);
+        let Some(laid_out) = job.shared_answer() else { return };
+        self.drawn.take_if(|(known, _)| *known != Same::of(laid_out));
+        let (tree, fresh) = &**laid_out;
+        let (_, canvas) = self.drawn.get_or_insert_with(|| {
+            self.camera = first_camera(fresh, view.rect.size());
+            (Same::of(laid_out), fresh.clone())
+        });
+        let palette = cx.palette;
         for (at, fork) in tree.forks.iter().enumerate() {
             if let Some(look) = canvas.node_mut(NodeIndex::new(at)).map(|node| node.payload_mut()) {
                 (look.fill, look.ink, look.stroke) =
@@ -71,10 +59,10 @@ impl Tree {
                     (Stroke::new(width, palette.wash(palette.accent, 0.7)), [palette.text, palette.canvas]);
             }
         }
-        view.draw(ui, shell, (stage, response), canvas, &mut self.camera);
+        view.draw(ui, cx, (stage, response), canvas, &mut self.camera);
         view.note(
             ui,
-            shell,
+            cx,
             format!("{}. {}", counted(tree.forks.len(), "prefix tree node"), tree.note).trim_end_matches([' ', '.']),
         );
         let pointer = response.hover_pos().map(|pointer| (pointer - view.rect.min).to_pos2());
@@ -85,12 +73,24 @@ impl Tree {
             response.clone().on_hover_text_at_pointer(
                 names.chain(["Click to open one of these traces.".to_owned()]).collect::<Vec<_>>().join("\n"),
             );
-            shell.on_click(response, || Message::OpenTrace(set.carried_to(&session.program, fork.example.clone())));
+            cx.on_click(response, || Message::OpenTrace(set.carried_to(&session.program, fork.example.clone())));
         }
     }
 }
 
-fn lay_out(set: &TraceSet) -> Drawn {
+/// The whole tree if its labels can be read that way, and else its root.
+fn first_camera(canvas: &Canvas, room: egui::Vec2) -> MetadataFrame {
+    let mut camera = MetadataFrame::default();
+    super::camera::fit(&mut camera, canvas, room);
+    if camera.zoom < EDGE_LABEL_ZOOM {
+        let root = canvas.node(NodeIndex::new(0)).map(|node| node.location()).unwrap_or_default();
+        camera.zoom = 0.86;
+        camera.pan = vec2(room.x / 2.0, 40.0) - root.to_vec2() * camera.zoom;
+    }
+    camera
+}
+
+fn lay_out(set: &TraceSet) -> Result<(PrefixTree, Canvas), Error> {
     let (tree, mut graph) = (set.prefix_tree(), DiGraph::new());
     for fork in &tree.forks {
         let hidden = if fork.hidden > 0 { format!("  +{}", grouped(fork.hidden)) } else { String::new() };
@@ -107,7 +107,7 @@ fn lay_out(set: &TraceSet) -> Drawn {
         fork.parent.into_iter().for_each(|parent| _ = graph.add_edge(NodeIndex::new(parent), node, caption.join("\n")));
     }
     if tree.forks.is_empty() {
-        Err(Diagnostics::plain("There are no such traces."))
+        Err(Error::input("There are no such traces."))
     } else {
         Ok((tree, layout::draw(&graph)?))
     }

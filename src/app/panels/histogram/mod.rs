@@ -1,66 +1,30 @@
 //! Histograms of the studied set or of the present run.
 
+mod chart;
+
 use std::sync::Arc;
 
 use egui::{Align, Rect, Sense, Ui, vec2};
 use egui_plot::{BarChart, Plot};
 use num_bigint::BigUint;
 
-use super::Shell;
 use crate::app::message::Message;
 use crate::app::model::{Hover, Session, Stamp};
+use crate::app::panels::context::PanelContext;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::app::worker::{Job, Same};
-use crate::engine::{EventId, Program};
-use crate::explore::Exploration;
+use crate::app::{containers, job_status};
+use crate::engine::EventId;
 use crate::formats::csv;
-use crate::spec::Diagnostics;
+use crate::service::{Job, Origin, Recipe, Same, Sources};
 use crate::text::{counted, grouped};
-use crate::traces::{Bar, Bound, Collection, Filter, Measure, TraceSet, Weight};
-
-#[derive(Clone, PartialEq)]
-struct Options {
-    measure: Measure,
-    weight: Weight,
-    by_name: bool,
-    top: usize,
-    search: String,
-    beside_passing: bool,
-}
-
-#[derive(Clone, PartialEq)]
-enum Subject {
-    Set(Same<TraceSet>),
-    Run(Same<Program>, Arc<[EventId]>),
-}
-
-/// The passing runs are put through the same transforms, and not the filters.
-type Question = (Subject, Options, Option<(Same<Exploration>, Vec<Filter>, Bound)>);
+use crate::traces::{Measure, Weight};
+use chart::{Chart, Column, Options, Subject, chart};
 
 pub(super) struct Histogram {
     of_run: bool,
     options: Options,
     run: Option<(Stamp, Arc<[EventId]>)>,
-    chart: Job<Question, Result<Chart, Diagnostics>>,
-}
-
-struct Chart {
-    columns: Vec<Column>,
-    total: usize,
-    /// The traces in the set and, if they are shown, in the passing runs, with how exact those are.
-    sizes: Vec<BigUint>,
-    passing_exactness: &'static str,
-}
-
-#[derive(Clone)]
-struct Column {
-    label: String,
-    short: String,
-    chip: Filter,
-    event: Option<EventId>,
-    /// Occurrences and traces: for the set, and then for the passing runs if they are shown.
-    counts: Vec<[BigUint; 2]>,
 }
 
 impl Default for Histogram {
@@ -73,51 +37,50 @@ impl Default for Histogram {
             search: String::new(),
             beside_passing: false,
         };
-        Self { of_run: false, options, run: None, chart: Job::default() }
+        Self { of_run: false, options, run: None }
     }
 }
 
 impl Histogram {
-    pub fn show(&mut self, ui: &mut Ui, shell: Shell<'_>, session: &Session) {
-        self.controls(ui, shell);
-        let subject = if self.of_run {
-            let stamp = session.moment.stamp;
-            self.run.take_if(|(known, _)| *known != stamp);
-            let (_, events) = self
-                .run
-                .get_or_insert_with(|| (stamp, session.timeline.branch().events[..session.timeline.cursor].into()));
-            Subject::Run(Same::of(&session.program), events.clone())
-        } else {
-            let Some(studied) = session.studied_set() else { return };
-            Subject::Set(Same::of(&studied.set))
-        };
-        let study = &shell.model.study;
-        let transforms = study
-            .chips
-            .iter()
-            .filter(|(chip, is_on)| *is_on && chip.kind.is_transform() && !self.of_run)
-            .map(|(chip, _)| chip.clone());
-        let passing = session
-            .exploration()
-            .filter(|_| self.options.beside_passing)
-            .map(|it| (Same::of(it), transforms.collect(), study.bound));
-        self.chart.ask(shell.workers, (subject, self.options.clone(), passing), chart);
-        match self.chart.latest() {
-            Some(Err(problem)) => widgets::problem(ui, &problem.headline()),
-            Some(Ok(chart)) if chart.columns.is_empty() => widgets::hint(
-                ui,
-                if self.of_run { "Nothing to count yet. Take a step." } else { "Nothing to count in these traces." },
-            ),
-            Some(Ok(chart)) => {
-                // What answers an earlier question is dimmed until the new answer is there.
-                ui.multiply_opacity(if self.chart.current().is_some() { 1.0 } else { 0.45 });
-                super::scrolled(ui, "histogram", |ui| plot(ui, shell, chart, self.options.weight, !self.of_run));
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+        let job = self.subject(session).map_or_else(Job::default, |subject| {
+            let passing = self.options.beside_passing.then(|| self.passing_runs(cx, session)).flatten();
+            cx.ask((subject, self.options.clone(), passing), chart)
+        });
+        let asked = (self.options.clone(), self.of_run);
+        self.controls(ui, cx, job.answer());
+        if asked != (self.options.clone(), self.of_run) {
+            return ui.ctx().request_repaint();
+        }
+        match job_status::show(ui, &job) {
+            Some(chart) if !chart.columns.is_empty() => {
+                containers::scrolled(ui, "histogram", |ui| plot(ui, cx, chart, self.options.weight, !self.of_run))
             }
+            Some(_) if self.of_run => widgets::hint(ui, "Nothing to count yet. Take a step."),
+            Some(_) => widgets::hint(ui, "Nothing to count in these traces."),
             None => {}
         }
     }
 
-    fn controls(&mut self, ui: &mut Ui, shell: Shell<'_>) {
+    fn subject(&mut self, session: &Session) -> Option<Subject> {
+        if !self.of_run {
+            return Some(Subject::Set(Same::of(&session.studied.answer()?.set)));
+        }
+        let (stamp, timeline) = (session.moment.stamp, &session.timeline);
+        self.run.take_if(|(known, _)| *known != stamp);
+        let (_, events) = self.run.get_or_insert_with(|| (stamp, timeline.branch().events[..timeline.cursor].into()));
+        Some(Subject::Run(Same::of(&session.program), events.clone()))
+    }
+
+    /// They go through the same transforms as the set, and not through its other filters.
+    fn passing_runs(&self, cx: PanelContext<'_>, session: &Session) -> Option<(Recipe, Sources)> {
+        let mut recipe = Recipe { origin: Origin::Passing, ..cx.model.study.recipe(&[]) };
+        recipe.filters.retain(|filter| filter.kind.is_transform() && !self.of_run);
+        let (program, exploration) = (Some(session.program.clone()), Some(session.exploration()?.clone()));
+        Some((recipe, Sources { program, exploration, ..Sources::default() }))
+    }
+
+    fn controls(&mut self, ui: &mut Ui, cx: PanelContext<'_>, chart: Option<&Chart>) {
         let options = &mut self.options;
         ui.horizontal(|ui| {
             let measures = [
@@ -140,84 +103,14 @@ impl Histogram {
                     ui.checkbox(&mut options.beside_passing, "Beside the passing runs");
                     ui.checkbox(&mut options.by_name, "Sort by name");
                     ui.add(egui::DragValue::new(&mut options.top).range(1..=1000).prefix("Top "));
-                    if let Some(Ok(chart)) = self.chart.current() {
-                        shell.on_click(&ui.button("Export as CSV…"), || export(chart));
+                    if let Some(chart) = chart {
+                        cx.on_click(&ui.button("Export as CSV…"), || export(chart));
                     }
                 });
                 widgets::input(ui, "Search the bars", "Search", &mut options.search, ui.available_width());
             });
         });
     }
-}
-
-fn chart((subject, options, passing): Question) -> Result<Chart, Diagnostics> {
-    let set = match subject {
-        Subject::Set(set) => (*set.0).clone(),
-        Subject::Run(program, events) => TraceSet::single(&program.0, &events),
-    };
-    let measure = options.measure;
-    let label = |bar: &Bar| widgets::pretty(&set.bar_label(measure, bar));
-    let mut bars = set.histogram(measure)?;
-    let passing = passing.filter(|(exploration, ..)| set.alphabet.is_that_of(exploration.0.program())).map(
-        |(exploration, transforms, bound)| {
-            let runs = TraceSet::collect(&exploration.0, &Collection::Passing)?.bounded(bound)?;
-            let runs = transforms.iter().fold(runs, |runs, chip| runs.apply(chip).unwrap_or(runs));
-            runs.histogram(measure).map(|bars| (runs, bars))
-        },
-    );
-    let passing = passing.transpose()?;
-    let is_like = |a: &Bar, b: &Bar| (a.subject, &a.events) == (b.subject, &b.events);
-    let only_passing = passing
-        .iter()
-        .flat_map(|(_, theirs)| theirs)
-        .filter(|theirs| !bars.iter().any(|bar| is_like(bar, theirs)))
-        .take(options.top);
-    bars.extend(only_passing.map(|bar| Bar { occurrences: BigUint::ZERO, ..bar.clone() }).collect::<Vec<_>>());
-    bars.retain(|bar| widgets::has_words(&label(bar), &options.search));
-    let total = bars.len();
-    let column = |(bar, traces): (Bar, BigUint)| {
-        let mut counts = vec![[bar.occurrences.clone(), traces]];
-        if let Some((runs, theirs)) = &passing {
-            counts.push([
-                theirs.iter().find(|it| is_like(it, &bar)).map(|it| it.occurrences.clone()).unwrap_or_default(),
-                runs.traces_with_each(measure, std::slice::from_ref(&bar))?.remove(0),
-            ]);
-        }
-        let subject = set.bar_subject(measure, &bar);
-        let name = |&event: &EventId| {
-            let own = set.alphabet.program().ok().filter(|_| subject.is_some()).map(|it| it.event_label(event));
-            own.unwrap_or_else(|| widgets::short_label_text(&set.alphabet, event))
-        };
-        let short = match &bar.events[..] {
-            [] | [_] => label(&bar),
-            events => format!(
-                "{}{}",
-                subject.as_ref().map(|it| format!("{it}: ")).unwrap_or_default(),
-                events.iter().map(name).collect::<Vec<_>>().join(" › ")
-            ),
-        };
-        Ok(Column {
-            label: label(&bar),
-            short,
-            chip: set.filter_for(measure, &bar),
-            event: bar.events.first().copied().filter(|_| bar.events.len() == 1 && set.logged().is_none()),
-            counts,
-        })
-    };
-    let mut columns: Vec<Column> = set
-        .top_bars(measure, bars, options.weight, options.top)?
-        .into_iter()
-        .map(column)
-        .collect::<Result<_, Diagnostics>>()?;
-    if options.by_name && measure != Measure::Lengths {
-        columns.sort_by(|a, b| a.label.cmp(&b.label));
-    }
-    let sizes = [&set]
-        .into_iter()
-        .chain(passing.iter().map(|(runs, _)| runs))
-        .map(|it| it.count().exact().cloned().unwrap_or_default())
-        .collect();
-    Ok(Chart { columns, total, sizes, passing_exactness: passing.map_or("", |(runs, _)| runs.exactness()) })
 }
 
 fn export(chart: &Chart) -> Message {
@@ -235,8 +128,8 @@ fn ratio(part: &BigUint, whole: &BigUint) -> f64 {
 }
 
 /// Each bar lies under its label. Beside the passing runs, lengths are per trace, so that sets of two sizes compare.
-fn plot(ui: &mut Ui, shell: Shell<'_>, chart: &Chart, weight: Weight, can_filter: bool) {
-    let (palette, columns, series) = (shell.palette, &chart.columns, chart.sizes.len());
+fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_filter: bool) {
+    let (palette, columns, series) = (cx.palette, &chart.columns, chart.sizes.len());
     let colours = if series == 2 { [palette.violated, palette.requested] } else { [palette.accent; 2] };
     if series == 2 {
         ui.horizontal_wrapped(|ui| {
@@ -270,7 +163,7 @@ fn plot(ui: &mut Ui, shell: Shell<'_>, chart: &Chart, weight: Weight, can_filter
         plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([0.0, -height], [longest, 0.0]));
         for (side, &colour) in colours.iter().enumerate().take(series) {
             let bar = |(at, column): (usize, &Column)| {
-                let is_lit = column.event.is_some_and(|event| shell.is_lit(event));
+                let is_lit = column.event.is_some_and(|event| cx.is_lit(event));
                 let fill = if is_lit { palette.text } else { palette.wash(colour, 0.8) };
                 egui_plot::Bar::new(-(at as f64 * pitch + 20.5 + 6.0 * side as f64), value(column, side))
                     .width(5.0)
@@ -307,9 +200,9 @@ fn plot(ui: &mut Ui, shell: Shell<'_>, chart: &Chart, weight: Weight, can_filter
                 if response.hovered() { palette.accent } else { palette.text },
             );
         }
-        column.event.into_iter().for_each(|event| shell.link(&response, Hover::Event(event)));
+        column.event.into_iter().for_each(|event| cx.link(&response, Hover::Event(event)));
         if can_filter {
-            shell.on_click(&response, || Message::Study(shell.model.study.with(column.chip.clone())));
+            cx.on_click(&response, || Message::Study(cx.model.study.with(column.filter.clone())));
         }
         response.on_hover_text(if can_filter { format!("{exact}\nClick to keep only these traces.") } else { exact });
     }
