@@ -57,6 +57,7 @@ mod explore;
 mod formats;
 mod game;
 mod logs;
+mod play;
 mod service;
 mod spec;
 #[cfg(test)]

@@ -24,6 +24,9 @@ fn main() {
     if is_wanted("traces") {
         traces();
     }
+    if is_wanted("game") {
+        game();
+    }
     if is_wanted("scaling") {
         scaling();
     }
@@ -57,6 +60,17 @@ fn traces() {
         let seconds = best("traces", &format!("--event env->cars[1].passingObstacle --ngram {length}"));
         println!("  traces --ngram {length}: {seconds:.2} s, {:.1} times as long", seconds / check);
     }
+}
+
+fn game() {
+    let seconds = |command: &str| {
+        median(|| measure(PLAYOUT, &format!("{command} tests/conformance/warehouse/open.ron"), Path::new(ROOT))).seconds
+    };
+    let (check, solved) = (seconds("check --groups-only"), seconds("check"));
+    let synthesized = seconds("synthesize");
+    println!("open warehouse: check --groups-only {check:.2} s");
+    println!("  check: {solved:.2} s, {:.1} times as long", solved / check);
+    println!("  synthesize: {synthesized:.2} s, {:.1} times as long", synthesized / check);
 }
 
 fn scaling() {

@@ -98,6 +98,7 @@ pub(super) const COMMANDS: &[Entry] = &[
     entry("View", Command::Show(Tab::Source), "Source", icon::CODE, key(CTRL, Key::Num4)),
     entry("View", Command::Show(Tab::Why), "Why and why not", icon::QUESTION, key(CTRL, Key::Num5)),
     entry("View", Command::Show(Tab::Explain), "Explain the violation", icon::LIGHTBULB, key(CTRL, Key::E)),
+    entry("View", Command::Show(Tab::Controller), "Can a controller avoid the defects?", icon::STRATEGY, key(CTRL, Key::G)),
     entry("View", Command::Show(Tab::Log), "Log and its verdicts", icon::SCROLL, None),
     entry("View", Command::Show(Tab::Histogram), "Histogram", icon::CHART_BAR_HORIZONTAL, key(CTRL, Key::Num6)),
     entry("View", Command::Show(Tab::Common), "What traces have in common", icon::INTERSECT, key(CTRL, Key::Num7)),

@@ -18,6 +18,7 @@ pub(super) const EXAMPLES: &[Example] = &[
     example!("car-to-x-bad-requirement.ron", "Car-to-X with a wrong requirement"),
     example!("car-to-x.ron", "Car-to-X, repaired"),
     example!("ring-road.ron", "Ring road with any number of cars"),
+    example!("arbiter.ron", "Arbiter"),
     example!("coffee-machine.ron", "Coffee machine"),
     example!("elevator.ron", "Elevator"),
     example!("flasher.ron", "Flasher manager"),

@@ -7,7 +7,7 @@ use super::commands::Command;
 use super::model::{Breakpoint, Driving, Hover, Study};
 use crate::engine::Config;
 use crate::engine::{EventId, InstanceId};
-use crate::explore::play::Assessment;
+
 use crate::explore::{Limits, StateId};
 use crate::logs::ReplayOptions;
 use crate::spec::Span;
@@ -55,7 +55,9 @@ pub(super) enum Message {
     OpenTrace(Trace),
     /// A run, and the step to stand at.
     OpenStep(Trace, usize),
-    ShowLine(Assessment),
+    ShowLine(EventId),
+    /// The user takes the system, from the start, against the environment's best play.
+    StartCounterPlay,
     Drive(Driving),
     SetBreakpoints(Vec<Breakpoint>),
     SetWatches(Vec<String>),
@@ -118,6 +120,7 @@ pub(super) enum Tab {
     Source,
     Why,
     Explain,
+    Controller,
     Log,
     Histogram,
     Common,

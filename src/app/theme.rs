@@ -6,8 +6,8 @@ use egui::{Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId,
 pub(super) use egui_phosphor::regular as icon;
 
 use crate::engine::{Kind, Stance};
-use crate::explore::Prospect;
-use crate::explore::play::Rating;
+use crate::game::Fate;
+use crate::play::Rating;
 use crate::spec::Side;
 
 pub(super) const GAP: f32 = 8.0;
@@ -126,22 +126,23 @@ impl Palette {
         sign(icon, kind.name(), if kind.is_defect() { self.violated } else { self.weak })
     }
 
+    /// A lookahead cannot tell that an event wins, so it is never green.
     pub fn rating(&self, rating: Rating) -> Sign {
         match rating {
-            Rating::Safe => sign(icon::SHIELD_CHECK, "safe", self.requested),
-            Rating::Avoidable => sign(icon::SHIELD, "not doomed", self.weak),
-            Rating::Risky => sign(icon::WARNING, "risky", self.blocked),
-            Rating::Unknown => sign(icon::QUESTION, "unknown", self.weak),
-            Rating::Doomed(_) => sign(icon::SKULL, "doomed", self.violated),
+            Rating::Safe => sign(icon::SHIELD, "safe so far", self.weak),
+            Rating::Avoidable => sign(icon::SHIELD, "not doomed so far", self.weak),
+            Rating::Risky => sign(icon::WARNING, "risky", self.weak),
+            Rating::Unknown => self.fate(Fate::Unknown),
+            Rating::Doomed(_) => self.fate(Fate::Doomed(0)),
         }
     }
 
-    pub fn prospect(&self, prospect: Prospect) -> Sign {
-        match prospect {
-            Prospect::Safe => self.rating(Rating::Safe),
-            Prospect::CanFail => Sign { word: "can still fail", ..self.rating(Rating::Risky) },
-            Prospect::Doomed => self.rating(Rating::Doomed(None)),
-            Prospect::Unexplored => Sign { word: "unexplored", ..self.rating(Rating::Unknown) },
+    pub fn fate(&self, fate: Fate) -> Sign {
+        match fate {
+            Fate::Winning => sign(icon::SHIELD_CHECK, "winning", self.requested),
+            Fate::Losing => sign(icon::HOURGLASS_LOW, "losing", self.blocked),
+            Fate::Doomed(_) => sign(icon::SKULL, "doomed", self.violated),
+            Fate::Unknown => sign(icon::QUESTION, "unknown", self.weak),
         }
     }
 }

@@ -10,9 +10,9 @@ use super::{Input, Report, Status, Task};
 use crate::budget::{self, Checked, Stop};
 use crate::engine::Program;
 use crate::error::Error;
-use crate::explore::play::{self, End, Horizon, Player, Strategy, SystemPlayer};
 use crate::formats;
 use crate::formats::log::{Export, LogFormat};
+use crate::play::{self, End, Guides, Horizon, Player, Strategy, SystemPlayer};
 use crate::text::{counted, grouped};
 use crate::traces::Trace;
 
@@ -82,7 +82,7 @@ impl Task for Run {
         };
         let program = self.input.program()?;
         let needs_graph = strategy == Strategy::Smart(Horizon::All);
-        let exploration = needs_graph.then(|| self.search.explore(program.clone())).transpose()?;
+        let exploration = needs_graph.then(|| self.search.explore(program.clone())).transpose()?.map(Guides::new);
         let mut player = Player::new(program.clone(), SystemPlayer::new(&program, strategy, exploration), self.seed);
         let mut runs: Vec<play::Run> = Vec::new();
         let play = || {

@@ -31,7 +31,7 @@ pub(crate) use coverage::coverage;
 pub(crate) use defect::Defect;
 pub(crate) use explanation::Explanation;
 pub(crate) use finding::{Finding, Passage};
-pub(crate) use isolate::Isolation;
+
 pub(crate) use phases::Phases;
 pub(crate) use repair::{Allowance, Repair, Repairs};
 pub(crate) use replay::Replayer;

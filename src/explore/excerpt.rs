@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Exploration, GroupKey, Prospect, StateId, Target};
+use super::{Exploration, GroupKey, StateId, Target};
 use crate::budget::Checked;
 use crate::engine::{EventId, Kind, Program};
 use crate::spec::{Diagnostics, Expr};
@@ -49,7 +49,7 @@ pub(crate) struct Focus {
 pub(crate) enum Vertex {
     State { id: StateId, hidden: usize },
     Ending { kind: Kind, source: StateId, event: EventId },
-    Class { description: String, states: usize, first: StateId, prospect: Prospect },
+    Class { description: String, states: usize, first: StateId },
 }
 
 #[derive(Clone, Debug)]
@@ -301,16 +301,11 @@ fn quotient(exploration: &Exploration, text: &str) -> Result<Excerpt, Diagnostic
     for state in states.state_ids().checked() {
         values.clear();
         keys.iter().flatten().for_each(|key| key.read(program, states.state(state), &mut values));
-        let outlook = exploration.outlook().prospect(state);
+
         let class = known.get(&values).copied().unwrap_or_else(|| {
             let lines: Vec<String> =
                 keys.iter().flatten().map(|key| key.describe(program, states.state(state))).collect();
-            let class = graph.add_node(Vertex::Class {
-                description: lines.join("\n"),
-                states: 0,
-                first: state,
-                prospect: outlook,
-            });
+            let class = graph.add_node(Vertex::Class { description: lines.join("\n"), states: 0, first: state });
             *known.entry(values.clone()).or_insert(class.index() as u32)
         });
         if known.len() > MOST_VERTICES {
@@ -318,9 +313,8 @@ fn quotient(exploration: &Exploration, text: &str) -> Result<Excerpt, Diagnostic
                 "That tells over {MOST_VERTICES} classes of states apart. Name fewer things."
             )));
         }
-        if let Vertex::Class { states, prospect, .. } = &mut graph[NodeIndex::new(class as usize)] {
+        if let Vertex::Class { states, .. } = &mut graph[NodeIndex::new(class as usize)] {
             *states += 1;
-            *prospect = prospect.mixed_with(outlook);
         }
         classes.push(class);
     }

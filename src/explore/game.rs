@@ -93,17 +93,6 @@ pub(crate) enum Prospect {
     Unexplored,
 }
 
-impl Prospect {
-    /// For a set with states of both kinds.
-    pub fn mixed_with(self, other: Self) -> Self {
-        match (self, other) {
-            _ if self == other => self,
-            (Self::Safe | Self::Unexplored, Self::Safe | Self::Unexplored) => Self::Unexplored,
-            _ => Self::CanFail,
-        }
-    }
-}
-
 pub(crate) struct Outlook {
     /// To a defect, against the system's best play.
     pub forced: Distances,

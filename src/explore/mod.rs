@@ -1,4 +1,4 @@
-//! The state graph, and what it says: violation groups, liveness, games and play-out.
+//! The state graph, and what it says: violation groups, liveness, and where a defect is forced.
 
 mod batch;
 mod columns;
@@ -10,7 +10,7 @@ mod game;
 mod graph;
 mod groups;
 mod liveness;
-pub(crate) mod play;
+
 mod search;
 mod store;
 #[cfg(test)]
@@ -22,7 +22,7 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use count::{Count, path_counts};
 pub(crate) use cycles::Cycles;
-pub(crate) use game::{Distances, Outlook, Predecessors, Prospect, Resistance, defects};
+pub(crate) use game::{Distances, Outlook, Predecessors, Resistance, defects};
 pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};
 pub(crate) use search::{Cut, Limits};

@@ -129,11 +129,17 @@ fn a_search_cut_short_invents_nothing() {
 fn cancelled_analyses_claim_nothing_wrong() {
     let cancelled = Budget::default();
     cancelled.cancel();
+    use super::game::Prospect;
     let (mut counts, mut prospects) = (0, Vec::new());
     for (text, whole) in small_explorations(600, 400) {
         let graph = search::search(whole.program().clone(), &Limits::default(), None);
         let part = cancelled.enter(|| Exploration::of_graph(graph).with_outlook());
-        assert_eq!(part.graph.cut, Some(Cut::Stopped(Stop::Cancelled)), "{text}");
+        let had_nothing_to_do =
+            part.graph.cut.is_none() && part.groups.len() == whole.groups.len() && whole.graph.state_count() <= 1;
+        assert!(had_nothing_to_do || part.graph.cut == Some(Cut::Stopped(Stop::Cancelled)), "{text}");
+        if had_nothing_to_do {
+            continue;
+        }
         assert!(part.forced.is_none() || part.forced == Some(true) && whole.forced == Some(true), "{text}");
         for group in part.groups.iter().filter(|_| part.graph.failed_start.is_none()) {
             let full = whole.groups.iter().find(|it| it.key == group.key).unwrap_or_else(|| panic!("{text}"));

@@ -1,14 +1,13 @@
 //! A controller for other programs, for Graphviz, and as a rule for its own spec.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
 use super::graph::quoted;
-use crate::engine::{EventId, Program};
-use crate::game::{Machine, MachineNode};
+use crate::engine::Program;
+use crate::game::Machine;
 use crate::spec::Side;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +50,7 @@ fn write_dot(out: &mut dyn Write, program: &Program, machine: &Machine) -> io::R
         let pick = node.pick.map_or_else(|| "wait".to_owned(), |event| format!("pick {}", program.event_name(event)));
         let border = if number == 0 { ", peripheries=2" } else { "" };
         writeln!(out, "  {number} [label={}{border}];", quoted(&format!("{number}\n{pick}")))?;
-        for (target, events) in by_target(node) {
+        for (target, events) in node.by_target() {
             writeln!(out, "  {number} -> {target} [label={}];", quoted(&program.event_names(&events).join("\n")))?;
         }
     }
@@ -73,21 +72,13 @@ fn write_rule(out: &mut dyn Write, program: &Program, machine: &Machine) -> io::
             continue;
         }
         writeln!(out, "        If(cond: \"{variable} == {number}\", then: [Alt(cases: [")?;
-        for (target, events) in by_target(node) {
+        for (target, events) in node.by_target() {
             let events = list(program.event_names(&events));
             writeln!(out, "            Case(wait_for: {events}, then: [Set(\"{variable} = {target}\")]),")?;
         }
         writeln!(out, "        ])]),")?;
     }
     writeln!(out, "    ])],\n)")
-}
-
-fn by_target(node: &MachineNode) -> BTreeMap<usize, Vec<EventId>> {
-    let mut events: BTreeMap<usize, Vec<EventId>> = BTreeMap::new();
-    for (&event, &target) in &node.next {
-        events.entry(target).or_default().push(event);
-    }
-    events
 }
 
 /// Names of events have no quotes or backslashes.

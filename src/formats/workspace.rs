@@ -11,7 +11,9 @@ use super::{read_at_most, write_file};
 use crate::spec::{Diagnostics, plain_text};
 
 pub(crate) const EXTENSION: &str = "playout";
-pub(crate) const FORMAT: u64 = 1;
+pub(crate) const FORMAT: u64 = 2;
+/// Format 1 nested each set in those made from it, four levels a set, as deep as it could be written.
+const DEEPEST_NESTING: usize = 512;
 const MOST_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +39,9 @@ pub(crate) struct Workspace {
     pub traces: Traces,
     #[serde(default)]
     pub named_sets: Vec<(String, Set)>,
+    /// The sets that others are made from, as they were then. Each is made only from earlier ones.
+    #[serde(default)]
+    pub operands: Vec<Set>,
 }
 
 /// Paths are relative to the workspace's folder, with `/` between their parts.
@@ -151,7 +156,13 @@ pub(crate) enum Origin {
     },
     Log,
     LogReplayed,
+    /// Format 1 only: the group's title.
     LogGroup(String),
+    FailingInLog {
+        kind: String,
+        scenario: Option<String>,
+        event: Option<String>,
+    },
     Named(String),
     Union(String, String),
     Intersection(String, String),
@@ -173,7 +184,10 @@ pub(crate) struct Set {
     pub configuration: Configuration,
     pub traces: Traces,
     pub log: Option<LogSource>,
-    /// The sets that its origin names, as they were then.
+    /// For each set that its origin names, a position in the workspace's `operands`.
+    pub made_from: Vec<usize>,
+    /// Format 1 only: those sets themselves.
+    #[serde(skip_serializing)]
     pub operands: Vec<Set>,
 }
 
@@ -190,13 +204,17 @@ impl Workspace {
         let refusal = |cause: String| {
             Diagnostics::plain(format!("{} was not opened, and is left as it is: {cause}", path.display()))
         };
-        if let Some(Header { format }) = options().from_str(&text).ok().filter(|it: &Header| it.format != FORMAT) {
+        if let Some(Header { format }) =
+            options().from_str(&text).ok().filter(|it: &Header| !(1..=FORMAT).contains(&it.format))
+        {
             return Err(refusal(format!(
-                "it has format {format}, and this playout reads format {FORMAT}; a newer playout may open it"
+                "it has format {format}, and this playout reads formats 1 to {FORMAT}; a newer playout may open it"
             )));
         }
         let mut workspace: Self =
             options().from_str(&text).map_err(|it| refusal(format!("line {}: {}", it.span.end.line, it.code)))?;
+        workspace.migrate();
+        workspace.check_operands().map_err(refusal)?;
         let folder = folder_of(path);
         workspace.each_path(&mut |file| *file = resolved(&folder.join(&*file)));
         Ok(workspace)
@@ -222,16 +240,75 @@ impl Workspace {
             change(file);
         }
         self.log.iter_mut().for_each(|log| change(&mut log.file));
-        let mut sets: Vec<&mut Set> = self.named_sets.iter_mut().map(|(_, set)| set).collect();
-        while let Some(set) = sets.pop() {
-            set.log.iter_mut().for_each(|log| change(&mut log.file));
-            sets.extend(&mut set.operands);
+        let sets = self.named_sets.iter_mut().map(|(_, set)| set).chain(&mut self.operands);
+        sets.filter_map(|set| set.log.as_mut()).for_each(|log| change(&mut log.file));
+    }
+
+    /// Brings what was read from format 1 up to date.
+    fn migrate(&mut self) {
+        self.format = FORMAT;
+        self.traces.name_log_group();
+        self.named_sets.iter_mut().for_each(|(_, set)| set.flatten(&mut self.operands));
+    }
+
+    fn check_operands(&self) -> Result<(), String> {
+        let named = self.named_sets.iter().map(|(_, set)| (self.operands.len(), set));
+        match self.operands.iter().enumerate().chain(named).all(|(at, set)| set.made_from.iter().all(|&it| it < at)) {
+            true => Ok(()),
+            false => Err("a set is made from one that is missing or comes after it".to_owned()),
+        }
+    }
+
+    /// Drops the operands that no named set rests on any more.
+    pub fn pruned(mut self) -> Self {
+        let mut is_needed = vec![false; self.operands.len()];
+        self.named_sets.iter().flat_map(|(_, set)| &set.made_from).for_each(|&it| is_needed[it] = true);
+        for (at, set) in self.operands.iter().enumerate().rev() {
+            if is_needed[at] {
+                set.made_from.iter().for_each(|&it| is_needed[it] = true);
+            }
+        }
+        let kept: Vec<usize> = (0..is_needed.len()).filter(|&at| is_needed[at]).collect();
+        self.operands = kept.iter().map(|&at| self.operands[at].clone()).collect();
+        for set in self.named_sets.iter_mut().map(|(_, set)| set).chain(&mut self.operands) {
+            set.made_from.iter_mut().for_each(|old| *old = kept.partition_point(|at| at < old));
+        }
+        self
+    }
+}
+
+impl Set {
+    /// Its position among the operands, to which it is added if it is new.
+    pub fn among(self, operands: &mut Vec<Set>) -> usize {
+        operands.iter().position(|other| *other == self).unwrap_or_else(|| {
+            operands.push(self);
+            operands.len() - 1
+        })
+    }
+
+    fn flatten(&mut self, operands: &mut Vec<Set>) {
+        self.traces.name_log_group();
+        for mut operand in std::mem::take(&mut self.operands) {
+            operand.flatten(operands);
+            self.made_from.push(operand.among(operands));
         }
     }
 }
 
+impl Traces {
+    /// A title reads `safety of Scenario at event`, and may lack either of the last two.
+    fn name_log_group(&mut self) {
+        let Origin::LogGroup(title) = &self.origin else { return };
+        let (rest, event) =
+            title.split_once(" at ").map_or((title.as_str(), None), |(rest, it)| (rest, Some(it.to_owned())));
+        let (kind, scenario) =
+            rest.split_once(" of ").map_or((rest, None), |(kind, name)| (kind, Some(name.to_owned())));
+        self.origin = Origin::FailingInLog { kind: kind.to_owned(), scenario, event };
+    }
+}
+
 fn options() -> ron::Options {
-    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+    ron::Options::default().with_recursion_limit(DEEPEST_NESTING).with_default_extension(Extensions::IMPLICIT_SOME)
 }
 
 fn folder_of(path: &Path) -> PathBuf {

@@ -62,6 +62,7 @@ impl Controller {
     }
 
     /// The ways in which it wins from the start at the environment's expense.
+    #[cfg(test)]
     pub fn hollow_wins(&self) -> &[Hollow] {
         &self.hollow
     }
@@ -84,13 +85,6 @@ impl Controller {
         let memory = strategy.on_arrival(state, memory.clone());
         let edge = graph.edges(state).find(|edge| edge.event == event);
         edge.map(|edge| strategy.after(graph, &memory, edge)).unwrap_or_default()
-    }
-
-    /// The memory after a run from the start.
-    pub fn memory_after(&mut self, run: &[EventId]) -> Memory {
-        let exploration = self.exploration.clone();
-        let edges = exploration.graph.follow(run);
-        edges.fold(Memory::default(), |memory, edge| self.after(edge.source, &memory, edge.event))
     }
 
     /// Nothing, where the system is not known to win.

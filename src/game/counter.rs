@@ -15,11 +15,11 @@ use crate::explore::{Edge, Exploration, GroupKey, StateId, Target};
 use crate::spec::Side;
 use crate::text::counted;
 
-/// Every method takes the run from the start, so the user can go back and try something else at any time.
+/// It keeps no position of its own, so the user can go back and try something else at any time.
 pub(crate) struct CounterPlay {
     pub(super) exploration: Arc<Exploration>,
     strategy: Strategy,
-    /// The picks that [`CounterPlay::answer`] has been given in each state.
+    /// The picks that [`CounterPlay::answer_at`] has been given in each state.
     tried: FxHashMap<StateId, BTreeSet<EventId>>,
     /// For the nodes outside a round that have been asked about, where they lead.
     threats: FxHashMap<Node, Threat>,
@@ -98,9 +98,13 @@ impl CounterPlay {
     ///
     /// Nothing, if the run has ended, if the environment is not known to win, or if the system has events and `pick`
     /// is none of them.
-    pub fn answer(&mut self, run: &[EventId], pick: Option<EventId>) -> Option<EventId> {
-        let (state, memory) = self.positions(run)?.pop()?;
-        self.answer_at(state, &memory, pick)
+    pub fn answer_at(&mut self, state: StateId, memory: &Memory, pick: Option<EventId>) -> Option<EventId> {
+        let pick = edges_by(&self.exploration.graph, state, Side::System).find(|edge| Some(edge.event) == pick);
+        let answer = self.reply(state, memory, pick)?;
+        if let Some(pick) = pick {
+            self.tried.entry(state).or_default().insert(pick.event);
+        }
+        Some(answer.event)
     }
 
     /// Nothing, if the run has ended in an event, or the environment is not known to win.
@@ -120,17 +124,7 @@ impl CounterPlay {
         Some(Commentary { tactic, within, tried: tried.into_iter().collect(), cycle_from })
     }
 
-    /// [`CounterPlay::answer`], for a caller that keeps the memory itself.
-    pub(super) fn answer_at(&mut self, state: StateId, memory: &Memory, pick: Option<EventId>) -> Option<EventId> {
-        let pick = edges_by(&self.exploration.graph, state, Side::System).find(|edge| Some(edge.event) == pick);
-        let answer = self.reply(state, memory, pick)?;
-        if let Some(pick) = pick {
-            self.tried.entry(state).or_default().insert(pick.event);
-        }
-        Some(answer.event)
-    }
-
-    pub(super) fn after(&mut self, memory: &Memory, edge: Edge) -> Memory {
+    pub fn after(&mut self, memory: &Memory, edge: Edge) -> Memory {
         self.strategy.after(&self.exploration.graph, memory, edge)
     }
 

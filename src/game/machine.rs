@@ -22,6 +22,16 @@ pub(crate) struct MachineNode {
     pub next: BTreeMap<EventId, usize>,
 }
 
+impl MachineNode {
+    pub fn by_target(&self) -> BTreeMap<usize, Vec<EventId>> {
+        let mut events: BTreeMap<usize, Vec<EventId>> = BTreeMap::new();
+        for (&event, &target) in &self.next {
+            events.entry(target).or_default().push(event);
+        }
+        events
+    }
+}
+
 impl Machine {
     /// Two nodes can be one unless some events that can follow both lead to different picks. Finding the fewest nodes
     /// is NP-hard, so each node in turn joins the first earlier one that it can.

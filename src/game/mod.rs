@@ -13,6 +13,7 @@ mod avoidance;
 mod components;
 mod controller;
 mod counter;
+mod fate;
 mod hollow;
 mod machine;
 mod needs;
@@ -30,11 +31,13 @@ use fixedbitset::FixedBitSet;
 
 pub(crate) use avoidance::{Avoidance, Choice, avoidances};
 pub(crate) use controller::Controller;
-pub(crate) use counter::CounterPlay;
+pub(crate) use counter::{Commentary, CounterPlay};
+pub(crate) use fate::Fate;
 pub(crate) use hollow::can_be_hollow;
-pub(crate) use machine::{Machine, MachineNode};
+pub(crate) use machine::Machine;
 pub(crate) use needs::{Conflict, Needs, conflict, needed_assumptions};
 pub(crate) use strategy::Memory;
+pub(crate) use summary::Summary;
 pub use verdict::Realizability;
 
 use crate::budget;

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::*;
-use crate::explore::play::{End, Player, SystemPlayer};
+use crate::play::{End, Player, SystemPlayer};
 use crate::testing::{example, log_of, program, random_spec};
 
 /// Each match as its last position and its captures.

@@ -49,11 +49,6 @@ pub(crate) fn explore(program: Arc<Program>, limits: &Limits, afterwards: Afterw
     Ok(Exploration::as_far_as_possible(program, limits, share_of_time)?)
 }
 
-/// Does some work within the time and memory of `limits`, and within this thread's budget too.
-pub(crate) fn within<T>(limits: &Limits, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    budget::current().narrowed(limits.time, Some(limits.memory)).run(work)?
-}
-
 /// With no format given, it goes by the file's ending, or else is SEQ.
 pub(crate) fn log_format(path: &Path, format: Option<LogFormat>) -> LogFormat {
     format.or(LogFormat::of(path)).unwrap_or(LogFormat::Seq)

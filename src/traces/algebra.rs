@@ -113,7 +113,7 @@ impl TraceSet {
         let Some(length) = self.known_up_to().into_iter().chain(other.known_up_to()).min() else { return Ok(self) };
         // Beyond its bound, nobody knows what the other set would have taken away.
         if operation == SetOperation::Difference && other.known_up_to().is_some() {
-            return Ok(self.up_to(length)?.limited_to(Caveat::Bounded(length)));
+            return Ok(self.no_longer_than(length)?.limited_to(Caveat::Bounded(length)));
         }
         let has_longer = !self.is_finite() || self.up_to(length)?.count() != self.count();
         Ok(self.limited_to(if has_longer { Caveat::CompleteUpTo(length) } else { Caveat::Bounded(length) }))

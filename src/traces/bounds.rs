@@ -95,6 +95,16 @@ impl TraceSet {
         Ok(set)
     }
 
+    /// As `up_to`, for one who wants no longer trace: nothing is missing, unless it was missing before.
+    pub(super) fn no_longer_than(&self, length: usize) -> Answer<Self> {
+        let mut set = self.up_to(length)?;
+        set.caveats = self.caveats.clone();
+        if self.known_up_to().is_none_or(|known| known >= length) {
+            set.caveats.retain(|it| !matches!(it, Caveat::Bounded(_) | Caveat::CompleteUpTo(_) | Caveat::LeavesOut(_)));
+        }
+        Ok(set)
+    }
+
     /// The length up to which it has every trace, if it was cut at one.
     pub(super) fn known_up_to(&self) -> Option<usize> {
         self.caveats.iter().find_map(|caveat| match caveat {

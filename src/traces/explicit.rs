@@ -8,8 +8,8 @@ use super::automaton::{Automaton, Edge, End, NodeId};
 use super::regroup::Selector;
 use super::{Alphabet, Answer, Caveat, MOST_WORK, States, TraceSet};
 use crate::engine::{EventId, Kind, Outcome, Program, State, Stepper};
-use crate::explore::play::{self, Player, SystemPlayer};
 use crate::logs::{Judge, Log, ReplayOptions};
+use crate::play::{self, Player, SystemPlayer};
 
 impl TraceSet {
     pub fn random(

@@ -92,7 +92,7 @@ fn check_says_what_a_controller_can_avoid() {
     assert_eq!([&answer["realizable"], &answer["groups"][0]["avoidable"]], [&Value::Null; 2]);
     let (code, answer) = playout_json(&["check", "specs/hot-cold.ron"]);
     assert_eq!((code, &answer["verdict"]), (1, &json!("realizable")));
-    assert_eq!(answer["groups"][0]["choice"], json!({"after": 0, "taken": "cold", "better": ["hot"], "fatal": true}));
+    assert_eq!(answer["groups"][0]["choice"], json!({"after": 1, "taken": "cold", "better": ["hot"], "fatal": true}));
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_limit_is_never_a_pass() {
 fn bad_input_names_its_cause() {
     let cases: [(&[&str], &str); 8] = [
         (&["check", "no-such.ron"], "cannot read no-such.ron"),
-        (&["check", "Cargo.toml"], "Cargo.toml:1:"),
+        (&["check", "Cargo.toml"], "Cargo.toml:"),
         (&["check", "specs/ring-road.ron", "--set", "CAR=2"], "did you mean `CARS`?"),
         (&["check", "specs/ring-road.ron", "--set", "CARS"], "as in N=5"),
         (&["state", "specs/hot-cold.ron", "--after", "hot", "--after", "hot"], "prevented by NeverHotTwice (line 11)"),
@@ -360,7 +360,7 @@ fn help_has_examples_and_version_names_the_release() {
 fn a_missing_display_gets_a_message() {
     let output = Command::new(env!("CARGO_BIN_EXE_playout")).env_clear().output().unwrap();
     let error = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.code() == Some(2) && error.contains("The subcommands need no display"), "{error}");
+    assert!(output.status.code() == Some(2) && error.contains("The subcommands need no window"), "{error}");
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::breakpoints::Stops;
 use super::timeline::Timeline;
 use crate::engine::{EventId, Program};
-use crate::explore::play::{Adversary, Horizon, Player, Run, Strategy, SystemPlayer};
-use crate::explore::{Exploration, Limits};
+use crate::explore::Limits;
+use crate::play::{Follower, Guides, Horizon, Player, Run, Strategy, SystemPlayer};
 use crate::service::{Same, Task, Workers};
 use crate::spec::Side;
 
@@ -27,12 +27,19 @@ pub(in crate::app) struct Driving {
 pub(in crate::app) enum Opponent {
     User,
     Random,
-    Adversary,
+    /// It plays to win, and at random where it cannot.
+    CounterPlay,
 }
 
 impl Default for Driving {
     fn default() -> Self {
-        Self { system: Some(Strategy::Smart(Horizon::Depth(4))), environment: Opponent::Random, seed: 0, speed: 3.0 }
+        Self { system: Some(Strategy::Smart(Horizon::All)), environment: Opponent::Random, seed: 0, speed: 3.0 }
+    }
+}
+
+impl Driving {
+    pub fn is_counter_play(self) -> bool {
+        self.system.is_none() && self.environment == Opponent::CounterPlay
     }
 }
 
@@ -60,9 +67,11 @@ pub(in crate::app) struct Played {
     pub hit: Option<String>,
     /// Whether the system had to choose where no event was safe.
     pub was_hopeless: bool,
+    /// Whether the environment took the place of the user's pick.
+    pub was_cut_in: bool,
 }
 
-type PlayerChoice = (Option<Strategy>, Opponent, u64, Option<Same<Exploration>>, Option<Same<Adversary>>);
+type PlayerChoice = (Option<Strategy>, Opponent, u64, Option<Same<Guides>>);
 
 #[derive(Default)]
 pub(in crate::app) struct Driver {
@@ -101,20 +110,16 @@ impl Driver {
         Ok(Some(if let Goal::Steps(steps) = goal { Goal::Steps(steps - played) } else { goal }))
     }
 
-    pub fn choose_player(
-        &mut self,
-        program: &Arc<Program>,
-        driving: Driving,
-        exploration: Option<&Arc<Exploration>>,
-        adversary: Option<&Arc<Adversary>>,
-    ) {
-        let exploration = exploration.filter(|_| driving.system == Some(Strategy::Smart(Horizon::All)));
-        let choice =
-            (driving.system, driving.environment, driving.seed, exploration.map(Same::of), adversary.map(Same::of));
+    pub fn choose_player(&mut self, program: &Arc<Program>, driving: Driving, guides: Option<&Arc<Guides>>) {
+        let needs_graph =
+            driving.system == Some(Strategy::Smart(Horizon::All)) || driving.environment == Opponent::CounterPlay;
+        let guides = guides.filter(|_| needs_graph);
+        let choice = (driving.system, driving.environment, driving.seed, guides.map(Same::of));
         if self.player.as_ref().is_none_or(|(present, _)| *present != choice) {
-            let system = SystemPlayer::new(program, driving.system.unwrap_or(Strategy::First), exploration.cloned());
+            let system = SystemPlayer::new(program, driving.system.unwrap_or(Strategy::First), guides.cloned());
             let mut player = Player::new(program.clone(), system, driving.seed);
-            player.adversary = adversary.cloned();
+            player.counter_play =
+                guides.filter(|_| driving.environment == Opponent::CounterPlay).cloned().map(Follower::environment);
             player.user = if driving.system.is_none() {
                 Some(Side::System)
             } else {
@@ -132,20 +137,22 @@ impl Driver {
         program: Arc<Program>,
         timeline: &Timeline,
         stops: Arc<Stops>,
-        goal: Goal,
+        (goal, pick): (Goal, Option<EventId>),
     ) {
         let (Some((_, player)), Some(start)) = (&self.player, timeline.state().cloned()) else { return };
-        let player = player.clone();
+        let (player, past) = (player.clone(), timeline.past().to_vec());
         self.busy = Some(workers.start(limits, move || {
             let mut player = player.lock().unwrap_or_else(PoisonError::into_inner);
             let (mut before, mut hit) = (start.clone(), None);
             let hopeless = player.hopeless;
-            let run = player.play(start, |state, played, enabled| {
+            player.user_pick = pick;
+            let run = player.play(&past, start, |state, played, enabled| {
                 hit = played.last().and_then(|&event| stops.hit(&before, event, state));
                 before.clone_from(state);
                 hit.is_none() && !goal.is_reached(&program, played.len(), enabled.iter().copied())
             });
-            Ok(Played { run, hit, was_hopeless: player.hopeless > hopeless })
+            let was_cut_in = pick.zip(run.events.first()).is_some_and(|(pick, first)| pick != *first);
+            Ok(Played { run, hit, was_cut_in, was_hopeless: player.hopeless > hopeless })
         }));
     }
 }

@@ -21,7 +21,7 @@ pub(super) use moment::{Moment, Stamp};
 pub(super) use open_log::OpenLog;
 pub(super) use path_request::{PathRequest, Purpose};
 pub(super) use rebuilding::{Rebuilding, Rebuilt};
-pub(super) use session::{AdviceQuestion, GroupCounts, Session, Setup};
+pub(super) use session::{GroupCounts, Session, Setup};
 pub(super) use study::{NamedSet, Studied, Study, TraceSource};
 pub(super) use timeline::{Branch, Timeline};
 
@@ -61,6 +61,8 @@ pub(super) struct Model {
     pub selection: Vec<Selector>,
     pub study: Study,
     pub sets: Vec<NamedSet>,
+    /// The recipes of the sets that named sets are made from, as those were then.
+    pub operands: Vec<Set>,
     pub configurations: Vec<(String, Config, GroupCounts)>,
     /// The tab in front at the left, in the middle and at the right.
     pub tabs: [Tab; 3],
@@ -138,6 +140,7 @@ impl Model {
             selection: Vec::new(),
             study: Study::default(),
             sets: Vec::new(),
+            operands: Vec::new(),
             configurations: Vec::new(),
             tabs: [Tab::Objects, Tab::Graph, Tab::Histogram],
             is_enlarged: false,
@@ -158,7 +161,14 @@ impl Model {
     pub fn show(&mut self, tab: Tab) {
         let area = match tab {
             Tab::Objects | Tab::Breakpoints | Tab::Experiments => 0,
-            Tab::Graph | Tab::Sequence | Tab::Scenario | Tab::Source | Tab::Why | Tab::Explain | Tab::Log => 1,
+            Tab::Graph
+            | Tab::Sequence
+            | Tab::Scenario
+            | Tab::Source
+            | Tab::Why
+            | Tab::Explain
+            | Tab::Controller
+            | Tab::Log => 1,
             Tab::Histogram | Tab::Common | Tab::Traces | Tab::Sets => 2,
         };
         self.tabs[area] = tab;

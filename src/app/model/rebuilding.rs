@@ -21,6 +21,7 @@ pub(in crate::app) struct Rebuilding {
     pub limits: Limits,
     pub open_log: Option<(PathBuf, Same<Log>)>,
     pub sets: Vec<(String, Set)>,
+    pub operands: Vec<Set>,
     pub configurations: Vec<Config>,
 }
 
@@ -32,7 +33,12 @@ pub(in crate::app) struct Rebuilt {
 impl Rebuilding {
     pub fn carry_out(self) -> Result<Rebuilt, Error> {
         let logs = self.open_log.iter().map(|(path, log)| (path.clone(), log.0.clone())).collect();
-        let mut builder = Builder { setup: &self.setup, limits: &self.limits, explored: HashMap::new(), logs };
+        let mut builder =
+            Builder { setup: &self.setup, limits: &self.limits, explored: HashMap::new(), logs, operands: Vec::new() };
+        for operand in &self.operands {
+            let set = builder.set(operand);
+            builder.operands.push(set);
+        }
         let mut rebuilt = Rebuilt { sets: Vec::new(), groups: HashMap::new() };
         for (name, recipe) in &self.sets {
             let named =
@@ -54,6 +60,7 @@ struct Builder<'a> {
     limits: &'a Limits,
     explored: HashMap<Config, Arc<Exploration>>,
     logs: HashMap<PathBuf, Arc<Log>>,
+    operands: Vec<Result<Arc<TraceSet>, Error>>,
 }
 
 impl Builder<'_> {
@@ -65,7 +72,7 @@ impl Builder<'_> {
         if let Some(log) = saved.log.as_ref().map(OpenLog::of_source) {
             sources.log = Some((self.log(&log.path)?, log.options));
         }
-        sources.sets = saved.operands.iter().map(|it| self.set(it)).collect::<Result<_, _>>()?;
+        sources.sets = saved.made_from.iter().map(|&it| self.operands[it].clone()).collect::<Result<_, _>>()?;
         study.recipe(&selection).set(&sources).map(Arc::new)
     }
 

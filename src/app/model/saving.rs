@@ -40,7 +40,9 @@ impl Model {
             runs: file::Runs::default(),
             traces: self.study.saved(&self.selection),
             named_sets: named.chain(self.pending.sets.iter().cloned()).collect(),
+            operands: self.operands.clone(),
         }
+        .pruned()
     }
 
     pub fn from_workspace(workspace: &Workspace, workers: &Workers) -> Loaded<Self> {
@@ -61,6 +63,7 @@ impl Model {
             configurations: workspace.named_configurations.iter().map(named).collect::<Loaded<_>>()?,
             breakpoints: workspace.breakpoints.iter().map(Breakpoint::loaded).collect(),
             watches: workspace.watches.clone(),
+            operands: workspace.operands.clone(),
             pending: super::Pending {
                 runs: Some(workspace.runs.clone()),
                 sets: workspace.named_sets.clone(),
@@ -98,12 +101,6 @@ impl Model {
             None => made(&now) != Default::default(),
         }
     }
-}
-
-fn group_titled(title: &str) -> Loaded<GroupName> {
-    let (rest, event) = title.split_once(" at ").map_or((title, None), |(rest, event)| (rest, Some(event.to_owned())));
-    let (kind, scenario) = rest.split_once(" of ").map_or((rest, None), |(kind, name)| (kind, Some(name.to_owned())));
-    Ok(GroupName { kind: kind_named(kind)?, scenario, event })
 }
 
 fn kind_named(name: &str) -> Loaded<Kind> {
@@ -186,7 +183,9 @@ impl Study {
                 TraceSource::Random { runs, steps, seed } => file::Origin::Random { runs, steps, seed },
                 TraceSource::Log => file::Origin::Log,
                 TraceSource::LogReplayed => file::Origin::LogReplayed,
-                TraceSource::LogGroup(name) => file::Origin::LogGroup(name.to_string()),
+                TraceSource::LogGroup(GroupName { kind, scenario, event }) => {
+                    file::Origin::FailingInLog { kind: kind.to_string(), scenario, event }
+                }
                 TraceSource::Named(name) => file::Origin::Named(name),
                 TraceSource::Combined(a, SetOperation::Union, b) => file::Origin::Union(a, b),
                 TraceSource::Combined(a, SetOperation::Intersection, b) => file::Origin::Intersection(a, b),
@@ -225,7 +224,10 @@ impl Study {
                 file::Origin::Random { runs, steps, seed } => TraceSource::Random { runs, steps, seed },
                 file::Origin::Log => TraceSource::Log,
                 file::Origin::LogReplayed => TraceSource::LogReplayed,
-                file::Origin::LogGroup(title) => TraceSource::LogGroup(group_titled(&title)?),
+                file::Origin::FailingInLog { kind, scenario, event } => {
+                    TraceSource::LogGroup(GroupName { kind: kind_named(&kind)?, scenario, event })
+                }
+                file::Origin::LogGroup(title) => return Err(Diagnostics::plain(format!("`{title}` names no group"))),
                 file::Origin::Named(name) => TraceSource::Named(name),
                 file::Origin::Union(a, b) => TraceSource::Combined(a, SetOperation::Union, b),
                 file::Origin::Intersection(a, b) => TraceSource::Combined(a, SetOperation::Intersection, b),

@@ -1,5 +1,8 @@
 //! One running program, and everything that is worked out from it.
 
+use crate::engine::EventId;
+use crate::explore::StateId;
+use crate::game::{Commentary, Fate};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -14,9 +17,9 @@ use super::timeline::Timeline;
 use crate::budget;
 use crate::engine::{Config, GroupName, Program, State};
 use crate::error::Error;
-use crate::explore::play::{Adversary, Advisor, Assessment, Horizon, Line};
 use crate::explore::{Count, Exploration};
 use crate::formats::workspace::Runs;
+use crate::play::{Advisor, Assessment, Guides, Horizon, Line};
 use crate::service::{self, Job, Same};
 use crate::spec::Spec;
 
@@ -79,7 +82,11 @@ pub(in crate::app) struct Session {
     pub advice: Job<Vec<Assessment>>,
     /// The line of play that the user has asked to see.
     pub line: Job<Line>,
-    pub adversary: Job<Option<Arc<Adversary>>>,
+    pub guides: Option<Arc<Guides>>,
+    /// What the controller is working toward.
+    pub purpose: Job<Option<String>>,
+    /// How counter play-out stands.
+    pub commentary: Job<Option<Commentary>>,
     pub studied: Job<Studied>,
     pub hover: Option<Hover>,
     pub explained: Explained,
@@ -111,7 +118,9 @@ impl Session {
             advice: Job::default(),
             line: Job::default(),
             hover: None,
-            adversary: Job::default(),
+            guides: None,
+            purpose: Job::default(),
+            commentary: Job::default(),
             studied: Job::default(),
             explained: Explained::default(),
             program,
@@ -123,11 +132,23 @@ impl Session {
         self.search.answer()
     }
 
+    /// The present state's number in the graph.
+    pub fn state_id(&self) -> Option<StateId> {
+        self.exploration()?.graph.find(self.timeline.state()?)
+    }
+
+    /// What the game makes of an enabled event, if that is known.
+    pub fn fate_of(&self, event: EventId) -> Option<Fate> {
+        let exploration = self.exploration()?;
+        let edge = exploration.graph.edges(self.state_id()?).find(|edge| edge.event == event)?;
+        Some(exploration.fate_after(edge)).filter(|fate| *fate != Fate::Unknown)
+    }
+
     pub fn advice_question(&self, horizon: Horizon) -> Option<AdviceQuestion> {
         Some(AdviceQuestion {
             program: Same::of(&self.program),
             state: self.timeline.state()?.clone(),
-            horizon,
+            horizon: horizon.given_graph(self.exploration().is_some()),
             exploration: self.exploration().filter(|_| horizon == Horizon::All).map(Same::of),
         })
     }

@@ -1,5 +1,6 @@
 //! The set of traces being looked at: where it comes from, and the filters that narrow it.
 
+use crate::traces::Endless;
 use std::sync::Arc;
 
 use crate::engine::GroupName;
@@ -108,7 +109,7 @@ impl Study {
             }
         };
         let filters = self.filters.iter().filter(|(_, is_on)| *is_on).map(|(filter, _)| filter.clone()).collect();
-        Recipe { origin, takes_endless: true, filters, bound: self.bound }
+        Recipe { origin, endless: Endless::UpToCycle, filters, bound: self.bound }
     }
 
     pub fn names(&self) -> Vec<&String> {

@@ -87,6 +87,10 @@ impl Timeline {
         self.branch().states.get(self.cursor)
     }
 
+    pub fn past(&self) -> &[EventId] {
+        &self.branch().events[..self.cursor]
+    }
+
     pub fn next_event(&self) -> Option<EventId> {
         self.branch().events.get(self.cursor).copied()
     }

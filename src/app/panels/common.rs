@@ -1,5 +1,6 @@
 //! The intersection of the studied traces, and the classes into which the rest falls.
 
+use crate::app::model::Session;
 use egui::{Align, Ui};
 
 use super::context::PanelContext;
@@ -24,7 +25,7 @@ pub(super) struct CommonPanel {
 }
 
 impl CommonPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, studied: &Studied) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, studied: &Studied) {
         let (set, alphabet) = (Same::of(&studied.set), &studied.set.alphabet);
         let shared = cx.answer(ui, set.clone(), |set| {
             budget::announce("Intersecting the traces");
@@ -33,6 +34,7 @@ impl CommonPanel {
         let Some((common, inert)) = shared.as_deref() else { return };
         containers::scrolled(ui, "common", |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
+            cycles(ui, cx, session);
             widgets::heading(ui, &format!("{} in every trace", counted(common.len(), "event")));
             (0..common.len().min(MOST_EVENTS)).for_each(|at| common_row(ui, cx, alphabet, common, at));
             ui.add_space(theme::GAP);
@@ -74,6 +76,28 @@ impl CommonPanel {
                 cx.on_click(&ui.button("Hide these events"), || {
                     Message::Study(cx.model.study.with(FilterKind::Hide.with(alphabet.event_names(inert).join("; "))))
                 });
+            }
+        });
+    }
+}
+
+/// What the offending cycles of the endless groups on show have in common.
+fn cycles(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+    let Some(exploration) = session.exploration() else { return };
+    let question = (Same::of(exploration), cx.model.study.recipe(&cx.model.selection).origin);
+    let Some(all) = cx.answer(ui, question, |(exploration, origin)| origin.cycles(&exploration)) else { return };
+    for (at, facts) in all.iter().enumerate().take(MOST_CLASSES) {
+        let id = ui.id().with(("cycles", facts.title()));
+        let section = egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), id, at == 0);
+        section.show_header(ui, |ui| ui.add(egui::Label::new(facts.title()).wrap())).body(|ui| {
+            for (heading, lines) in facts.sections(&session.program).into_iter().filter(|(_, lines)| !lines.is_empty())
+            {
+                widgets::heading(ui, heading);
+                let more =
+                    (lines.len() > MOST_EVENTS).then(|| format!("and {} more", grouped(lines.len() - MOST_EVENTS)));
+                let lines: Vec<String> =
+                    lines.iter().take(MOST_EVENTS).map(|it| widgets::pretty(it)).chain(more).collect();
+                ui.label(egui::RichText::new(lines.join(",  ")).small());
             }
         });
     }

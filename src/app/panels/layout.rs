@@ -28,6 +28,7 @@ pub(in crate::app) struct Panels {
     source: source::Source,
     why: why::WhyPanel,
     explain: explain::Explain,
+    controller: super::controller::ControllerPanel,
     log: log::LogPanel,
     banners: banners::Banners,
     violations: violations::Violations,
@@ -84,6 +85,7 @@ impl Panels {
             (Tab::Source, "Source"),
             (Tab::Why, "Why"),
             (Tab::Explain, "Explain"),
+            (Tab::Controller, "Controller"),
             (Tab::Log, "Log"),
         ];
         let has_log = cx.model.log.is_some() || cx.model.tabs[1] == Tab::Log;
@@ -99,6 +101,7 @@ impl Panels {
             Tab::Source => self.source.show(ui, cx),
             Tab::Why => self.why.show(ui, cx, session),
             Tab::Explain => self.explain.show(ui, cx, session, &mut self.run_list),
+            Tab::Controller => self.controller.show(ui, cx, session),
             Tab::Log => self.log.show(ui, cx),
             _ => {
                 beside(ui, "run list", 215.0, |ui| self.run_list.show(ui, cx, session));
@@ -120,7 +123,7 @@ impl Panels {
             match (tab_bar(ui, cx, 2, &tabs), session.studied.answer()) {
                 (Tab::Histogram, _) => self.histogram.show(ui, cx, session),
                 (Tab::Sets, _) => self.sets.show(ui, cx, session),
-                (Tab::Common, Some(studied)) => self.common.show(ui, cx, studied),
+                (Tab::Common, Some(studied)) => self.common.show(ui, cx, session, studied),
                 (_, Some(studied)) => self.traces.show(ui, cx, session, studied),
                 (_, None) => {}
             }

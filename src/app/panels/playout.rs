@@ -1,17 +1,18 @@
 //! The present state: the events that can come next, or how the run ended, and what each active instance offers.
 
+use super::marks;
 use egui::{Align, Rect, RichText, Sense, Ui, vec2};
 
 use super::context::PanelContext;
 use crate::app::message::{Message, Tab};
-use crate::app::model::{Hover, Opponent, Session, Stamp};
+use crate::app::model::{Hover, Session, Stamp};
 use crate::app::theme::{self, ROW, Sign, icon};
 use crate::app::widgets::{self, event_text};
 use crate::app::{focus, job_status};
 use crate::engine::{Ending, EventId, InstanceId, Kind, Program, Situation, Stance};
 use crate::explain::changes;
 use crate::explore::Group;
-use crate::explore::play::{Assessment, Rating, Strategy};
+use crate::play::Strategy;
 use crate::spec::Side;
 use crate::text::counted;
 
@@ -59,6 +60,7 @@ impl Playout {
             (Some(ending), _) => ended(ui, cx, session, ending),
             (None, Some(situation)) if !moment.is_over => {
                 endless(ui, cx, session);
+                marks::counter_play(ui, cx, session);
                 self.next_events(ui, cx, session, situation);
             }
             _ => widgets::banner(ui, cx.palette.requested, |ui| {
@@ -80,10 +82,12 @@ impl Playout {
             if is_crowded {
                 widgets::input(ui, "Find an enabled event", "Find", &mut self.search, 110.0);
             }
-            ui.add(egui::Label::new(RichText::new(outlook(cx, session)).small().weak()).truncate());
+            ui.add(egui::Label::new(RichText::new(marks::outlook(cx, session)).small().weak()).truncate());
         });
-        if job_status::needs_attention(ui, &session.adversary) {
-            job_status::show(ui, &session.adversary);
+        if job_status::needs_attention(ui, &session.commentary) {
+            job_status::show(ui, &session.commentary);
+        } else if job_status::needs_attention(ui, &session.purpose) {
+            job_status::show(ui, &session.purpose);
         } else if job_status::needs_attention(ui, &session.advice) {
             job_status::show(ui, &session.advice);
         }
@@ -219,44 +223,9 @@ fn lines(
     lines
 }
 
-/// What smart play-out or the adversary makes of the state.
-fn outlook(cx: PanelContext<'_>, session: &Session) -> String {
-    let driving = cx.model.driving;
-    if driving.environment == Opponent::Adversary {
-        let Some(adversary) = session.adversary.answer().and_then(Option::as_ref) else {
-            return if session.adversary.is_asked() { "" } else { "Select a group for the adversary" }.to_owned();
-        };
-        return match session.timeline.state().and_then(|state| adversary.reach(state)) {
-            Some((distance, true)) => {
-                format!("The adversary forces its violation within {}", counted(distance, "event"))
-            }
-            Some((distance, false)) => {
-                format!("The adversary is {} away, and you can still escape", counted(distance, "event"))
-            }
-            None => "The adversary cannot reach its violation from here".to_owned(),
-        };
-    }
-    let Some(Strategy::Smart(horizon)) = driving.system else { return String::new() };
-    let Some(advice) = session.advice.answer() else { return String::new() };
-    let (own, others): (Vec<&Assessment>, Vec<&Assessment>) =
-        advice.iter().partition(|it| session.program.side(it.event) == Side::System);
-    let is_doomed = |it: &&Assessment| matches!(it.rating, Rating::Doomed(_));
-    if !own.is_empty() && own.iter().all(is_doomed) {
-        format!("Nothing is safe: a defect is forced {horizon}")
-    } else if others.iter().any(is_doomed) {
-        format!("The environment can force a defect {horizon}")
-    } else if advice.iter().all(|it| it.rating == Rating::Safe) {
-        format!("No run ends in a defect {horizon}")
-    } else if advice.iter().any(|it| it.rating == Rating::Unknown) {
-        "The lookahead was cut short".to_owned()
-    } else {
-        format!("A defect is avoidable {horizon}")
-    }
-}
-
 fn event_button(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, situation: &Situation, event: EventId) {
     let (program, text) = (&session.program, event_text(&session.program, event));
-    let is_rated = matches!(cx.model.driving.system, Some(Strategy::Smart(_)));
+    let is_rated = session.exploration().is_some() || matches!(cx.model.driving.system, Some(Strategy::Smart(_)));
     let sign = Sign { word: "Take", ..cx.palette.side(program.side(event)) };
     // The mark's room is kept while it is worked out, so that the buttons do not shift.
     let width = ui.painter().layout_no_wrap(widgets::chip_text(sign, &text), theme::body(), sign.colour).size().x
@@ -287,28 +256,7 @@ fn event_button(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, situation:
             ui.colored_label(super::timeline::change_sign(cx.palette, change.verb).colour, change.to_string());
         }
     });
-    if let Some(&assessment) = session.advice.answer().and_then(|advice| advice.iter().find(|it| it.event == event)) {
-        let sign = cx.palette.rating(assessment.rating);
-        let mark = widgets::tinted(ui, sign, "", theme::body(), 24.0, false);
-        widgets::describe(&mark, egui::WidgetType::Button, &format!("{text} is {}", sign.word));
-        let meaning = match assessment.rating {
-            Rating::Safe => "Safe: no defect can happen within the horizon.".to_owned(),
-            Rating::Avoidable => {
-                "No defect can be forced within the horizon. The search for one that could happen was cut short."
-                    .to_owned()
-            }
-            Rating::Risky => "Risky: a defect can happen within the horizon, but the system can avoid it.".to_owned(),
-            Rating::Unknown => "Unknown: the search was cut short.".to_owned(),
-            Rating::Doomed(Some(within)) => {
-                format!("Doomed: a defect can be forced within {}.", counted(within, "event"))
-            }
-            Rating::Doomed(None) => "Doomed: the superstep cannot end without a defect.".to_owned(),
-        };
-        let discharge = if assessment.discharges { "\nIt discharges an open must." } else { "" };
-        cx.on_click(&mark.on_hover_text(format!("{meaning}{discharge}\nClick for the line of play.")), || {
-            Message::ShowLine(assessment)
-        });
-    }
+    marks::mark(ui, cx, session, event, &text);
 }
 
 fn ended(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, ending: &Ending) {

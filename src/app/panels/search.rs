@@ -1,5 +1,7 @@
 //! The search at the top of the violations: its limits, its progress and its verdict.
 
+use crate::app::message::Tab;
+use crate::game::Realizability;
 use egui::{Align, RichText, Ui};
 
 use super::context::PanelContext;
@@ -8,7 +10,7 @@ use crate::app::model::Session;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::budget::Stop;
-use crate::explore::{Count, Cut, Exploration};
+use crate::explore::{Cut, Exploration};
 use crate::service::Control;
 use crate::text::{counted, grouped};
 
@@ -62,19 +64,18 @@ pub(super) fn sightings(ui: &mut Ui, cx: PanelContext<'_>, search: &Control) {
 
 pub(super) fn verdict(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, exploration: &Exploration) {
     let (graph, palette) = (&exploration.graph, cx.palette);
-    let (word, colour) = match (exploration.has_defect(), exploration.forced) {
-        (false, None) => ("None found so far", palette.blocked),
-        (false, _) => ("No defect", palette.requested),
-        (true, Some(true)) => ("A defect is forced", palette.violated),
-        (true, Some(false)) if exploration.groups.iter().any(|group| group.traces == Count::Endless) => {
-            ("Defects, none forced", palette.blocked)
-        }
-        (true, Some(false)) => ("Defects are avoidable", palette.blocked),
-        (true, None) => ("Defects found", palette.violated),
+    let (word, colour) = match (exploration.known_realizability(), exploration.has_defect()) {
+        (Realizability::Sound, _) => ("No defect: every play-out is sound", palette.requested),
+        (Realizability::Unrealizable, _) => ("No controller can avoid the defects", palette.violated),
+        (Realizability::Realizable, true) => ("A controller can avoid the defects", palette.blocked),
+        (_, true) => ("Defects found", palette.violated),
+        (_, false) => ("None found so far", palette.blocked),
     };
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().interact_size.y = 18.0;
-        ui.label(RichText::new(word).font(theme::strong()).color(colour)).on_hover_text(exploration.verdict());
+        let link =
+            ui.link(RichText::new(word).font(theme::strong()).color(colour)).on_hover_text(exploration.verdict());
+        cx.on_click(&link, || Message::Show(Tab::Controller));
         let size = format!("{}, {}", counted(graph.state_count(), "state"), counted(exploration.groups.len(), "group"));
         widgets::caption(ui, size).on_hover_text(format!("{} transitions", grouped(graph.transition_count())));
         if let Some(cut) = graph.cut {

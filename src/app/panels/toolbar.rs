@@ -9,7 +9,7 @@ use crate::app::message::{Departure, Message};
 use crate::app::model::{Driving, Opponent};
 use crate::app::theme::icon;
 use crate::app::widgets::{self, choice};
-use crate::explore::play::{Horizon, Strategy};
+use crate::play::{Horizon, Strategy};
 use crate::spec::Side;
 
 pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>) {
@@ -125,9 +125,10 @@ fn players(ui: &mut Ui, cx: PanelContext<'_>, driving: &mut Driving) {
     ui.add_space(6.0);
     side(ui, Side::Environment);
     let before = driving.environment;
-    let opponents = [(Opponent::User, "You"), (Opponent::Random, "Chance"), (Opponent::Adversary, "Adversary")];
+    let opponents =
+        [(Opponent::User, "You"), (Opponent::Random, "Chance"), (Opponent::CounterPlay, "Counter play-out")];
     choice(ui, "Who plays the environment", &mut driving.environment, &opponents);
-    if driving.environment == Opponent::Adversary && before != Opponent::Adversary {
+    if driving.environment == Opponent::CounterPlay && before != Opponent::CounterPlay {
         driving.system = None;
     }
     if driving.environment == Opponent::Random || driving.system == Some(Strategy::Random) {

@@ -1,5 +1,6 @@
 //! The verdict and the groups of violations, with those that the last change brought or took away.
 
+use crate::game::Avoidance;
 use egui::{Align, Ui};
 
 use super::context::PanelContext;
@@ -56,6 +57,7 @@ impl Violations {
             Ok((regroup(&it, by), GroupCounts::of(&it), warnings(&it)))
         });
         let Some((rows, now, warnings)) = listing.as_deref() else { return };
+        let avoidances = super::controller::avoidances(cx, exploration);
         let is_plain = self.by == GroupBy::ScenarioAndEvent;
         let mut lines = Vec::new();
         let logged =
@@ -110,7 +112,8 @@ impl Violations {
                 let name = now.groups.get_index(at).filter(|_| is_plain).map(|(name, _)| name);
                 let before = session.before.as_ref().filter(|before| before.is_complete);
                 let is_new = name.zip(before).is_some_and(|(name, before)| !before.groups.contains_key(name));
-                group(ui, cx, exploration, &rows[at], is_plain.then_some(at), is_new);
+                let avoidance = avoidances.answer().filter(|_| is_plain).and_then(|all| all[at].as_ref());
+                group(ui, cx, exploration, &rows[at], is_plain.then_some(at), is_new, avoidance);
             }
             Line::Gone(name) => {
                 let title = widgets::pretty(&name.to_string());
@@ -189,6 +192,7 @@ fn group(
     row: &Row,
     position: Option<usize>,
     is_new: bool,
+    avoidance: Option<&Avoidance>,
 ) {
     let (selector, palette) = (&row.selector, cx.palette);
     let (kind, own) = (selector.kind.unwrap_or(Kind::Safety), position.map(|at| &exploration.groups[at]));
@@ -215,6 +219,9 @@ fn group(
             paint_text(ui, &mut rect, Align::Min, palette.kind(kind).icon, theme::body(), palette.kind(kind).colour)
         }
     }
+    if avoidance.is_some_and(|it| it.is_avoidable() == Some(true)) {
+        paint_text(ui, &mut rect, Align::Max, "avoidable", theme::small(), palette.weak);
+    }
     if is_new {
         paint_text(ui, &mut rect, Align::Max, "new", theme::small(), palette.blocked);
     }
@@ -238,5 +245,6 @@ fn group(
             cx.on_click(&ui.button("Accept this group, and let runs go on"), || Message::Configure(config));
         });
     }
-    response.on_hover_text(format!("{label}\nClick for a shortest one. Ctrl+click selects several groups."));
+    let avoidance = avoidance.map(|it| widgets::pretty(&it.describe(exploration.program())) + "\n").unwrap_or_default();
+    response.on_hover_text(format!("{label}\n{avoidance}Click for a shortest one. Ctrl+click selects several groups."));
 }

@@ -1,5 +1,6 @@
 use super::*;
 use crate::testing::example;
+use egui_kittest::kittest::Queryable;
 
 #[test]
 fn a_switch_explores_again_and_shows_what_came_and_went() {
@@ -194,15 +195,17 @@ fn a_cancelled_search_is_incomplete_and_never_a_pass() {
     let mut window = Window::on("Two-phase commit");
     let config = crate::engine::Config::new().set("N", 20);
     window.app().outbox.send(crate::app::message::Message::Configure(config));
-    while !window.texts().iter().any(|text| text == "Cancel") {
+    // The lookahead has a button of its own.
+    while !window.texts().iter().any(|text| text.starts_with("Incomplete")) {
+        window.0.query_all_by_label("Cancel").for_each(|button| button.click_accesskit());
         window.0.step();
     }
     window
-        .click("Cancel")
+        .settle()
         .shows("Incomplete: it was cancelled.")
         .shows("None found so far")
         .shows("Search again")
-        .lacks("No defect");
+        .lacks("is sound");
 }
 
 #[test]

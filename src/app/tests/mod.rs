@@ -2,6 +2,7 @@
 
 mod analysing;
 mod choosing;
+mod controlling;
 mod editing;
 mod explaining;
 mod frame_costs;

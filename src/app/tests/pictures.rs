@@ -59,6 +59,14 @@ fn an_endless_run_renders() {
 
 #[test]
 #[ignore = "needs a renderer"]
+fn controllers_render() {
+    let mut window = Window::with(None, [1440.0, 900.0]);
+    window.click("Examples").click("Arbiter").click("Controller tab").click("Try it yourself").photograph("conflict");
+    window.click("GivesBack").photograph("controller");
+}
+
+#[test]
+#[ignore = "needs a renderer"]
 fn explanations_and_logs_render() {
     let mut window = Window::with(None, [1440.0, 900.0]);
     window

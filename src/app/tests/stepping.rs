@@ -7,7 +7,11 @@ pub(super) const ECHOES: &str = r#"Spec(events: {"tick": Environment(), "tock": 
 #[test]
 fn it_opens_explored_and_then_rests() {
     let mut window = Window::new();
-    window.shows("312 states, 6 groups").shows("A defect is forced").shows("3 active instances").shows("2,776 traces");
+    window
+        .shows("312 states, 6 groups")
+        .shows("No controller can avoid the defects")
+        .shows("3 active instances")
+        .shows("2,776 traces");
     assert!(window.0.try_run().is_ok() && !window.0.ctx.has_requested_repaint(), "{:?}", window.0.ctx.repaint_causes());
 }
 
@@ -144,37 +148,18 @@ fn smart_play_out_marks_events_and_shows_its_lines() {
     let mut window = Window::on("Coffee machine");
     window
         .press(Key::ArrowRight)
-        .shows("machine → machine.warmBoth is safe")
+        .shows("machine → machine.warmBoth is winning")
         .click("machine → machine.warmCoffeeOnly is doomed");
-    window.shows("Step 1 of 5").press(Key::ArrowRight).shows("The environment can force a defect within 4 events");
-    window.press(Key::ArrowRight).shows("Nothing is safe").press(Key::End).shows("The run ends in a deadlock");
+    window.shows("Step 1 of 5").press(Key::ArrowRight).shows("A defect can be forced within 3 events");
+    window
+        .press(Key::ArrowRight)
+        .shows("A defect can be forced within 2 events")
+        .press(Key::End)
+        .shows("The run ends in a deadlock");
     window.click("Restart").command("take coin").command("take warmBoth").click("Play or pause");
     (0..20).for_each(|_| _ = window.settle());
     window.click("Play or pause").lacks("The run ends");
     assert!(window.session().timeline.cursor > 10);
-}
-
-#[test]
-fn the_adversary_answers_each_move_of_the_user() {
-    let mut window = Window::on("Coffee machine");
-    window
-        .click("stuck after 5 events")
-        .click("Restart")
-        .choose("Who plays the environment", "Adversary")
-        .shows("you can still escape");
-    window
-        .click("Step")
-        .click("Take machine → machine.warmBoth")
-        .shows("Step 3 of 3")
-        .click("Step")
-        .shows("It is your turn");
-    let mut window = Window::on("Coffee machine");
-    window
-        .click("stuck after 5 events")
-        .choose("Who plays the environment", "Adversary")
-        .click("Step 3: ")
-        .click("Take machine → customer.lightUp");
-    window.shows("The adversary forces its violation within 1 event");
 }
 
 #[test]

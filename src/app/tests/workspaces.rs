@@ -40,8 +40,29 @@ fn an_investigation_survives_a_move_and_an_edit_of_the_spec() {
 }
 
 #[test]
-fn format_1_opens_whole() {
-    let path = Path::new("tests/fixtures/format-1.playout");
+fn each_format_opens_whole() {
+    opens_whole(Path::new("tests/fixtures/format-1.playout"));
+    opens_whole(Path::new("tests/fixtures/format-2.playout"));
+}
+
+#[test]
+fn a_long_chain_of_sets_is_read_from_format_1_and_written_flat() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("bath.ron"), example("hot-cold")).unwrap();
+    let wrap = |inner, _| format!("Set(traces: Traces(origin: Named(\"before\")), operands: [{inner}])");
+    let set = (0..60).fold("Set(traces: Traces(origin: Passing))".to_owned(), wrap);
+    let path = folder.path().join("chain.playout");
+    fs::write(&path, format!("Workspace(format: 1, spec: File(\"bath.ron\"), named_sets: [(\"last\", {set})])"))
+        .unwrap();
+    for _ in 0..2 {
+        let mut window = Window::with(Some(&path), [1600.0, 1400.0]);
+        window.click("Sets tab").shows("Set last: ").lacks("cannot").command("save the workspace");
+        assert_eq!(Workspace::read(&path).unwrap().operands.len(), 60);
+        assert!(fs::read_to_string(&path).unwrap().contains("format: 2"));
+    }
+}
+
+fn opens_whole(path: &Path) {
     let mut window = Window::with(Some(path), [1600.0, 1400.0]);
     window
         .lacks("cannot")
@@ -62,8 +83,9 @@ fn a_corrupt_or_newer_workspace_is_refused_and_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut window) = (folder.path().join("case.playout"), Window::new());
     let cases = [
-        ("Workspace(format: 2, novelty: 1)", "it has format 2"),
+        ("Workspace(format: 3, novelty: 1)", "it has format 3"),
         ("Workspace(format: 1,\nspec: Fil", "line 2"),
+        ("Workspace(format: 2, spec: File(\"a.ron\"), operands: [Set(made_from: [0])])", "comes after it"),
         ("Workspace(format: 1, spec: File(\"gone.ron\"))", "gone.ron"),
     ];
     for (text, cause) in cases {

@@ -66,11 +66,6 @@ fn usable_path(model: &Model, purpose: &Purpose, path: PathBuf) -> Result<PathBu
 /// The open log, and those that named sets are made from.
 fn logs_in_use(model: &Model) -> Vec<PathBuf> {
     let workspace = model.without_runs();
-    let mut logs = Vec::from_iter(workspace.log.map(|log| log.file));
-    let mut sets: Vec<_> = workspace.named_sets.into_iter().map(|(_, set)| set).collect();
-    while let Some(set) = sets.pop() {
-        logs.extend(set.log.map(|log| log.file));
-        sets.extend(set.operands);
-    }
-    logs
+    let sets = workspace.named_sets.into_iter().map(|(_, set)| set).chain(workspace.operands);
+    workspace.log.into_iter().chain(sets.filter_map(|set| set.log)).map(|log| log.file).collect()
 }

@@ -1,5 +1,9 @@
 //! Keeps everything that follows from the model in step with it: the program, its graph, the advice and the traces.
 
+use crate::budget;
+use crate::engine::EventId;
+use crate::game::Fate;
+use crate::play::Follower;
 use std::sync::Arc;
 
 use crate::app::App;
@@ -8,8 +12,8 @@ use crate::app::model::{Moment, Opponent, Rebuilding, Session, Setup, Stops, Stu
 use crate::budget::Stop;
 use crate::engine::Config;
 use crate::error::Error;
-use crate::explore::play::{Adversary, Assessment, Strategy};
 use crate::explore::{Cut, Exploration, Limits};
+use crate::play::{Guides, Horizon, Strategy};
 use crate::service::{self, Afterwards, Job, Same, Sources};
 use crate::text::counted;
 use crate::traces::Selector;
@@ -21,7 +25,7 @@ const MOST_KEPT_BYTES: usize = 1 << 30;
 #[derive(Default)]
 pub(in crate::app) struct Derived {
     kept: Vec<(Setup, Limits, Arc<Exploration>)>,
-    pub(super) wanted_line: Option<Assessment>,
+    pub(super) wanted_line: Option<EventId>,
 }
 
 impl App {
@@ -34,7 +38,7 @@ impl App {
         self.finish_play();
         self.keep_playing();
         self.finish_exports();
-        self.prepare_adversary();
+        self.comment();
         self.advise();
         self.judge_log();
         self.rebuild();
@@ -84,12 +88,16 @@ impl App {
         session.search = match known {
             Some(at) => Job::answered(kept[at].2.clone()),
             None => model.jobs.ask((Same::of(&session.program), model.limits.clone()), |(program, limits)| {
-                Ok(Arc::new(service::explore(program.0, &limits, Afterwards::Nothing)?.with_outlook()))
+                let exploration = service::explore(program.0, &limits, Afterwards::Nothing)?.with_outlook();
+                // If this is stopped, the verdict and the colours say that they do not know.
+                let _ = budget::attempt(|| exploration.game());
+                Ok(Arc::new(exploration))
             }),
         };
         if session.exploration().map(Same::of) == before {
             return;
         }
+        session.guides = session.exploration().cloned().map(Guides::new);
         if before.is_some() {
             // Their answers would keep the old graph in memory.
             model.view_jobs.clear();
@@ -108,36 +116,60 @@ impl App {
         }
     }
 
-    fn prepare_adversary(&mut self) {
-        let model = &mut self.model;
-        let Some(session) = &mut model.session else { return };
-        let exploration = session.exploration().filter(|_| model.driving.environment == Opponent::Adversary);
-        let target =
-            exploration.and_then(|it| Some((Same::of(it), Selector::groups(&model.selection, it).first()?.key)));
-        session.adversary = target.map_or_else(Job::default, |target| {
-            model.jobs.ask(target, |(exploration, key)| {
-                let group = exploration.groups.iter().find(|group| group.key == key);
-                Ok(group.map(|group| Arc::new(Adversary::new(exploration.0.clone(), group))))
-            })
-        });
+    fn comment(&mut self) {
+        let (jobs, driving) = (&self.model.jobs, self.model.driving);
+        let Some(session) = &mut self.model.session else { return };
+        (session.purpose, session.commentary) = Default::default();
+        let Some(guides) = session.guides.as_ref().filter(|_| session.driver.playing.is_none()) else { return };
+        let question = || (Same::of(guides), session.timeline.past().to_vec());
+        if driving.environment == Opponent::CounterPlay {
+            session.commentary =
+                jobs.ask(question(), |(guides, run)| Ok(guides.with_counter_play(|it| it.commentary(&run))));
+        }
+        // Building the controller can take as long as the search, so it waits until somebody steps.
+        if driving.system == Some(Strategy::Smart(Horizon::All))
+            && session.timeline.cursor > 0
+            && session
+                .exploration()
+                .is_some_and(|it| session.state_id().is_some_and(|state| it.fate(state) == Fate::Winning))
+        {
+            session.purpose = jobs.ask(question(), |(guides, run)| {
+                let purpose = Follower::system(guides.0.clone())
+                    .position(&run)
+                    .and_then(|(state, memory)| guides.with_controller(|it| it.purpose(state, &memory)));
+                Ok(purpose.map(|purpose| purpose.describe(guides.exploration.program())))
+            });
+        }
     }
 
     fn advise(&mut self) {
         let (model, wanted_line) = (&mut self.model, &mut self.derived.wanted_line);
         let Some(session) = &mut model.session else { return };
         (session.advice, session.line) = Default::default();
-        let Some(Strategy::Smart(horizon)) = model.driving.system else { return };
-        let Some(question) = session.advice_question(horizon).filter(|_| session.driver.playing.is_none()) else {
-            return;
+        let question = match model.driving.system {
+            Some(Strategy::Smart(horizon)) if session.driver.playing.is_none() => session.advice_question(horizon),
+            _ => None,
         };
-        session.advice = model.jobs.ask(question.clone(), |it| Ok(it.advisor().assess(&it.state)));
-
-        let Some(assessment) = *wanted_line else { return };
-        session.line =
-            model.jobs.ask((question, assessment), |(it, assessment)| Ok(it.advisor().line(&it.state, assessment)));
+        let is_solved = session.exploration().is_some_and(|it| it.graph.cut.is_none() && it.solved_game().is_some());
+        if let Some(question) = question.clone().filter(|_| !is_solved) {
+            session.advice = model.jobs.ask(question, |it| Ok(it.advisor().assess(&it.state)));
+        }
+        let Some(event) = *wanted_line else { return };
+        let assessment = session.advice.answer().and_then(|advice| advice.iter().find(|it| it.event == event));
+        session.line = match (session.fate_of(event).and(session.guides.as_ref()), question.zip(assessment.copied())) {
+            (Some(guides), _) => {
+                model.jobs.ask((Same::of(guides), session.timeline.past().to_vec(), event), |(guides, past, event)| {
+                    Ok([vec![event], guides.best_play(&[past, vec![event]].concat())].concat())
+                })
+            }
+            (None, Some(question)) => {
+                model.jobs.ask(question, |(it, assessment)| Ok(it.advisor().line(&it.state, assessment)))
+            }
+            (None, None) => return,
+        };
         if let Some(line) = session.line.answer() {
             let timeline = &mut session.timeline;
-            timeline.open(&[&timeline.branch().events[..timeline.cursor], line].concat(), None, timeline.cursor);
+            timeline.open(&[timeline.past(), line].concat(), None, timeline.cursor);
             *wanted_line = None;
             model.notice = Some(format!(
                 "The line of play, {}, lies ahead in the run. Step through it.",
@@ -158,6 +190,7 @@ impl App {
             limits: model.limits.clone(),
             open_log: model.log.as_ref().and_then(|it| Some((it.path.clone(), Same::of(it.log()?)))),
             sets: model.pending.sets.clone(),
+            operands: model.operands.clone(),
             configurations: model.configurations.iter().map(|(_, config, _)| config.clone()).collect(),
         };
         model.pending.rebuilding = model.jobs.ask(question, Rebuilding::carry_out);

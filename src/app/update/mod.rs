@@ -51,7 +51,8 @@ impl App {
             Message::GoToState(state, event) => self.go_to_state(state, event),
             Message::OpenTrace(trace) => self.open_trace(&trace, usize::MAX),
             Message::OpenStep(trace, step) => self.open_trace(&trace, step),
-            Message::ShowLine(assessment) => self.show_line(assessment),
+            Message::ShowLine(event) => self.show_line(event),
+            Message::StartCounterPlay => self.start_counter_play(),
             Message::Drive(driving) => model.driving = driving,
             Message::SetBreakpoints(breakpoints) => model.breakpoints = breakpoints,
             Message::SetWatches(watches) => model.watches = watches,
@@ -147,11 +148,13 @@ impl App {
         }
         let Some(session) = &model.session else { return };
         let Some(studied) = session.studied.answer() else { return };
+        let operands: Vec<_> = model.operands().map(|set| set.recipe.clone()).collect();
         let recipe = workspace::Set {
             configuration: session.setup.config.saved(),
             traces: model.study.saved(&model.selection),
             log: model.log.as_ref().filter(|_| model.study.source.is_log()).map(|log| log.source()),
-            operands: model.operands().map(|set| set.recipe.clone()).collect(),
+            made_from: operands.into_iter().map(|set| set.among(&mut model.operands)).collect(),
+            operands: Vec::new(),
         };
         let named = NamedSet { name, set: studied.set.clone(), count: studied.count.clone(), recipe };
         model.sets.retain(|other| other.name != named.name);

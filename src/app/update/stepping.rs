@@ -1,11 +1,13 @@
 //! Moving the cursor, and playing on from it.
 
 use crate::app::App;
+use crate::app::model::Session;
 use crate::app::model::{Driver, Goal, LONGEST_PLAY, Opponent, Played, Timeline};
 use crate::budget::Stop;
 use crate::engine::{Acceptance, EventId};
 use crate::explore::StateId;
-use crate::explore::play::{Assessment, End};
+use crate::play::End;
+use crate::spec::Side;
 use crate::text::grouped;
 use crate::traces::{Selector, Trace};
 
@@ -21,16 +23,22 @@ impl App {
     }
 
     pub(super) fn take(&mut self, event: EventId) {
+        let is_counter_play = self.model.driving.is_counter_play();
+        let is_pick = |it: &Session| it.program.side(event) == Side::System && it.guides.is_some();
+        if is_counter_play && self.model.session.as_ref().is_some_and(is_pick) {
+            self.travel(|_| ());
+            return self.play_on(Goal::Steps(LONGEST_PLAY), Some(event));
+        }
         self.travel(|timeline| _ = timeline.take(event));
-        let driving = self.model.driving;
-        let is_at_end = self
-            .model
-            .session
-            .as_ref()
-            .is_some_and(|it| it.timeline.next_event().is_none() && it.timeline.state().is_some());
-        if driving.environment == Opponent::Adversary && driving.system.is_none() && is_at_end {
+        if is_counter_play && self.model.session.as_ref().is_some_and(|it| it.timeline.next_event().is_none()) {
             self.advance(Goal::Steps(LONGEST_PLAY));
         }
+    }
+
+    pub(super) fn start_counter_play(&mut self) {
+        (self.model.driving.system, self.model.driving.environment) = (None, Opponent::CounterPlay);
+        self.travel(|timeline| timeline.seek(0));
+        self.play_on(Goal::Steps(LONGEST_PLAY), None);
     }
 
     /// Follows the recorded run as far as it goes, and then lets the players go on.
@@ -42,36 +50,32 @@ impl App {
             return;
         }
         *notice = None;
-        let adversary = session.adversary.answer().cloned().flatten();
+
         let goal = match Driver::follow(&session.program, &mut session.timeline, &session.stops, goal) {
             Ok(None) => return,
             Ok(Some(_)) if driving.system.is_none() && driving.environment == Opponent::User => {
                 Err("You play both sides: click an event.".to_owned())
             }
-            Ok(Some(_)) if driving.environment == Opponent::Adversary && adversary.is_none() => {
-                Err("Select a group of violations for the adversary to head for.".to_owned())
+            Ok(Some(_)) if driving.environment == Opponent::CounterPlay && session.guides.is_none() => {
+                Err("Counter play-out begins when the search is done.".to_owned())
             }
             Ok(Some(goal)) => Ok(goal),
             Err(hit) => Err(hit),
         };
         match goal {
-            Ok(goal) if session.timeline.state().is_some() => {
-                let adversary = adversary.filter(|_| driving.environment == Opponent::Adversary);
-                session.driver.choose_player(&session.program, driving, session.search.answer(), adversary.as_ref());
-                session.driver.play(
-                    &self.workers,
-                    &self.model.limits,
-                    session.program.clone(),
-                    &session.timeline,
-                    session.stops.clone(),
-                    goal,
-                );
-            }
+            Ok(goal) if session.timeline.state().is_some() => self.play_on(goal, None),
             stopped => {
                 *notice = stopped.err();
                 session.driver.stop();
             }
         }
+    }
+
+    fn play_on(&mut self, goal: Goal, pick: Option<EventId>) {
+        let Some(session) = &mut self.model.session else { return };
+        let (program, stops) = (session.program.clone(), session.stops.clone());
+        session.driver.choose_player(&program, self.model.driving, session.guides.as_ref());
+        session.driver.play(&self.workers, &self.model.limits, program, &session.timeline, stops, (goal, pick));
     }
 
     /// Adds what a worker has played to the run.
@@ -80,7 +84,7 @@ impl App {
         let Some(task) = &session.driver.busy else { return };
         let (Some(outcome), stop) = (task.outcome(), task.control().stop()) else { return };
         session.driver.busy = None;
-        let Played { run, hit, was_hopeless } = match outcome {
+        let Played { run, hit, was_hopeless, was_cut_in } = match outcome {
             Ok(played) => played,
             Err(error) => {
                 self.model.notice = Some(error.headline()).filter(|_| stop != Some(Stop::Cancelled));
@@ -106,7 +110,9 @@ impl App {
             self.advance(Goal::Steps(steps));
         }
         if was_hopeless {
-            self.model.notice = Some("No event was safe, so the system took one that holds out longest.".to_owned());
+            self.model.notice = Some("No event was winning, so the system took one that holds out longest.".to_owned());
+        } else if was_cut_in {
+            self.model.notice = Some("The environment cut in before your pick.".to_owned());
         }
     }
 
@@ -182,9 +188,9 @@ impl App {
         }
     }
 
-    pub(super) fn show_line(&mut self, assessment: Assessment) {
+    pub(super) fn show_line(&mut self, event: EventId) {
         self.travel(|_| ());
-        self.derived.wanted_line = Some(assessment);
+        self.derived.wanted_line = Some(event);
     }
 
     pub(super) fn accept_state(&mut self) {

@@ -50,7 +50,7 @@ fn hollow_wins(assumption: &str, requirement: &str) -> (Vec<Hollow>, Vec<String>
         events: {{"tick": Environment(), "push": Environment(effect: "door.open = door.unlocked"),
             "stall": System(), "unlock": System(effect: "door.unlocked = true")}},
         scenarios: [Assumption(name: "A", {assumption}), Monitor(name: "M", {requirement}),
-            Rule(name: "Choose", trigger: "tick", body: [Request(["stall", "unlock"])])])"#
+            Rule(name: "Choose", trigger: ["tick", "push"], body: [Request(["stall", "unlock"])])])"#
     )));
     let mut controller = Controller::new(exploration.clone());
     let picks: Vec<EventId> = controller.machine().unwrap().nodes.iter().flat_map(|node| node.pick).collect();
@@ -66,9 +66,10 @@ fn a_hollow_win_is_taken_only_where_there_is_no_other() {
         assert!(hollow.is_empty() && picks.contains(&"unlock".to_owned()), "{assumption}: {hollow:?} {picks:?}");
     }
     let locked = r#"invariant: "not door.unlocked""#;
-    assert!(matches!(hollow_wins(promise, locked).0[..], [Hollow::Starves(Place { instance: 0, .. })]));
+    assert_eq!(hollow_wins(promise, locked).0, [], "it wins without that promise too");
     assert_eq!(hollow_wins(trap, locked).0, [Hollow::Breaks(0)]);
-    assert_eq!(Controller::new(conformance("games/starve-the-promise")).hollow_wins().len(), 1);
+    let starving = Controller::new(conformance("games/starve-the-promise"));
+    assert!(matches!(starving.hollow_wins(), [Hollow::Starves(Place { instance: 0, .. })]));
     assert_eq!(Controller::new(conformance("games/arbiter")).hollow_wins(), []);
 }
 
@@ -78,7 +79,7 @@ fn the_arbiter_needs_its_clients_to_give_back() {
     let needs = needed_assumptions(&program, &Limits::default());
     assert_eq!(needs.needed.iter().map(|&it| &program.spec.scenarios[it].name).collect::<Vec<_>>(), ["GivesBack"]);
     let needs = needed_assumptions(&program, &Limits { states: 2, ..Limits::default() });
-    assert_eq!((needs.needed.len(), needs.undecided.len()), (0, 3));
+    assert_eq!((needs.needed.len(), needs.undecided.len()), (0, 2));
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn counting((runs, _): (Same<AtomicUsize>, u8)) -> Result<usize, Error> {
 
 #[test]
 fn a_question_is_worked_on_once_and_never_gets_another_s_answer() {
-    let (jobs, runs) = (jobs(), Same(Arc::default()));
+    let (jobs, runs) = (jobs(), Same::<AtomicUsize>(Arc::default()));
     let ask = |number| jobs.ask((runs.clone(), number), counting);
     assert_eq!(ended(|| ask(1)).answer(), Some(&1));
     jobs.end_round();
@@ -62,7 +62,7 @@ fn work_that_is_no_longer_asked_for_is_cancelled() {
 
 #[test]
 fn an_answer_is_kept_until_its_work_has_another_question() {
-    let (jobs, runs) = (jobs(), Same(Arc::default()));
+    let (jobs, runs) = (jobs(), Same::<AtomicUsize>(Arc::default()));
     let answer = |number| {
         let job = ended(|| jobs.ask((runs.clone(), number), counting));
         jobs.end_round_keeping_answers();

@@ -80,7 +80,7 @@ impl Node<'_> {
     }
 }
 
-#[cfg_attr(not(test), expect(dead_code, reason = "no repair changes a declaration or adds a scenario yet"))]
+#[allow(dead_code)]
 impl Spec {
     pub(crate) fn set_constant(&self, name: &str, value: Value) -> Option<Edit> {
         Some(self.declared("constants", name)?.replace(&Fragment::Integer(value)))

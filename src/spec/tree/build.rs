@@ -167,6 +167,8 @@ impl<'a> Builder<'a> {
                     self.take();
                     (needs_comma, self.is_recovering) = (false, false);
                 }
+                // A second comma follows a last item and its comma, if the bracket between them is missing.
+                Kind::Comma if self.unmatched[bracket as usize] > 0 => break,
                 kind if starts_value(kind) => {
                     if needs_comma {
                         self.missing_comma(token);

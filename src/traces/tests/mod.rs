@@ -122,7 +122,7 @@ fn collections_and_their_algebra() {
         let between = case.collect(Collection::Between { from: String::new(), to: "hub.level == 1".into() });
         case.assert_is(&between, case.runs.iter().filter(arrives), "between");
 
-        let short = case.set.up_to(3).unwrap();
+        let short = case.set.no_longer_than(3).unwrap();
         let combined = |a: &TraceSet, operation, b| a.combine(operation, b).unwrap();
         case.assert_is(
             &combined(&case.set, SetOperation::Union, &between),

@@ -1,5 +1,8 @@
 //! Colours an excerpt by outcome, and marks the present run and the offending cycles on it.
 
+use crate::budget::Checked;
+use crate::explore::Exploration;
+use crate::game::Fate;
 use egui::Stroke;
 use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashSet;
@@ -9,7 +12,7 @@ use crate::app::model::Session;
 use crate::app::panels::context::PanelContext;
 use crate::engine::EventId;
 use crate::explore::StateId;
-use crate::explore::excerpt::Vertex;
+use crate::explore::excerpt::{Excerpt, Vertex};
 use crate::spec::Side;
 
 /// Of a long run, this many steps on each side of the cursor are marked.
@@ -22,14 +25,15 @@ pub(super) fn colour(
     session: &Session,
     found: &[StateId],
 ) -> Option<NodeIndex> {
-    let Picture { exploration, excerpt, canvas } = picture;
+    let Picture { exploration, excerpt, canvas, fates } = picture;
     let (palette, graph, branch, cursor) =
         (cx.palette, &exploration.graph, session.timeline.branch(), session.timeline.cursor);
     let vertex_at = |position: usize| excerpt.vertex_of(graph.find(branch.states.get(position)?)?);
     let near = cursor.saturating_sub(MARKED_STEPS)..(cursor + MARKED_STEPS).min(branch.events.len());
     let taken: FxHashSet<(NodeIndex, EventId)> =
         near.filter_map(|at| Some((vertex_at(at)?, branch.events[at]))).collect();
-    let cycles = exploration.groups.iter().flat_map(|group| group.cycle_edges(graph));
+    let cycles =
+        exploration.groups.iter().filter(|group| !group.cycle.is_empty()).flat_map(|group| group.cycle_edges(graph));
     let offending: FxHashSet<(NodeIndex, EventId)> =
         cycles.filter_map(|edge| Some((excerpt.vertex_of(edge.source)?, edge.event))).collect();
     let mut visited = FxHashSet::default();
@@ -60,13 +64,11 @@ pub(super) fn colour(
     for (id, vertex) in excerpt.graph.node_indices().zip(excerpt.graph.node_weights()) {
         let Some(look) = canvas.node_mut(id).map(|node| node.payload_mut()) else { continue };
         let (sign, is_violating) = match *vertex {
-            Vertex::State { id, .. } => {
-                graph.dead_end(id).map_or((palette.prospect(exploration.outlook().prospect(id)), false), |it| {
-                    (palette.kind(it.kind), true)
-                })
-            }
+            Vertex::State { id, .. } => graph
+                .dead_end(id)
+                .map_or((palette.fate(exploration.fate(id)), false), |it| (palette.kind(it.kind), true)),
             Vertex::Ending { kind, .. } => (palette.kind(kind), true),
-            Vertex::Class { prospect, .. } => (palette.prospect(prospect), false),
+            Vertex::Class { .. } => (palette.fate(fates[id.index()]), false),
         };
         let is_found = matches!(vertex, Vertex::State { id, .. } if found.binary_search(id).is_ok());
         (look.fill, look.ink) =
@@ -80,4 +82,23 @@ pub(super) fn colour(
         look.ring = if present == Some(id) { Some(palette.accent) } else { is_found.then_some(palette.waited) };
     }
     present
+}
+
+/// For each class of a quotient, the fate that all of its states share. One with states of both sides is unknown.
+pub(super) fn fates(exploration: &Exploration, excerpt: &Excerpt) -> Vec<Fate> {
+    if !matches!(excerpt.graph.node_weights().next(), Some(Vertex::Class { .. })) {
+        return Vec::new();
+    }
+    let mut fates = vec![None; excerpt.graph.node_count()];
+    for state in exploration.graph.state_ids().checked() {
+        let Some(class) = excerpt.vertex_of(state) else { continue };
+        let fate = exploration.fate(state);
+        fates[class.index()] = Some(match (fates[class.index()].unwrap_or(fate), fate) {
+            (Fate::Winning, Fate::Winning) => Fate::Winning,
+            (Fate::Doomed(_), Fate::Doomed(_)) => fate,
+            (Fate::Doomed(_) | Fate::Losing, Fate::Doomed(_) | Fate::Losing) => Fate::Losing,
+            _ => Fate::Unknown,
+        });
+    }
+    fates.into_iter().map(|fate| fate.unwrap_or(Fate::Unknown)).collect()
 }

@@ -2,11 +2,13 @@
 
 mod camera;
 mod colouring;
+pub(super) mod diagram;
 mod finder;
 mod layout;
 mod shapes;
 mod tree;
 
+use crate::game::Fate;
 use std::sync::Arc;
 
 use egui::{Align, Pos2, Rect, Response, RichText, Sense, Ui, Vec2, vec2};
@@ -25,7 +27,7 @@ use crate::budget;
 use crate::engine::Kind;
 use crate::error::Error;
 use crate::explore::excerpt::{Excerpt, Focus, Scope, Vertex};
-use crate::explore::{Exploration, Prospect, StateId};
+use crate::explore::{Exploration, StateId};
 use crate::service::{Job, Same};
 use crate::traces::Selector;
 
@@ -37,6 +39,8 @@ struct Picture {
     exploration: Arc<Exploration>,
     excerpt: Arc<Excerpt>,
     canvas: shapes::Canvas,
+    /// For each class of a quotient.
+    fates: Arc<[Fate]>,
 }
 
 impl Picture {
@@ -251,7 +255,12 @@ impl GraphPanel {
         let job = cx.ask(question, |(exploration, scope, focus)| {
             budget::announce("Laying out the graph");
             let excerpt = Arc::new(Excerpt::of(&exploration, &scope, &focus)?);
-            Ok(Picture { canvas: layout::lay_out(&exploration, &excerpt)?, exploration: exploration.0, excerpt })
+            Ok(Picture {
+                fates: colouring::fates(&exploration, &excerpt).into(),
+                canvas: layout::lay_out(&exploration, &excerpt)?,
+                exploration: exploration.0,
+                excerpt,
+            })
         });
         self.is_laying_out = job.running().is_some();
         let shown = self.picture.as_ref().map(|(original, _)| original);
@@ -291,8 +300,7 @@ fn legend(ui: &Ui, cx: PanelContext<'_>, view: Rect) {
     let strip = view.with_min_y(view.bottom() - 20.0);
     ui.painter().rect_filled(strip, theme::ROUND, palette.canvas);
     let mut rest = strip.shrink2(vec2(8.0, 0.0));
-    let signs =
-        [Prospect::Safe, Prospect::CanFail, Prospect::Doomed, Prospect::Unexplored].map(|it| palette.prospect(it));
+    let signs = [Fate::Winning, Fate::Losing, Fate::Doomed(0), Fate::Unknown].map(|it| palette.fate(it));
     let entries = signs.map(|sign| (format!("○ {}", sign.word), sign.colour));
     for (text, colour) in entries.into_iter().chain([("■ violating".to_owned(), palette.kind(Kind::Safety).colour)]) {
         widgets::paint_text(ui, &mut rest, Align::Min, &text, theme::small(), colour);
@@ -337,7 +345,7 @@ fn point(
     };
     cx.on_click(response, || Message::GoToState(state, event));
     response.clone().on_hover_ui_at_pointer(|ui| {
-        let prospect = cx.palette.prospect(picture.exploration.outlook().prospect(state));
+        let fate = cx.palette.fate(picture.exploration.fate(state));
         for (_, ending) in graph.exits_of(state).filter(|(last, _)| *last == event) {
             ending.culprits.iter().take(10).for_each(|culprit| {
                 _ = ui.colored_label(cx.palette.kind(ending.kind).colour, culprit.describe(program))
@@ -346,11 +354,7 @@ fn point(
         if let Vertex::Class { description, .. } = &picture.excerpt.graph[node] {
             ui.label(description);
         } else if event.is_none() {
-            ui.label(
-                RichText::new(format!("State #{state}: {}", prospect.word))
-                    .font(theme::strong())
-                    .color(prospect.colour),
-            );
+            ui.label(RichText::new(format!("State #{state}: {}", fate.word)).font(theme::strong()).color(fate.colour));
             let words = graph.state(state);
             let object = |id: usize| {
                 let values: Vec<String> =

@@ -79,7 +79,7 @@ impl Tree {
 }
 
 /// The whole tree if its labels can be read that way, and else its root.
-fn first_camera(canvas: &Canvas, room: egui::Vec2) -> MetadataFrame {
+pub(super) fn first_camera(canvas: &Canvas, room: egui::Vec2) -> MetadataFrame {
     let mut camera = MetadataFrame::default();
     super::camera::fit(&mut camera, canvas, room);
     if camera.zoom < EDGE_LABEL_ZOOM {

@@ -4,7 +4,7 @@ use crate::testing::naive::{Arrow, Model};
 use crate::testing::{configured, example, explore, program, small_explorations};
 
 fn runs(program: &Arc<Program>, strategy: Strategy, count: u64) -> Vec<Run> {
-    let exploration = (strategy == Strategy::Smart(Horizon::All)).then(|| explore(program));
+    let exploration = (strategy == Strategy::Smart(Horizon::All)).then(|| Guides::new(explore(program)));
     let run =
         |seed| Player::new(program.clone(), SystemPlayer::new(program, strategy, exploration.clone()), seed).run(60);
     (0..count).map(run).collect()
@@ -80,7 +80,7 @@ fn choices_are_as_good_as_any() {
             let own: Vec<&Arrow> = arrows.iter().filter(|arrow| program.side(arrow.event) == Side::System).collect();
             if let Some(best) = own.iter().map(holds_out).max() {
                 let chosen =
-                    player.choose_for_system(&situation.state, &own.iter().map(|it| it.event).collect::<Vec<_>>());
+                    player.choose_for_system(&[], &situation.state, &own.iter().map(|it| it.event).collect::<Vec<_>>());
                 assert_eq!(own.iter().find(|arrow| arrow.event == chosen).map(holds_out), Some(best), "{text}");
             }
         }
@@ -114,7 +114,7 @@ fn a_superstep_ends_well_whenever_it_can() {
                 Player::new(program.clone(), SystemPlayer::new(program, Strategy::Smart(Horizon::Superstep), None), 2);
             let take = |&state: &usize| {
                 let event = (!is_rest(&state))
-                    .then(|| player.choose_for_system(&model.situations[state].state, &own(state)))?;
+                    .then(|| player.choose_for_system(&[], &model.situations[state].state, &own(state)))?;
                 Some(model.follow(state, &[event])[0].1.target.clone().unwrap_or_else(|_| panic!("{text}")))
             };
             assert!(is_rest(&std::iter::successors(Some(first), take).take(5000).last().unwrap()), "{text}");
@@ -149,14 +149,42 @@ fn lookahead_works_on_a_spec_too_large_to_explore() {
 }
 
 #[test]
-fn the_adversary_reaches_a_forced_group_whatever_the_system_does() {
-    let exploration = explore(&program(&example("car-to-x-defects")));
-    for group in &exploration.groups {
-        let adversary = Arc::new(Adversary::new(exploration.clone(), group));
-        assert_eq!(adversary.reach_from(0), Some((group.example.len() as u32, true)));
-        let mut player = Player::new(exploration.program().clone(), SystemPlayer::Random, 3);
-        player.adversary = Some(adversary);
+fn counter_play_out_ends_a_run_in_a_defect_that_is_forced() {
+    let guides = Guides::new(explore(&program(&example("car-to-x-defects"))));
+    for seed in 0..20 {
+        let mut player = Player::new(guides.exploration.program().clone(), SystemPlayer::Random, seed);
+        player.counter_play = Some(Follower::environment(guides.clone()));
         let run = player.run(100);
-        assert_eq!((run.events.len(), run.events.last().copied()), (group.example.len(), group.key.event));
+        assert!(matches!(run.end, End::Violation(ending) if ending.kind.is_defect()));
+        assert!(run.events.len() as u32 <= guides.exploration.outlook().forced.get(0).unwrap());
     }
+}
+
+#[test]
+fn smart_play_out_meets_every_must_also_when_taken_a_step_at_a_time() {
+    let program = configured(&example("arbiter"), &Config::new().enable("GivesBack"));
+    let system = SystemPlayer::new(&program, Strategy::Smart(Horizon::All), Some(Guides::new(explore(&program))));
+    let (mut player, mut stepper) = (Player::new(program.clone(), system, 5), Stepper::new(program.clone()));
+    let Outcome::State(mut state) = program.start().outcome else { panic!("the arbiter starts well") };
+    let mut run = Vec::new();
+    while run.len() < 600 {
+        run.extend(player.play(&run, state.clone(), |_, played, _| played.is_empty()).events);
+        let Some(Outcome::State(next)) = stepper.step(&state, run[run.len() - 1]) else { panic!("the run fails") };
+        state = next;
+    }
+    let late = program.event_names(&run[500..]);
+    assert!(["grant(clients[0])", "grant(clients[1])"].iter().all(|grant| late.iter().any(|it| it == grant)));
+    assert_eq!(player.hopeless, 0);
+}
+
+#[test]
+fn choices_on_an_unrealizable_spec_count_as_hopeless() {
+    let program = program(&example("arbiter"));
+    let guides = Guides::new(explore(&program));
+    let system = SystemPlayer::new(&program, Strategy::Smart(Horizon::All), Some(guides.clone()));
+    let mut player = Player::new(program, system, 0);
+    player.run(50);
+    assert!(player.hopeless > 0);
+    let line = guides.best_play(&[]);
+    assert!(guides.with_counter_play(|it| it.commentary(&line)).unwrap().cycle_from.is_some());
 }
