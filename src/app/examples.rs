@@ -15,6 +15,7 @@ macro_rules! example {
 /// The window opens on the first.
 pub(super) const EXAMPLES: &[Example] = &[
     example!("car-to-x-defects.ron", "Car-to-X with three defects"),
+    example!("car-to-x-missing.ron", "Car-to-X with two scenarios missing"),
     example!("car-to-x-bad-requirement.ron", "Car-to-X with a wrong requirement"),
     example!("car-to-x.ron", "Car-to-X, repaired"),
     example!("ring-road.ron", "Ring road with any number of cars"),

@@ -124,6 +124,7 @@ pub(super) enum Tab {
     Log,
     Histogram,
     Common,
+    Properties,
     Traces,
     Sets,
 }
@@ -146,10 +147,10 @@ impl Part {
     pub const ALL: [(Self, &str, &str); 7] = [
         (Self::Causes, "Causes", "What led to the violation, and what failed to happen"),
         (Self::Turning, "Turning point", "Where failing and passing runs part"),
-        (Self::Suspects, "Suspects", "Which scenario is most likely at fault"),
+        (Self::Suspects, "Suspects", "What is most likely at fault"),
         (Self::Patterns, "Patterns", "The different ways into the group"),
         (Self::Isolate, "Isolate", "The fewest scenarios that show the defect"),
-        (Self::Repairs, "Repairs", "Checked edits that remove it"),
+        (Self::Repairs, "Repairs", "Checked changes that remove it"),
         (Self::Coverage, "Coverage", "What no run uses, and whether each requirement can fail"),
     ];
 }

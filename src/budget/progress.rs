@@ -1,6 +1,7 @@
 //! What long work has to say while it runs.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// More would only scroll out of sight.
 const MOST_FINDINGS: usize = 1_000;
@@ -9,6 +10,7 @@ const MOST_FINDINGS: usize = 1_000;
 pub(crate) struct Progress {
     activity: Mutex<String>,
     findings: Mutex<Vec<String>>,
+    so_far: Mutex<Option<Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Progress {
@@ -22,6 +24,16 @@ impl Progress {
     #[cfg(any(feature = "gui", test))]
     pub fn findings(&self) -> Vec<String> {
         locked(&self.findings).clone()
+    }
+
+    /// The answer as it stands, if the work has published one of this type.
+    #[cfg(any(feature = "gui", test))]
+    pub fn so_far<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        locked(&self.so_far).clone()?.downcast().ok()
+    }
+
+    pub fn publish(&self, so_far: impl Any + Send + Sync) {
+        *locked(&self.so_far) = Some(Arc::new(so_far));
     }
 
     pub fn announce(&self, activity: String) {

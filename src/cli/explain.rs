@@ -11,7 +11,7 @@ use super::limits::{BudgetFlags, SearchOptions};
 use super::{Input, Report, Status, Task};
 use crate::budget;
 use crate::error::Error;
-use crate::explain::{self, Allowance, Defect, Explanation, Finding, Passage, Phases, Probe, Suspect};
+use crate::explain::{self, Allowance, Breakdown, Defect, Explanation, Finding, Passage, Phases, Probe, Suspect};
 use crate::explore::Exploration;
 use crate::formats::{check_outputs, html, read_text, write_file};
 use crate::spec::styled_like;
@@ -43,6 +43,9 @@ pub(super) struct Explain {
 pub(super) struct Repair {
     #[command(flatten)]
     inquiry: Inquiry,
+    /// Stop soon after the first repair, which may not be the best
+    #[arg(long)]
+    first: bool,
 }
 
 #[derive(Args)]
@@ -61,7 +64,7 @@ impl Inquiry {
     }
 
     fn allowance(&self) -> Allowance {
-        Allowance { states: self.budget }
+        Allowance::of(self.budget)
     }
 
     /// `list` is the field that a script looks for.
@@ -106,12 +109,13 @@ fn explanation_json(exploration: &Exploration, explanation: &Explanation) -> Val
     let suspect = |it: &Suspect| {
         let signals =
             Suspect::SIGNALS.iter().zip(it.signals).map(|((name, _), signal)| (name.to_string(), json!(signal)));
-        json!({"scenario": spec.scenarios[it.scenario].name, "score": it.score(), "line": spec.source.line(it.span),
+        json!({"kind": it.subject.sort(), "name": it.subject.name(spec), "scenario": it.subject.scenario().and(it.subject.name(spec)), "score": it.score(), "line": spec.source.line(it.span),
             "signals": serde_json::Map::from_iter(signals)})
     };
     let heat = suspects.heat.iter().map(|(span, score)| json!({"line": spec.source.line(*span), "score": score}));
     json!({
-        "suspects": suspects.ranking.iter().map(suspect).collect::<Vec<_>>(),
+        "suspects": suspects.ranking.iter().filter(|it| it.subject.scenario().is_some()).map(suspect).collect::<Vec<_>>(),
+        "culprits": suspects.ranking.iter().map(suspect).collect::<Vec<_>>(),
         "groups": explanation.titles,
         "complete": explanation.is_complete(),
         "skipped": explanation.phases.skipped,
@@ -146,12 +150,14 @@ impl Task for Repair {
         let mut phases = Phases::default();
         let suspects =
             phases.run("the suspects, which guide the search", 0.4, || defect.suspects()).unwrap_or_default();
-        let (repairs, spec) = (defect.repairs(&suspects, self.inquiry.allowance()), &defect.program().spec);
+        let allowance = Allowance { stops_at_first: self.first, ..self.inquiry.allowance() };
+        let (repairs, spec) = (defect.repairs(&suspects, allowance), &defect.program().spec);
         budget::exempt(|| {
             let original = read_text(&self.inquiry.input.spec).unwrap_or_default();
             let repair = |it: &explain::Repair| {
                 json!({"description": it.labelled(), "spec": styled_like(&original, &it.text), "diff": it.diff(spec),
-                    "weakens_requirement": it.weakens, "behaviour_kept": it.behaviour_kept, "other_defects": it.other_defects})
+                    "weakens_requirement": it.weakens(), "debug": it.debug,
+                    "kind": it.kind.name(), "uncovered": it.uncovered, "behaviour_kept": it.behaviour_kept, "other_defects": it.other_defects})
             };
             let to_json = || {
                 json!({"repairs": repairs.found.iter().map(repair).collect::<Vec<_>>(), "groups": defect.titles(),
@@ -225,12 +231,17 @@ fn passages_json(exploration: &Exploration, passages: &[Passage]) -> Vec<Value> 
         let states = passage.states(&exploration.graph);
         let finding = |it: &Finding| {
             json!({"text": it.text, "depth": it.depth, "step": it.step, "state": it.step.and_then(|step| states.get(step)),
-                "line": it.span.map(|span| program.line(span))})
+                "line": it.span.map(|span| program.line(span)),
+                "condition": it.breakdown.as_deref().map(breakdown_json)})
         };
         json!({"title": passage.title, "run": passage.run.as_ref().map(|run| program.event_names(&run.events)),
             "findings": passage.findings.iter().map(finding).collect::<Vec<_>>()})
     };
     passages.iter().map(passage).collect()
+}
+
+fn breakdown_json(it: &Breakdown) -> Value {
+    json!({"text": it.text, "value": it.value, "decisive": it.is_decisive, "parts": it.parts.iter().map(breakdown_json).collect::<Vec<_>>()})
 }
 
 fn passages_text(exploration: &Exploration, passages: &[Passage]) -> Vec<String> {

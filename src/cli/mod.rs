@@ -75,7 +75,7 @@ enum Command {
     Repair(explain::Repair),
     /// Show what no run uses, and whether each requirement can fail at all
     Coverage(explain::Coverage),
-    /// Put slips into sound specs, and report how often explain and repair find them
+    /// Put faults into sound specs, and report how often explain and repair find them
     Inject(inject::Inject),
 }
 

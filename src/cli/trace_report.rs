@@ -1,11 +1,13 @@
 //! What `playout traces` prints.
 
+use crate::explain::scenario_for;
+use crate::spec::ScenarioKind;
 use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
 use crate::budget::Checked;
 use crate::text::{counted, grouped};
-use crate::traces::{Bar, Class, CycleFacts, Measure, Trace, TraceSet};
+use crate::traces::{Bar, Class, CycleFacts, Measure, Properties, Property, Trace, TraceSet};
 
 pub(super) struct Findings {
     pub set: TraceSet,
@@ -14,6 +16,7 @@ pub(super) struct Findings {
     pub bars: Vec<(Bar, Option<BigUint>)>,
     pub classes: Option<(Vec<Class>, usize)>,
     pub cycles: Vec<CycleFacts>,
+    pub properties: Option<Properties>,
     pub listed: Vec<Trace>,
     pub aligned: Vec<[Option<String>; 2]>,
 }
@@ -60,6 +63,17 @@ impl Findings {
             };
             answer["cycles"] = self.cycles.iter().map(facts).collect();
         }
+        if let Some(properties) = &self.properties {
+            let property = |it: &Property| {
+                let program = alphabet.program().ok();
+                let monitor = program.and_then(|program| {
+                    Some(scenario_for(program, it)?.text(&program.spec, ScenarioKind::Monitor, ""))
+                });
+                json!({"text": it.describe(), "broken": it.is_broken, "telling": it.is_telling(), "monitor": monitor})
+            };
+            answer["properties"] = properties.list.iter().map(property).collect();
+            answer["properties_cut"] = properties.is_cut.into();
+        }
         if !self.aligned.is_empty() {
             answer["aligned"] = json!(self.aligned);
         }
@@ -86,6 +100,14 @@ impl Findings {
         for (facts, program) in self.cycles.iter().zip(set.alphabet.program().into_iter().cycle()) {
             let parts = facts.sections(program).into_iter().filter(|(_, items)| !items.is_empty());
             section(facts.title(), parts.map(|(title, items)| format!("{title}: {}", items.join("; "))).collect());
+        }
+        if let Some(Properties { list, is_cut }) = &self.properties {
+            let line =
+                |it: &Property| [it.describe()].into_iter().chain(it.describe_contrast()).collect::<Vec<_>>().join(" ");
+            section(
+                "What holds in every trace".to_owned(),
+                list.iter().map(line).chain(is_cut.then(|| "There may be more.".to_owned())).collect(),
+            );
         }
         section("In every trace".to_owned(), self.common.clone());
         let width = self.bars.iter().map(|(bar, _)| grouped(&bar.occurrences).len()).max().unwrap_or(0);

@@ -105,6 +105,9 @@ pub(super) struct Traces {
     /// Align the traces with these two numbers
     #[arg(long, value_name = "N", num_args = 2, action = ArgAction::Set)]
     align: Vec<BigUint>,
+    /// List simple properties that hold in every trace, those that tell failing from passing runs first
+    #[arg(long)]
+    properties: bool,
     /// Print a shortest trace
     #[arg(long)]
     shortest: bool,
@@ -216,6 +219,7 @@ impl Task for Traces {
             common: common?.iter().map(|common| set.alphabet.event_name(common.event)).collect(),
             bars: bars.into_iter().zip(traces.into_iter().map(Some).chain(std::iter::repeat(None))).collect(),
             listed: self.listed(&set)?,
+            properties: self.properties.then(|| service::properties(&set)).transpose()?,
             classes,
             cycles,
             measure,

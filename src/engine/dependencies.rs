@@ -34,6 +34,20 @@ impl Program {
         self.read_during(|reads| _ = self.advance(instance, Some(event), before, &mut after, reads))
     }
 
+    /// The state as a condition saw it that failed in an instance's move.
+    pub fn state_at_fault(&self, before: &[u64], instance: InstanceId, event: EventId) -> State {
+        let mut after = State::from_slice(before);
+        let _ = self.run_effect(event, &mut after, None);
+        let _ = self.advance(instance, Some(event), before, &mut after, None);
+        after
+    }
+
+    pub fn would_change(&self, before: &[u64], event: EventId, attribute: Attribute) -> bool {
+        let mut after = State::from_slice(before);
+        let _ = self.run_effect(event, &mut after, None);
+        self.attribute_value(&after, attribute) != self.attribute_value(before, attribute)
+    }
+
     pub fn read_by_effect(&self, before: &[u64], event: EventId) -> Vec<Attribute> {
         self.read_during(|reads| _ = self.run_effect(event, &mut State::from_slice(before), reads))
     }

@@ -25,7 +25,7 @@ pub(crate) struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn new(program: &'a Program, state: &'a [u64]) -> Self {
+    pub fn new(program: &'a Program, state: &'a [u64]) -> Self {
         Self { program, attributes: state, variables: (&[], state), locals: SmallVec::new(), reads: None }
     }
 
@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a> {
         self
     }
 
-    pub(super) fn with_locals(mut self, locals: &[Value]) -> Self {
+    pub fn with_locals(mut self, locals: &[Value]) -> Self {
         self.locals.extend_from_slice(locals);
         self
     }
@@ -101,7 +101,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The values that a parameter, role or quantifier runs over.
-    pub(super) fn interval(&mut self, domain: &Domain) -> Result<Interval, Fault> {
+    pub fn interval(&mut self, domain: &Domain) -> Result<Interval, Fault> {
         Ok(match domain {
             Domain::Bool | Domain::Broken => Interval { low: 0, high: 1 },
             Domain::Range(bounds) => Interval { low: self.value(&bounds[0])?, high: self.value(&bounds[1])? },
@@ -122,7 +122,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The evaluator for a definition's body.
-    pub(super) fn inside(&mut self, formula: &Formula, arguments: &[Expr]) -> Result<Self, Fault> {
+    pub fn inside(&mut self, formula: &Formula, arguments: &[Expr]) -> Result<Self, Fault> {
         let mut locals = SmallVec::new();
         for (argument, parameter) in arguments.iter().zip(&formula.parameters) {
             let (value, range) = (self.value(argument)?, self.interval(&parameter.domain)?);
@@ -183,7 +183,7 @@ impl Program {
         Evaluator::new(self, state).value(expr)
     }
 
-    pub(super) fn admit<T>(&self, query: Query<T>) -> Result<T, Diagnostics> {
+    pub fn admit<T>(&self, query: Query<T>) -> Result<T, Diagnostics> {
         self.check_quantifiers(&query.quantifier_nests)
             .map_err(|problem| Diagnostics::new(query.source, vec![problem]))?;
         Ok(query.checked)

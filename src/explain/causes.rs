@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+
 use super::defect::Defect;
 use super::finding::{Finding, Passage};
 use super::replay::{Replay, Replayer};
@@ -10,7 +12,7 @@ use super::slice::{Cause, Role, Slice};
 use crate::engine::{Kind, Program, Standing};
 use crate::explore::GroupKey;
 use crate::spec::{Side, Span};
-use crate::text::{counted, listed, percent};
+use crate::text::{counted, grouped, listed, percent};
 use crate::traces::Trace;
 
 impl Slice {
@@ -18,7 +20,7 @@ impl Slice {
     pub fn account(program: &Arc<Program>, run: &Trace, keys: &[GroupKey]) -> (Self, Vec<Passage>) {
         let replay = Replayer::new(program).replay(run);
         let slice = Slice::of(&replay, keys);
-        let violated = slice.causes.iter().filter(|cause| cause.role == Role::Violated).map(finding);
+        let violated = slice.causes.iter().filter(|cause| cause.role == Role::Violated).map(Cause::finding);
         let endless = (replay.cycle > 0).then(|| {
             let first = replay.events.len() - replay.cycle;
             let is_alone = replay.events[first..].iter().all(|&event| program.side(event) == Side::System);
@@ -46,20 +48,35 @@ impl Slice {
         let (mut findings, mut open) = (Vec::new(), below(None, 0).collect::<Vec<_>>());
         let mut said = BTreeSet::new();
         while let Some((id, depth)) = open.pop() {
-            findings.extend(said.insert(&self.causes[id].text).then(|| Finding { depth, ..finding(&self.causes[id]) }));
+            findings.extend(said.insert(&self.causes[id].text).then(|| Finding { depth, ..self.causes[id].finding() }));
             open.extend(below(Some(id), depth + 1));
         }
         findings
     }
 
+    /// Steps that take the same event for the same reasons are told once.
     fn history(&self, replay: &Replay) -> Vec<Finding> {
-        let mut findings: Vec<Finding> = Vec::new();
-        for &step in &self.steps {
-            findings.push(Finding::new(replay.name_of_step(step)).at_step(step));
-            let is_here = |it: &&Cause| it.step == Some(step) && !it.role.is_omission() && it.role != Role::Violated;
-            let mut here: Vec<&Cause> = self.causes.iter().filter(is_here).collect();
+        let mut of_step: BTreeMap<usize, Vec<&Cause>> = self.steps.iter().map(|&step| (step, Vec::new())).collect();
+        for cause in self.causes.iter().filter(|it| !it.role.is_omission() && it.role != Role::Violated) {
+            cause.step.and_then(|step| of_step.get_mut(&step)).into_iter().for_each(|here| here.push(cause));
+        }
+        let mut alike: IndexMap<_, (Vec<usize>, Vec<&Cause>)> = IndexMap::new();
+        for (step, mut here) in of_step {
+            let requesters: Vec<_> = here.iter().filter(|it| it.role == Role::Requested).map(|it| it.span).collect();
+            // That a request moves its own scenario on goes without saying.
+            here.retain(|it| it.role != Role::Moved || !requesters.contains(&it.span));
             here.sort_by_key(|cause| cause.role != Role::Requested);
-            findings.extend(here.into_iter().map(|cause| Finding { depth: 1, step: None, ..finding(cause) }));
+            let reasons: BTreeSet<&str> = here.iter().map(|it| it.text.as_str()).collect();
+            alike.entry((replay.events[step - 1], reasons)).or_insert((Vec::new(), here)).0.push(step);
+        }
+        let mut findings: Vec<Finding> = Vec::new();
+        for (steps, here) in alike.into_values() {
+            let again = match steps[..] {
+                [_, .., last] => format!(", {} times up to step {last}", grouped(steps.len())),
+                _ => String::new(),
+            };
+            findings.push(Finding::new(format!("{}{again}", replay.name_of_step(steps[0]))).at_step(steps[0]));
+            findings.extend(here.into_iter().map(|cause| Finding { depth: 1, step: None, ..cause.finding() }));
         }
         findings.dedup();
         if self.is_cut {
@@ -67,11 +84,6 @@ impl Slice {
         }
         findings
     }
-}
-
-fn finding(cause: &Cause) -> Finding {
-    let is_key = cause.role == Role::FalseCondition;
-    Finding { text: cause.text.clone(), step: cause.step, span: Some(cause.span), depth: 0, is_key }
 }
 
 /// How long each starved `must` has waited, and the last events that the objects concerned received.

@@ -51,7 +51,15 @@ impl Defect {
     /// Nothing, if the selectors pick no group. With none, they pick every defect.
     pub fn of(exploration: &Arc<Exploration>, selectors: &[Selector]) -> Option<Self> {
         budget::announce("Collecting failing and passing runs");
-        let groups = picked(exploration, selectors);
+        let mut defect = Self::of_groups(exploration, picked(exploration, selectors))?;
+        let drawn = budget::with_share_of_time(0.25, || Sample::draw(&defect, &or_every_defect(selectors)));
+        defect.sample = drawn.unwrap_or_else(|_| Sample::least(&defect));
+        Some(defect)
+    }
+
+    /// With no sample of runs.
+    pub(super) fn of_groups(exploration: &Arc<Exploration>, mut groups: Vec<&Group>) -> Option<Self> {
+        groups.sort_by_key(|group| group.example.len());
         groups.first()?;
         let (graph, predecessors) = (&exploration.graph, exploration.predecessors());
         let keys: Vec<GroupKey> = groups.iter().map(|group| group.key).collect();
@@ -67,7 +75,7 @@ impl Defect {
             let unexplored = edges.filter(|it| it.target == Target::Unexplored).map(|it| (it.source, Some(it.event)));
             defects(graph).chain(states).chain(unexplored)
         };
-        let mut defect = Self {
+        Some(Self {
             exploration: exploration.clone(),
             examples: groups.iter().map(|group| Trace::example_of(group)).collect(),
             to_exit: predecessors.distances(graph, Resistance::None, exits.keys().map(|&state| (state, None))),
@@ -77,10 +85,12 @@ impl Defect {
             key_set,
             exits,
             sample: Sample::default(),
-        };
-        let drawn = budget::with_share_of_time(0.25, || Sample::draw(&defect, &or_every_defect(selectors)));
-        defect.sample = drawn.unwrap_or_else(|_| Sample::least(&defect));
-        Some(defect)
+        })
+    }
+
+    /// Whether no group of defects is left out.
+    pub(super) fn is_every_defect(&self) -> bool {
+        self.exploration.groups.iter().all(|group| !group.key.kind.is_defect() || self.has(&group.key))
     }
 
     /// Whether a group is among those being explained.
@@ -111,6 +121,11 @@ impl Defect {
     pub(super) fn cost_of_replaying(&self, run: &Trace) -> usize {
         let enabled = self.graph().transition_count() / self.graph().state_count().max(1);
         (run.events.len() + 1) * (self.program().instances.len() + enabled + 10)
+    }
+
+    /// Some that end normally or, where none does, that could still pass.
+    pub fn passing_runs(&self) -> &[Trace] {
+        &self.sample.passing
     }
 
     pub fn program(&self) -> &Arc<Program> {

@@ -1,5 +1,6 @@
 //! All the analyses of one defect, as one text.
 
+use crate::budget;
 use std::sync::Arc;
 
 use super::defect::{Defect, Fate, picked};
@@ -72,7 +73,7 @@ impl Explanation {
 
         let suspect = |it: &Suspect| {
             let parts = Suspect::SIGNALS.iter().zip(it.parts()).map(|((name, _), part)| format!("{name} {part:.2}"));
-            let name = &program.spec.scenarios[it.scenario].name;
+            let name = it.subject.title(&program.spec);
             Finding::new(format!("{:.2}  {name}: {}", it.score(), listed(parts, "and"))).at(it.span)
         };
         let ranking = self.suspects.ranking.iter().map(suspect).chain([Finding::new(defect.basis())]);
@@ -81,6 +82,8 @@ impl Explanation {
         self.passages
             .splice(..0, [Passage::new("Suspects", None, ranking), Passage::new("The best repairs", None, best)]);
         self.passages.extend(details);
+        let summary = budget::exempt(|| defect.summary(run, &self.suspects, Some(&self.repairs)));
+        self.passages.insert(0, summary);
     }
 }
 

@@ -1,5 +1,8 @@
 //! What an analysis has to say, in a form that the window, the command line and the report all show.
 
+use std::sync::Arc;
+
+use super::breakdown::Breakdown;
 use crate::engine::Program;
 use crate::explore::{Graph, StateId};
 use crate::spec::Span;
@@ -23,6 +26,8 @@ pub(crate) struct Finding {
     pub depth: usize,
     /// The likeliest places of the fault stand out.
     pub is_key: bool,
+    /// The condition that it is about, for opening into its parts.
+    pub breakdown: Option<Arc<Breakdown>>,
 }
 
 impl Passage {

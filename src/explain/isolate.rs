@@ -88,7 +88,7 @@ impl Defect {
                 continue;
             };
             isolation.is_complete &= explored.graph.cut.is_none();
-            let Some(verdict) = baseline.judge(&explored, &[]).filter(|verdict| verdict.remaining == 0) else {
+            let Some(verdict) = baseline.judge(&explored).filter(|verdict| verdict.remaining == 0) else {
                 continue;
             };
             let is_judge = self.keys.iter().any(|key| key.scenario == Some(scenario));

@@ -53,7 +53,7 @@ impl Defect {
                     .filter(|_| !cause.role.is_omission())
                     .map(|it| format!(" at {}", replay.name_of_step(it)));
                 let text = format!("New{}: {}", occasion.unwrap_or_default(), cause.text);
-                Finding { text, step: cause.step, span: Some(cause.span), depth: 1, is_key: false }
+                Finding { text, depth: 1, is_key: false, ..cause.finding() }
             });
             let title = format!("Pattern {}, in {}", patterns.len() + 1, counted(run.events.len(), "event"));
             let pattern = Passage::new(title, Some(&run), [events].into_iter().chain(told));

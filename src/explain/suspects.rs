@@ -1,35 +1,39 @@
-//! Which scenario is at fault: four signals, and one ranking.
+//! What is at fault: four signals, and one ranking.
 
+use super::blame::Blame;
+use super::subject::Subject;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::defect::Defect;
 use super::diagnosis::{LARGEST, Scenarios, diagnoses};
 use super::finding::{Finding, Passage};
-use super::repair::{Repair, Repairs};
+use super::repair::Repairs;
 use super::replay::Replayer;
 use super::slice::{Role, Slice};
 use super::trial::Baseline;
 use crate::engine::Program;
-use crate::spec::{ScenarioKind, Span, StatementId};
+use crate::spec::{ScenarioKind, Span, Spec, StatementId};
 use crate::text::listed;
 use crate::traces::Trace;
 
 /// Each step away from the violation weakens a cause by this factor.
 const FADING: f64 = 0.92;
-const EASE_OF_WEAKENING: f64 = 0.25;
+/// How quickly a repair ceases to count as its merit falls behind the best.
+const SHARPNESS: f64 = 5.0;
 
 #[derive(Clone, Default)]
 pub(crate) struct Suspects {
-    /// Most suspicious first. Scenarios that no signal points at are left out.
+    /// Most suspicious first. What no signal points at is left out.
     pub ranking: Vec<Suspect>,
     /// The Ochiai score of each statement that a failing run begins.
     pub heat: Vec<(Span, f64)>,
     pub diagnoses: Vec<Vec<usize>>,
+    pub blame: Blame,
 }
 
 #[derive(Clone)]
 pub(crate) struct Suspect {
-    pub scenario: usize,
+    pub subject: Subject,
     /// From 0 to 1, in the order of [`Suspect::SIGNALS`].
     pub signals: [f64; 4],
     /// Its most suspicious place.
@@ -57,23 +61,26 @@ impl Defect {
     /// By every signal but the edits, whose search in turn starts from this ranking.
     pub fn suspects(&self) -> Suspects {
         let (scenarios, slices) = (&self.program().spec.scenarios, self.slices());
-        let mut ranking: Vec<Suspect> = (0..scenarios.len())
-            .map(|scenario| Suspect { scenario, signals: [0.0; 4], span: scenarios[scenario].span })
-            .collect();
-        let mut strongest = vec![0.0; scenarios.len()];
+        let (spec, mut ranking) = (&self.program().spec, Ranking::default());
+        let mut strongest = BTreeMap::new();
         for slice in &slices {
-            let mut weights = vec![0.0_f64; scenarios.len()];
-            for (cause, scenario) in slice.causes.iter().filter_map(|cause| Some((cause, cause.scenario?))) {
+            let mut weights = BTreeMap::<Subject, f64>::new();
+            for cause in &slice.causes {
                 let weight = weight(cause.role) * FADING.powi(cause.distance as i32);
-                weights[scenario] = weights[scenario].max(weight);
-                if weight > strongest[scenario] {
-                    (strongest[scenario], ranking[scenario].span) = (weight, cause.span);
+                for (subject, span) in cause.subjects(spec) {
+                    weights.entry(subject).and_modify(|it| *it = it.max(weight)).or_insert(weight);
+                    if strongest.get(&subject).is_none_or(|&it| weight > it) {
+                        strongest.insert(subject, weight);
+                        ranking.of(subject, span).span = span;
+                    }
                 }
             }
-            ranking.iter_mut().zip(weights).for_each(|(it, weight)| it.signals[1] += weight / slices.len() as f64);
+            for (subject, weight) in weights {
+                ranking.0.entry(subject).and_modify(|it| it.signals[1] += weight / slices.len() as f64);
+            }
         }
         for scenario in self.cures_by_switching_on() {
-            ranking[scenario].signals[..2].fill(1.0);
+            ranking.of_scenario(spec, scenario).signals[..2].fill(1.0);
         }
         let conflict = |slice: &Slice| -> Scenarios {
             let can_differ = |&it: &usize| matches!(scenarios[it].kind, ScenarioKind::Rule | ScenarioKind::Assumption);
@@ -82,14 +89,27 @@ impl Defect {
         let diagnoses: Vec<Vec<usize>> =
             diagnoses(&slices.iter().map(conflict).collect()).into_iter().map(Vec::from_iter).collect();
         for diagnosis in diagnoses.iter().rev() {
-            diagnosis.iter().for_each(|&scenario| ranking[scenario].signals[2] = 1.0 / diagnosis.len() as f64);
+            diagnosis
+                .iter()
+                .for_each(|&scenario| ranking.of_scenario(spec, scenario).signals[2] = 1.0 / diagnosis.len() as f64);
         }
         let mut heat = Vec::new();
         for ((scenario, statement), score) in self.spectrum() {
-            ranking[scenario].signals[3] = ranking[scenario].signals[3].max(score);
+            let signal = &mut ranking.of_scenario(spec, scenario).signals[3];
+            *signal = signal.max(score);
             heat.push((scenarios[scenario].statements[statement].span, score));
         }
-        Suspects { ranking, heat, diagnoses }.sorted()
+        // A monitor only watches, so it can be at fault only for its own violation.
+        let violated: BTreeSet<usize> = self.keys.iter().filter_map(|key| key.scenario).collect();
+        let is_bystander = |id: usize| scenarios[id].kind == ScenarioKind::Monitor && !violated.contains(&id);
+        let blame = self.blame();
+        if let Some((side, span)) = blame.side().zip(slices.first().and_then(|it| Some(it.causes.first()?.span))) {
+            ranking.of(Subject::Missing(side), span).signals[1..3].fill(1.0);
+        }
+        let is_cleared =
+            |id: usize| is_bystander(id) || blame == Blame::World && scenarios[id].kind == ScenarioKind::Rule;
+        let ranking = ranking.0.into_values().filter(|it| !it.subject.scenario().is_some_and(is_cleared)).collect();
+        Suspects { ranking, heat, diagnoses, blame }.sorted()
     }
 
     /// A scenario that is off is in no run, so only trying it can show that it is missed.
@@ -97,7 +117,7 @@ impl Defect {
         let (program, baseline) = (self.program(), std::cell::LazyCell::new(|| Baseline::new(self)));
         let cures = |&scenario: &usize| {
             let changed = Program::compile(program.spec.clone(), &program.config.switched(program, scenario, true));
-            let verdict = changed.ok().and_then(|it| baseline.judge(&baseline.explore(it), &[]));
+            let verdict = changed.ok().and_then(|it| baseline.judge(&baseline.explore(it)));
             verdict.is_some_and(|it| it.remaining == 0 && it.loss.is_none())
         };
         let is_off = |&it: &usize| !program.is_on(it) && program.spec.scenarios[it].kind != ScenarioKind::Test;
@@ -124,6 +144,19 @@ impl Defect {
     }
 }
 
+#[derive(Default)]
+struct Ranking(BTreeMap<Subject, Suspect>);
+
+impl Ranking {
+    fn of(&mut self, subject: Subject, span: Span) -> &mut Suspect {
+        self.0.entry(subject).or_insert(Suspect { subject, signals: [0.0; 4], span })
+    }
+
+    fn of_scenario(&mut self, spec: &Spec, scenario: usize) -> &mut Suspect {
+        self.of(Subject::Scenario(scenario), spec.scenarios[scenario].span)
+    }
+}
+
 fn weight(role: Role) -> f64 {
     match role {
         Role::FalseCondition => 1.0,
@@ -136,28 +169,35 @@ fn weight(role: Role) -> f64 {
 
 impl Suspects {
     pub fn with_repairs(&self, defect: &Defect, repairs: &Repairs) -> Self {
-        let mut suspects = self.clone();
-        // Whatever the fault, the violated scenario can be edited so as not to mind it.
-        let merit = |repair: &Repair| repair.merit - if repair.weakens { EASE_OF_WEAKENING } else { 0.0 };
-        let best = repairs.found.iter().map(merit).fold(f64::MIN, f64::max);
-        for (repair, (scenario, span)) in repairs.found.iter().flat_map(|it| std::iter::repeat(it).zip(&it.places)) {
-            let at = suspects.ranking.iter().position(|it| it.scenario == *scenario).unwrap_or_else(|| {
-                let span = defect.program().spec.scenarios[*scenario].span;
-                suspects.ranking.push(Suspect { scenario: *scenario, signals: [0.0; 4], span });
-                suspects.ranking.len() - 1
-            });
+        let (spec, mut ranking) =
+            (&defect.program().spec, Ranking(self.ranking.iter().map(|it| (it.subject, it.clone())).collect()));
+        let best = repairs.found.iter().map(|it| it.merit).fold(f64::MIN, f64::max);
+        // What is missing is in no run. It is missed where the runs go wrong, as surely as any cause there.
+        let nearest = self
+            .ranking
+            .iter()
+            .map(|it| it.signals)
+            .fold([0.0_f64; 4], |all, it| std::array::from_fn(|at| all[at].max(it[at])));
+        for repair in &repairs.found {
             // Any repair counts for something, and one as good as the best counts in full.
-            let signal = 0.2 + 0.8 * (5.0 * (merit(repair) - best)).exp();
-            if signal > suspects.ranking[at].signals[0] {
-                (suspects.ranking[at].signals[0], suspects.ranking[at].span) = (signal, *span);
+            let signal = 0.2 + 0.8 * (SHARPNESS * (repair.merit - best)).exp();
+            for (at, &(subject, span)) in repair.places.iter().enumerate() {
+                let span = if at == 0 { span } else { subject.place(spec).unwrap_or(span) };
+                let suspect = ranking.of(subject, span);
+                if signal > suspect.signals[0] {
+                    (suspect.signals[0], suspect.span) = (signal, span);
+                }
+                if subject.scenario().is_none() {
+                    (1..4).for_each(|at| suspect.signals[at] = suspect.signals[at].max(nearest[at] * signal * signal));
+                }
             }
         }
-        suspects.sorted()
+        Self { ranking: ranking.0.into_values().collect(), ..self.clone() }.sorted()
     }
 
     fn sorted(mut self) -> Self {
         self.ranking.retain(|suspect| suspect.score() > 0.0);
-        self.ranking.sort_by(|a, b| b.score().total_cmp(&a.score()).then(a.scenario.cmp(&b.scenario)));
+        self.ranking.sort_by(|a, b| b.score().total_cmp(&a.score()).then(a.subject.cmp(&b.subject)));
         self
     }
 
@@ -172,14 +212,11 @@ impl Suspects {
         Passage::new(title, None, self.diagnoses.iter().filter_map(finding))
     }
 
-    /// For each scenario.
-    pub fn scores(&self, scenarios: usize) -> Vec<f64> {
-        let mut scores = vec![0.0; scenarios];
-        self.ranking.iter().for_each(|it| scores[it.scenario] = it.score());
-        scores
+    pub fn scores(&self) -> BTreeMap<Subject, f64> {
+        self.ranking.iter().map(|it| (it.subject, it.score())).collect()
     }
 
-    pub fn score_of(&self, scenario: usize) -> f64 {
-        self.ranking.iter().find(|it| it.scenario == scenario).map_or(0.0, Suspect::score)
+    pub fn score_of(&self, subject: Subject) -> f64 {
+        self.ranking.iter().find(|it| it.subject == subject).map_or(0.0, Suspect::score)
     }
 }

@@ -1,6 +1,6 @@
-//! Judges a changed spec against the one that has the defect. Both have the same events and scenarios, so their
-//! numbers agree.
+//! Judges a changed spec against the one that has the defect. Both have the same events, so their numbers agree.
 
+use crate::spec::Timing;
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -16,6 +16,10 @@ use crate::explore::{Edge, Exploration, Graph, GroupKey, Limits, Resistance, Sta
 const ROOM: usize = 30_000;
 /// The pairs of states in which two versions of a requirement are compared.
 const MOST_COMPARED: usize = 400;
+/// For each state of the larger of two graphs that are compared.
+const MOST_PAIRS: usize = 8;
+/// For a requirement that neither blocks nor owes, but only asserts.
+const UNMEASURED_STRENGTH: f64 = 0.25;
 /// How much a transition counts as behaviour to keep, if no run through it passes.
 const WORTH_OF_HOPELESS: f64 = 0.15;
 
@@ -34,6 +38,22 @@ pub(super) struct Verdict {
     pub added: BTreeSet<GroupKey>,
     /// What no longer happens, if the change does harm in that way.
     pub loss: Option<String>,
+}
+
+/// How a changed spec differs from the original after the same events.
+pub(super) struct Comparison {
+    /// The share of the original's transitions that it takes. New choices where runs could pass before count against it.
+    pub kept: f64,
+    /// The same, among the transitions of the states that it still comes to.
+    pub choices_kept: f64,
+    /// Among the events that could occur before.
+    pub has_new_environment_moves: bool,
+    /// Whether it takes events of a signature that never occurred.
+    pub revives: bool,
+    /// Whether it takes some steps away from the environment, and each was a violation.
+    pub only_forbids_violations: bool,
+    /// Whether it takes any violation away from the environment.
+    pub forbids_a_violation: bool,
 }
 
 /// What shows that a spec still does something.
@@ -89,22 +109,32 @@ impl<'a> Baseline<'a> {
         Self { defect, groups, before: Activity::of(&defect.exploration), may_stop }
     }
 
+    /// The states that a changed spec may have.
+    pub fn room(&self) -> usize {
+        ROOM.max(4 * self.defect.graph().state_count())
+    }
+
+    pub fn had(&self, key: &GroupKey) -> bool {
+        self.groups.contains(key)
+    }
+
     pub fn explore(&self, program: Program) -> Exploration {
-        let limits = Limits { states: ROOM.max(4 * self.defect.graph().state_count()), ..Limits::default() };
+        let limits = Limits { states: self.room(), ..Limits::default() };
         Exploration::of(Arc::new(program), &limits)
     }
 
-    /// Nothing, if the search was cut short. `replaced` are the signatures whose requests the change has rewritten.
-    pub fn judge(&self, changed: &Exploration, replaced: &[usize]) -> Option<Verdict> {
+    /// Nothing, if the search was cut short.
+    pub fn judge(&self, changed: &Exploration) -> Option<Verdict> {
         let keys = || changed.groups.iter().map(|group| group.key);
         changed.graph.cut.is_none().then(|| Verdict {
             remaining: keys().filter(|key| self.defect.has(key)).count(),
             added: keys().filter(|key| !self.groups.contains(key)).collect(),
-            loss: self.loss(changed, replaced),
+            loss: self.loss(changed, &[]),
         })
     }
 
-    fn loss(&self, changed: &Exploration, replaced: &[usize]) -> Option<String> {
+    /// What no longer happens. `replaced` are the signatures whose requests the change has rewritten.
+    pub fn loss(&self, changed: &Exploration, replaced: &[usize]) -> Option<String> {
         let (program, before, now) = (self.defect.program(), &self.before, Activity::of(changed));
         // A request for the wrong event is put right by one for another, as long as as many events still occur.
         let is_replaced =
@@ -137,28 +167,50 @@ impl<'a> Baseline<'a> {
         !has_siblings || hopeless.has(0) || edges.any(|edge| edge.target.state().is_some_and(|it| !hopeless.has(it)))
     }
 
-    /// The share of the original's transitions that the changed spec takes after the same events. New choices where
-    /// runs could pass before count against it.
-    pub fn behaviour_kept(&self, changed: &Graph) -> f64 {
-        let (old, hopeless) = (self.defect.graph(), &self.defect.hopeless);
+    pub fn compare(&self, changed: &Graph) -> Comparison {
+        let (old, hopeless, program) = (self.defect.graph(), &self.defect.hopeless, self.defect.program());
+        let live: FxHashSet<usize> = old.coverage.occurred.iter().map(|&it| program.signature_of(it)).collect();
+        let is_live = |event: EventId| live.contains(&program.signature_of(event));
         let mut matched = FixedBitSet::with_capacity(old.transition_count());
-        let mut added = FxHashSet::default();
-        for (mine, theirs) in in_step(old, changed) {
-            let mut others = changed.edges(theirs).peekable();
+        let mut reached = FixedBitSet::with_capacity(old.state_count());
+        let (mut added, mut has_new_environment_moves, mut forbidden) = (FxHashSet::default(), false, [false; 2]);
+        for (mine, theirs) in in_step(old, changed).take(MOST_PAIRS * changed.state_count().max(old.state_count())) {
+            reached.insert(mine as usize);
+            let is_environments_turn = changed.edges(theirs).all(|edge| !changed.is_by_system(edge))
+                || program.spec.timing == Timing::Interleaved;
             for edge in old.edges(mine) {
-                while others.next_if(|other| other.event < edge.event).is_some() {}
-                matched.extend(others.peek().filter(|other| other.event == edge.event).map(|_| edge.number as usize));
+                if edge_by(changed, theirs, edge.event).is_some() {
+                    matched.insert(edge.number as usize);
+                } else if is_environments_turn && !old.is_by_system(edge) {
+                    forbidden[usize::from(edge.target.state().is_some())] = true;
+                }
             }
-            let is_new = |event: &EventId| !hopeless.has(mine) && edge_by(old, mine, *event).is_none();
-            added.extend(changed.edges(theirs).map(|edge| edge.event).filter(is_new).map(|event| (mine, event)));
+            let was_environments_turn =
+                old.edges(mine).all(|edge| !old.is_by_system(edge)) || program.spec.timing == Timing::Interleaved;
+            for edge in changed.edges(theirs).filter(|it| is_live(it.event) && edge_by(old, mine, it.event).is_none()) {
+                has_new_environment_moves |= was_environments_turn && !changed.is_by_system(edge);
+                // To hand over in place of a step that is now blocked is no new choice.
+                added.extend(
+                    (!hopeless.has(mine) && (was_environments_turn || changed.is_by_system(edge)))
+                        .then_some((mine, edge.event)),
+                );
+            }
         }
-        let (mut kept, mut total) = (0.0, added.len() as f64);
+        let (mut kept, mut total, mut offered) = (0.0, added.len() as f64, added.len() as f64);
         for edge in old.state_ids().flat_map(|state| old.edges(state)) {
             let worth = edge.target.state().map_or(0.0, |it| if hopeless.has(it) { WORTH_OF_HOPELESS } else { 1.0 });
             total += worth;
+            offered += if reached.contains(edge.source as usize) { worth } else { 0.0 };
             kept += if matched.contains(edge.number as usize) { worth } else { 0.0 };
         }
-        if total > 0.0 { kept / total } else { 1.0 }
+        Comparison {
+            kept: if total > 0.0 { kept / total } else { 1.0 },
+            choices_kept: if offered > 0.0 { kept / offered } else { 1.0 },
+            has_new_environment_moves,
+            revives: changed.coverage.occurred.iter().any(|&it| !is_live(it)),
+            only_forbids_violations: forbidden == [true, false],
+            forbids_a_violation: forbidden[0],
+        }
     }
 
     /// The share of what a requirement or monitor blocked and owed that its changed version still does.
@@ -179,12 +231,12 @@ impl<'a> Baseline<'a> {
             shared += before.intersection(&now).count();
             total += before.union(&now).count();
         }
-        if total > 0 { shared as f64 / total as f64 } else { 1.0 }
+        if total > 0 { shared as f64 / total as f64 } else { UNMEASURED_STRENGTH }
     }
 }
 
 /// A state's edges are in the order of their events.
-fn edge_by(graph: &Graph, state: StateId, event: EventId) -> Option<Edge> {
+pub(super) fn edge_by(graph: &Graph, state: StateId, event: EventId) -> Option<Edge> {
     let mut numbers = graph.edge_numbers(state);
     while !numbers.is_empty() {
         let edge = graph.edge(state, numbers.start.midpoint(numbers.end));
@@ -197,7 +249,8 @@ fn edge_by(graph: &Graph, state: StateId, event: EventId) -> Option<Edge> {
     None
 }
 
-/// The pairs of states that the same events lead to in two graphs, breadth first.
+/// The pairs of states that the same events lead to in two graphs, breadth first. Where the system does something in
+/// the second alone, the first waits for it.
 pub(super) fn in_step<'a>(first: &'a Graph, second: &'a Graph) -> impl Iterator<Item = (StateId, StateId)> + 'a {
     let mut open = VecDeque::from_iter((first.state_count() > 0 && second.state_count() > 0).then_some((0, 0)));
     let mut seen = FxHashSet::from_iter([(0, 0)]);
@@ -207,6 +260,9 @@ pub(super) fn in_step<'a>(first: &'a Graph, second: &'a Graph) -> impl Iterator<
             .edges(mine)
             .filter_map(|edge| Some((edge.target.state()?, edge_by(second, theirs, edge.event)?.target.state()?)));
         open.extend(both.filter(|&pair| seen.insert(pair)));
+        if second.edges(theirs).all(|edge| second.is_by_system(edge) && edge_by(first, mine, edge.event).is_none()) {
+            open.extend(second.successors(theirs).map(|next| (mine, next)).filter(|&pair| seen.insert(pair)));
+        }
         Some((mine, theirs))
     })
 }

@@ -124,6 +124,10 @@ fn dead_pattern(program: &Program, coverage: &Coverage, scenario: usize, usage: 
     };
     match purpose {
         _ if !is_read => None,
+        // "This never happens when that holds" is also met if that never holds.
+        Purpose::Block if pattern.guard.is_some() && program.spec.scenarios[scenario].kind == ScenarioKind::Monitor => {
+            None
+        }
         Purpose::Block if !is_offered => Some("this block never blocks anything"),
         _ if !is_offered => Some("this pattern never matches an event"),
         Purpose::Request if !is_granted() => Some("this request is never granted"),

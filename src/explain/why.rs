@@ -1,16 +1,20 @@
 //! Everything that bears on one event in one state.
 
+use std::sync::Arc;
+
+use super::breakdown::Breakdown;
 use crate::engine::{
     Attribute, Evaluator, EventId, InstanceId, Offer, Program, Reading, Situation, Standing, State, Status,
 };
-use crate::spec::{Expr, ExprKind, Pattern, Span, StatementKind};
+use crate::spec::{Expr, ExprKind, Pattern, Purpose, Span, StatementKind, Usage};
 
 /// How far back to look for a trigger that just failed to fire.
 const LOOK_BACK: usize = 2_000;
 
 pub(crate) struct Why {
     pub standing: Standing,
-    pub offers: Vec<(InstanceId, Offer)>,
+    /// Each with its guard, if it has one.
+    pub offers: Vec<(InstanceId, Offer, Option<Arc<Breakdown>>)>,
     /// The present requests, waits and triggers that would match but for their guard.
     pub false_guards: Vec<FalseGuard>,
     /// The instances that do not request it now, but have a statement that could.
@@ -26,6 +30,7 @@ pub(crate) struct FalseGuard {
     /// What the guard reads, each with its value.
     pub values: Vec<(String, String)>,
     pub reads: Vec<Attribute>,
+    pub breakdown: Arc<Breakdown>,
 }
 
 pub(crate) struct Sender {
@@ -42,7 +47,17 @@ impl Why {
     /// `past` is the run so far, as its events and the state before each.
     pub fn of(program: &Program, situation: &Situation, event: EventId, past: (&[EventId], &[State])) -> Self {
         let (state, instances) = (&situation.state, 0..program.instances.len());
-        let offers: Vec<_> = situation.offers_of(event).collect();
+        let with_guard = |(instance, offer): (InstanceId, Offer)| {
+            let usage = program.scenario(instance).patterns().into_iter().find(|it| it.pattern.span == offer.span);
+            let guard = usage.and_then(|Usage { pattern, purpose, .. }| {
+                let evaluator = Evaluator::of_instance(program, state, instance);
+                let mut evaluator = if purpose == Purpose::Trigger { evaluator.for_trigger() } else { evaluator };
+                let guard = pattern.guard.as_ref().filter(|_| evaluator.fits(pattern, event) == Ok(true))?;
+                Some(Breakdown::of(program, &evaluator.for_guard(pattern, event), guard))
+            });
+            (instance, offer, guard)
+        };
+        let offers: Vec<_> = situation.offers_of(event).map(with_guard).collect();
         let mut false_guards = Vec::new();
         for instance in instances.clone() {
             for case in program.rests(state, instance).flat_map(|(_, sync)| &sync.cases) {
@@ -141,6 +156,7 @@ pub(super) fn false_guard(
         instance,
         role,
         span: guard.span,
+        breakdown: Breakdown::of(program, &evaluator, guard),
         values: values_in(program, evaluator, guard),
         reads: program.read_by_pattern(state, instance, pattern, event),
     })

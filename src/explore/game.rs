@@ -176,6 +176,10 @@ impl Predecessors {
         Self { ends, sources, known }
     }
 
+    pub fn of_state(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        self.marked(state).iter().map(|source| source & !BY_SYSTEM)
+    }
+
     fn marked(&self, state: StateId) -> &[u32] {
         &self.sources[self.ends[state as usize] as usize..self.ends[state as usize + 1] as usize]
     }

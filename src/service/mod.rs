@@ -6,6 +6,8 @@ mod recipe;
 mod verdicts;
 mod walk;
 
+use crate::explain::Defect;
+use crate::traces::{Properties, TraceSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -57,4 +59,10 @@ pub(crate) fn log_format(path: &Path, format: Option<LogFormat>) -> LogFormat {
 pub(crate) fn read_log(path: &Path, format: Option<LogFormat>) -> Result<Arc<Log>, Error> {
     budget::announce(format!("Reading {}", path.display()));
     Ok(Arc::new(log_format(path, format).read(path)?))
+}
+
+/// Failing runs are contrasted with passing ones.
+pub(crate) fn properties(set: &TraceSet) -> Result<Properties, Error> {
+    let defect = set.failing_in().and_then(|exploration| Defect::of(exploration, &[]));
+    set.properties(defect.as_ref().map_or(&[], Defect::passing_runs))
 }

@@ -1,6 +1,10 @@
 //! Every pattern and expression of a scenario, for the analyses that go through them all.
 
-use super::model::{Expr, Pattern, Scenario, StatementId, StatementKind, Term};
+use std::sync::Arc;
+
+use super::model::{
+    Domain, Expr, ExprKind, Formula, Global, Pattern, Scenario, Spec, StatementId, StatementKind, Term,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -82,5 +86,59 @@ impl Expr {
             open.extend(part.operands().iter().rev());
         }
         parts
+    }
+}
+
+impl Expr {
+    /// The same, with the parts of each definition and table that it uses.
+    pub fn deep_parts(&self) -> Vec<&Expr> {
+        let (mut parts, mut next) = (self.parts(), 0);
+        while let Some(part) = parts.get(next) {
+            match &part.kind {
+                ExprKind::Call(formula, _) => parts.extend(formula.body.parts()),
+                ExprKind::Entry(entries, _) => parts.extend(entries.iter().flat_map(Expr::parts)),
+                _ => {}
+            }
+            next += 1;
+        }
+        parts
+    }
+}
+
+impl Domain {
+    pub fn bounds(&self) -> &[Expr] {
+        if let Self::Range(bounds) = self { &bounds[..] } else { &[] }
+    }
+}
+
+impl Spec {
+    /// Those that are not temporary.
+    pub(crate) fn own_scenarios(&self) -> &[Scenario] {
+        &self.scenarios[..self.scenarios.len() - self.added.len()]
+    }
+
+    /// Each definition's name, in written order.
+    pub(crate) fn named_definitions(&self) -> impl Iterator<Item = (&str, &Arc<Formula>)> {
+        self.globals.iter().filter_map(|(name, global)| match global {
+            Global::Definition(id) => Some((name.as_str(), &self.definitions[*id].formula)),
+            _ => None,
+        })
+    }
+
+    /// The outermost expressions of all effects.
+    pub(crate) fn effect_expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.signatures.iter().flat_map(|it| &it.effect).flat_map(|it| [&it.object, &it.value])
+    }
+
+    /// Those that say how large things are: the bounds of types, and the numbers of objects.
+    pub(crate) fn size_expressions(&self) -> impl Iterator<Item = &Expr> {
+        let attributes = self.classes.iter().flat_map(|it| &it.attributes);
+        let parameters = self.signatures.iter().flat_map(|it| &it.parameters);
+        let declared = attributes.chain(parameters).chain(self.scenarios.iter().flat_map(|it| &it.roles));
+        declared.flat_map(|it| it.domain.bounds()).chain(self.objects.iter().flat_map(|it| &it.count))
+    }
+
+    pub(crate) fn initial_expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.objects.iter().flat_map(|it| &it.init).map(|(_, value)| value)
     }
 }

@@ -152,7 +152,6 @@ impl Span {
         Self { file: self.file, start: self.start + bytes.start, end: self.start + bytes.end }
     }
 
-    #[cfg(test)]
     pub fn contains(self, other: Span) -> bool {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }

@@ -296,7 +296,11 @@ impl TraceSet {
     fn of_length(&self, text: &str) -> Answer<Self> {
         let (low, high) = text.split_once("..").unwrap_or((text, text));
         let low = if low.trim().is_empty() && !high.is_empty() { 0 } else { number(low)? };
-        let set = if high.trim().is_empty() { self.clone() } else { self.no_longer_than(number(high)?)? };
+        let set = match high.trim() {
+            "" => self.clone(),
+            _ if self.is_finite() => self.no_longer_than(number(high)?)?,
+            _ => self.up_to(number(high)?)?,
+        };
         if low == 0 {
             return Ok(set);
         }

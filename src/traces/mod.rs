@@ -19,6 +19,7 @@ mod histogram;
 mod inert;
 mod logged;
 mod prefix_tree;
+mod properties;
 mod regroup;
 mod tally;
 #[cfg(test)]
@@ -42,6 +43,7 @@ pub(crate) use endless::{CycleFacts, Endless};
 pub(crate) use filters::{Filter, FilterKind};
 pub(crate) use histogram::{Bar, Measure, Weight};
 pub(crate) use prefix_tree::PrefixTree;
+pub(crate) use properties::{Form, Properties, Property};
 pub(crate) use regroup::{GroupBy, Row, Selector, regroup};
 
 use crate::budget;
@@ -95,6 +97,12 @@ impl TraceSet {
     /// Counts a trace once for each instance that it violates.
     pub fn violations(&self) -> Count {
         self.total(|end| end.copies * end.violations)
+    }
+
+    /// The search that it was collected from, if it is of failing runs.
+    pub fn failing_in(&self) -> Option<&Arc<Exploration>> {
+        let States::Graph(exploration) = &self.states else { return None };
+        Some(exploration).filter(|_| !self.groups.is_empty())
     }
 
     pub fn is_finite(&self) -> bool {

@@ -169,7 +169,7 @@ impl Model {
             | Tab::Explain
             | Tab::Controller
             | Tab::Log => 1,
-            Tab::Histogram | Tab::Common | Tab::Traces | Tab::Sets => 2,
+            Tab::Histogram | Tab::Common | Tab::Properties | Tab::Traces | Tab::Sets => 2,
         };
         self.tabs[area] = tab;
         self.shows_marks = self.shows_marks.or((tab == Tab::Explain).then_some(true));

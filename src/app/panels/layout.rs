@@ -115,14 +115,20 @@ impl Panels {
     }
 
     fn right(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, frame: Frame) {
-        let tabs =
-            [(Tab::Histogram, "Histogram"), (Tab::Common, "In common"), (Tab::Traces, "Traces"), (Tab::Sets, "Sets")];
+        let tabs = [
+            (Tab::Histogram, "Histogram"),
+            (Tab::Common, "In common"),
+            (Tab::Properties, "Holds"),
+            (Tab::Traces, "Traces"),
+            (Tab::Sets, "Sets"),
+        ];
         split(ui, "violations", 0.4, frame, |ui| self.violations.show(ui, cx, session));
         rest(ui, frame, |ui| {
             self.filters.show(ui, cx, session);
             match (tab_bar(ui, cx, 2, &tabs), session.studied.answer()) {
                 (Tab::Histogram, _) => self.histogram.show(ui, cx, session),
                 (Tab::Sets, _) => self.sets.show(ui, cx, session),
+                (Tab::Properties, Some(studied)) => super::properties::show(ui, cx, session, studied),
                 (Tab::Common, Some(studied)) => self.common.show(ui, cx, session, studied),
                 (_, Some(studied)) => self.traces.show(ui, cx, session, studied),
                 (_, None) => {}

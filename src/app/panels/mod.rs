@@ -2,6 +2,7 @@
 //! and sends messages, all through its [`PanelContext`].
 
 mod banners;
+mod breakdown;
 mod breakpoints;
 mod common;
 mod context;
@@ -19,6 +20,7 @@ mod objects;
 mod palette;
 mod playout;
 mod progress;
+mod properties;
 mod run_list;
 mod scenario_chart;
 mod scenarios;

@@ -219,8 +219,9 @@ fn group(
             paint_text(ui, &mut rect, Align::Min, palette.kind(kind).icon, theme::body(), palette.kind(kind).colour)
         }
     }
-    if avoidance.is_some_and(|it| it.is_avoidable() == Some(true)) {
-        paint_text(ui, &mut rect, Align::Max, "avoidable", theme::small(), palette.weak);
+    if let Some(avoidance) = avoidance.filter(|it| it.is_avoidable() == Some(true)) {
+        let word = if matches!(avoidance, Avoidance::Avoidable(_)) { "avoidable" } else { "avoidable alone" };
+        paint_text(ui, &mut rect, Align::Max, word, theme::small(), palette.weak);
     }
     if is_new {
         paint_text(ui, &mut rect, Align::Max, "new", theme::small(), palette.blocked);

@@ -1,5 +1,6 @@
 //! Why an event is or is not enabled, for any event of the spec.
 
+use super::breakdown;
 use egui::{Align, RichText, Ui};
 
 use super::context::PanelContext;
@@ -104,7 +105,7 @@ fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId,
         Standing::Enabled => ui.label("Enabled: it is requested, and nothing prevents or outranks it."),
         standing => ui.label(format!("Not enabled: {}.", widgets::pretty(&standing.describe(program)))),
     };
-    for &(instance, offer) in why.offers.iter().take(MOST_LISTED) {
+    for &(instance, offer, ref guard) in why.offers.iter().take(MOST_LISTED) {
         ui.horizontal_wrapped(|ui| {
             cx.instance_link(ui, program, instance);
             let sign = palette.stance(offer.stance);
@@ -118,6 +119,7 @@ fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId,
             ui.colored_label(sign.colour, format!("{} {} it{detail}", sign.icon, sign.word));
             cx.line_link(ui, program, offer.span);
         });
+        guard.iter().for_each(|guard| breakdown::show(ui, cx, guard, false));
     }
     if !why.false_guards.is_empty() {
         widgets::heading(ui, "Would match, but the guard is false");
@@ -128,9 +130,9 @@ fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId,
             cx.instance_link(ui, program, guard.instance);
             cx.line_link(ui, program, guard.span);
         });
-        guard_values(ui, cx, program, guard);
+        guard_values(ui, cx, guard);
     }
-    let is_requested = why.offers.iter().any(|(_, offer)| offer.stance.requests());
+    let is_requested = why.offers.iter().any(|(_, offer, _)| offer.stance.requests());
     if !why.senders.is_empty() || !why.switched_off.is_empty() {
         widgets::heading(ui, if is_requested { "Could also request it" } else { "Could request it" });
     } else if !is_requested && !program.signature(event).spontaneous {
@@ -171,15 +173,10 @@ fn sender(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, sender: &Sender)
     if let Some((step, guard)) = &sender.missed {
         let link = ui.link(RichText::new(format!("That came at step {step}, but the guard was false:")).small());
         cx.on_click(&link, || Message::Seek(step - 1));
-        guard_values(ui, cx, program, guard);
+        guard_values(ui, cx, guard);
     }
 }
 
-fn guard_values(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, guard: &FalseGuard) {
-    widgets::banner(ui, cx.palette.weak, |ui| {
-        ui.label(RichText::new(program.spec.source.quote(guard.span)).font(theme::code()));
-        for (text, value) in &guard.values {
-            ui.label(RichText::new(format!("{text} is {value}")).font(theme::code()).color(cx.palette.accent));
-        }
-    });
+fn guard_values(ui: &mut Ui, cx: PanelContext<'_>, guard: &FalseGuard) {
+    widgets::banner(ui, cx.palette.weak, |ui| breakdown::show(ui, cx, &guard.breakdown, true));
 }

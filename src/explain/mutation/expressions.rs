@@ -6,6 +6,13 @@ use crate::spec::{BinaryOp, Expr, ExprKind, Quantifier, Signature, Span, Type, U
 
 impl Editor<'_> {
     pub(super) fn expression(&mut self, whole: &Expr) {
+        // `Assert(true)` demands nothing.
+        if whole.of == Type::Bool
+            && matches!(whole.kind, ExprKind::Literal(0))
+            && self.spec.token_at(whole.span).parent().is_some_and(|it| it.keyword() == Some("Assert"))
+        {
+            return;
+        }
         // Of edits that come to the same the first is kept, so the plainest go first: `n` before `n - 0`.
         whole.parts().into_iter().for_each(|part| self.simplify(whole.span, part));
         for part in whole.parts().into_iter().rev() {
@@ -15,10 +22,6 @@ impl Editor<'_> {
         if whole.of == Type::Bool && !matches!(whole.kind, ExprKind::Literal(_)) {
             let written = self.spec.words(whole.span);
             self.change_expression(Size::Phrase, whole.span, whole.span, &format!("not ({written})"));
-            let written = if written.contains(" or ") { format!("({written})") } else { written };
-            for condition in self.words.conditions.clone() {
-                self.change_expression(Size::Invention, whole.span, whole.span, &format!("{written} and {condition}"));
-            }
         }
     }
 

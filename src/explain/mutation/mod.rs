@@ -7,6 +7,7 @@ mod structure;
 mod tests;
 mod vocabulary;
 
+use super::subject::Subject;
 use rustc_hash::FxHashSet;
 
 use crate::budget;
@@ -15,8 +16,7 @@ use vocabulary::{Dictionary, Vocabulary};
 
 #[derive(Clone, Debug)]
 pub(super) struct Edit {
-    /// Absent for an edit of an effect or of an initial value.
-    pub scenario: Option<usize>,
+    pub subject: Subject,
     pub change: spec::Edit,
     pub description: String,
     pub size: Size,
@@ -42,7 +42,7 @@ pub(super) enum Size {
 pub(super) struct Edits {
     /// Some are no valid spec.
     pub list: Vec<Edit>,
-    /// Whether some place was offered only the nearest of the names, patterns or conditions that could stand there.
+    /// Whether some place was offered only the nearest of the names or patterns that could stand there.
     pub is_vocabulary_cut: bool,
 }
 
@@ -53,10 +53,15 @@ pub(super) fn edits(spec: &Spec, is_on: impl Fn(usize) -> bool) -> Edits {
 
 fn edits_from(dictionary: &Dictionary<'_>, is_on: impl Fn(usize) -> bool) -> Edits {
     let spec = dictionary.spec;
-    let mut editor =
-        Editor { spec, scenario: None, words: Vocabulary::default(), is_vocabulary_cut: false, edits: Vec::new() };
+    let mut editor = Editor {
+        spec,
+        subject: Subject::Start(0),
+        words: Vocabulary::default(),
+        is_vocabulary_cut: false,
+        edits: Vec::new(),
+    };
     for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| it.span.file == FileId::MAIN) {
-        editor.scenario = Some(id);
+        editor.subject = Subject::Scenario(id);
         if !is_on(id) {
             editor.switch_on(scenario);
             continue;
@@ -67,14 +72,24 @@ fn edits_from(dictionary: &Dictionary<'_>, is_on: impl Fn(usize) -> bool) -> Edi
         editor.structure(scenario);
         note_replaced_requests(scenario, &mut editor.edits[first..]);
     }
-    editor.scenario = None;
-    for signature in spec.signatures.iter().filter(|it| !it.effect.is_empty()) {
+    for (id, signature) in spec.signatures.iter().enumerate().filter(|(_, it)| !it.effect.is_empty()) {
+        editor.subject = Subject::Effect(id);
         editor.speak(dictionary.for_effect(signature));
         editor.effect(signature);
     }
-    let initial = spec.objects.iter().flat_map(|object| &object.init).map(|(_, value)| value);
-    for expr in initial.chain(spec.definitions.iter().map(|it| &it.formula.body)) {
-        editor.speak(dictionary.for_declaration(expr));
+    let initial = spec
+        .objects
+        .iter()
+        .enumerate()
+        .flat_map(|(id, it)| it.init.iter().map(move |(_, value)| (Subject::Start(id), &[][..], value)));
+    let defined = spec
+        .definitions
+        .iter()
+        .enumerate()
+        .map(|(id, it)| (Subject::Definition(id), &it.formula.parameters[..], &it.formula.body));
+    for (subject, parameters, expr) in initial.chain(defined) {
+        editor.subject = subject;
+        editor.speak(dictionary.for_declaration(parameters, expr));
         editor.expression(expr);
     }
     let (mut list, mut seen) = (editor.edits, FxHashSet::default());
@@ -99,7 +114,7 @@ fn note_replaced_requests(scenario: &Scenario, edits: &mut [Edit]) {
 
 struct Editor<'a> {
     spec: &'a Spec,
-    scenario: Option<usize>,
+    subject: Subject,
     words: Vocabulary,
     is_vocabulary_cut: bool,
     edits: Vec<Edit>,
@@ -114,21 +129,19 @@ impl Editor<'_> {
 
     fn add(&mut self, size: Size, change: spec::Edit, deed: String) {
         budget::checkpoint();
-        let description = match self.scenario {
-            Some(id) => format!("In {}, {deed}", self.spec.scenarios[id].name),
-            None => format!("On line {}, {deed}", self.spec.source.line(change.span())),
-        };
-        let kind = self.scenario.map(|it| self.spec.scenarios[it].kind);
+        let description = format!("In {}, {deed}.", self.subject.title(self.spec));
         let [stars, stars_before] =
             [change.new_text(), self.spec.source.written(change.span())].map(|text| text.matches('*').count());
         // Nearly any defect can be assumed away, or defined away in an effect.
-        let way_out = match kind {
-            None => 1.0,
-            Some(ScenarioKind::Assumption) if size > Size::Word => 0.5,
+        let way_out = match self.subject {
+            Subject::Effect(_) | Subject::Start(_) => 1.0,
+            Subject::Scenario(id) if self.spec.scenarios[id].kind == ScenarioKind::Assumption && size > Size::Word => {
+                0.5
+            }
             _ => 0.0,
         };
         let cost = [1.0, 1.5, 2.0, 2.5][size as usize] + way_out + 0.4 * stars.saturating_sub(stars_before) as f64;
-        self.edits.push(Edit { scenario: self.scenario, change, description, size, cost, replaced: Vec::new() });
+        self.edits.push(Edit { subject: self.subject, change, description, size, cost, replaced: Vec::new() });
     }
 
     /// Describes a change by the `whole` around it.

@@ -64,10 +64,6 @@ impl Editor<'_> {
         let written = self.spec.words(parts.events);
         if pattern.guard.is_some() {
             self.change_words(Size::Clause, whole, Span { start: parts.events.end, ..whole }, "");
-        } else {
-            for condition in self.words.conditions.clone() {
-                self.change_words(Size::Invention, whole, whole, &format!("{written} when {condition}"));
-            }
         }
         let string = self.spec.token_at(whole);
         let noun = format!("{purpose:?}").to_lowercase();

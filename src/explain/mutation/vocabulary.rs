@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::one_line;
 use super::pool::{Pool, nearest_first};
-use crate::spec::{Declared, Expr, ExprKind, Scenario, Signature, Spec, Type, UnaryOp};
+use crate::spec::{Declared, Expr, ExprKind, Scenario, Signature, Spec, Type};
 
 const MOST_PATTERNS_OF_A_SIGNATURE: usize = 24;
 /// The places of a spec share these, so that a large one has about as many edits for each line as any larger one.
@@ -20,10 +20,10 @@ pub(super) struct Dictionary<'a> {
     pub spec: &'a Spec,
     globals: Pool<Value>,
     attributes: Pool<Value>,
-    attribute_conditions: Pool<String>,
+
     /// What is written in one scenario may fit in another too, if the roles have the same names.
     patterns: Pool<(String, usize)>,
-    conditions: Pool<String>,
+
     objects_of_class: Vec<usize>,
     /// How many of each sort one place is offered.
     pub most_patterns: usize,
@@ -36,7 +36,7 @@ pub(super) struct Vocabulary {
     /// Each with its signature.
     pub patterns: IndexSet<(String, usize)>,
     pub event_names: IndexSet<String>,
-    pub conditions: IndexSet<String>,
+
     pub most_names: usize,
     pub is_cut: bool,
 }
@@ -65,26 +65,26 @@ impl<'a> Dictionary<'a> {
         let declared = effects.chain(initial).chain(spec.definitions.iter().map(|it| &it.formula.body));
         let parts = declared.flat_map(Expr::parts).chain(spec.scenarios.iter().flat_map(parts_of)).count();
         let most_names = (NAMES_FOR_ALL_PLACES / (places + parts).max(1)).max(FEWEST_WORDS);
-        // One more than can be offered, so that the cut is noticed.
-        let attribute_conditions =
-            attributes.iter().flat_map(|it| conditions_on(spec, it)).take(NAMES_FOR_ALL_PLACES + 1);
         Self {
             spec,
-            attribute_conditions: Pool(attribute_conditions.collect()),
+
             globals: Pool(globals),
             attributes: Pool(attributes),
             patterns: Pool(spec.scenarios.iter().flat_map(|it| patterns_in(spec, it)).collect()),
-            conditions: Pool(spec.scenarios.iter().flat_map(|it| conditions_in(spec, it)).collect()),
+
             objects_of_class,
             most_patterns: (PATTERNS_FOR_ALL_PLACES / places.max(1)).max(FEWEST_WORDS),
             most_names,
         }
     }
 
-    pub fn for_declaration(&self, expr: &Expr) -> Vocabulary {
+    pub fn for_declaration(&self, parameters: &[Declared], expr: &Expr) -> Vocabulary {
+        if !parameters.is_empty() || expr.contains(&|kind| matches!(kind, ExprKind::Attribute(..))) {
+            return self.with(parameters.iter().map(named).collect(), &expr.parts());
+        }
         let words = self.with(Vec::new(), &expr.parts());
         let values = words.values.into_iter().filter(|(name, _)| self.spec.globals.contains_key(name)).collect();
-        Vocabulary { values, conditions: IndexSet::new(), ..words }
+        Vocabulary { values, ..words }
     }
 
     pub fn for_effect(&self, signature: &Signature) -> Vocabulary {
@@ -118,8 +118,7 @@ impl<'a> Dictionary<'a> {
         words.event_names = patterns.iter().map(|(_, id)| spec.signatures[*id].name.clone()).collect();
         words.patterns.extend(patterns);
         words.patterns.extend(self.patterns.near(&written, self.most_patterns, &mut words.is_cut));
-        let conditions = self.conditions.near(&conditions_in(spec, scenario), self.most_patterns, &mut words.is_cut);
-        words.conditions.extend(conditions);
+
         words
     }
 
@@ -132,15 +131,10 @@ impl<'a> Dictionary<'a> {
         let own = Pool(own.into_iter().collect()).near(&used, limit, &mut is_cut);
         let own_attributes = Pool(own.iter().flat_map(|it| attributes_of(spec, it)).collect());
         let own_attributes = own_attributes.near(&used, limit, &mut is_cut);
-        let own_conditions = own.iter().chain(&own_attributes).flat_map(|it| conditions_on(spec, it));
-        let own_conditions = Pool(own_conditions.take(self.most_patterns.saturating_add(1)).collect());
-        let on_used: Vec<String> = used.iter().filter_map(|it| conditions_on(spec, it).next()).collect();
-        let conditions = [&own_conditions, &self.attribute_conditions]
-            .map(|pool| pool.near(&on_used, self.most_patterns, &mut is_cut));
         let [globals, attributes] = [&self.globals, &self.attributes].map(|pool| pool.near(&used, limit, &mut is_cut));
         Vocabulary {
             values: [own, globals, own_attributes, attributes].concat(),
-            conditions: conditions.into_iter().flatten().collect(),
+
             most_names: limit,
             is_cut,
             ..Vocabulary::default()
@@ -188,21 +182,6 @@ fn patterns_in(spec: &Spec, scenario: &Scenario) -> Vec<(String, usize)> {
     patterns
         .filter_map(|it| Some((one_line(&spec.words(spec.pattern_parts(it.span)?.events)), *it.signatures.first()?)))
         .collect()
-}
-
-fn conditions_in(spec: &Spec, scenario: &Scenario) -> Vec<String> {
-    let is_simple = |part: &&Expr| {
-        part.of == Type::Bool
-            && !matches!(part.kind, ExprKind::Literal(_) | ExprKind::Unary(UnaryOp::Not, _))
-            && part.size() < 16
-    };
-    parts_of(scenario).filter(is_simple).map(|part| value_of(spec, part).0).filter(|it| !it.contains(" or ")).collect()
-}
-
-fn conditions_on<'a>(spec: &'a Spec, (name, of): &'a Value) -> impl Iterator<Item = String> + 'a {
-    let truths = (*of == Type::Bool).then(|| [name.clone(), format!("not {name}")]);
-    let values = if let Type::Enum(id) = *of { &spec.enums[id].values[..] } else { &[] };
-    truths.into_iter().flatten().chain(values.iter().map(move |value| format!("{name} == {value}")))
 }
 
 fn attributes_of<'a>(spec: &'a Spec, (name, of): &'a Value) -> impl Iterator<Item = Value> + 'a {

@@ -21,7 +21,7 @@ fn remedies(defect: &Defect) -> (Vec<String>, Repairs) {
     let suspects = defect.suspects();
     let repairs = defect.repairs(&suspects, Allowance::default());
     let ranking = suspects.with_repairs(defect, &repairs).ranking;
-    (ranking.iter().map(|it| defect.program().spec.scenarios[it.scenario].name.clone()).collect(), repairs)
+    (ranking.iter().map(|it| it.subject.title(&defect.program().spec)).collect(), repairs)
 }
 
 fn told(passages: &[Passage]) -> String {
@@ -60,8 +60,7 @@ fn a_missing_assumption_is_a_stopped_car_that_drove_on() {
         said.contains("would have prevented env -> carB1.passingObstacle(), because of carB1 -> dashB1.showStop()"),
         "{said}"
     );
-    let first = defect.suspects().ranking[0].scenario;
-    assert_eq!(defect.program().spec.scenarios[first].name, "DriverObeysStopSignal");
+    assert_eq!(defect.suspects().ranking[0].subject.title(&defect.program().spec), "DriverObeysStopSignal");
     let isolation = defect.isolate();
     let cures: Vec<String> =
         isolation.toggles.iter().filter(|it| it.objection.is_none()).map(|it| it.describe(defect.program())).collect();
@@ -96,7 +95,7 @@ fn edits_are_combined_where_one_is_not_enough() {
 fn every_repair_removes_the_defect_and_silences_nothing() {
     let mut checked = 0;
     for (text, defect) in random_defects(45) {
-        let repairs = defect.repairs(&defect.suspects(), Allowance { states: 20_000 });
+        let repairs = defect.repairs(&defect.suspects(), Allowance::of(20_000));
         let names = |it: &Exploration| -> BTreeSet<usize> {
             let edges = it
                 .graph
@@ -118,7 +117,7 @@ fn every_repair_removes_the_defect_and_silences_nothing() {
     }
     assert!(checked > 20, "{checked}");
     let defect = defect_in(&example("hot-cold"), &Config::new(), None);
-    assert!(!defect.repairs(&defect.suspects(), Allowance { states: 0 }).is_complete);
+    assert!(!defect.repairs(&defect.suspects(), Allowance::of(0)).is_complete);
 }
 
 #[test]
@@ -207,7 +206,7 @@ fn turning_points_agree_with_a_naive_fixed_point() {
 fn any_defect_can_be_explained_and_isolated() {
     for (text, defect) in random_defects(60) {
         let Explanation { isolation, passages, .. } =
-            Explanation::of(&defect.exploration, &[], Allowance { states: 0 }).unwrap();
+            Explanation::of(&defect.exploration, &[], Allowance::of(0)).unwrap();
         assert!(passages.iter().any(|it| it.title == "The violation"), "{text}");
         let shows =
             |config: &Config| explore(&configured(&text, config)).groups.iter().any(|it| defect.keys.contains(&it.key));
@@ -331,9 +330,10 @@ fn each_warning_has_its_case_and_sound_specs_have_none() {
 
 #[test]
 fn injected_defects_are_real_and_mostly_found() {
-    let trials = injection::inject(&explore(&program(&example("level-crossing"))), 6, 0).unwrap();
+    let trials =
+        injection::inject(&explore(&program(&example("level-crossing"))), injection::Faults::Slips, 6, 0).unwrap();
     assert!(trials.len() == 6 && trials.iter().filter(|it| it.rank == Some(1)).count() >= 3);
-    assert!(injection::inject(&explore(&program(&example("hot-cold"))), 1, 0).is_err());
+    assert!(injection::inject(&explore(&program(&example("hot-cold"))), injection::Faults::Slips, 1, 0).is_err());
 }
 
 #[test]
@@ -353,7 +353,7 @@ fn an_endless_superstep_is_explained_as_one() {
         let selectors = [Selector { kind: Some(kind), ..Selector::default() }];
         let defect = Defect::of(&explore(&program(text)), &selectors).unwrap();
         assert_eq!(defect.nearest_passing(&defect.examples[0]), None);
-        told(&Explanation::of(&defect.exploration, &selectors, Allowance { states: 0 }).unwrap().passages)
+        told(&Explanation::of(&defect.exploration, &selectors, Allowance::of(0)).unwrap().passages)
     };
     let (divergence, liveness) = (said(Kind::Divergence), said(Kind::Liveness));
     assert!(

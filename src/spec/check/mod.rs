@@ -87,6 +87,26 @@ impl Spec {
         })
     }
 
+    /// A condition that may use these names beside the spec's own. Nothing, if it is not valid.
+    pub(crate) fn condition_over(&self, locals: &[(String, Type)], text: &str) -> Option<Query<Expr>> {
+        let query = self.query("condition", text, |scope, text| {
+            scope.locals = locals.to_vec();
+            let expr = scope.findings.parse(text, Parser::expression)?;
+            Some(scope.expect(&expr, Type::Bool))
+        });
+        query.ok()
+    }
+
+    /// Likewise for a pattern.
+    pub(crate) fn pattern_over(&self, locals: &[(String, Type)], text: &str) -> Option<Query<Pattern>> {
+        let query = self.query("pattern", text, |scope, text| {
+            scope.locals = locals.to_vec();
+            let pattern = scope.findings.parse(text, Parser::pattern)?;
+            Some(scope.pattern(&pattern))
+        });
+        query.ok()
+    }
+
     fn query<T>(
         &self,
         name: &str,

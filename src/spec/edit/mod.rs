@@ -80,15 +80,19 @@ impl Node<'_> {
     }
 }
 
-#[allow(dead_code)]
 impl Spec {
     pub(crate) fn set_constant(&self, name: &str, value: Value) -> Option<Edit> {
         Some(self.declared("constants", name)?.replace(&Fragment::Integer(value)))
     }
 
-    /// `name` is without its parameters.
-    pub(crate) fn set_definition(&self, name: &str, body: &str) -> Option<Edit> {
-        Some(self.declared("definitions", name)?.replace(&Fragment::string(body)))
+    pub(crate) fn add_event(&self, signature: &str, owner: &Fragment) -> Option<Edit> {
+        let entry = Fragment::Copy(format!("{}: {owner}", Fragment::string(signature)));
+        Some(self.trees[0].root()?.field("events")?.push(&entry))
+    }
+
+    /// Where a constant's value is written.
+    pub(crate) fn place_of_constant(&self, name: &str) -> Option<Span> {
+        Some(self.declared("constants", name)?.span())
     }
 
     /// After the last of the main file.

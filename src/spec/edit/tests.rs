@@ -84,7 +84,6 @@ fn expressions_get_the_brackets_and_quotes_that_they_need() {
 fn declarations_change_and_scenarios_are_added() {
     let spec = spec();
     check(spec.set_constant("N", -4).unwrap(), "*/ 3", "*/ -4");
-    check(spec.set_definition("big", "n >= N").unwrap(), "n > N", "n >= N");
     assert_eq!(spec.set_constant("big", 1), None);
     let monitor = Fragment::Record("Monitor", vec![("name", Fragment::string("M"))]);
     check(spec.add_scenario(&monitor).unwrap(), "]),\n    ]", "]),\n        Monitor(name: \"M\"),\n    ]");

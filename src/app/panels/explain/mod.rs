@@ -45,7 +45,14 @@ impl Explain {
             (Part::Turning, Some(defect)) => self.turning(ui, cx, session, defect),
             (Part::Suspects, Some(defect)) => {
                 let repairs = remedies::search(ui, cx, session, defect);
-                let ranked = repairs.as_deref().map(|(_, ranked)| ranked).or(explained.suspects.answer());
+                let question = explained
+                    .suspects
+                    .shared_answer()
+                    .zip(repairs.as_ref())
+                    .map(|(suspects, repairs)| (Same::of(defect), Same::of(suspects), Same::of(repairs)));
+                let ranked = question
+                    .map(|it| cx.ask(it, |(defect, suspects, repairs)| Ok(suspects.with_repairs(&defect, &repairs))));
+                let ranked = ranked.as_ref().and_then(|it| it.answer()).or(explained.suspects.answer());
                 ranked
                     .into_iter()
                     .for_each(|it| containers::scrolled(ui, "suspects", |ui| suspects::show(ui, cx, defect, it)));
@@ -71,6 +78,9 @@ impl Explain {
     fn causes(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let explained = &session.explained;
         let subject = explained.defect().zip(explained.run.as_ref());
+        if let Some((defect, run)) = subject {
+            summary(ui, cx, session, defect, run);
+        }
         ui.horizontal_wrapped(|ui| {
             let mut shows_marks = cx.model.shows_marks == Some(true);
             if ui
@@ -93,13 +103,18 @@ impl Explain {
             }
         });
         let Some((_, account)) = job_status::show(ui, &explained.account) else { return };
-        passages(ui, cx, &session.program, account);
-        if let Some((defect, _)) = subject {
+        for passage in account {
+            let title = format!("{} ({})", passage.title, counted(passage.findings.len(), "line"));
+            let section = egui::CollapsingHeader::new(title).id_salt(&passage.title).default_open(subject.is_none());
+            section.show(ui, |ui| findings(ui, cx, &session.program, passage));
+        }
+        let Some((defect, _)) = subject else { return };
+        ui.collapsing("What all failing runs share", |ui| {
             if let Some(shared) = cx.answer(ui, Same::of(defect), |it| Ok(it.shared_causes())) {
                 passages(ui, cx, &session.program, &*shared);
             }
             widgets::caption(ui, defect.basis());
-        }
+        });
     }
 
     fn turning(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, defect: &Arc<Defect>) {
@@ -136,6 +151,24 @@ impl Explain {
     }
 }
 
+/// It says more as repairs are found.
+fn summary(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, defect: &Arc<Defect>, run: &Arc<Trace>) {
+    let repairs = remedies::search(ui, cx, session, defect);
+    let Some(suspects) = session.explained.suspects.shared_answer() else { return };
+    let question = (Same::of(defect), run.clone(), Same::of(suspects), repairs.as_ref().map(Same::of));
+    let summary = cx.answer(ui, question, |(defect, run, suspects, repairs)| {
+        let ranked = repairs.as_ref().map(|it| suspects.with_repairs(&defect, it));
+        Ok(defect.summary(&run, ranked.as_ref().unwrap_or(&suspects), repairs.as_ref().map(|it| &***it)))
+    });
+    let Some(summary) = summary else { return };
+    widgets::banner(ui, cx.palette.accent, |ui| {
+        findings(ui, cx, &session.program, &summary);
+        if repairs.is_some_and(|it| it.convincing() > 0) {
+            cx.on_click(&ui.button("See the repairs"), || Message::Explain(Part::Repairs));
+        }
+    });
+}
+
 fn parts(ui: &mut Ui, cx: PanelContext<'_>) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
@@ -152,14 +185,21 @@ fn passages(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, passages: &[Pa
         if !passage.title.is_empty() {
             widgets::heading(ui, &passage.title);
         }
-        passage.findings.iter().take(MOST_FINDINGS).for_each(|it| finding(ui, cx, program, passage.run.as_ref(), it));
-        if let Some(more @ 1..) = passage.findings.len().checked_sub(MOST_FINDINGS) {
-            widgets::caption(ui, format!("{} more. Shrink the run to see fewer.", counted(more, "line")));
-        }
+        findings(ui, cx, program, passage);
+    }
+}
+
+fn findings(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, passage: &Passage) {
+    ui.spacing_mut().item_spacing.y = 3.0;
+    passage.findings.iter().take(MOST_FINDINGS).for_each(|it| finding(ui, cx, program, passage.run.as_ref(), it));
+    if let Some(more @ 1..) = passage.findings.len().checked_sub(MOST_FINDINGS) {
+        widgets::caption(ui, format!("{} more. Shrink the run to see fewer.", counted(more, "line")));
     }
 }
 
 fn finding(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, run: Option<&Trace>, finding: &Finding) {
+    let id = ui.id().with((&finding.text, finding.step));
+    let is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
     let indent = egui::Margin { left: 12 * finding.depth.min(8) as i8, right: 10, ..egui::Margin::ZERO };
     egui::Frame::NONE.inner_margin(indent).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = theme::ROW - 5.0;
@@ -171,6 +211,12 @@ fn finding(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, run: Option<&Tr
                 });
             }
             finding.span.into_iter().for_each(|span| cx.line_link(ui, program, span));
+            if finding.breakdown.as_ref().is_some_and(|it| !it.parts.is_empty())
+                && ui.link(RichText::new(if is_open { "hide values" } else { "values" }).small()).clicked()
+            {
+                ui.data_mut(|data| data.insert_temp(id, !is_open));
+            }
         });
+        finding.breakdown.iter().filter(|_| is_open).for_each(|it| super::breakdown::show(ui, cx, it, true));
     });
 }

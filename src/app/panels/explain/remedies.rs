@@ -11,7 +11,7 @@ use crate::app::panels::context::PanelContext;
 use crate::app::{containers, job_status};
 use crate::app::{theme, widgets};
 use crate::engine::Config;
-use crate::explain::{self, Allowance, Defect, Repair, Repairs, Suspects};
+use crate::explain::{self, Allowance, Defect, Repair, Repairs};
 use crate::service::Same;
 use crate::spec::Spec;
 
@@ -22,20 +22,19 @@ pub(super) struct Remedies {
     defect: Option<Same<Defect>>,
 }
 
-/// The repairs, and the suspects as ranked with their help.
+/// The repairs, or while the search runs those that it has found.
 pub(super) fn search(
     ui: &mut Ui,
     cx: PanelContext<'_>,
     session: &Session,
     defect: &Arc<Defect>,
-) -> Option<Arc<(Repairs, Suspects)>> {
+) -> Option<Arc<Repairs>> {
     job_status::show(ui, &session.explained.suspects);
     let suspects = Same::of(session.explained.suspects.shared_answer()?);
-    cx.answer(ui, (Same::of(defect), suspects), |(defect, suspects)| {
-        let repairs = defect.repairs(&suspects, Allowance::default());
-        let ranked = suspects.with_repairs(&defect, &repairs);
-        Ok((repairs, ranked))
-    })
+    let job =
+        cx.ask((Same::of(defect), suspects), |(defect, suspects)| Ok(defect.repairs(&suspects, Allowance::default())));
+    job_status::show(ui, &job);
+    job.shared_answer().cloned().or_else(|| job.running()?.progress().so_far())
 }
 
 impl Remedies {
@@ -44,17 +43,22 @@ impl Remedies {
             self.unfolded = 0;
         }
         let searched = search(ui, cx, session, defect);
-        let Some((repairs, _)) = searched.as_deref() else { return };
+        let Some(repairs) = searched.as_deref() else { return };
         containers::scrolled(ui, "repairs", |ui| {
-            for (at, repair) in repairs.found.iter().enumerate() {
-                if repair.weakens && (at == 0 || !repairs.found[at - 1].weakens) {
-                    widgets::heading(ui, "These change a requirement or monitor, and may weaken it");
+            let mut cards = |ui: &mut Ui, positions: std::ops::Range<usize>| {
+                for at in positions {
+                    if card(ui, cx, &session.program.spec, (at + 1, &repairs.found[at]), at == self.unfolded) {
+                        self.unfolded = at;
+                    }
                 }
-                if card(ui, cx, &session.program.spec, (at + 1, repair), at == self.unfolded) {
-                    self.unfolded = at;
-                }
-            }
+            };
+            cards(ui, 0..repairs.convincing());
             widgets::caption(ui, repairs.extent());
+            if repairs.convincing() < repairs.found.len() {
+                ui.collapsing("Changes that weaken a requirement", |ui| {
+                    cards(ui, repairs.convincing()..repairs.found.len())
+                });
+            }
         });
     }
 }
@@ -145,7 +149,7 @@ fn card(ui: &mut Ui, cx: PanelContext<'_>, spec: &Spec, (rank, repair): (usize, 
         .outer_margin(margin)
         .show(ui, |ui| {
             ui.set_width(ui.available_width());
-            widgets::sentence(ui, &format!("{rank}. {}", repair.description), palette.text);
+            widgets::sentence(ui, &format!("{rank}. {}", repair.labelled()), palette.text);
             ui.horizontal_wrapped(|ui| {
                 let mut button = |name: &str| {
                     let response = ui.button(name);
@@ -155,6 +159,9 @@ fn card(ui: &mut Ui, cx: PanelContext<'_>, spec: &Spec, (rank, repair): (usize, 
                 let (tries, applies) = (button("Try"), button("Apply"));
                 is_asked = !is_unfolded && button("Show");
                 if tries || applies {
+                    let mut config = cx.model.config.clone();
+                    config.constants.retain(|name, _| repair.constants.iter().all(|(changed, _)| changed != name));
+                    cx.offer(config, &cx.model.config, Message::Configure);
                     cx.send(Message::TryRepair(repair.description.clone(), repair.text.clone()));
                 }
                 if applies {

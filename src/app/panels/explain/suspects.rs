@@ -1,4 +1,4 @@
-//! The ranking of scenarios, with each signal's part in a score.
+//! The ranking of suspects, with each signal's part in a score.
 
 use egui::{Align, Rect, Ui, vec2};
 
@@ -10,7 +10,7 @@ use crate::app::widgets::{self, paint_text};
 use crate::explain::{Defect, Suspect, Suspects};
 
 const MEANINGS: [(&str, &str); 4] = [
-    ("Repair", "An edit of it, or switching it on, removes the defect, and is among the best"),
+    ("Repair", "Changing it, adding it or switching it on removes the defect, and is among the best"),
     ("Slice", "It is near the violation in the failing runs' causal slices"),
     ("Diagnosis", "It is in a small set of scenarios that could avoid each failing run"),
     ("Ochiai", "Its statements run in failing runs more than in passing ones"),
@@ -25,10 +25,11 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, defect: &Defect, suspects:
             ui.label(egui::RichText::new(format!("■ {name}")).small().color(colour)).on_hover_text(meaning);
         }
     });
+    suspects.blame.describe().into_iter().for_each(|it| _ = widgets::sentence(ui, it, palette.text));
     ui.spacing_mut().item_spacing.y = 0.0;
     for (rank, suspect) in (1..).zip(&suspects.ranking) {
-        let name = &program.spec.scenarios[suspect.scenario].name;
-        let is_lit = cx.hover == Some(Hover::Scenario(suspect.scenario));
+        let (name, hover) = (&suspect.subject.title(&program.spec), suspect.subject.scenario().map(Hover::Scenario));
+        let is_lit = hover.is_some() && cx.hover == hover;
         let (response, rect) =
             widgets::row(ui, &format!("Suspect {rank}: {name}, {:.2}", suspect.score()), false, is_lit);
         let (mut left, mut right) = rect.split_left_right_at_fraction(0.55);
@@ -36,7 +37,11 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, defect: &Defect, suspects:
             ui,
             &mut left,
             Align::Max,
-            &format!("line {}  ", program.line(suspect.span)),
+            &if suspect.subject.name(&program.spec).is_some() {
+                format!("line {}  ", program.line(suspect.span))
+            } else {
+                String::new()
+            },
             theme::small(),
             palette.accent,
         );
@@ -59,7 +64,7 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, defect: &Defect, suspects:
             );
             corner.x += part as f32 * width;
         }
-        cx.link(&response, Hover::Scenario(suspect.scenario));
+        hover.into_iter().for_each(|it| cx.link(&response, it));
         cx.on_click(&response.on_hover_text(sum(suspect)), || Message::ShowSource(suspect.span));
     }
     super::passages(ui, cx, program, &[suspects.diagnosed(program)]);

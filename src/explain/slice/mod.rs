@@ -1,15 +1,21 @@
 //! The causal slice of a failing run: from the violation backwards, what made it happen and what failed to prevent it.
 
+use super::subject::Subject;
+mod omissions;
+
 use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::breakdown::Breakdown;
+use super::finding::Finding;
 use super::replay::Replay;
-use super::why::{FalseGuard, Sender, Why, false_guard, values_in};
+use super::why::{Sender, false_guard};
 use crate::budget;
-use crate::engine::{Attribute, Culprit, Evaluator, EventId, InstanceId, Offer, Stance, Standing, Status};
+use crate::engine::{Attribute, Culprit, Evaluator, EventId, InstanceId, Offer, Stance, Standing};
 use crate::explore::GroupKey;
-use crate::spec::{Purpose, Span};
+use crate::spec::{Purpose, Span, Spec, Term, Usage};
 use crate::text::listed;
 
 /// The awaited events that are followed up for one instance. A wait for `*` would otherwise take in everything.
@@ -17,6 +23,7 @@ const MOST_AWAITED: usize = 8;
 /// Of one scenario's instances that play the same part, this many are followed up.
 const MOST_ALIKE: usize = 8;
 const MOST_CAUSES: usize = 2_000;
+const MOST_FACTS: usize = 2;
 
 pub(crate) struct Slice {
     /// The steps that bear on the violation, counted from 1.
@@ -36,6 +43,25 @@ pub(super) struct Cause {
     /// The cause that this one helps to explain.
     pub parent: Option<usize>,
     pub distance: usize,
+    /// The constants and definitions that decided it.
+    pub decided_by: Vec<Subject>,
+    /// The condition that it is about.
+    pub breakdown: Option<Arc<Breakdown>>,
+    /// For an obstacle, the step that put it there.
+    pub since: Option<usize>,
+}
+
+impl Cause {
+    pub fn finding(&self) -> Finding {
+        let (is_key, breakdown) = (self.role == Role::FalseCondition, self.breakdown.clone());
+        Finding { text: self.text.clone(), step: self.step, span: Some(self.span), depth: 0, is_key, breakdown }
+    }
+
+    /// What it casts suspicion on, each with its place.
+    pub fn subjects<'a>(&'a self, spec: &'a Spec) -> impl Iterator<Item = (Subject, Span)> + 'a {
+        let named = self.decided_by.iter().filter_map(|&it| Some((it, it.place(spec)?)));
+        self.scenario.map(|it| (Subject::Scenario(it), self.span)).into_iter().chain(named)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +96,7 @@ enum Question {
     Value(Attribute, usize),
     Still(InstanceId, usize),
     Not(EventId, usize),
+    Unchanged(Attribute, usize),
 }
 
 struct Slicer<'a> {
@@ -101,6 +128,7 @@ impl Slice {
                 Question::Value(attribute, time) => slicer.why_value(attribute, time),
                 Question::Still(instance, time) => slicer.why_still(instance, time),
                 Question::Not(event, time) => slicer.why_not(event, time),
+                Question::Unchanged(attribute, time) => slicer.why_unchanged(attribute, time),
             }
         }
         slicer.slice
@@ -125,7 +153,11 @@ impl Slicer<'_> {
             let last = replay.last_event();
             self.ask(cause, last.into_iter().flat_map(|_| [Question::Step(length), Question::Unblocked(length)]));
             let Some(instance) = culprit.instance else { continue };
+            if let Some(breakdown) = self.failed_condition(culprit, instance) {
+                self.decide(cause, breakdown, false);
+            }
             self.ask(cause, [Question::There(instance, now)]);
+            self.ask(cause, self.stall(instance).map(|time| Question::Still(instance, time)));
             self.ask(cause, replay.last_move(instance, now).map(Question::Unblocked));
             match last {
                 Some(event) if !culprit.fault.cause.is_block() => {
@@ -150,6 +182,9 @@ impl Slicer<'_> {
         for (instance, request) in self.a_few_of_each(requests, |it| Some(it.0)) {
             let text = format!("{} requested it.", program.instances[instance].name);
             let cause = self.note(Role::Requested, Some(instance), request.span, Some(step), text);
+            for breakdown in self.opened(instance, request.span, event, step - 1) {
+                self.decide(cause, breakdown, true);
+            }
             self.ask(cause, [Question::There(instance, step - 1)]);
             self.ask_values(cause, self.read_by_offers(instance, event, step - 1), step - 1);
             let is_alternative = |offer: &&Offer| offer.stance.requests() && offer.statement == request.statement;
@@ -196,7 +231,7 @@ impl Slicer<'_> {
                 None if is_there => {}
                 None => {
                     let past = (&replay.events[..time], &replay.states[..]);
-                    self.absent(&Sender::at(program, state, instance, block.pattern.span, past), &ability, time, false);
+                    self.absent(&Sender::at(program, state, instance, block.pattern.span, past), &ability, time, None);
                 }
             }
         }
@@ -242,143 +277,52 @@ impl Slicer<'_> {
         self.ask_values(cause, program.read_by_effect(&replay.states[step - 1], event), step - 1);
     }
 
-    /// What would have moved an instance on.
-    fn why_still(&mut self, instance: InstanceId, time: usize) {
+    /// The invariant or `Assert` that is false, or the guard of the block that is violated.
+    fn failed_condition(&self, culprit: &Culprit, instance: InstanceId) -> Option<Arc<Breakdown>> {
         let (replay, program) = (self.replay, &*self.replay.program);
-        let (situation, name) = (&replay.situation(time), &program.instances[instance].name);
-        for (place, sync) in program.rests(&situation.state, instance) {
-            let evaluator = Evaluator::of_instance(program, &situation.state, instance);
-            if let Some(until) = &sync.until {
-                let values = values_text(&values_in(program, evaluator.clone(), until));
-                let text = format!("{name} waits until `{}`{values}.", program.spec.source.quote(until.span));
-                let cause = self.note(Role::FalseCondition, Some(instance), until.span, Some(time), text);
-                self.ask_values(cause, program.read_by_condition(&situation.state, instance, until), time);
-            }
-            let is_offered = |span: Span| situation.offers[instance].iter().any(|offer| offer.span == span);
-            for pattern in sync.cases.iter().flat_map(|case| case.patterns()).filter(|it| !is_offered(it.span)) {
-                let text = format!("For {name}, `{}` matches no event now.", program.spec.source.quote(pattern.span));
-                self.note(Role::FalseCondition, Some(place.instance), pattern.span, Some(time), text);
-            }
+        let (now, last) = (replay.states.len() - 1, replay.last_event()?);
+        if culprit.fault.cause.is_block() {
+            return self.opened(instance, culprit.fault.span, last, now).pop();
         }
-        let mut seen = FxHashSet::default();
-        let awaited =
-            situation.offers[instance].iter().filter(|it| it.stance.awaits() || it.stance == Stance::Interrupt);
-        for offer in awaited.filter(|offer| seen.insert(offer.event)).take(MOST_AWAITED) {
-            if self.asked.contains(&Question::Not(offer.event, time)) || replay.events.get(time) == Some(&offer.event) {
-                continue;
-            }
-            if let Some(step) = replay.step_in_cycle(offer.event) {
-                let text =
-                    format!("{name} meets {} in every round, and gets no further.", program.event_name(offer.event));
-                let cause = self.note(Role::Prevented, Some(instance), offer.span, Some(step), text);
-                self.ask(cause, [Question::Step(step), Question::There(instance, step)]);
-                continue;
-            }
-            let verb = if offer.stance.requests() { "requests" } else { "waits for" };
-            let text = format!("{name} {verb} {}, which does not come.", program.event_name(offer.event));
-            let cause = self.note(Role::Awaited, Some(instance), offer.span, Some(time), text);
-            self.ask(cause, [Question::Not(offer.event, time)]);
-        }
+        let (_, condition) =
+            program.scenario(instance).expressions().into_iter().find(|(_, it)| it.span == culprit.fault.span)?;
+        let seen = program.state_at_fault(&replay.states[now], instance, last);
+        Some(Breakdown::of(program, &Evaluator::of_instance(program, &seen, instance), condition))
+            .filter(|it| !it.parts.is_empty())
     }
 
-    fn why_not(&mut self, event: EventId, time: usize) {
-        let (replay, program) = (self.replay, &*self.replay.program);
-        let why = Why::of(program, &replay.situation(time), event, (&replay.events[..time], &replay.states));
-        let (name, declared) = (program.event_name(event), program.signature(event).span);
-        match &why.standing {
-            _ if replay.step_in_cycle(event).is_some() => {
-                self.ask_here(replay.step_in_cycle(event).map(Question::Step))
-            }
-            Standing::Prevented(blocks) => {
-                for &(blocker, block) in self.a_few_of_each(blocks.iter(), |it| Some(it.0)) {
-                    let text = format!("{} blocks {name}.", program.instances[blocker].name);
-                    let cause = self.note(Role::Prevented, Some(blocker), block.span, Some(time), text);
-                    self.ask(cause, [Question::There(blocker, time), Question::Still(blocker, time)]);
-                    self.ask_values(cause, self.read_by_offers(blocker, event, time), time);
-                }
-            }
-            Standing::NotRequested => {
-                let ability = format!("could request {name}");
-                let guards: Vec<_> = why.false_guards.iter().filter(|guard| guard.role == "request").collect();
-                guards.iter().for_each(|guard| self.false_guard(guard, &ability, time + 1));
-                let guarded: FxHashSet<_> = guards.iter().map(|guard| guard.instance).collect();
-                let senders = why.senders.iter().filter(|it| !guarded.contains(&it.instance));
-                for sender in self.a_few_of_each(senders, |it| Some(it.instance)) {
-                    self.absent(sender, &ability, time, true);
-                }
-                for scenario in why.switched_off.iter().map(|&it| (it, &program.spec.scenarios[it])) {
-                    let text = format!("{} {ability}, but is switched off.", scenario.1.name);
-                    let cause = self.note(Role::Absent, None, scenario.1.span, None, text);
-                    self.slice.causes[cause].scenario = Some(scenario.0);
-                }
-                if why.senders.is_empty() && why.switched_off.is_empty() {
-                    self.note(Role::Absent, None, declared, None, format!("No scenario ever requests {name}."));
-                }
-            }
-            Standing::Enabled => {
-                _ = self.note(
-                    Role::Absent,
-                    None,
-                    declared,
-                    Some(time),
-                    format!("{name} is enabled, but another event is chosen."),
-                )
-            }
-            other => {
-                _ = self.note(
-                    Role::Absent,
-                    None,
-                    declared,
-                    Some(time),
-                    format!("{name} is on offer, but {}.", other.describe(program)),
-                )
-            }
-        }
-    }
-
-    /// An instance that is not at the pattern with which it could have done something. If that is `wanted`, so is
-    /// whatever would bring it there.
-    fn absent(&mut self, sender: &Sender, ability: &str, time: usize, wanted: bool) {
-        let (replay, program, instance) = (self.replay, &*self.replay.program, sender.instance);
-        if let Some((step, guard)) = &sender.missed {
-            return self.false_guard(guard, ability, *step);
-        }
-        let last = replay.last_move(instance, time);
-        let triggers = || listed(program.event_names(&sender.triggers), "or");
-        let whereabouts = match (sender.status, last) {
-            (Status::Active, _) => format!("rests at {}", program.whereabouts(&replay.states[time], instance)),
-            (Status::Finished, _) => "has finished".to_owned(),
-            (Status::Dormant, Some(step)) => format!("ended at {}", replay.name_of_step(step)),
-            (Status::Dormant, None) if sender.triggers.is_empty() => "has a trigger that matches no event".to_owned(),
-            (Status::Dormant, None) => format!("has not been started by {}", triggers()),
+    /// The arguments of a pattern that are worked out, and then its guard if the event gets that far.
+    fn opened(&self, instance: InstanceId, span: Span, event: EventId, time: usize) -> Vec<Arc<Breakdown>> {
+        let program = &*self.replay.program;
+        let Some(Usage { pattern, .. }) =
+            program.scenario(instance).patterns().into_iter().find(|it| it.pattern.span == span)
+        else {
+            return Vec::new();
         };
-        let text = format!("{} {ability}, but {whereabouts}.", program.instances[instance].name);
-        let cause = self.note(Role::Absent, Some(instance), sender.span, last, text);
-        self.ask(cause, [Question::There(instance, time)]);
-        if wanted {
-            self.ask(cause, (sender.status == Status::Active).then_some(Question::Still(instance, time)));
-            self.ask(cause, sender.triggers.iter().take(MOST_AWAITED).map(|&event| Question::Not(event, time)));
+        let mut evaluator = Evaluator::of_instance(program, &self.replay.states[time], instance);
+        let arguments =
+            pattern.terms.iter().filter_map(|(_, term)| if let Term::Value(it) = term { Some(it) } else { None });
+        let mut all: Vec<_> = arguments
+            .map(|it| Breakdown::of(program, &evaluator, it))
+            .filter(|it| !it.attributes().is_empty())
+            .collect();
+        if let Some(guard) = pattern.guard.as_ref().filter(|_| evaluator.fits(pattern, event) == Ok(true)) {
+            all.push(Breakdown::of(program, &evaluator.for_guard(pattern, event), guard));
         }
+        all
     }
 
-    /// The guard was read in the state before `step`.
-    fn false_guard(&mut self, guard: &FalseGuard, ability: &str, step: usize) {
-        let (replay, program) = (self.replay, &*self.replay.program);
-        let (name, condition) = (&program.instances[guard.instance].name, program.spec.source.quote(guard.span));
-        let is_trigger = guard.role == "trigger";
-        let occasion =
-            if is_trigger { format!("at {} its trigger's", replay.name_of_step(step)) } else { "its".to_owned() };
-        let text =
-            format!("{name} {ability}, but {occasion} guard `{condition}` was false{}.", values_text(&guard.values));
-        let cause = self.note(
-            Role::FalseCondition,
-            Some(guard.instance),
-            guard.span,
-            Some(step - usize::from(!is_trigger)),
-            text,
-        );
-        self.ask(cause, is_trigger.then_some(Question::Step(step)));
-        self.ask_values(cause, guard.reads.clone(), step - 1);
+    /// Adds to a cause the facts that decided a condition. Where it is a side issue, only those about thresholds.
+    fn decide(&mut self, cause: usize, breakdown: Arc<Breakdown>, is_side_issue: bool) {
+        let cause = &mut self.slice.causes[cause];
+        let is_news =
+            |fact: &String| fact.split('`').nth(1).is_some_and(|it| !cause.text.contains(&format!("`{it}` was")));
+        let facts: Vec<String> = breakdown.facts(is_side_issue).into_iter().filter(is_news).take(MOST_FACTS).collect();
+        if !facts.is_empty() {
+            cause.text = format!("{} Here {}.", cause.text, listed(facts, "and"));
+        }
+        cause.decided_by.extend(breakdown.names());
+        cause.breakdown = Some(breakdown);
     }
 
     /// What the instance's patterns that matched an event read.
@@ -414,7 +358,18 @@ impl Slicer<'_> {
     ) -> usize {
         let scenario = instance.map(|instance| self.replay.program.instances[instance].scenario);
         let distance = self.parent.map_or(0, |parent| self.slice.causes[parent].distance + 1);
-        self.slice.causes.push(Cause { role, scenario, span, step, text, parent: self.parent, distance });
+        self.slice.causes.push(Cause {
+            role,
+            scenario,
+            span,
+            step,
+            text,
+            parent: self.parent,
+            distance,
+            decided_by: Vec::new(),
+            breakdown: None,
+            since: None,
+        });
         self.slice.causes.len() - 1
     }
 
@@ -432,9 +387,4 @@ impl Slicer<'_> {
     fn ask_values(&mut self, cause: usize, attributes: Vec<Attribute>, time: usize) {
         self.ask(cause, attributes.into_iter().map(|attribute| Question::Value(attribute, time)));
     }
-}
-
-fn values_text(values: &[(String, String)]) -> String {
-    let parts = values.iter().map(|(part, value)| format!("`{part}` was {value}"));
-    if values.is_empty() { String::new() } else { format!(": {}", listed(parts, "and")) }
 }

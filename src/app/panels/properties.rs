@@ -1,0 +1,63 @@
+//! What holds in all the studied traces, ready to be added to the spec.
+
+use egui::Ui;
+
+use super::PanelContext;
+use crate::app::message::Message;
+use crate::app::model::{Session, Studied};
+use crate::app::{containers, theme, widgets};
+use crate::engine::Program;
+use crate::explain::scenario_for;
+use crate::service::{self, Same};
+use crate::spec::ScenarioKind;
+use crate::traces::Property;
+
+pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, studied: &Studied) {
+    let Some(properties) = cx.answer(ui, Same::of(&studied.set), |set| service::properties(&set)) else { return };
+    if properties.list.is_empty() {
+        return widgets::hint(ui, "No simple property was found that all these traces share.");
+    }
+    let program = Some(&*session.program).filter(|it| studied.set.alphabet.is_that_of(it));
+    containers::scrolled(ui, "properties", |ui| {
+        for section in properties.list.chunk_by(|a, b| a.is_telling() == b.is_telling()) {
+            widgets::heading(
+                ui,
+                if section[0].is_telling() {
+                    "In all of these, and not in all passing runs"
+                } else {
+                    "In all of these"
+                },
+            );
+            section.iter().for_each(|property| row(ui, cx, program, property));
+        }
+        if properties.is_cut {
+            widgets::caption(ui, "There may be more. Hide some events to see them.");
+        }
+    });
+}
+
+fn row(ui: &mut Ui, cx: PanelContext<'_>, program: Option<&Program>, property: &Property) {
+    let text = property.describe();
+    egui::Frame::NONE.inner_margin(egui::Margin { right: 10, bottom: 4, ..egui::Margin::ZERO }).show(ui, |ui| {
+        ui.spacing_mut().interact_size.y = theme::ROW - 5.0;
+        ui.spacing_mut().item_spacing.y = 1.0;
+        widgets::sentence(ui, &text, cx.palette.text);
+        ui.horizontal_wrapped(|ui| {
+            property.describe_contrast().into_iter().for_each(|it| _ = widgets::caption(ui, it));
+            let Some(program) = program else { return };
+            widgets::caption(ui, if property.is_broken { "Forbid by" } else { "Demand by" });
+            for kind in [ScenarioKind::Monitor, ScenarioKind::Rule, ScenarioKind::Assumption] {
+                let noun = kind.keyword().to_lowercase();
+                let link = ui.link(egui::RichText::new(&noun).small());
+                widgets::describe(&link, egui::WidgetType::Link, &format!("Add {noun}: {text}"));
+                let scenario = link.clicked().then(|| scenario_for(program, property)).flatten();
+                if let Some((scenario, change)) =
+                    scenario.as_ref().and_then(|it| Some((it, it.added_to(&program.spec, kind)?)))
+                {
+                    let description = format!("Add the {noun} {}: {}", scenario.name_in(&program.spec), scenario.doc());
+                    cx.send(Message::TryRepair(description, change.apply(&program.spec)));
+                }
+            }
+        });
+    });
+}

@@ -1,0 +1,47 @@
+//! A property of traces as a scenario that demands it.
+
+use super::lexicon::{Lexicon, capitalised};
+use super::new_scenario::{MUST, NewScenario, body, call, for_ever, record};
+use crate::engine::Program;
+use crate::spec::Fragment;
+use crate::traces::{Form, Property};
+
+/// Nothing, if the spec lacks one of its events.
+pub(crate) fn scenario_for(program: &Program, property: &Property) -> Option<NewScenario> {
+    let (spec, lexicon) = (&program.spec, Lexicon::new(program, Vec::new(), Vec::new()));
+    let (mut role, mut patterns) = (None, Vec::new());
+    for family in &property.families {
+        let signature = &spec.signatures[*spec.signatures_by_name.get(&family.name)?.first()?];
+        let slots = lexicon.slots(signature);
+        let mut fillers: Vec<String> = slots.iter().map(|_| "*".to_owned()).collect();
+        if let Some(slot) = family.slot {
+            fillers[slot] = role.get_or_insert(slots.get(slot)?.clone()).name.clone();
+        }
+        patterns.push(lexicon.pattern(signature, &fillers));
+    }
+    let (pattern, word) =
+        (|at: usize| Fragment::string(&patterns[at]), |at: usize| capitalised(&property.families[at].name));
+    let wait = |awaited, blocked| record("Sync", [("wait_for", pattern(awaited)), ("block", pattern(blocked))]);
+    let (name, fields) = match property.form {
+        Form::Never => (format!("No{}", word(0)), vec![("block", pattern(0))]),
+        Form::AtMost(most) => {
+            let count = [
+                ("times", Fragment::Integer(most.into())),
+                ("body", Fragment::List(vec![call("WaitFor", pattern(0))])),
+            ];
+            (format!("Few{}", word(0)), vec![body([record("Repeat", count), record("Sync", [("block", pattern(0))])])])
+        }
+        Form::Before => (format!("{}Before{}", word(0), word(1)), vec![body([wait(0, 1)])]),
+        Form::FollowedBy => (
+            format!("{}Follows{}", word(1), word(0)),
+            vec![("trigger", pattern(0)), body([record("Sync", [("wait_for", pattern(1)), MUST])])],
+        ),
+        Form::Alternate => (format!("{}And{}TakeTurns", word(0), word(1)), vec![for_ever([wait(0, 1), wait(1, 0)])]),
+        Form::NeverBetween => (
+            format!("No{}Between{}And{}", word(2), word(0), word(1)),
+            vec![("trigger", pattern(0)), ("block", pattern(2)), ("interrupt", pattern(1))],
+        ),
+    };
+    let sentence = property.demand(&patterns.iter().map(|it| format!("`{it}`")).collect::<Vec<_>>());
+    Some(NewScenario { name, sentence, roles: role.iter().map(|it| it.declaration()).collect(), fields })
+}

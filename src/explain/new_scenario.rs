@@ -1,0 +1,73 @@
+//! A scenario that playout writes, laid out as a person would.
+
+use crate::spec::{Edit, Fragment, ScenarioKind, Spec};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct NewScenario {
+    pub(super) name: String,
+    /// It starts in lower case, and has no full stop.
+    pub(super) sentence: String,
+    /// Each as `name: Type`.
+    pub(super) roles: Vec<String>,
+    pub(super) fields: Vec<(&'static str, Fragment)>,
+}
+
+impl NewScenario {
+    /// With a number, if the name is taken.
+    pub fn name_in(&self, spec: &Spec) -> String {
+        let names = [self.name.clone()].into_iter().chain((2..).map(|number| format!("{}{number}", self.name)));
+        names.into_iter().find(|name| spec.scenarios.iter().all(|it| it.name != *name)).unwrap_or_default()
+    }
+
+    pub fn doc(&self) -> String {
+        let sentence = &self.sentence;
+        match &self.roles[..] {
+            [] => sentence
+                .chars()
+                .take(1)
+                .flat_map(char::to_uppercase)
+                .chain(sentence.chars().skip(1))
+                .chain(['.'])
+                .collect(),
+            roles => format!("For each `{}`, {sentence}.", roles.join("` and `")),
+        }
+    }
+
+    /// With a field on each line, and every line but the first indented.
+    pub fn text(&self, spec: &Spec, kind: ScenarioKind, indent: &str) -> String {
+        let mut fields = vec![("name", Fragment::String(self.name_in(spec))), ("doc", Fragment::String(self.doc()))];
+        fields.extend(match &self.roles[..] {
+            [] => None,
+            [role] => Some(("for_each", Fragment::string(role))),
+            roles => Some(("for_each", Fragment::List(roles.iter().map(Fragment::string).collect()))),
+        });
+        let lines: String =
+            fields.iter().chain(&self.fields).map(|(name, value)| format!("{indent}    {name}: {value},\n")).collect();
+        format!("{}(\n{lines}{indent})", kind.keyword())
+    }
+
+    pub fn added_to(&self, spec: &Spec, kind: ScenarioKind) -> Option<Edit> {
+        let last = spec.own_scenarios().last();
+        let line = last.and_then(|it| spec.file_text()[..it.span.start].rsplit('\n').next()).unwrap_or_default();
+        let indent = &line[..line.len() - line.trim_start().len()];
+        spec.add_scenario(&Fragment::Copy(self.text(spec, kind, indent)))
+    }
+}
+
+pub(super) const MUST: (&str, Fragment) = ("must", Fragment::Word("true"));
+
+pub(super) fn record(keyword: &'static str, fields: impl IntoIterator<Item = (&'static str, Fragment)>) -> Fragment {
+    Fragment::Record(keyword, fields.into_iter().collect())
+}
+
+pub(super) fn call(keyword: &'static str, operand: Fragment) -> Fragment {
+    Fragment::Call(keyword, vec![operand])
+}
+
+pub(super) fn body(statements: impl IntoIterator<Item = Fragment>) -> (&'static str, Fragment) {
+    ("body", Fragment::List(statements.into_iter().collect()))
+}
+
+pub(super) fn for_ever(statements: impl IntoIterator<Item = Fragment>) -> (&'static str, Fragment) {
+    body([call("Loop", Fragment::List(statements.into_iter().collect()))])
+}

@@ -1,0 +1,210 @@
+//! Searches for changes that remove a defect, and checks each by exploring the changed spec in full.
+//!
+//! Each family of changes makes proposals, the likeliest first. `search` tries them, `nonsense` rejects those that
+//! work for a bad reason, and `merit` ranks the rest.
+
+mod attempt;
+mod clauses;
+mod constants;
+mod deadness;
+mod draft;
+mod evidence;
+mod families;
+mod interlocks;
+mod merit;
+mod nonsense;
+mod promises;
+mod proposal;
+mod ranking;
+mod reactions;
+mod rehearsal;
+mod search;
+mod wording;
+
+use std::sync::Arc;
+
+use super::subject::Subject;
+use crate::engine::Program;
+use crate::explore::{Cut, Exploration};
+use crate::spec::{Span, Spec, Value};
+use crate::text::{counted, listed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Allowance {
+    /// For all the candidates together. Reading one and replaying runs in it counts as some hundreds.
+    pub states: usize,
+    pub stops_at_first: bool,
+}
+
+impl Allowance {
+    pub const fn of(states: usize) -> Self {
+        Self { states, stops_at_first: false }
+    }
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self::of(16_000_000)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum RepairKind {
+    Constant,
+    Edit,
+    NewRule,
+    NewAssumption,
+    /// It changes what is asked for, and not how that is done.
+    Weakening,
+}
+
+impl RepairKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Constant => "constant",
+            Self::Edit => "edit",
+            Self::NewRule => "new-rule",
+            Self::NewAssumption => "new-assumption",
+            Self::Weakening => "weakening",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Repairs {
+    /// Best first. Weakenings come last, but for one that looks like the mending of a slip.
+    pub found: Vec<Repair>,
+    pub tried: usize,
+    /// Whether every candidate was tried, and explored to the end.
+    pub is_complete: bool,
+    /// Why the spec with the defect was not explored in full, if it was not.
+    pub cut: Option<Cut>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Repair {
+    /// Of one that combines several changes, the most drastic.
+    pub kind: RepairKind,
+    pub description: String,
+    /// The whole file, with plain line ends.
+    pub text: String,
+    /// The constants that it sets. An override of one has to go with it.
+    pub constants: Vec<(String, Value)>,
+    pub behaviour_kept: f64,
+    /// The groups of defects that the spec still has.
+    pub other_defects: usize,
+    /// The titles of those among them that the defect had hidden.
+    pub uncovered: Vec<String>,
+    /// What it changes, each with the place.
+    pub(super) places: Vec<(Subject, Span)>,
+    pub(super) merit: f64,
+    pub(super) program: Arc<Program>,
+    cost: f64,
+    deadness: f64,
+    /// What it shares with those that differ from it only in a number.
+    ladder: Option<String>,
+    /// States and transitions.
+    graph_size: [usize; 2],
+    pub debug: String,
+}
+
+impl Repairs {
+    /// Before any change has been tried.
+    pub fn untried(exploration: &Exploration) -> Self {
+        Self { found: Vec::new(), tried: 0, is_complete: false, cut: exploration.graph.cut }
+    }
+
+    /// How many of the first are worth showing at once. The rest are weakenings.
+    pub fn convincing(&self) -> usize {
+        let last = self.found.iter().rposition(|it| !it.weakens() || it.mends_a_slip());
+        last.map_or(0, |at| at + 1)
+    }
+
+    pub fn extent(&self) -> String {
+        let rest = match self.cut {
+            Some(cut) => {
+                format!(" The spec was explored only in part ({cut}), so repairs may have been missed or misjudged.")
+            }
+            None if self.is_complete => String::new(),
+            None => " The search was cut short, so there may be other repairs.".to_owned(),
+        };
+        let none = match self.convincing() {
+            0 if self.cut.is_some() || self.tried == 0 && !self.is_complete => {
+                "It is not known whether there is a repair. "
+            }
+            0 => "No convincing repair was found. ",
+            _ => "",
+        };
+        format!("{none}{} tried.{rest}", counted(self.tried, "change"))
+    }
+}
+
+impl Repair {
+    pub fn weakens(&self) -> bool {
+        self.kind == RepairKind::Weakening
+    }
+
+    /// In unified form, with a line of context.
+    pub fn diff(&self, spec: &Spec) -> String {
+        let diff = similar::TextDiff::from_lines(spec.file_text(), &self.text);
+        diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
+    }
+
+    pub fn labelled(&self) -> String {
+        format!(
+            "{}{}",
+            if self.weakens() { "Changes a requirement, and may weaken it: " } else { "" },
+            self.description
+        )
+    }
+
+    pub fn figures(&self) -> String {
+        let kept = format!("It keeps {:.0}% of the behaviour.", 100.0 * self.behaviour_kept);
+        let uncovers = format!("It uncovers {}, which this defect had hidden.", listed(&self.uncovered, "and"));
+        let leaves = |count| format!("It leaves {} of other defects.", counted(count, "group"));
+        match (self.uncovered.len(), self.other_defects - self.uncovered.len()) {
+            (0, 0) => format!("{kept} No defect is left."),
+            (0, others) => format!("{kept} {}", leaves(others)),
+            (_, 0) => format!("{kept} {uncovers}"),
+            (_, others) => format!("{kept} {uncovers} {}", leaves(others)),
+        }
+    }
+
+    fn mends_a_slip(&self) -> bool {
+        self.merit > merit::OF_A_MENDED_REQUIREMENT
+    }
+
+    fn subjects(&self) -> Vec<Subject> {
+        self.places.iter().map(|(subject, _)| *subject).collect()
+    }
+
+    /// Whether the other seems to say the same in other words.
+    fn comes_to_the_same(&self, other: &Self) -> bool {
+        let is_new = matches!(self.kind, RepairKind::NewRule | RepairKind::NewAssumption);
+        self.subjects() == other.subjects()
+            && self.behaviour_kept == other.behaviour_kept
+            && (is_new || self.graph_size == other.graph_size)
+    }
+
+    /// This, and then a repair of what it leaves.
+    fn followed_by(&self, next: Self) -> Self {
+        Self {
+            kind: self.kind.max(next.kind),
+            description: format!("{} {}", self.description, next.description),
+            constants: [self.constants.clone(), next.constants].concat(),
+            behaviour_kept: self.behaviour_kept * next.behaviour_kept,
+            // A later change's places are in a text that the user has not seen.
+            places: self
+                .places
+                .iter()
+                .copied()
+                .chain(next.places.iter().map(|(subject, _)| (*subject, self.places[0].1)))
+                .collect(),
+            merit: next.merit - merit::toll(self),
+            ladder: None,
+            cost: self.cost + next.cost,
+            deadness: self.deadness + next.deadness,
+            ..next
+        }
+    }
+}

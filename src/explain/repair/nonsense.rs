@@ -1,0 +1,128 @@
+//! Changes that remove a defect, and that no engineer would make.
+
+use std::collections::BTreeSet;
+
+use super::RepairKind;
+use super::deadness::Values;
+use super::proposal::Proposal;
+use crate::engine::Kind;
+use crate::explain::defect::Defect;
+use crate::explain::lexicon::Quantities;
+use crate::explain::mutation::Size;
+use crate::explain::subject::Subject;
+use crate::explain::trial::Comparison;
+use crate::explore::{Exploration, Resistance};
+use crate::spec::{Scenario, ScenarioKind, Span, Spec};
+
+const LEAST_BEHAVIOUR: f64 = 0.05;
+const LEAST_CHOICES: f64 = 0.6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Nonsense {
+    VacuousRequirement,
+    NeutralisedEffect,
+    NewMoves,
+    ForbidsTheViolation,
+    RestatesTheRequirement,
+    StarvedPromise,
+    NextToNoBehaviour,
+}
+
+/// What can be seen in the text alone.
+pub(super) fn mixes_quantities(proposal: &Proposal, changed: &Spec) -> bool {
+    let start = proposal.change.span().start;
+    let written = Span { end: start + proposal.change.new_text().len(), ..proposal.change.span() };
+    matches!(proposal.kind, RepairKind::Edit | RepairKind::Weakening)
+        && Quantities::of(changed, Some(written)).mixes_unrelated()
+}
+
+pub(super) fn find(
+    defect: &Defect,
+    proposal: &Proposal,
+    changed: &Exploration,
+    comparison: &Comparison,
+    values: [&Values; 2],
+) -> Option<Nonsense> {
+    let (old, spec) = (defect.graph(), &defect.program().spec);
+    let is_large = proposal.size > Size::Phrase;
+    let assumes = proposal.is_about_the_environment(spec);
+    let is_error = defect.keys.iter().all(|key| key.kind == Kind::Error);
+    let is_idle = |(id, scenario): (usize, &Scenario)| {
+        let is_judge = matches!(scenario.kind, ScenarioKind::Requirement | ScenarioKind::Monitor)
+            && scenario.span.file == proposal.place.file;
+        // One that fails whenever it starts is meant never to.
+        let has_rested = || old.coverage.left.iter().any(|it| it.0 == id);
+        is_judge
+            && old.coverage.entered.contains(&(id, 0))
+            && !changed.graph.coverage.entered.contains(&(id, 0))
+            && (has_rested() || proposal.subject == Subject::Scenario(id))
+    };
+    // A defect can open up a vast region, so its true repair may keep few states. But it leaves most choices in those.
+    let is_tiny = comparison.kept < LEAST_BEHAVIOUR
+        && comparison.choices_kept < LEAST_CHOICES
+        && (changed.graph.transition_count() as f64) < LEAST_BEHAVIOUR * old.transition_count() as f64;
+    Some(match () {
+        _ if spec.scenarios.iter().enumerate().any(is_idle) => Nonsense::VacuousRequirement,
+        _ if matches!(proposal.subject, Subject::Effect(_)) && values[0].has_frozen_in(values[1]) => {
+            Nonsense::NeutralisedEffect
+        }
+        _ if assumes
+            && comparison.has_new_environment_moves
+            && (is_large || matches!(proposal.subject, Subject::Effect(_)))
+            && !comparison.revives =>
+        {
+            Nonsense::NewMoves
+        }
+        _ if assumes
+            && is_large
+            && !is_error
+            && (comparison.only_forbids_violations || proposal.is_wishful && comparison.forbids_a_violation) =>
+        {
+            Nonsense::ForbidsTheViolation
+        }
+        _ if proposal.kind == RepairKind::NewAssumption && restates(defect, changed) => {
+            Nonsense::RestatesTheRequirement
+        }
+        _ if is_tiny && proposal.size > Size::Word => Nonsense::NextToNoBehaviour,
+        _ if (is_large || !defect.hopeless.has(0))
+            && starved_promises(changed) > starved_promises(&defect.exploration) =>
+        {
+            Nonsense::StarvedPromise
+        }
+        _ => return None,
+    })
+}
+
+/// Whether the new scenario speaks of the very events that a violated one does.
+fn restates(defect: &Defect, changed: &Exploration) -> bool {
+    let events = |it: &Scenario| -> BTreeSet<usize> {
+        it.patterns().iter().flat_map(|it| it.pattern.signatures.clone()).collect()
+    };
+    let (old, new) = (&defect.program().spec, &changed.program().spec);
+    let Some(added) = new.scenarios.get(old.own_scenarios().len()).map(events) else { return false };
+    let mut violated = defect.keys.iter().filter_map(|key| Some(&old.scenarios[key.scenario?]));
+    violated.any(|it| it.kind != ScenarioKind::Rule && added.len() > 1 && events(it) == added)
+}
+
+/// The assumptions' `must`s at which a run can go on for ever with no way of leaving them. Such runs count as unfair,
+/// so any defect in them goes unreported.
+fn starved_promises(exploration: &Exploration) -> usize {
+    let (graph, program) = (&exploration.graph, exploration.program());
+    let is_starved = |&must: &_| {
+        let resting = || graph.state_ids().filter(move |&state| program.rests_at(graph.state(state), must));
+        let gets_out = |&state: &_| {
+            let leaves = |edge: crate::explore::Edge| {
+                edge.target.state().is_none_or(|it| !program.rests_at(graph.state(it), must))
+                    || graph.leaves(edge, must)
+            };
+            graph.edge_numbers(state).is_empty() || graph.edges(state).any(leaves)
+        };
+        let relief = exploration.predecessors().distances(
+            graph,
+            Resistance::None,
+            resting().filter(gets_out).map(|it| (it, None)),
+        );
+        resting().any(|state| !relief.has(state))
+    };
+    program.musts().filter(|must| !program.scenario(must.instance).kind.is_guarantee()).filter(is_starved).count()
+}

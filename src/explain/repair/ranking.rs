@@ -1,0 +1,35 @@
+//! The few repairs that are worth reading, in order.
+
+use super::Repair;
+
+const MOST_FOR_ONE_SUBJECT: usize = 3;
+const MOST_REPAIRS: usize = 10;
+const MOST_WEAKENINGS: usize = 6;
+/// What a repair loses for each better one of its kind. If the best is the wrong sort of thing, so are its likes.
+const TEDIUM: f64 = 0.15;
+
+pub(super) fn best_of(found: &[Repair]) -> Vec<Repair> {
+    let mut by_merit: Vec<&Repair> = found.iter().collect();
+    by_merit.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+    let mut distinct: Vec<&Repair> = Vec::new();
+    for repair in by_merit {
+        let rivals = distinct.iter().filter(|it| it.subjects() == repair.subjects()).count();
+        let is_repeat = |it: &&Repair| {
+            it.text == repair.text
+                || !repair.weakens() && it.comes_to_the_same(repair)
+                || it.ladder.is_some() && it.ladder == repair.ladder
+        };
+        distinct.extend((rivals < MOST_FOR_ONE_SUBJECT && !distinct.iter().any(is_repeat)).then_some(repair));
+    }
+    let slip = distinct.iter().copied().find(|it| it.weakens()).filter(|it| it.mends_a_slip());
+    let (mut open, weakenings): (Vec<&Repair>, Vec<&Repair>) =
+        distinct.into_iter().partition(|it| !it.weakens() || slip.is_some_and(|slip| std::ptr::eq(slip, *it)));
+    let mut ranked: Vec<&Repair> = Vec::new();
+    while ranked.len() < MOST_REPAIRS {
+        let worth =
+            |repair: &Repair| repair.merit - TEDIUM * ranked.iter().filter(|it| it.kind == repair.kind).count() as f64;
+        let Some(best) = (0..open.len()).min_by(|&a, &b| worth(open[b]).total_cmp(&worth(open[a]))) else { break };
+        ranked.push(open.remove(best));
+    }
+    ranked.into_iter().chain(weakenings.into_iter().take(MOST_WEAKENINGS)).cloned().collect()
+}
