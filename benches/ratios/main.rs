@@ -27,6 +27,9 @@ fn main() {
     if is_wanted("game") {
         game();
     }
+    if is_wanted("repairs") {
+        first_repairs();
+    }
     if is_wanted("scaling") {
         scaling();
     }
@@ -71,6 +74,30 @@ fn game() {
     println!("open warehouse: check --groups-only {check:.2} s");
     println!("  check: {solved:.2} s, {:.1} times as long", solved / check);
     println!("  synthesize: {synthesized:.2} s, {:.1} times as long", synthesized / check);
+}
+
+fn first_repairs() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let sound = std::fs::read_to_string(Path::new(ROOT).join("specs/warehouse.ron")).expect("the spec");
+    let seconds = |command: &str, text: &str| {
+        std::fs::write(folder.path().join("spec.ron"), text).expect("room for a spec");
+        median(|| measure(PLAYOUT, &format!("{command} spec.ron"), folder.path())).seconds
+    };
+    let check = seconds("check", &sound);
+    println!("warehouse: check {check:.3} s");
+
+    let faults = [(r#""LOW": 6"#, r#""LOW": 4"#), ("when occupied(n)", "when n < N and occupied(n)")];
+    for (old, new) in faults {
+        let first = seconds("repair --first", &sound.replace(old, new));
+        println!("  {new}: first repair in {first:.2} s, {:.0} times as long", first / check);
+    }
+    for name in ["OnePickupAtATime", "ChargingTakesAtMostTwoTicks", "ChargerWorks"] {
+        let named = sound.find(&format!("(name: \"{name}\"")).expect("the scenario");
+        let start = sound[..named].rfind('\n').expect("a line before it");
+        let end = named + sound[named..].find("),\n").expect("its end") + 2;
+        let first = seconds("repair --first", &[&sound[..start], &sound[end..]].concat());
+        println!("  without {name}: first repair in {first:.2} s, {:.0} times as long", first / check);
+    }
 }
 
 fn scaling() {

@@ -28,6 +28,7 @@ pub(super) const EXAMPLES: &[Example] = &[
     example!("philosophers.ron", "Dining philosophers"),
     example!("production-cell.ron", "Production cell"),
     example!("two-phase-commit.ron", "Two-phase commit"),
+    example!("warehouse.ron", "Warehouse"),
 ];
 
 /// What File > New starts from.

@@ -156,7 +156,7 @@ impl Task for Repair {
             let original = read_text(&self.inquiry.input.spec).unwrap_or_default();
             let repair = |it: &explain::Repair| {
                 json!({"description": it.labelled(), "spec": styled_like(&original, &it.text), "diff": it.diff(spec),
-                    "weakens_requirement": it.weakens(), "debug": it.debug,
+                    "weakens_requirement": it.weakens(),
                     "kind": it.kind.name(), "uncovered": it.uncovered, "behaviour_kept": it.behaviour_kept, "other_defects": it.other_defects})
             };
             let to_json = || {

@@ -1,5 +1,6 @@
 //! `playout inject`
 
+use crate::explain::Allowance;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -22,6 +23,9 @@ pub(super) struct Inject {
     /// Drop scenarios and conjuncts and shift constants, in place of making slips
     #[arg(long)]
     design: bool,
+    /// Explore at most about this many states for each defect, to check repairs
+    #[arg(long, value_name = "STATES", default_value_t = Allowance::default().states)]
+    budget: usize,
     /// The same seed gives the same defects
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -46,8 +50,12 @@ impl Task for Inject {
         for path in &self.specs {
             let sound = self.search.explore(self.options.program(path)?)?;
             let choices = sound.program().roster.iter().filter(|it| it.iter().any(|switch| switch.on)).count();
-            let found =
-                inject(&sound, if self.design { Faults::OfDesign } else { Faults::Slips }, self.count, self.seed);
+            let found = inject(
+                &sound,
+                (if self.design { Faults::OfDesign } else { Faults::Slips }, Allowance::of(self.budget)),
+                self.count,
+                self.seed,
+            );
             let found = found.map_err(|problem| Error::input(format!("{}: {}", path.display(), problem.headline())))?;
             trials.extend(found.into_iter().map(|trial| (path.display().to_string(), choices, trial)));
         }

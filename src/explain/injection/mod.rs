@@ -41,7 +41,12 @@ pub(crate) struct Trial {
 }
 
 /// Up to `count` faults that cause a defect, of each kind in turn.
-pub(crate) fn inject(sound: &Exploration, sort: Faults, count: usize, seed: u64) -> Result<Vec<Trial>, Diagnostics> {
+pub(crate) fn inject(
+    sound: &Exploration,
+    (sort, allowance): (Faults, Allowance),
+    count: usize,
+    seed: u64,
+) -> Result<Vec<Trial>, Diagnostics> {
     if sound.has_defect() || sound.graph.cut.is_some() {
         return Err(Diagnostics::plain(
             "defects can only be injected into a spec that is explored in full and has none",
@@ -61,7 +66,7 @@ pub(crate) fn inject(sound: &Exploration, sort: Faults, count: usize, seed: u64)
             let mut attempts = std::iter::from_fn(|| faults.pop()).take_while(|_| trials.len() < count);
             let faulty =
                 attempts.find_map(|it| Some((Defect::of(&explore(sound, &it.change.apply(&program.spec))?, &[])?, it)));
-            trials.extend(faulty.map(|(defect, fault)| trial(sound, &defect, &fault, sort)));
+            trials.extend(faulty.map(|(defect, fault)| trial(sound, &defect, &fault, sort, allowance)));
         }
     }
     Ok(trials)
@@ -75,9 +80,9 @@ fn explore(sound: &Exploration, text: &str) -> Option<Arc<Exploration>> {
     Some(Arc::new(Exploration::of(Arc::new(changed), &limits))).filter(|it| it.graph.cut.is_none())
 }
 
-fn trial(sound: &Exploration, defect: &Defect, fault: &Fault, sort: Faults) -> Trial {
+fn trial(sound: &Exploration, defect: &Defect, fault: &Fault, sort: Faults, allowance: Allowance) -> Trial {
     let (spec, suspects) = (&sound.program().spec, defect.suspects());
-    let repairs = defect.repairs(&suspects, Allowance::default());
+    let repairs = defect.repairs(&suspects, allowance);
     let if_sound = |repair: &Repair| {
         let repaired = explore(sound, &repair.text)?;
         (!repaired.has_defect() && repaired.graph.coverage.occurred.is_superset(&sound.graph.coverage.occurred))
@@ -101,14 +106,14 @@ fn trial(sound: &Exploration, defect: &Defect, fault: &Fault, sort: Faults) -> T
             fault.change.new_text()
         ),
         rank: ranking.iter().position(|it| it.subject == fault.culprit).map(|at| at + 1),
-        first_repair: repairs.found.first().map(|repair| format!("{} {}", repair.description, repair.debug)),
+        first_repair: repairs.found.first().map(|repair| repair.description.clone()),
         is_sound: first.is_some(),
         is_exact: first.is_some_and(|it| have_same_runs(&sound.graph, &it.graph)),
         right_repair: repairs.found.iter().take(REPAIRS_READ).position(is_right).map(|at| at + 1),
     }
 }
 
-fn have_same_runs(first: &Graph, second: &Graph) -> bool {
+pub(super) fn have_same_runs(first: &Graph, second: &Graph) -> bool {
     let ways =
         |graph: &Graph, state| graph.edges(state).map(|it| (it.event, it.target.state().is_some())).collect::<Vec<_>>();
     in_step(first, second).all(|(mine, theirs)| ways(first, mine) == ways(second, theirs))

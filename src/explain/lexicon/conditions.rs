@@ -33,10 +33,10 @@ impl Condition {
         if is_loose { format!("({})", self.text) } else { self.text.clone() }
     }
 
-    /// Whether it reads an attribute that some event of the system sets.
-    pub fn depends_on_the_system(&self, spec: &Spec) -> bool {
+    /// Whether it looks at all objects of a class, and at nothing that the system sets.
+    pub fn is_wishful(&self, spec: &Spec) -> bool {
         let effects = || spec.signatures.iter().filter(|it| it.side == Side::System).flat_map(|it| &it.effect);
-        self.expr.contains(&|kind| matches!(kind, ExprKind::Attribute(object, at) if effects().any(|it| (it.object.of, it.attribute) == (object.of, *at))))
+        self.expr.contains(&|kind| matches!(kind, ExprKind::Quantified(..))) && !self.expr.contains(&|kind| matches!(kind, ExprKind::Attribute(object, at) if effects().any(|it| (it.object.of, it.attribute) == (object.of, *at))))
     }
 
     fn opposite(&self) -> String {

@@ -29,7 +29,11 @@ impl Editor<'_> {
         for assignment in &signature.effect {
             for part in assignment.object.parts().into_iter().chain(assignment.value.parts()) {
                 self.operator(assignment.span, part);
-                self.operand(assignment.span, part);
+                // A count that no longer builds on itself counts nothing.
+                if !matches!(&part.kind, ExprKind::Attribute(object, at) if (object.of, *at) == (assignment.object.of, assignment.attribute))
+                {
+                    self.operand(assignment.span, part);
+                }
             }
             let string = self.spec.token_at(assignment.span);
             self.add(Size::Clause, string.remove(), format!("drop the effect {}", string.written()));

@@ -134,7 +134,7 @@ impl Editor<'_> {
             [change.new_text(), self.spec.source.written(change.span())].map(|text| text.matches('*').count());
         // Nearly any defect can be assumed away, or defined away in an effect.
         let way_out = match self.subject {
-            Subject::Effect(_) | Subject::Start(_) => 1.0,
+            Subject::Effect(_) | Subject::Start(_) => 1.45,
             Subject::Scenario(id) if self.spec.scenarios[id].kind == ScenarioKind::Assumption && size > Size::Word => {
                 0.5
             }

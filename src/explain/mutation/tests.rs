@@ -13,7 +13,7 @@ fn a_long_spec_gets_the_nearest_words_and_says_so() {
     let Edits { list, is_vocabulary_cut } = edits(&chain(2000), |_| true);
     assert!(is_vocabulary_cut && list.len() < 2000 * 150, "{}", list.len());
     let has = |description: &str| list.iter().any(|edit| edit.description == description);
-    assert!(has("In R1000, change `e1001` to `e1003`") && !has("In R1000, change `e1001` to `e5`"));
+    assert!(has("In R1000, change `e1001` to `e1003`.") && !has("In R1000, change `e1001` to `e5`."));
 }
 
 #[test]

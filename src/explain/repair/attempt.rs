@@ -199,10 +199,7 @@ impl<'a> Bench<'a> {
             return Attempt::Failed(None);
         }
         let (comparison, values) = (self.baseline.compare(&changed.graph), Values::of(&changed));
-        if let Some(why) = nonsense::find(self.defect, proposal, &changed, &comparison, [&self.values, &values]) {
-            if std::env::var_os("DBG").is_some() {
-                eprintln!("NONSENSE {why:?} {}", proposal.description);
-            }
+        if nonsense::find(self.defect, proposal, &changed, &comparison, [&self.values, &values]).is_some() {
             return Attempt::Failed(None);
         }
         let (program, spec) = (changed.program(), &self.defect.program().spec);
@@ -216,20 +213,15 @@ impl<'a> Bench<'a> {
             .filter(|&&key| !self.baseline.had(&self.as_before(program, key)))
             .map(|key| key.title(program))
             .collect();
+        let growth =
+            |measure: &dyn Fn(&Program) -> usize| measure(program) as f64 - measure(self.defect.program()) as f64;
         let qualities = Qualities {
             kind: proposal.kind,
             cost: proposal.cost,
-            size: proposal.size,
-            choices_kept: comparison.choices_kept,
-            oddness: oddness(program) as f64 - oddness(self.defect.program()) as f64,
-            novelty: wording::phrases(&program.spec) as f64 - wording::phrases(spec) as f64,
-            aptness: wording::aptness(&program.spec, spec.own_scenarios().len()) as f64
-                - wording::aptness(spec, spec.own_scenarios().len()) as f64,
-            avoidable: self.is_avoidable,
-            hopeless: self.defect.hopeless.has(0),
-            sort: proposal.subject.sort(),
-            revives: comparison.revives,
-            growth: ((1 + changed.graph.state_count()) as f64 / (1 + self.defect.graph().state_count()) as f64).ln(),
+            oddities: growth(&oddness),
+            phrases: growth(&|it| wording::phrases(&it.spec)),
+            aptness: growth(&|it| wording::aptness(&it.spec, spec.own_scenarios().len())),
+            is_avoidable: self.is_avoidable,
             behaviour_kept: comparison.kept,
             strength_kept: weakened.map_or(1.0, |it| self.baseline.strength_kept(&changed.graph, it)),
             suspicion: self.suspects.score_of(proposal.subject),
@@ -242,11 +234,12 @@ impl<'a> Bench<'a> {
                 && Unread::of(&program.spec).counts()[0] < Unread::of(spec).counts()[0],
             world: match () {
                 _ if !assumes || comparison.revives => World::Same,
+                _ if proposal.is_wishful => World::WishedFor,
                 _ if comparison.has_new_environment_moves => World::Redrawn,
                 _ if self.is_avoidable => World::Blamed,
                 _ => World::Narrowed,
             },
-            uncovers: !uncovered.is_empty(),
+            uncovers: !uncovered.is_empty() && self.defect.is_every_defect(),
         };
         let repair = Repair {
             kind: proposal.kind,
@@ -268,7 +261,7 @@ impl<'a> Bench<'a> {
             deadness: qualities.deadness,
             ladder: proposal.rung.as_ref().map(|(name, _)| name.clone()),
             graph_size: [changed.graph.state_count(), changed.graph.transition_count()],
-            debug: format!("{:.2} {qualities:.2?}", qualities.merit()),
+            defects_left: qualities.defects_left,
         };
         Attempt::Works(Box::new(repair), Arc::new(changed))
     }

@@ -28,7 +28,7 @@ pub(super) fn proposals(lexicon: &Lexicon<'_>, readers: &Readers, suspicion: imp
     let (spec, mut sites) = (lexicon.spec(), Vec::new());
     for (id, definition) in spec.definitions.iter().enumerate() {
         let locals = definition.formula.parameters.iter().map(|it| lexicon.declared(it)).collect();
-        sites_in(lexicon, Subject::Definition(id), &definition.formula.body, locals, 0.0, &mut sites);
+        sites_in(lexicon, Subject::Definition(id), &definition.formula.body, locals, -0.05, &mut sites);
     }
     for (id, scenario) in spec.scenarios.iter().enumerate().checked() {
         let acts = matches!(scenario.kind, ScenarioKind::Rule | ScenarioKind::Assumption);
@@ -53,7 +53,7 @@ pub(super) fn proposals(lexicon: &Lexicon<'_>, readers: &Readers, suspicion: imp
             let mut add = |change, deed: String, cost: f64| {
                 let cost = 1.7 + cost + site.cost + condition.cost;
                 let plain = Proposal::editing(readers, site.subject, change, format!("In {owner}, {deed}."), cost);
-                proposals.push(Proposal { is_wishful: !condition.depends_on_the_system(spec), ..plain });
+                proposals.push(Proposal { is_wishful: condition.is_wishful(spec), ..plain });
             };
             let Some(old) = site.condition else {
                 add(

@@ -62,7 +62,14 @@ impl Window<'_> {
     fn draft(self, roles: &[Local], blocked: &Term, cost: f64) -> Draft {
         let (word, what) = (&blocked.word, blocked.quoted());
         let is_own = |term: &Term| term.patterns == blocked.patterns;
-        let draft = |name, sentence, fields| Draft::new(blocked.side, roles, name, sentence, fields, cost);
+        let is_about_others = blocked.breadth() > roles.first().map_or(1, |role| role.values.len());
+        let is_wishful = is_about_others
+            && !matches!(self, Self::After(..))
+            && self.terms().iter().all(|it| it.side == Side::Environment);
+        let draft = |name, sentence, fields| Draft {
+            is_wishful,
+            ..Draft::new(blocked.side, roles, name, sentence, fields, cost)
+        };
         match self {
             Self::Between(from, to) => draft(
                 if is_own(from) {
@@ -258,8 +265,7 @@ pub(super) fn guards(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, id: usize) 
             word_for(lexicon.spec(), &first.text)
         );
         let fields = vec![("block", Fragment::String(format!("{pattern} when {text}")))];
-        let is_wishful =
-            second.iter().map(|(_, it)| *it).chain([first]).any(|it| !it.depends_on_the_system(lexicon.spec()));
+        let is_wishful = second.iter().map(|(_, it)| *it).chain([first]).any(|it| it.is_wishful(lexicon.spec()));
         Draft {
             is_wishful,
             ..Draft::new(signature.side, &[], name, format!("there is no `{said}` while `{text}`"), fields, cost)

@@ -72,7 +72,7 @@ impl RepairKind {
 
 #[derive(Clone)]
 pub(crate) struct Repairs {
-    /// Best first. Weakenings come last, but for one that looks like the mending of a slip.
+    /// Best first. Weakenings come last, but for one that is better than all else.
     pub found: Vec<Repair>,
     pub tried: usize,
     /// Whether every candidate was tried, and explored to the end.
@@ -105,7 +105,8 @@ pub(crate) struct Repair {
     ladder: Option<String>,
     /// States and transitions.
     graph_size: [usize; 2],
-    pub debug: String,
+    /// As a share of those that there were.
+    defects_left: f64,
 }
 
 impl Repairs {
@@ -116,8 +117,8 @@ impl Repairs {
 
     /// How many of the first are worth showing at once. The rest are weakenings.
     pub fn convincing(&self) -> usize {
-        let last = self.found.iter().rposition(|it| !it.weakens() || it.mends_a_slip());
-        last.map_or(0, |at| at + 1)
+        let last = self.found.iter().rposition(|it| !it.weakens());
+        last.map_or(usize::from(self.found.first().is_some_and(Repair::mends_a_slip)), |at| at + 1)
     }
 
     pub fn extent(&self) -> String {

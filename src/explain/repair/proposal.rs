@@ -17,7 +17,7 @@ pub(super) struct Proposal {
     /// How unlikely it is to be what was meant. Changing one word costs 1.
     pub cost: f64,
     pub size: Size,
-    /// It holds the environment back by a condition on which the system has no influence.
+    /// As an assumption, it would have the environment's objects keep out of each other's way with no help from the system.
     pub is_wishful: bool,
     /// The signatures of a request that it rewrites.
     pub replaced: Vec<usize>,
@@ -55,7 +55,10 @@ impl Proposal {
 
     pub fn of_slip(readers: &Readers, edit: mutation::Edit) -> Self {
         let plain = Self::editing(readers, edit.subject, edit.change, edit.description, edit.cost);
-        Self { size: edit.size, replaced: edit.replaced, ..plain }
+        let new = plain.change.new_text();
+        let is_wishful =
+            edit.size > Size::Phrase && (new.contains("priority") || new.contains("block") && new.contains('*'));
+        Self { size: edit.size, replaced: edit.replaced, is_wishful, ..plain }
     }
 
     /// Whether it changes what the environment is taken to do.

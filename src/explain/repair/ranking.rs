@@ -9,7 +9,12 @@ const MOST_WEAKENINGS: usize = 6;
 const TEDIUM: f64 = 0.15;
 
 pub(super) fn best_of(found: &[Repair]) -> Vec<Repair> {
-    let mut by_merit: Vec<&Repair> = found.iter().collect();
+    // A change that uncovers a group is no news beside the same with a further change that mends that.
+    let is_completed = |it: &&Repair| {
+        !it.uncovered.is_empty()
+            && found.iter().any(|other| other.other_defects == 0 && other.description.starts_with(&it.description))
+    };
+    let mut by_merit: Vec<&Repair> = found.iter().filter(|it| !is_completed(it)).collect();
     by_merit.sort_by(|a, b| b.merit.total_cmp(&a.merit));
     let mut distinct: Vec<&Repair> = Vec::new();
     for repair in by_merit {
@@ -21,7 +26,7 @@ pub(super) fn best_of(found: &[Repair]) -> Vec<Repair> {
         };
         distinct.extend((rivals < MOST_FOR_ONE_SUBJECT && !distinct.iter().any(is_repeat)).then_some(repair));
     }
-    let slip = distinct.iter().copied().find(|it| it.weakens()).filter(|it| it.mends_a_slip());
+    let slip = distinct.first().copied().filter(|it| it.weakens() && it.mends_a_slip());
     let (mut open, weakenings): (Vec<&Repair>, Vec<&Repair>) =
         distinct.into_iter().partition(|it| !it.weakens() || slip.is_some_and(|slip| std::ptr::eq(slip, *it)));
     let mut ranked: Vec<&Repair> = Vec::new();

@@ -111,9 +111,18 @@ struct Slicer<'a> {
 impl Slice {
     /// A run can violate several scenarios. If any is in one of the groups, only those count.
     pub fn of(replay: &Replay, keys: &[GroupKey]) -> Self {
+        Self::following(replay, keys, true)
+    }
+
+    /// Without the reasons why a deadline was missed, which depend on the moment at which one looks.
+    pub(super) fn of_deeds(replay: &Replay, keys: &[GroupKey]) -> Self {
+        Self::following(replay, keys, false)
+    }
+
+    fn following(replay: &Replay, keys: &[GroupKey], follows_stalls: bool) -> Self {
         let slice = Slice { steps: BTreeSet::new(), causes: Vec::new(), is_cut: false };
         let mut slicer = Slicer { replay, slice, asked: FxHashSet::default(), open: VecDeque::new(), parent: None };
-        slicer.begin(keys);
+        slicer.begin(keys, follows_stalls);
         while let Some((question, parent)) = slicer.open.pop_front() {
             budget::checkpoint();
             if slicer.slice.causes.len() >= MOST_CAUSES {
@@ -136,7 +145,7 @@ impl Slice {
 }
 
 impl Slicer<'_> {
-    fn begin(&mut self, keys: &[GroupKey]) {
+    fn begin(&mut self, keys: &[GroupKey], follows_stalls: bool) {
         let (replay, program) = (self.replay, &*self.replay.program);
         let starved = replay.starved().into_iter().map(|must| Culprit::starved(program, must));
         let mut culprits: Vec<Culprit> = replay.ending().map_or(starved.collect(), |it| it.culprits.clone());
@@ -157,7 +166,10 @@ impl Slicer<'_> {
                 self.decide(cause, breakdown, false);
             }
             self.ask(cause, [Question::There(instance, now)]);
-            self.ask(cause, self.stall(instance).map(|time| Question::Still(instance, time)));
+            self.ask(
+                cause,
+                self.stall(instance).filter(|_| follows_stalls).map(|time| Question::Still(instance, time)),
+            );
             self.ask(cause, replay.last_move(instance, now).map(Question::Unblocked));
             match last {
                 Some(event) if !culprit.fault.cause.is_block() => {

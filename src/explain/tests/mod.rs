@@ -1,3 +1,4 @@
+mod design;
 mod limits;
 
 use std::collections::BTreeSet;
@@ -19,7 +20,7 @@ fn defect_in(text: &str, config: &Config, event: Option<&str>) -> Defect {
 
 fn remedies(defect: &Defect) -> (Vec<String>, Repairs) {
     let suspects = defect.suspects();
-    let repairs = defect.repairs(&suspects, Allowance::default());
+    let repairs = defect.repairs(&suspects, Allowance::of(2_000_000));
     let ranking = suspects.with_repairs(defect, &repairs).ranking;
     (ranking.iter().map(|it| it.subject.title(&defect.program().spec)).collect(), repairs)
 }
@@ -330,10 +331,23 @@ fn each_warning_has_its_case_and_sound_specs_have_none() {
 
 #[test]
 fn injected_defects_are_real_and_mostly_found() {
-    let trials =
-        injection::inject(&explore(&program(&example("level-crossing"))), injection::Faults::Slips, 6, 0).unwrap();
+    let trials = injection::inject(
+        &explore(&program(&example("level-crossing"))),
+        (injection::Faults::Slips, Allowance::of(300_000)),
+        6,
+        0,
+    )
+    .unwrap();
     assert!(trials.len() == 6 && trials.iter().filter(|it| it.rank == Some(1)).count() >= 3);
-    assert!(injection::inject(&explore(&program(&example("hot-cold"))), injection::Faults::Slips, 1, 0).is_err());
+    assert!(
+        injection::inject(
+            &explore(&program(&example("hot-cold"))),
+            (injection::Faults::Slips, Allowance::of(300_000)),
+            1,
+            0
+        )
+        .is_err()
+    );
 }
 
 #[test]

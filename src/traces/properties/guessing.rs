@@ -96,6 +96,14 @@ impl Guesser<'_> {
         fit.map(|((a, _), (b, _))| [*a, *b]).collect()
     }
 
+    /// Of windows that do the same, the one to name opens late, and with an event like the one that closes it.
+    fn looseness(&self, first: usize, second: usize) -> f64 {
+        let shape = |at: usize| self.census.0.get_index(at).map(|(it, _)| it.text.replace(&it.name, ""));
+        let events = self.sample.first().map_or(&[][..], |it| &it.events);
+        let rest = events.iter().rev().take_while(|it| !self.census.0[first].contains_key(it)).count();
+        0.1 * rest as f64 / events.len().max(1) as f64 + if shape(first) == shape(second) { 0.0 } else { 0.1 }
+    }
+
     fn limit(&self, family: usize) -> Option<Guess> {
         let has_personal_twin =
             || (0..self.census.0.len()).any(|it| self.is_personal(it) && self.name(it) == self.name(family));
@@ -148,7 +156,14 @@ impl Guesser<'_> {
             all.extend(is_stuck.then(|| (0.0, closes.clone())));
             if flaws[1] < 0.5 || flaws[0] == 0.0 && self.is_personal(first) {
                 let thirds = pairs.iter().filter(|it| it[0] == first && it[1] != second).map(|it| it[1]).chain([first]);
-                all.extend(thirds.map(|third| (0.3 * flaws[1], guess(Form::NeverBetween, &[first, second, third]))));
+                let is_one_of_a_kind = |it: &usize| {
+                    self.is_personal(first)
+                        && !seen.iter().any(|&other| self.is_personal(other) && self.name(other) == self.name(*it))
+                };
+                let thirds = thirds.chain(seen.iter().copied().filter(is_one_of_a_kind));
+                all.extend(thirds.map(|third| {
+                    (0.3 * flaws[1] + self.looseness(first, second), guess(Form::NeverBetween, &[first, second, third]))
+                }));
             }
         }
         let rated = all.into_iter().filter(|(_, it)| is_broken(it)).map(|(flaw, it)| (self.keeping(&it), flaw, it));

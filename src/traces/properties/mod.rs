@@ -4,7 +4,7 @@
 
 mod guessing;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
@@ -71,6 +71,8 @@ struct Guess {
 
 /// How far an actor has come in a form. All start at 0.
 type Progress = u8;
+/// Those that are not at 0.
+type Actors = BTreeMap<u32, Progress>;
 const BROKEN: Progress = Progress::MAX;
 
 impl Form {
@@ -110,29 +112,25 @@ impl Census {
     }
 
     /// Moves the actors that an event concerns. Says whether the form is still unbroken.
-    fn advance(
-        &self,
-        guess: &Guess,
-        event: EventId,
-        mut update: impl FnMut(u32, &dyn Fn(Progress) -> Progress) -> Progress,
-    ) -> bool {
+    fn advance(&self, guess: &Guess, event: EventId, actors: &mut Actors) -> bool {
         // An event that both opens and is forbidden meets the window as it was before.
         (0..guess.families.len()).rev().all(|role| {
-            let actor = self.0[guess.families[role]].get(&event);
-            actor.is_none_or(|&actor| update(actor, &|progress| guess.form.after(progress, role)) != BROKEN)
+            let Some((family, events)) = self.0.get_index(guess.families[role]) else { return true };
+            let Some(&actor) = events.get(&event) else { return true };
+            if role == 2 && family.slot.is_none() {
+                return actors.is_empty();
+            }
+            let progress = guess.form.after(actors.remove(&actor).unwrap_or(0), role);
+            actors.extend((progress != 0).then_some((actor, progress)));
+            progress != BROKEN
         })
     }
 
     fn keeps(&self, guess: &Guess, events: &[EventId]) -> bool {
-        let mut actors = FxHashMap::<u32, Progress>::default();
-        let mut update = |actor, after: &dyn Fn(Progress) -> Progress| {
-            let progress = actors.entry(actor).or_default();
-            *progress = after(*progress);
-            *progress
-        };
+        let mut actors = Actors::new();
         budget::checkpoint();
-        events.iter().all(|&event| self.advance(guess, event, &mut update))
-            && (guess.form != Form::FollowedBy || actors.values().all(|&it| it == 0))
+        events.iter().all(|&event| self.advance(guess, event, &mut actors))
+            && (guess.form != Form::FollowedBy || actors.is_empty())
     }
 }
 
@@ -226,22 +224,16 @@ impl TraceSet {
         if let Some(logged) = self.logged() {
             return Ok(logged.each().all(|(_, events)| census.keeps(guess, events) == keeps));
         }
-        // The actors that are not at 0, in order. There are none to follow once it is broken.
-        type Memory = Option<SmallVec<[(u32, Progress); 4]>>;
+        // There are no actors to follow once it is broken.
+        type Memory = Option<Actors>;
         let step = |memory: &Memory, _, edge: &super::automaton::Edge| {
             let Some(mut actors) = memory.clone() else { return Ok(Some(None)) };
-            let is_unbroken = census.advance(guess, edge.event, |actor, after| {
-                let at = actors.partition_point(|it| it.0 < actor);
-                let before = if actors.get(at).is_some_and(|it| it.0 == actor) { actors.remove(at).1 } else { 0 };
-                let progress = after(before);
-                actors.insert_many(at, (progress != 0).then_some((actor, progress)));
-                progress
-            });
+            let is_unbroken = census.advance(guess, edge.event, &mut actors);
             Ok(if is_unbroken { Some(Some(actors)) } else { keeps.then_some(None) })
         };
         let is_kept =
             |memory: &Memory| memory.as_ref().is_some_and(|actors| guess.form != Form::FollowedBy || actors.is_empty());
-        let exceptions = self.product(|_| Some(SmallVec::new()), step, |memory| is_kept(memory) != keeps)?;
+        let exceptions = self.product(|_| Some(Actors::new()), step, |memory| is_kept(memory) != keeps)?;
         Ok(exceptions.automaton.roots.is_empty())
     }
 }

@@ -22,6 +22,11 @@ pub(super) struct Remedies {
     defect: Option<Same<Defect>>,
 }
 
+/// The tests' build is several times slower.
+fn allowance() -> Allowance {
+    if cfg!(test) { Allowance::of(Allowance::default().states / 10) } else { Allowance::default() }
+}
+
 /// The repairs, or while the search runs those that it has found.
 pub(super) fn search(
     ui: &mut Ui,
@@ -31,8 +36,7 @@ pub(super) fn search(
 ) -> Option<Arc<Repairs>> {
     job_status::show(ui, &session.explained.suspects);
     let suspects = Same::of(session.explained.suspects.shared_answer()?);
-    let job =
-        cx.ask((Same::of(defect), suspects), |(defect, suspects)| Ok(defect.repairs(&suspects, Allowance::default())));
+    let job = cx.ask((Same::of(defect), suspects), |(defect, suspects)| Ok(defect.repairs(&suspects, allowance())));
     job_status::show(ui, &job);
     job.shared_answer().cloned().or_else(|| job.running()?.progress().so_far())
 }
