@@ -74,6 +74,7 @@ pub use budget::Stop;
 pub use cli::main;
 pub use engine::{Config, Kind};
 pub use error::Error;
+pub use formats::LogOptions;
 pub use game::Realizability;
 pub use logs::Verdict;
 pub use spec::{Diagnostics, Place, Problem, Spec};

@@ -5,6 +5,7 @@ mod explain;
 mod groups;
 mod inject;
 mod limits;
+mod log_flags;
 mod query;
 mod replay;
 mod run;

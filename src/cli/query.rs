@@ -7,12 +7,11 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
 use super::limits::BudgetFlags;
+use super::log_flags::LogFlags;
 use super::{Report, Status, Task};
 use crate::budget::{self, Checked};
 use crate::error::Error;
-use crate::formats::log::LogFormat;
 use crate::logs::{Query, Searcher};
-use crate::service;
 use crate::spec::did_you_mean;
 use crate::text::{counted, grouped};
 use crate::traces::{FilterKind, TraceSet};
@@ -32,12 +31,11 @@ pub(super) struct Search {
     /// List at most this many matches; all are counted
     #[arg(long, value_name = "N", default_value_t = 1_000_000)]
     limit: usize,
-    /// The log's format [default: by its ending, or else seq]
-    #[arg(long, value_enum)]
-    format: Option<LogFormat>,
     /// Print one JSON object in place of the report
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: LogFlags,
     #[command(flatten)]
     budget: BudgetFlags,
 }
@@ -65,7 +63,7 @@ impl Task for Search {
                 .ok_or_else(|| Error::input(format!("the query captures no `{name}`: {}", help())))
         };
         let printed: Vec<usize> = self.print.iter().map(slot).collect::<Result<_, _>>()?;
-        let log = service::read_log(&self.log, self.format)?;
+        let log = self.reading.read(&self.log)?;
         let set =
             self.hide.iter().try_fold(TraceSet::of_log(&log, None), |set, it| set.apply(&FilterKind::Hide.with(it)))?;
         let (mut searcher, mut count, mut matches, mut rows) =

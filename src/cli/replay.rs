@@ -10,13 +10,12 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::limits::BudgetFlags;
+use super::log_flags::{LogFlags, tell};
 use super::{Input, Report, Status, Task};
 use crate::budget::{self, Checked};
 use crate::engine::Program;
 use crate::error::Error;
-use crate::formats::log::LogFormat;
-use crate::logs::{Entry, Judge, Judgement, Record, ReplayOptions, Verdict};
-use crate::service;
+use crate::logs::{Entry, Judge, Judgement, Record, Remark, ReplayOptions, Verdict};
 use crate::text::{counted, grouped};
 
 #[derive(Args)]
@@ -31,12 +30,14 @@ pub(super) struct Replay {
     /// Pass over the events that the spec does not declare
     #[arg(long)]
     skip_undeclared: bool,
+    /// The traces are over: a `must` that is open at the end is a failure
+    #[arg(long)]
+    complete: bool,
     /// List the traces by how badly a condition failed, and then by how near one came
     #[arg(long)]
     by_severity: bool,
-    /// The log's format [default: by its ending, or else seq]
-    #[arg(long, value_enum)]
-    format: Option<LogFormat>,
+    #[command(flatten)]
+    reading: LogFlags,
     #[command(flatten)]
     budget: BudgetFlags,
 }
@@ -51,7 +52,11 @@ impl Task for Replay {
     }
 
     fn report(&self) -> Result<Report, Error> {
-        let options = ReplayOptions { watch_only: self.watch_only, skip_undeclared: self.skip_undeclared };
+        let options = ReplayOptions {
+            watch_only: self.watch_only,
+            skip_undeclared: self.skip_undeclared,
+            complete: self.complete,
+        };
         let mut judge = Judge::new(&self.input.program()?, options)?;
         let program = judge.program.clone();
         let (mut traces, mut is_open) = (IndexMap::<String, Judgement>::new(), false);
@@ -92,24 +97,35 @@ impl Task for Replay {
             exit_when_output_closes(has_failed.clone());
         }
         budget::announce("Judging the log");
-        let read =
-            budget::with_share_of_time(0.6, || service::log_format(&self.log, self.format).stream(&self.log, take));
+        let read = budget::with_share_of_time(0.6, || self.reading.options().stream(&self.log, take));
         let stop = read.as_ref().err().copied();
-        read.unwrap_or(Ok(()))?;
-        if traces.is_empty() && stop.is_none() {
-            let _ = writeln!(io::stderr(), "warning: {} holds no trace, so nothing was judged", self.log.display());
+        if let Ok(remarks) = read {
+            tell(&remarks?);
+            for (id, judgement) in traces.iter_mut().checked() {
+                let had_failed = judgement.failure.is_some();
+                judge.conclude(judgement);
+                if !had_failed && judgement.failure.is_some() && self.follows() {
+                    self.announce(&headline(id, judgement));
+                }
+            }
         }
+        let nothing_judged = Judgement::nothing_judged(traces.values()).filter(|_| stop.is_none());
+        tell(nothing_judged.map(|cause| Remark::Warning(format!("{}: {cause}", self.log.display()))).as_slice());
         if self.by_severity {
             traces.sort_by_cached_key(|_, it| (it.verdict(), std::cmp::Reverse(it.severity())));
         }
         let status = Status::of(traces.values().any(|it| it.verdict() == Verdict::False), stop.is_none());
         let to_json = || {
             let traces: Vec<_> = traces.iter().checked().map(|(id, it)| to_json(&program, id, it)).collect();
-            json!({"traces": traces, "complete": stop.is_none()})
+            json!({"traces": traces, "complete": stop.is_none(), "nothing_judged": nothing_judged.is_some()})
         };
         let to_text = || {
             let rest = stop.map(|stop| format!("Incomplete: {stop}. The rest of the log was not judged."));
-            to_text(&program, &traces, self.follows()).into_iter().chain(rest).collect()
+            to_text(&program, &traces, self.follows())
+                .into_iter()
+                .chain(rest)
+                .chain(nothing_judged.map(|cause| format!("This is no pass: {cause}.")))
+                .collect()
         };
         Ok(self.input.options.report(status, to_json, to_text))
     }

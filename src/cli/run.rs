@@ -11,7 +11,7 @@ use crate::budget::{self, Checked, Stop};
 use crate::engine::Program;
 use crate::error::Error;
 use crate::formats;
-use crate::formats::log::{Export, LogFormat};
+use crate::formats::log::Export;
 use crate::play::{self, End, Guides, Horizon, Player, Strategy, SystemPlayer};
 use crate::text::{counted, grouped};
 use crate::traces::Trace;
@@ -96,9 +96,7 @@ impl Task for Run {
         let stop = budget::with_share_of_time(0.2, play).err();
         if let Some(path) = &self.out {
             let export = Export::of_runs(&program, runs.iter().map(|run| Trace::of(run.events.clone(), 0)).collect());
-            formats::write_file(path, |out| {
-                export.write(out, LogFormat::of(path).unwrap_or(LogFormat::Seq), self.enriched)
-            })?;
+            export.save(path, self.enriched)?;
         }
         let has_defect = runs.iter().any(|run| matches!(&run.end, End::Violation(ending) if ending.kind.is_defect()));
         let to_json = || {

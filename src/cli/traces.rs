@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use super::groups::Groups;
 use super::limits::{BudgetFlags, SearchOptions};
+use super::log_flags::LogFlags;
 use super::trace_report::Findings;
 use super::{Options, Report, Status, Task};
 use crate::budget;
 use crate::error::Error;
 use crate::formats::log::{Export, LogFormat};
-use crate::formats::{self, csv};
+use crate::formats::{self, LogOptions, csv};
 use crate::logs::ReplayOptions;
 use crate::service::{self, Origin, Recipe, Sources};
 use crate::traces::{
@@ -24,11 +25,8 @@ const MOST_CLASSES: usize = 100;
 
 #[derive(Args)]
 pub(super) struct Traces {
-    /// A spec, or a log: a file that ends in .seq, .jsonl or .csv
+    /// A spec, or a log: a file that ends in .seq, .jsonl, .csv, .tsv or .xes, perhaps with .gz; with --format, `-` is standard input
     file: PathBuf,
-    /// Read the file as a log in this format; `-` is then standard input
-    #[arg(long, value_enum)]
-    format: Option<LogFormat>,
     /// Replay the log in this spec, so that its traces have states
     #[arg(long, value_name = "SPEC")]
     spec: Option<PathBuf>,
@@ -87,7 +85,7 @@ pub(super) struct Traces {
     /// Also write the histogram to this file
     #[arg(long, value_name = "FILE.csv")]
     csv: Option<PathBuf>,
-    /// Also write the traces to this file: SEQ, or by its ending .jsonl or .csv
+    /// Also write the traces to this file: SEQ, or by its ending .jsonl, .csv or .xes
     #[arg(long, value_name = "FILE.seq")]
     out: Option<PathBuf>,
     /// Give each event there the active scenarios, enabled events and objects
@@ -116,6 +114,8 @@ pub(super) struct Traces {
     sample: u16,
     #[command(flatten)]
     filters: Filters,
+    #[command(flatten)]
+    reading: LogFlags,
     #[command(flatten)]
     search: SearchOptions,
 }
@@ -190,10 +190,7 @@ impl Task for Traces {
         formats::check_outputs(self.out.iter().chain(&self.csv), self.spec.iter().chain([&self.file]))?;
         let (set, cycles) = self.set()?;
         if let Some(path) = &self.out {
-            let export = Export::of_set(&set)?;
-            formats::write_file(path, |out| {
-                export.write(out, LogFormat::of(path).unwrap_or(LogFormat::Seq), self.enriched)
-            })?;
+            Export::of_set(&set)?.save(path, self.enriched)?;
         }
         let measure = match self.histogram {
             Subject::Events => Measure::Events(self.ngram.into()),
@@ -286,12 +283,14 @@ impl Traces {
     }
 
     fn set(&self) -> Result<(TraceSet, Vec<CycleFacts>), Error> {
-        let is_log = self.format.or(LogFormat::of(&self.file)).is_some() || self.spec.is_some();
+        let is_log = self.reading.options() != LogOptions::default()
+            || LogFormat::of(&self.file).is_some()
+            || self.spec.is_some();
         let (recipe, mut sources) = (self.recipe(is_log)?, Sources::default());
         let spec = if is_log { self.spec.as_ref() } else { Some(&self.file) };
         sources.program = spec.map(|path| self.options.program(path)).transpose()?;
         if is_log {
-            sources.log = Some((service::read_log(&self.file, self.format)?, ReplayOptions::default()));
+            sources.log = Some((self.reading.read(&self.file)?, ReplayOptions::default()));
         }
         let searched = sources.program.clone().filter(|_| recipe.origin.needs_search());
         sources.exploration = searched.map(|program| self.search.explore(program)).transpose()?;

@@ -47,7 +47,16 @@ pub(crate) fn write_dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
 /// For CADP, mCRL2 and LTSmin. Events that end a run lead to one more state after the real ones, and events into
 /// the unexplored part to a second.
 pub(crate) fn write_aut(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
-    let names: Vec<String> = graph.program.events().map(|event| graph.program.event_name(event)).collect();
+    let label = |name: String| match name.as_str() {
+        // These are the hidden action to the tools.
+        "i" | "tau" => Ok(format!("{name}()")),
+        _ if name.contains(['"', '\n', '\r']) => {
+            Err(io::Error::other(format!("AUT has no way to write the event {name:?}")))
+        }
+        _ => Ok(name),
+    };
+    let names: Vec<String> =
+        graph.program.events().map(|it| label(graph.program.event_name(it))).collect::<Result<_, _>>()?;
     let ended = graph.state_count();
     let unexplored = ended + usize::from(ended == 0 || graph.exits().any(|(_, event, _)| event.is_some()));
     writeln!(out, "des (0, {}, {})", graph.transition_count(), unexplored + usize::from(graph.cut.is_some()))?;
@@ -86,4 +95,12 @@ fn names_with_quotes_and_accents_survive() {
 /// A string of Graphviz that shows just this text.
 pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
+}
+
+#[test]
+fn an_event_of_the_spec_is_never_the_hidden_action() {
+    let text = r#"Spec(events: {"i": System(), "tau": System()}, scenarios: [Rule(name: "R", body: [Request("i"), Request("tau")])])"#;
+    let mut out = Vec::new();
+    write_aut(&mut out, &crate::testing::explore(&crate::testing::program(text)).graph).unwrap();
+    assert_eq!(String::from_utf8(out).unwrap(), "des (0, 2, 3)\n(0, \"i()\", 1)\n(1, \"tau()\", 2)\n");
 }

@@ -1,187 +1,49 @@
-//! Logs in any of the three formats, read and written a record at a time.
+//! The formats of logs, and writing traces in any of them.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
-use super::{csv, json_lines, seq};
-use crate::budget::{self, Checked};
+use super::{csv, json_lines, seq, write_file, xes};
+use crate::budget::Checked;
 use crate::engine::{Kind, Program, Situation};
 use crate::explain::Replayer;
-use crate::logs::{Entry, HIDDEN, Log, LogBuilder, Record};
+use crate::logs::HIDDEN;
 use crate::spec::Diagnostics;
 use crate::text::grouped;
 use crate::traces::{Alphabet, Trace, TraceSet};
 
 const MOST_EXPORTED: u32 = 10_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub(crate) enum LogFormat {
     Seq,
     /// JSON Lines
     Jsonl,
     Csv,
+    Xes,
 }
 
-/// A line's number, and what is wrong there.
-pub(super) type Mistake = (u64, String);
-
 impl LogFormat {
-    pub const EXTENSIONS: [&str; 4] = ["seq", "jsonl", "ndjson", "csv"];
+    pub const EXTENSIONS: [&str; 7] = ["seq", "jsonl", "ndjson", "csv", "tsv", "xes", "gz"];
 
+    /// By the ending, or by the one before `.gz`.
     pub fn of(path: &Path) -> Option<Self> {
-        let extension = path.extension()?.to_str()?;
+        let extension = if is_gzip(path) { Path::new(path.file_stem()?) } else { path }.extension()?.to_str()?;
         let at = Self::EXTENSIONS.iter().position(|known| known.eq_ignore_ascii_case(extension))?;
-        Some([Self::Seq, Self::Jsonl, Self::Jsonl, Self::Csv][at])
+        [Self::Seq, Self::Jsonl, Self::Jsonl, Self::Csv, Self::Csv, Self::Xes].get(at).copied()
     }
 
     pub fn extension(self) -> &'static str {
-        ["seq", "jsonl", "csv"][self as usize]
-    }
-
-    /// Hands each record over as soon as its line is there. `-` is standard input.
-    pub fn stream(self, path: &Path, take: impl FnMut(Record<'_>) -> Result<(), String>) -> Result<(), Diagnostics> {
-        if path == Path::new("-") {
-            return self.parse("standard input", io::stdin().lock(), take);
-        }
-        let file =
-            File::open(path).map_err(|error| Diagnostics::plain(format!("cannot read {}: {error}", path.display())))?;
-        self.parse(&path.display().to_string(), BufReader::with_capacity(1 << 18, file), take)
-    }
-
-    pub(super) fn parse(
-        self,
-        name: &str,
-        input: impl BufRead,
-        take: impl FnMut(Record<'_>) -> Result<(), String>,
-    ) -> Result<(), Diagnostics> {
-        let outcome = match self {
-            Self::Seq => seq::read(input, take),
-            Self::Jsonl => json_lines::read(input, take),
-            Self::Csv => csv::read(input, take),
-        };
-        outcome.map_err(|(line, cause)| Diagnostics::plain(format!("{name}:{line}: {cause}")))
-    }
-
-    pub fn read(self, path: &Path) -> Result<Log, Diagnostics> {
-        let mut builder = LogBuilder::default();
-        self.stream(path, |record| builder.add(record))?;
-        Ok(builder.finish())
+        ["seq", "jsonl", "csv", "xes"][self as usize]
     }
 }
 
-/// Calls `take` with each line, without the space around it. It reads no further than it must, so
-/// that a pipe can be followed.
-pub(super) fn each_line(
-    mut input: impl BufRead,
-    mut take: impl FnMut(&str) -> Result<(), String>,
-) -> Result<u64, Mistake> {
-    let (mut number, mut partial) = (0, Vec::new());
-    let mut take_all = |bytes: &[u8], number: &mut u64| -> Result<(), Mistake> {
-        let mistake = |at: usize, cause: &str| {
-            (*number + 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count() as u64, cause.to_owned())
-        };
-        let text =
-            std::str::from_utf8(bytes).map_err(|error| mistake(error.valid_up_to(), "this is not UTF-8 text"))?;
-        if let Some(at) =
-            memchr::memchr_iter(b'\r', bytes).find(|&at| !matches!(bytes.get(at + 1), Some(b'\n' | b'\r' | b' ')))
-        {
-            return Err(mistake(at, "a line ends in CR alone; save the file with LF or CRLF"));
-        }
-        let text = if *number == 0 { text.trim_start_matches('\u{feff}') } else { text };
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
-            *number += 1;
-            take(text[std::mem::replace(&mut start, end + 1)..end].trim_ascii()).map_err(|cause| (*number, cause))?;
-        }
-        Ok(())
-    };
-    loop {
-        budget::checkpoint();
-        let chunk = input.fill_buf().map_err(|error| (number + 1, error.to_string()))?;
-        let length = chunk.len();
-        if length == 0 {
-            partial.push(b'\n');
-            return take_all(&partial, &mut number).map(|()| number);
-        }
-        match memchr::memchr(b'\n', chunk).zip(memchr::memrchr(b'\n', chunk)) {
-            None => partial.extend_from_slice(chunk),
-            Some((first, last)) => {
-                partial.extend_from_slice(&chunk[..=first]);
-                take_all(&partial, &mut number)?;
-                take_all(&chunk[first + 1..=last], &mut number)?;
-                partial.clear();
-                partial.extend_from_slice(&chunk[last + 1..]);
-            }
-        }
-        input.consume(length);
-    }
-}
-
-/// A row of JSON Lines or CSV, as it is read.
-#[derive(Default)]
-pub(super) struct Row<'a> {
-    pub trace: &'a str,
-    pub event: &'a str,
-    pub time: &'a str,
-    pub mark: &'a str,
-}
-
-impl<'a> Row<'a> {
-    /// Other fields are passed over.
-    pub fn field(&mut self, name: &str) -> Option<&mut &'a str> {
-        let letters = || name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
-        let fields = [
-            (&["event"][..], &mut self.event),
-            (&["trace", "traceid"], &mut self.trace),
-            (&["time", "timestamp"], &mut self.time),
-            (&["mark"], &mut self.mark),
-        ];
-        fields.into_iter().find(|(names, _)| names.iter().any(|it| letters().eq(it.chars()))).map(|(_, field)| field)
-    }
-
-    /// `has_ids` remembers whether the rows name their traces, which all or none must.
-    pub fn hand_over(
-        &self,
-        has_ids: &mut Option<bool>,
-        take: &mut impl FnMut(Record<'_>) -> Result<(), String>,
-    ) -> Result<(), String> {
-        let trace = Some(self.trace.trim()).filter(|id| !id.is_empty());
-        if *has_ids.get_or_insert(trace.is_some()) != trace.is_some() {
-            return Err("some events have a trace id and some have none".to_owned());
-        }
-        let event = || Ok::<_, String>(Entry::Event { label: self.event.trim(), time: seconds(self.time.trim())? });
-        let entries: &[Entry<'_>] = match (self.mark.trim(), self.event.trim().is_empty()) {
-            ("", false) => &[event()?],
-            ("cycle", false) => &[Entry::Cycle, event()?],
-            ("deadlock", true) => &[Entry::Deadlock],
-            ("empty", true) => &[Entry::End],
-            ("", true) => return Err("there is no `event` here".to_owned()),
-            (mark, _) => {
-                return Err(format!(
-                    "the mark `{mark}` is not `cycle` with an event, or `deadlock` or `empty` with none"
-                ));
-            }
-        };
-        entries.iter().try_for_each(|&entry| take(Record { trace, entry }))
-    }
-}
-
-fn seconds(time: &str) -> Result<Option<f64>, String> {
-    let stamp = || time.parse().or_else(|_| jiff::tz::Offset::UTC.to_timestamp(time.parse()?)).ok();
-    let seconds = time
-        .parse()
-        .ok()
-        .filter(|it: &f64| it.is_finite())
-        .or_else(|| stamp().map(|it: jiff::Timestamp| it.as_duration().as_secs_f64()));
-    if seconds.is_none() && !time.is_empty() {
-        return Err(format!("the time `{time}` is neither seconds, as in 1.5, nor a date, as in 2026-01-31T12:00:00"));
-    }
-    Ok(seconds)
+fn is_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz"))
 }
 
 /// Traces to write. Hidden events are written as the hidden event.
@@ -190,11 +52,17 @@ pub(crate) struct Export {
     traces: Box<dyn Iterator<Item = Trace> + Send>,
     /// Says how the set falls short, where the format has comments.
     caveats: Vec<String>,
+    separator: u8,
 }
 
 impl Export {
     pub fn of_runs(program: &Arc<Program>, runs: Vec<Trace>) -> Self {
-        Self { alphabet: Alphabet::Spec(program.clone()), traces: Box::new(runs.into_iter()), caveats: Vec::new() }
+        Self {
+            alphabet: Alphabet::Spec(program.clone()),
+            traces: Box::new(runs.into_iter()),
+            caveats: Vec::new(),
+            separator: b',',
+        }
     }
 
     pub fn of_set(set: &TraceSet) -> Result<Self, Diagnostics> {
@@ -212,7 +80,27 @@ impl Export {
         })?;
         let (caveats, alphabet, set) =
             (set.caveats.iter().map(ToString::to_string).collect(), set.alphabet.clone(), set.clone());
-        Ok(Self { alphabet, traces: Box::new((0..count).filter_map(move |it| set.nth(&BigUint::from(it)))), caveats })
+        Ok(Self {
+            alphabet,
+            traces: Box::new((0..count).filter_map(move |it| set.nth(&BigUint::from(it)))),
+            caveats,
+            separator: b',',
+        })
+    }
+
+    /// In the format that the ending names, or else as SEQ.
+    pub fn save(self, path: &Path, enriched: bool) -> Result<(), Diagnostics> {
+        let format = LogFormat::of(path).unwrap_or(LogFormat::Seq);
+        let is_tabbed = path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".tsv");
+        let export = Self { separator: if is_tabbed { b'\t' } else { b',' }, ..self };
+        write_file(path, |out| {
+            if !is_gzip(path) {
+                return export.write(out, format, enriched);
+            }
+            let mut packed = io::BufWriter::new(flate2::write::GzEncoder::new(out, flate2::Compression::default()));
+            export.write(&mut packed, format, enriched)?;
+            packed.into_inner().map_err(io::IntoInnerError::into_error)?.try_finish()
+        })
     }
 
     /// `enriched` adds the active scenarios, the enabled events and the objects as they are before each event.
@@ -230,7 +118,8 @@ impl Export {
             }
             LogFormat::Seq => Box::new(seq::Writer::new(out, self.caveats)),
             LogFormat::Jsonl => Box::new(json_lines::Writer(out)),
-            LogFormat::Csv => Box::new(csv::Writer::new(out, enriched)?),
+            LogFormat::Csv => Box::new(csv::Writer::new(out, self.separator, enriched)?),
+            LogFormat::Xes => Box::new(xes::Writer::new(out)?),
         };
         for (number, trace) in (1_u64..).zip(self.traces).checked() {
             let replay =

@@ -1,5 +1,6 @@
 //! The files that playout reads and writes.
 
+mod columns;
 pub(crate) mod controller;
 pub(crate) mod csv;
 pub(crate) mod graph;
@@ -7,11 +8,16 @@ pub(crate) mod html;
 mod json_lines;
 pub(crate) mod log;
 mod output;
+mod reading;
+mod rows;
 mod seq;
+mod table;
 #[cfg(test)]
 mod tests;
+mod times;
 #[cfg(feature = "gui")]
 pub(crate) mod workspace;
+mod xes;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -20,6 +26,7 @@ use std::path::Path;
 #[cfg(feature = "gui")]
 pub(crate) use output::is_same_file;
 pub(crate) use output::{check_outputs, write_file};
+pub use reading::LogOptions;
 
 use crate::spec::{Diagnostics, MOST_BYTES, Spec};
 

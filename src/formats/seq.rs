@@ -5,7 +5,8 @@ use std::io::{self, BufRead, Write};
 
 use serde_json::{Map, Value};
 
-use super::log::{Mistake, RowWriter, each_line};
+use super::log::RowWriter;
+use super::reading::{Mistake, each_line};
 use crate::logs::{Entry, Record};
 
 /// To other tools this is a comment.
@@ -52,7 +53,7 @@ pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resu
     } else if has_comments && !has_events {
         Err((
             1,
-            "there is text here, but no event: in SEQ each is on a line of its own, in straight double quotes. JSON Lines and CSV need the ending .jsonl or .csv, or --format"
+            "there is text here, but no event: in SEQ each is on a line of its own, in straight double quotes. Other formats need the ending .jsonl, .csv or .xes, or --format"
                 .to_owned(),
         ))
     } else {
@@ -62,16 +63,28 @@ pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resu
 
 #[inline]
 fn label(line: &str, is_plain: bool) -> Result<&str, String> {
-    let label = line[1..]
-        .strip_suffix('"')
-        .ok_or("the event's closing quote is missing, or something follows it")?
-        .trim_ascii();
-    if label.is_empty() {
-        Err("the event has no name".to_owned())
-    } else if !is_plain
-        && label.split('"').skip(1).step_by(2).any(|between| !between.is_empty() && between.trim().is_empty())
-    {
-        Err("there are several events on this line; each needs its own".to_owned())
+    let label = match line[1..].strip_suffix('"') {
+        Some(label) if is_plain => label,
+        _ => label_among_quotes(line)?,
+    };
+    Some(label.trim_ascii()).filter(|it| !it.is_empty()).ok_or_else(|| "the event has no name".to_owned())
+}
+
+/// The label reaches to the last quote, since its values may have quotes of their own. What follows is a comment.
+fn label_among_quotes(line: &str) -> Result<&str, &'static str> {
+    let (label, comment) = line[1..].rsplit_once('"').ok_or("the event's closing quote is missing")?;
+    let pieces: Vec<&str> = label.split('"').collect();
+    // Between two strings there is a gap, and a new name follows at once. After a quoted value, none does.
+    let is_gap = |pair: &[&str]| {
+        let is_apart = pair[0].starts_with([' ', '\t', '|', ',', ';', '&']) || pair[0].is_empty() && pieces.len() == 3;
+        is_apart && pair[1].trim_start().starts_with(|it| !matches!(it, ')' | ']' | '}' | ',' | '!'))
+    };
+    if pieces[1..].chunks_exact(2).any(is_gap) {
+        Err("there are several events on this line; each needs its own, and a comment after one can have no quotes")
+    } else if comment.trim_start().starts_with(['|', '&', '*', '+', '[', '<', '~']) {
+        Err("an operator or a mark follows the event; a log has one plain event or mark on each line")
+    } else if comment.starts_with(char::is_alphanumeric) || !comment.is_empty() && pieces.len().is_multiple_of(2) {
+        Err("the event's closing quote is missing, or the comment after it has a quote")
     } else {
         Ok(label)
     }
@@ -114,10 +127,15 @@ impl RowWriter for Writer<'_> {
             None => {}
         }
         let Some(event) = fields.get("event").and_then(Value::as_str) else { return Ok(()) };
-        if event.contains(['\n', '\r', '\x01']) {
-            return Err(io::Error::other(format!("SEQ has no way to write the event {event:?}")));
+        let is_misread = event.contains('"') && label_among_quotes(&format!("\"{event}\"")).is_err();
+        if is_misread || event.contains(['\n', '\r', '\x01']) {
+            return Err(io::Error::other(format!(
+                "SEQ has no way to write the event {event:?}; write JSON Lines or CSV"
+            )));
         }
-        self.caveats.drain(..).try_for_each(|caveat| writeln!(self.out, "These traces are {caveat}."))?;
+        self.caveats
+            .drain(..)
+            .try_for_each(|caveat| writeln!(self.out, "These traces are {}.", caveat.replace(['\n', '\r'], " ")))?;
         writeln!(self.out, "\"{event}\"")
     }
 }

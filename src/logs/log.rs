@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::label::{HIDDEN, Label};
+use crate::budget::Checked;
 use crate::engine::EventId;
 
 type Names = IndexSet<Box<str>, FxBuildHasher>;
@@ -34,8 +35,26 @@ pub(crate) enum Entry<'a> {
     End,
 }
 
+/// Something to know about how a file was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Remark {
+    Note(String),
+    /// The traces may not be those that the user has in mind.
+    Warning(String),
+}
+
+impl std::fmt::Display for Remark {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Note(text) => write!(out, "note: {text}"),
+            Self::Warning(text) => write!(out, "warning: {text}"),
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Log {
+    pub remarks: Vec<Remark>,
     labels: Names,
     events: Vec<EventId>,
     /// In seconds, and NaN for an event that has none. Empty if none has any.
@@ -100,6 +119,44 @@ impl Log {
 
     pub fn ends_in_deadlock(&self, trace: usize) -> bool {
         self.deadlocks.binary_search(&trace).is_ok()
+    }
+
+    /// An event with no time stays behind the one before it. False if there are events, and none has a time.
+    pub fn sort_by_time(&mut self) -> bool {
+        if self.times.is_empty() {
+            return self.events.is_empty();
+        }
+        self.times.resize(self.events.len(), f64::NAN);
+        for trace in (0..self.trace_count()).checked() {
+            let (range, mut latest) = (self.range(trace), f64::NEG_INFINITY);
+            let keyed = |at: usize| {
+                latest = if self.times[at].is_nan() { latest } else { self.times[at] };
+                (latest, self.events[at], self.times[at])
+            };
+            let mut rows: Vec<_> = range.clone().map(keyed).collect();
+            rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+            for (at, (_, event, time)) in range.zip(rows) {
+                (self.events[at], self.times[at]) = (event, time);
+            }
+        }
+        true
+    }
+
+    /// Hands it over as a reader would.
+    pub fn each_record(&self, mut take: impl FnMut(Record<'_>) -> Result<(), String>) -> Result<(), String> {
+        for trace in (0..self.trace_count()).checked() {
+            let (name, events, cycle) = (self.name(trace), self.events(trace), self.cycle(trace));
+            let mut give = |entry: Entry<'_>| take(Record { trace: Some(&name), entry });
+            for (at, &event) in events.iter().enumerate() {
+                if at + cycle == events.len() {
+                    give(Entry::Cycle)?;
+                }
+                give(Entry::Event { label: self.label(event), time: self.time(trace, at) })
+                    .map_err(|cause| format!("trace {name}, event {}: {cause}", at + 1))?;
+            }
+            give(if self.ends_in_deadlock(trace) { Entry::Deadlock } else { Entry::End })?;
+        }
+        Ok(())
     }
 
     pub fn parties(&self) -> &IndexSet<String> {

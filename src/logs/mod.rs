@@ -9,8 +9,8 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use label::{HIDDEN, Label};
-pub(crate) use log::{Entry, Log, LogBuilder, Record};
+pub(crate) use label::{HIDDEN, Label, split_patterns};
+pub(crate) use log::{Entry, Log, LogBuilder, Record, Remark};
 pub(crate) use pattern::LabelPattern;
 pub(crate) use query::Query;
 pub use replay::Verdict;

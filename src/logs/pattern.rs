@@ -1,9 +1,11 @@
 //! Patterns over labels. They read as a spec's do, but need no declarations, and `NAME !a !?x` is the same as
 //! `NAME(a, ?x)`.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
-use super::label::{Label, unquoted};
+use super::label::{Label, in_backticks, masked, unquoted};
 use crate::spec::{Diagnostic, Loose, Span};
 
 /// By the slot of each captured name.
@@ -13,6 +15,8 @@ pub(super) type Captures<'a> = SmallVec<[Option<&'a str>; 4]>;
 pub(crate) struct LabelPattern {
     /// Absent for `*`.
     name: Option<String>,
+    /// Whether the name was in backticks, and so may hold what would otherwise be values or a route.
+    is_verbatim: bool,
     has_route: bool,
     arity: Option<usize>,
     /// The sender and receiver, if it has any, and then the values.
@@ -34,10 +38,14 @@ enum Term {
 impl LabelPattern {
     /// `text` is a slice of `whole`, in which mistakes are placed. New captures are added to `names`.
     pub fn parse(whole: &str, text: &str, names: &mut Vec<String>) -> Result<Self, Diagnostic> {
-        let (bare, guard) = text.split_once(" when ").map_or((text, None), |(bare, guard)| (bare, Some(guard)));
-        let label = Label::parse(bare);
-        if label.name.is_empty() || label.name.contains(['(', ')', '?']) {
-            let help = "a pattern looks like `name(*, ?x)`, `a -> b.name` or `NAME !3 !?x`".to_owned();
+        let (bare, guard) = masked(text).find(" when ").map_or((text, None), |at| (&text[..at], Some(&text[at + 6..])));
+        let label = Label::parse_pattern(bare);
+        if text.matches('`').count() == 1 {
+            return Err(Diagnostic::at(Span::within(whole, text), "this has a backtick that is not closed"));
+        }
+        let verbatim = in_backticks(label.name);
+        if label.name.is_empty() || verbatim.is_none() && label.name.contains(['(', ')', '?', '`']) {
+            let help = "a pattern looks like `name(*, ?x)`, `a -> b.name` or `NAME !3 !?x`; a name with punctuation goes in backticks".to_owned();
             return Err(Diagnostic::at(Span::within(whole, text), "this is not an event pattern").help(help));
         }
         let earlier = names.len();
@@ -46,6 +54,7 @@ impl LabelPattern {
             names[..earlier].iter().position(|name| name == text),
         ) {
             _ if *text == "*" => Term::Any,
+            _ if let Some(text) = in_backticks(text) => Term::Literal(text.to_owned()),
             (Some(name), _) => Term::Capture(names.iter().position(|it| it == name).unwrap_or_else(|| {
                 names.push(name.to_owned());
                 names.len() - 1
@@ -63,7 +72,8 @@ impl LabelPattern {
             Loose::parse(guard, names).map_err(moved)
         };
         Ok(Self {
-            name: Some(unquoted(label.name).to_owned()).filter(|_| label.name != "*"),
+            name: Some(verbatim.unwrap_or(unquoted(label.name)).to_owned()).filter(|_| label.name != "*"),
+            is_verbatim: verbatim.is_some(),
             has_route: label.route.is_some(),
             arity: label.values.as_ref().map(SmallVec::len),
             terms,
@@ -78,7 +88,8 @@ impl LabelPattern {
 
     /// The captures after a label that matches.
     pub(super) fn apply<'a>(&self, label: &Label<'a>, before: &Captures<'a>) -> Option<Captures<'a>> {
-        let mut captures = self.fits(label).then(|| before.clone())?;
+        let label = &*self.reading(label)?;
+        let mut captures = before.clone();
         for (term, value) in self.paired(label) {
             match *term {
                 Term::Capture(slot) => captures[slot] = Some(value),
@@ -92,10 +103,20 @@ impl LabelPattern {
 
     /// Whether it matches, as far as can be told with no captured values.
     pub(super) fn fits(&self, label: &Label<'_>) -> bool {
-        self.name.as_ref().is_none_or(|name| name == label.name)
-            && (!self.has_route || label.route.is_some())
+        self.reading(label).is_some()
+    }
+
+    /// The parts of a label that fits, as this pattern tells them apart.
+    fn reading<'l, 'a>(&self, label: &'l Label<'a>) -> Option<Cow<'l, Label<'a>>> {
+        let label = match &self.name {
+            Some(name) if self.is_verbatim => Cow::Owned(label.with_name(name)?),
+            Some(name) if name != label.name => return None,
+            _ => Cow::Borrowed(label),
+        };
+        let fits = (!self.has_route || label.route.is_some())
             && self.arity.is_none_or(|arity| arity == label.values().len())
-            && self.paired(label).all(|(term, value)| !matches!(term, Term::Literal(text) if text != value))
+            && self.paired(&label).all(|(term, value)| !matches!(term, Term::Literal(text) if text != value));
+        fits.then_some(label)
     }
 
     /// The values that it needs a label to repeat.
@@ -108,7 +129,8 @@ impl LabelPattern {
 
     /// What a label that fits has in those positions.
     pub(super) fn offered<'a>(&self, label: &Label<'a>) -> Captures<'a> {
-        self.paired(label).filter(|(term, _)| matches!(term, Term::Same(_))).map(|(_, value)| Some(value)).collect()
+        let label = self.reading(label).unwrap_or(Cow::Borrowed(label));
+        self.paired(&label).filter(|(term, _)| matches!(term, Term::Same(_))).map(|(_, value)| Some(value)).collect()
     }
 
     fn paired<'s, 'a>(&'s self, label: &'s Label<'a>) -> impl Iterator<Item = (&'s Term, &'a str)> {

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::label::Label;
+use super::label::{Label, masked};
 use super::pattern::{Captures, LabelPattern};
 use crate::spec::{Diagnostic, Diagnostics, Source, Span};
 
@@ -100,10 +100,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn all(&mut self) -> Result<(), Diagnostic> {
+        let syntax = masked(self.rest);
         let has_operators = self.rest.starts_with(['.', '^', '('])
             || self.rest.ends_with('$')
-            || [" .", "|"].iter().any(|it| self.rest.replace("||", "").contains(it));
-        let part = if self.rest.contains('{') || has_operators {
+            || [" .", "|"].iter().any(|it| syntax.replace("||", "").contains(it));
+        let part = if syntax.contains('{') || has_operators {
             self.query.is_anchored[0] = self.eat('^');
             let part = self.alternatives(0)?;
             self.query.is_anchored[1] = self.eat('$');
@@ -163,8 +164,8 @@ impl Reader<'_> {
             let part = self.alternatives(depth + 1)?;
             self.eat(')').then_some(part).ok_or_else(|| self.mistake("expected `)`"))
         } else {
-            let (pattern, rest) =
-                self.rest[1..].split_once('}').ok_or_else(|| self.mistake("this `{` is never closed"))?;
+            let end = masked(self.rest).find('}').ok_or_else(|| self.mistake("this `{` is never closed"))?;
+            let (pattern, rest) = (&self.rest[1..end], &self.rest[end + 1..]);
             self.rest = rest.trim_start();
             self.position(Some(pattern.trim()))
         }

@@ -23,6 +23,8 @@ pub(crate) struct ReplayOptions {
     /// Any event may occur, and only requirements and monitors judge.
     pub watch_only: bool,
     pub skip_undeclared: bool,
+    /// The traces are over, so a `must` that is open at the end has failed.
+    pub complete: bool,
 }
 
 /// How a recorded trace stands.
@@ -76,6 +78,8 @@ pub(crate) struct Judgement {
     /// The first, with its position. A broken assumption is here too: nothing after it is judged.
     pub failure: Option<(usize, Failure)>,
     pub skipped: usize,
+    /// The events that are neither hidden nor skipped.
+    pub judged: usize,
     /// Whether its last events repeat for ever. They are played once.
     pub is_endless: bool,
     /// For each condition, its worst failure and its nearest pass, with their positions.
@@ -90,6 +94,8 @@ pub(crate) struct Judgement {
     waiting: Vec<(Place, usize, Option<f64>)>,
     /// The latest so far: a clock that is set back makes no wait shorter.
     time: Option<f64>,
+    /// Whether the last event had a time of its own.
+    is_timed: bool,
 }
 
 impl Judgement {
@@ -165,6 +171,20 @@ impl Judgement {
     }
 }
 
+impl Judgement {
+    /// Why these verdicts say nothing about the system, if they do not.
+    pub fn nothing_judged<'a>(all: impl Iterator<Item = &'a Self> + Clone) -> Option<&'static str> {
+        let cause = if all.clone().next().is_none() {
+            "the log holds no trace, so nothing was judged"
+        } else if all.clone().all(|it| it.length == 0) {
+            "the log holds no event, so nothing was judged"
+        } else {
+            "every event of the log is hidden or was skipped as undeclared, so nothing was judged"
+        };
+        all.into_iter().all(|it| it.judged == 0).then_some(cause)
+    }
+}
+
 /// All that one event does in one state.
 struct Transition {
     after: Option<State>,
@@ -210,6 +230,7 @@ impl Judge {
             if log.ends_in_deadlock(trace) {
                 self.halt(&mut judgement);
             }
+            self.conclude(&mut judgement);
             Ok(judgement)
         };
         (0..log.trace_count()).map(judge).collect()
@@ -246,6 +267,8 @@ impl Judge {
         let event = self.event_of(label)?;
         (judgement.length, judgement.time) =
             (judgement.length + 1, time.into_iter().chain(judgement.time).reduce(f64::max));
+        judgement.is_timed = time.is_some();
+        judgement.judged += usize::from(event.is_some());
         judgement.skipped += usize::from(event.is_none() && label != HIDDEN);
         let Some(key) = judgement.state.clone().zip(event) else { return Ok(()) };
         if self.known.len() > MOST_REMEMBERED {
@@ -271,6 +294,19 @@ impl Judge {
         });
         transition.apply(judgement);
         Ok(())
+    }
+
+    /// For when the log has no more of this trace.
+    pub fn conclude(&self, judgement: &mut Judgement) {
+        if !self.options.complete || judgement.is_endless {
+            return;
+        }
+        for (must, ..) in judgement.waiting.clone() {
+            let (instance, line) =
+                (&self.program.instances[must.instance], self.program.line(self.program.statement(must).span));
+            let reason = format!("the trace is over, and {} still rests at a must (line {line})", instance.name);
+            judgement.fail(&Failure { kind: Kind::Liveness, scenario: Some(instance.scenario), event: None, reason });
+        }
     }
 
     /// The recorded system stopped here for good, so whatever it still owes, it fails.
@@ -361,7 +397,7 @@ impl Transition {
     }
 
     fn apply(&self, judgement: &mut Judgement) {
-        let (at, now) = (judgement.length, judgement.time);
+        let (at, now) = (judgement.length, judgement.time.filter(|_| judgement.is_timed));
         judgement.state.clone_from(&self.after);
         self.failures.iter().for_each(|failure| judgement.fail(failure));
         for &margin in &self.margins {
@@ -372,7 +408,7 @@ impl Transition {
         }
         for (place, from, since) in &mut judgement.waiting {
             // What begins with the run has no time until the first event gives one.
-            *since = since.or(now);
+            *since = since.or(now.filter(|_| *from == 0));
             let wait = Wait {
                 place: *place,
                 from: *from,

@@ -165,7 +165,7 @@ fn traces_and_guarantees_get_their_verdicts() {
         "notSure 1 assumption of Calm at quake; n n n n",
     ];
     assert_eq!(judged(TANK, ReplayOptions::default(), &traces), expected);
-    let lenient = ReplayOptions { watch_only: true, skip_undeclared: true };
+    let lenient = ReplayOptions { watch_only: true, skip_undeclared: true, complete: false };
     assert_eq!(
         judged(TANK, lenient, &["drain; hum; quake", "hum; fill(9)"]),
         ["trueSoFar; t t t", "false 2 safety of Gentle at fill(9); t n f2"]

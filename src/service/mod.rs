@@ -20,6 +20,7 @@ use crate::budget;
 use crate::engine::{Config, Program};
 use crate::error::Error;
 use crate::explore::{Exploration, Limits};
+use crate::formats::LogOptions;
 use crate::formats::log::LogFormat;
 use crate::logs::Log;
 use crate::spec::{Diagnostics, Spec};
@@ -52,13 +53,13 @@ pub(crate) fn explore(program: Arc<Program>, limits: &Limits, afterwards: Afterw
 }
 
 /// With no format given, it goes by the file's ending, or else is SEQ.
-pub(crate) fn log_format(path: &Path, format: Option<LogFormat>) -> LogFormat {
-    format.or(LogFormat::of(path)).unwrap_or(LogFormat::Seq)
+pub(crate) fn read_log(path: &Path, format: Option<LogFormat>) -> Result<Arc<Log>, Error> {
+    read_log_with(path, &LogOptions { format, ..LogOptions::default() })
 }
 
-pub(crate) fn read_log(path: &Path, format: Option<LogFormat>) -> Result<Arc<Log>, Error> {
+pub(crate) fn read_log_with(path: &Path, options: &LogOptions) -> Result<Arc<Log>, Error> {
     budget::announce(format!("Reading {}", path.display()));
-    Ok(Arc::new(log_format(path, format).read(path)?))
+    Ok(Arc::new(options.read(path)?))
 }
 
 /// Failing runs are contrasted with passing ones.

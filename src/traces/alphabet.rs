@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Answer;
 use crate::engine::{EventId, EventTest, Program};
 use crate::error::Error;
-use crate::logs::{Label, LabelPattern, Log};
+use crate::logs::{Label, LabelPattern, Log, split_patterns};
 use crate::spec::{Diagnostics, Source, did_you_mean};
 
 #[derive(Clone)]
@@ -87,9 +87,9 @@ impl Alphabet {
     /// One for each of the patterns, which are separated by `;`.
     pub(super) fn tests(&self, text: &str) -> Answer<Vec<EventTest>> {
         match self {
-            Self::Spec(program) => text.split(';').map(|pattern| Ok(program.event_test(pattern)?)).collect(),
+            Self::Spec(program) => split_patterns(text).map(|pattern| Ok(program.event_test(pattern)?)).collect(),
             Self::Log(log) if log.event_labelled(text).is_some() => Ok(vec![label_test(log, text, text)?]),
-            Self::Log(log) => text.split(';').map(|pattern| label_test(log, text, pattern)).collect(),
+            Self::Log(log) => split_patterns(text).map(|pattern| label_test(log, text, pattern)).collect(),
         }
     }
 

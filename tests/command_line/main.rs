@@ -1,6 +1,7 @@
 //! Runs the built program as a script would.
 
 mod limits;
+mod logs;
 
 use std::process::Command;
 

@@ -33,7 +33,7 @@ impl OpenLog {
     pub fn of_source(source: &LogSource) -> Self {
         Self::new(
             source.file.clone(),
-            ReplayOptions { watch_only: source.watch_only, skip_undeclared: source.skip_undeclared },
+            ReplayOptions { watch_only: source.watch_only, skip_undeclared: source.skip_undeclared, complete: false },
         )
     }
 

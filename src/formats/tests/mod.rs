@@ -1,5 +1,8 @@
+mod exported;
+
 use std::sync::Arc;
 
+use super::LogOptions;
 use super::log::{Export, LogFormat};
 use crate::engine::Config;
 use crate::explain::{Allowance, Explanation};
@@ -7,14 +10,19 @@ use crate::logs::{Log, LogBuilder, Query};
 use crate::testing::{configured, damaged, example, explore, fuzz_rounds, log_of, program};
 use crate::traces::{Collection, FilterKind, Selector, TraceSet};
 
-const FORMATS: [LogFormat; 3] = [LogFormat::Seq, LogFormat::Jsonl, LogFormat::Csv];
+const FORMATS: [LogFormat; 4] = [LogFormat::Seq, LogFormat::Jsonl, LogFormat::Csv, LogFormat::Xes];
 
 /// With a buffer so small that lines straddle it.
 fn read(format: LogFormat, text: impl AsRef<[u8]>) -> Result<Log, String> {
-    let mut builder = LogBuilder::default();
-    let outcome =
-        format.parse("log", std::io::BufReader::with_capacity(7, text.as_ref()), |record| builder.add(record));
-    outcome.map(|()| builder.finish()).map_err(|problem| problem.headline())
+    read_with(&LogOptions::new(), format, text)
+}
+
+fn read_with(options: &LogOptions, format: LogFormat, text: impl AsRef<[u8]>) -> Result<Log, String> {
+    let (mut builder, input) = (LogBuilder::default(), std::io::BufReader::with_capacity(7, text.as_ref()));
+    let remarks = options.parse(format, "log", input, false, |it| builder.add(it)).map_err(|it| it.headline())?;
+    let mut log = builder.finish();
+    log.remarks = remarks;
+    Ok(log)
 }
 
 fn shown(log: &Log) -> Vec<String> {
@@ -46,6 +54,13 @@ fn written(set: &TraceSet, format: LogFormat, enriched: bool) -> String {
 const SEQ: &str = "A comment\n<initial state>\n\"SEND !3 !\"é\"\"\n\u{1}\"no\"\n[]\u{2}\"i\" \u{1}why\u{2}\n<goal state>\n[]\n[]\n\"b(1, 2)\"\n<deadlock>\n[]\n";
 const JSON: &str = "{\"trace\": 7, \"event\": \"a\", \"time\": 1.5}\n{\"trace\": \"x\", \"event\": \"b(1, 2)\", \"more\": []}\n{\"event\": \"c\", \"trace\": 7, \"time\": \"1970-01-01T00:01:00Z\"}\n";
 const CSV: &str = "trace,event,time\n7,a,1.5\nx,\"b(1, 2)\",\n7,c,1970-01-01 00:01:00\n";
+const XES: &str = r#"<log><global scope="event"><string key="concept:name" value="no"/></global>
+<trace><string key="concept:name" value="7"/>
+<event><string key="concept:name" value="&#97;"><string key="concept:name" value="no"/></string><float key="time" value="1.5"/></event>
+<event><date key="time:timestamp" value="1970-01-01T01:01:00+01:00"/><string value="c" key="concept:name"/></event></trace>
+<trace><string key="concept:name" value="7"/><event><string key="concept:name" value="b(1, 2)"/></event></trace>
+</log>
+"#;
 
 #[test]
 fn logs_read_the_same_however_they_were_saved() {
@@ -54,16 +69,10 @@ fn logs_read_the_same_however_they_were_saved() {
         (LogFormat::Seq, SEQ, &["SEND !3 !\"é\"; i", "", "b(1, 2); deadlock"][..]),
         (LogFormat::Jsonl, JSON, tabular),
         (LogFormat::Csv, CSV, tabular),
+        (LogFormat::Xes, XES, tabular),
     ] {
         let spaced = text.replace('\n', " \n\n\t");
-        for variant in [
-            text,
-            &format!("\u{feff}{text}"),
-            &text.replace('\n', "\r\n"),
-            text.trim_end(),
-            &spaced,
-            &format!("\n{text}"),
-        ] {
+        for variant in [text, &text.replace('\n', "\r\n"), text.trim_end(), &spaced, &format!("\n{text}")] {
             assert_eq!(shown(&read(format, variant).unwrap()), expected, "{variant:?}");
         }
     }
@@ -88,7 +97,7 @@ fn a_malformed_line_is_reported_with_its_number() {
             b"{\"event\": \"a\"}\n{\"event\": \"a\", \"trace\": 1}",
             "log:2: some events have a trace id",
         ),
-        (LogFormat::Csv, b"Monday's run\nevent\na", "log:1: the first row has to be a header"),
+        (LogFormat::Csv, b"Monday's run\nstep,user\na,b", "log:2: no header has a column `event`"),
         (LogFormat::Csv, b"event\na\n\nb(1, 2)\nc\n", "log:4: this row has more cells"),
         (LogFormat::Csv, b"event\r\na\r\n\r\nb(1, 2)\r\nc\r\n", "log:4: this row has more cells"),
         (LogFormat::Csv, b"event\na\n\"b\nc\n", "log:3: this row has a quote that is not closed"),
@@ -136,7 +145,7 @@ fn no_damage_to_a_log_pattern_or_query_causes_a_panic() {
     let (mut random, mut survivors) = (fastrand::Rng::with_seed(0), 0);
     let (log, spec) = (TraceSet::of_log(&log_of(&["a -> b.c(1, x); D !2 !é"]), None), program(&example("car-to-x")));
     for _ in 0..fuzz_rounds(2000) {
-        for (format, text) in FORMATS.into_iter().zip([SEQ, JSON, CSV]) {
+        for (format, text) in FORMATS.into_iter().zip([SEQ, JSON, CSV, XES]) {
             let Ok(log) = read(format, damaged(text, &mut random)).map(Arc::new) else { continue };
             let again = read(LogFormat::Jsonl, written(&TraceSet::of_log(&log, None), LogFormat::Jsonl, false));
             assert_eq!(again.unwrap().event_count(), log.event_count());

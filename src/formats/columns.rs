@@ -1,0 +1,109 @@
+//! Which of a table's columns, a JSON object's keys or an XES event's attributes holds what.
+
+use super::reading::LogOptions;
+use crate::spec::did_you_mean;
+use crate::text::listed;
+
+/// Without case, spaces, dashes and underscores. An earlier name wins.
+const EVENT: &[&str] = &["event", "concept:name", "activity"];
+const TRACE: &[&str] = &["trace", "traceid", "case:concept:name", "caseid", "case"];
+const TIME: &[&str] = &["time", "timestamp", "time:timestamp", "completetimestamp"];
+
+/// Positions among the names. A row of JSON or XES may lack any of them.
+#[derive(Debug, Default)]
+pub(super) struct Columns {
+    pub event: Option<usize>,
+    pub trace: Option<usize>,
+    pub time: Option<usize>,
+    pub mark: Option<usize>,
+    /// One for each that the options ask for.
+    pub arguments: Vec<Option<usize>>,
+    pub kept: Vec<Option<usize>>,
+}
+
+impl Columns {
+    pub fn among(names: &[String], options: &LogOptions) -> Result<Self, String> {
+        let role = |chosen: &Option<String>, usual: &[&str], role: &str| {
+            let found = chosen.as_ref().map_or_else(|| usually_named(names, usual), |name| named(names, name));
+            only(names, found).map_err(|cause| format!("{cause}; rename one, or pick the {role} with --{role}-column"))
+        };
+        let other = |name: &String| only(names, named(names, name));
+        Ok(Self {
+            event: role(&options.event_column, EVENT, "event")?,
+            trace: role(&options.trace_column, TRACE, "trace")?,
+            time: role(&options.time_column, TIME, "time")?,
+            mark: only(names, usually_named(names, &["mark"]))?,
+            arguments: options.arguments.iter().map(other).collect::<Result<_, _>>()?,
+            kept: options.keep.iter().map(|(name, _)| other(name)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// How much a row looks like a header: 0 without an event column, and else the number of roles that it fills.
+    pub fn likeness(names: &[String], options: &LogOptions) -> usize {
+        let has = |chosen: &Option<String>, usual| {
+            !chosen.as_ref().map_or_else(|| usually_named(names, usual), |name| named(names, name)).is_empty()
+        };
+        let others = usize::from(has(&options.trace_column, TRACE)) + usize::from(has(&options.time_column, TIME));
+        if has(&options.event_column, EVENT) { 1 + others } else { 0 }
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        let roles = [("event", self.event), ("trace", self.trace), ("time", self.time), ("mark", self.mark)];
+        let arguments = self.arguments.iter().map(|&at| ("argument", at));
+        let all = roles.into_iter().chain(arguments).chain(self.kept.iter().map(|&at| ("selection", at)));
+        all.filter_map(|(role, at)| Some((role, at?)))
+    }
+}
+
+/// Fails if the options name a column that is not among these.
+pub(super) fn check_named(names: &[String], options: &LogOptions) -> Result<(), String> {
+    let roles = [&options.event_column, &options.trace_column, &options.time_column].into_iter().flatten();
+    let mut wanted = roles.chain(&options.arguments).chain(options.keep.iter().map(|(name, _)| name));
+    let Some(missing) = wanted.find(|name| named(names, name).is_empty()) else { return Ok(()) };
+    let help = did_you_mean(missing, names.iter().map(String::as_str));
+    Err(format!("there is no column `{missing}`: {}", help.unwrap_or_else(|| format!("it has {}", quoted(names)))))
+}
+
+pub(super) fn quoted<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    listed(
+        names.into_iter().map(|name| format!("`{}`", name.chars().take(40).collect::<String>().escape_debug())),
+        "and",
+    )
+}
+
+fn only(names: &[String], found: Vec<usize>) -> Result<Option<usize>, String> {
+    match found[..] {
+        [first, second, ..] => {
+            Err(format!("the columns `{}` and `{}` cannot be told apart", names[first], names[second]))
+        }
+        _ => Ok(found.first().copied()),
+    }
+}
+
+fn positions(names: &[String], is_wanted: impl Fn(&str) -> bool) -> Option<Vec<usize>> {
+    Some((0..names.len()).filter(|&at| is_wanted(&names[at])).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+}
+
+fn plain(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|it| !it.is_whitespace() && !matches!(it, '-' | '_')).flat_map(char::to_lowercase)
+}
+
+/// The attributes of an XES trace go by `case:NAME`, or by their own name if the event has none such.
+fn named(names: &[String], wanted: &str) -> Vec<usize> {
+    positions(names, |name| name == wanted)
+        .or_else(|| positions(names, |name| plain(name).eq(plain(wanted))))
+        .or_else(|| positions(names, |name| name.strip_prefix("case:").is_some_and(|it| plain(it).eq(plain(wanted)))))
+        .unwrap_or_default()
+}
+
+/// Failing those, `@timestamp` or `trace.id` will do. `Event #` will not, since it counts the events.
+fn usually_named(names: &[String], usual: &[&str]) -> Vec<usize> {
+    let decorated = |wanted: &&str| {
+        positions(names, |name| {
+            let is_counter = *wanted == "event" && name.contains(|it: char| it == '#' || it.is_numeric());
+            !is_counter && plain(name).filter(|it| it.is_alphabetic()).eq(wanted.chars())
+        })
+    };
+    let exact = usual.iter().find_map(|wanted| positions(names, |name| plain(name).eq(wanted.chars())));
+    exact.or_else(|| usual.iter().find_map(decorated)).unwrap_or_default()
+}

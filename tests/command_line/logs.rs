@@ -1,0 +1,47 @@
+//! Logs as people have them.
+
+use serde_json::{Value, json};
+
+use super::{canonical, playout, playout_json};
+
+const FOLDER: &str = "tests/conformance/logs";
+
+#[test]
+fn the_log_cases_pass() {
+    let cases: Vec<Value> = serde_json::from_str(include_str!("../conformance/logs/cases.json")).unwrap();
+    assert!(cases.len() > 15);
+    for case in cases {
+        let located = |it: &str| if it.contains('.') { format!("{FOLDER}/{it}") } else { it.to_owned() };
+        let arguments: Vec<String> =
+            case["args"].as_array().unwrap().iter().flat_map(Value::as_str).map(located).collect();
+        let answer = playout(&arguments.iter().map(String::as_str).chain(["--json"]).collect::<Vec<_>>());
+        assert_eq!(answer.code, case["exit"], "{arguments:?}: {}", answer.error);
+        assert!(answer.error.contains(case["stderr"].as_str().unwrap_or_default()), "{arguments:?}: {}", answer.error);
+        for (field, expected) in case["expect"].as_object().unwrap() {
+            let mut found = serde_json::from_str::<Value>(&answer.out).unwrap()[field].take();
+            for entry in found.as_array_mut().into_iter().flatten() {
+                entry.as_object_mut().unwrap().retain(|key, _| expected[0].get(key).is_some());
+            }
+            assert_eq!(canonical(field, &found), canonical(field, expected), "{field} of {arguments:?}");
+        }
+    }
+}
+
+#[test]
+fn skipping_every_event_is_no_pass() {
+    let command = ["replay", &format!("{FOLDER}/order.ron"), &format!("{FOLDER}/near-name.csv"), "--skip-undeclared"];
+    let answer = playout(&command);
+    assert!(answer.out.contains("This is no pass") && answer.error.contains("nothing was judged"), "{}", answer.out);
+    assert_eq!(playout_json(&command).1["nothing_judged"], true);
+}
+
+#[test]
+fn a_blank_time_is_unknown() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log.csv").display().to_string();
+    std::fs::write(&log, "case,event,time\n1,order,1\n1,pay,2\n1,ship,\n2,order,\n2,pay,2\n2,ship,2\n").unwrap();
+    let (_, answer) = playout_json(&["replay", &format!("{FOLDER}/order.ron"), &log]);
+    let seconds = |trace: usize, wait: &str| &answer["traces"][trace][wait]["seconds"];
+    assert_eq!([seconds(0, "longest_wait"), seconds(1, "longest_wait")], [&Value::Null; 2]);
+    assert_eq!(seconds(0, "longest_wait_in_time"), &json!(1.0));
+}
