@@ -21,7 +21,6 @@ impl Progress {
     }
 
     /// The first few things that it has come across, in a line each.
-    #[cfg(any(feature = "gui", test))]
     pub fn findings(&self) -> Vec<String> {
         locked(&self.findings).clone()
     }

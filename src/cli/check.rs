@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use super::limits::{BudgetFlags, SearchOptions};
@@ -12,20 +12,34 @@ use crate::budget;
 use crate::engine::Kind;
 use crate::error::Error;
 use crate::explain::warnings;
-use crate::explore::{Count, Exploration, Group, Limits};
+use crate::explore::{Count, Group, Growth, Limits};
+use crate::formats::log::Export;
 use crate::formats::{check_outputs, graph, write_file};
 use crate::game::{Avoidance, Choice, avoidances};
-use crate::service::{self, Afterwards};
+use crate::service::{self, Afterwards, Checked, Engine, Method};
 use crate::spec::Diagnostic;
 use crate::text::{counted, grouped};
-use crate::traces::{GroupBy, Row, regroup};
+use crate::traces::{GroupBy, Row, Trace, regroup};
 
 #[derive(Args)]
 pub(super) struct Check {
     #[command(flatten)]
     input: Input,
-    #[command(flatten)]
-    search: SearchOptions,
+    /// How to look for defects
+    #[arg(long, value_enum, default_value_t = EngineName::Auto)]
+    engine: EngineName,
+    /// For the runs of a hunt
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// With --engine hunt, take about this many steps, whatever they find
+    #[arg(long, value_name = "N")]
+    steps: Option<usize>,
+    /// Shrink and group the runs in these logs, such as the findings of several hunts
+    #[arg(long, value_name = "LOG", num_args = 1..)]
+    from: Vec<PathBuf>,
+    /// Also write each group's example, as a log
+    #[arg(long, value_name = "FILE.seq")]
+    out: Option<PathBuf>,
     /// Stop soon after the first defect that ends a run
     #[arg(long)]
     first: bool,
@@ -41,6 +55,44 @@ pub(super) struct Check {
     /// Also write the state graph for CADP, mCRL2 and LTSmin
     #[arg(long, value_name = "FILE")]
     aut: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    /// Search, and hunt too if the states are many
+    Auto,
+    /// Visit every state, nearest first
+    Explicit,
+    /// Play deep random runs, steered toward what is new
+    Hunt,
+    #[value(hide = true)]
+    Symbolic,
+}
+
+impl Check {
+    fn method(&self) -> Result<Method, Error> {
+        let engine = match self.engine {
+            EngineName::Symbolic => {
+                return Err(Error::input("this playout has no symbolic engine; use --engine auto, explicit or hunt"));
+            }
+            EngineName::Hunt => Engine::Hunt,
+            EngineName::Auto if !self.from.is_empty() => Engine::Hunt,
+            EngineName::Auto if !self.search.is_bounded() => Engine::Auto,
+            _ => Engine::Explicit,
+        };
+        if engine == Engine::Hunt && self.search.is_bounded() {
+            return Err(Error::input(
+                "--max-states and --max-depth limit a search; a hunt takes --max-time or --steps",
+            ));
+        } else if engine != Engine::Hunt && (self.steps.is_some() || !self.from.is_empty()) {
+            return Err(Error::input("--steps and --from need --engine hunt"));
+        }
+        let read = |path: &PathBuf| Ok((path.display().to_string(), service::read_log(path, None)?));
+        let given = self.from.iter().map(read).collect::<Result<_, Error>>()?;
+        Ok(Method { engine, seed: self.seed, steps: self.steps, given })
+    }
 }
 
 fn grouping() -> impl TypedValueParser<Value = GroupBy> {
@@ -60,16 +112,21 @@ impl Task for Check {
 
     fn empty_json(&self) -> Option<Value> {
         self.input.options.json.then(
-            || json!({"states": 0, "transitions": 0, "forced": null, "realizable": null, "groups": [], "warnings": []}),
+            || json!({"states": 0, "transitions": 0, "state_count": "0", "transition_count": "0", "engine": null, "forced": null, "realizable": null, "groups": [], "warnings": []}),
         )
     }
 
     fn report(&self) -> Result<Report, Error> {
-        check_outputs(self.dot.iter().chain(&self.aut), [&self.input.spec])?;
+        check_outputs(self.dot.iter().chain(&self.aut).chain(&self.out), self.from.iter().chain([&self.input.spec]))?;
         let limits = Limits { stop_at_first_defect: self.first, ..self.search.limits() };
         let has_more = self.dot.is_some() || self.aut.is_some() || self.regroup.is_some();
         let afterwards = if has_more { Afterwards::MoreWork } else { Afterwards::Nothing };
-        let exploration = service::explore(self.input.program()?, &limits, afterwards)?;
+        let checked = service::check(self.input.program()?, &limits, &self.method()?, afterwards)?;
+        let exploration = &checked.exploration;
+        if let Some(path) = &self.out {
+            let examples = exploration.groups.iter().map(Trace::example_of).collect();
+            budget::exempt(|| Export::of_runs(exploration.program(), examples).save(path, false))?;
+        }
         if let Some(path) = &self.dot {
             write_file(path, |out| graph::write_dot(out, &exploration.graph))?;
         }
@@ -77,10 +134,10 @@ impl Task for Check {
             write_file(path, |out| graph::write_aut(out, &exploration.graph))?;
         }
         let status = Status::of(exploration.has_defect(), exploration.graph.cut.is_none());
-        let rows = self.regroup.map(|by| regroup(&exploration, by));
+        let rows = self.regroup.map(|by| regroup(exploration, by));
         let (rows, options) = (rows.as_deref(), &self.input.options);
-        let avoidances = if self.groups_only { vec![None; exploration.groups.len()] } else { avoidances(&exploration) };
-        let (json, text) = (|| to_json(&exploration, &avoidances, rows), || to_text(&exploration, &avoidances, rows));
+        let avoidances = if self.groups_only { vec![None; exploration.groups.len()] } else { avoidances(exploration) };
+        let (json, text) = (|| to_json(&checked, &avoidances, rows), || to_text(&checked, &avoidances, rows));
         Ok(budget::exempt(|| options.report(status, json, text)))
     }
 }
@@ -89,7 +146,8 @@ fn row_name(row: &Row) -> Option<String> {
     row.selector.culprit.clone().flatten().or(row.selector.event.clone().flatten())
 }
 
-fn to_json(exploration: &Exploration, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Value {
+fn to_json(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Value {
+    let exploration = &checked.exploration;
     let (graph, program) = (&exploration.graph, exploration.program());
     let choice = |choice: &Choice| {
         let (taken, better) = (program.event_name(choice.taken), program.event_names(&choice.better));
@@ -101,6 +159,7 @@ fn to_json(exploration: &Exploration, avoidances: &[Option<Avoidance>], rows: Op
             "scenario": group.key.scenario_name(program),
             "event": group.key.event_name(program),
             "shortest": group.example.len(),
+            "shortest_is_exact": checked.is_shortest(group),
             "traces": group.traces.exact().map(ToString::to_string),
             "traces_at_least": if let Count::AtLeast(count) = &group.traces { Some(count.to_string()) } else { None },
             "violations": group.violations.exact().map(ToString::to_string),
@@ -116,6 +175,15 @@ fn to_json(exploration: &Exploration, avoidances: &[Option<Avoidance>], rows: Op
         "complete": graph.cut.is_none(),
         "states": graph.state_count(),
         "transitions": graph.transition_count(),
+        "state_count": graph.state_count().to_string(),
+        "transition_count": graph.transition_count().to_string(),
+        "engine": checked.engine(),
+        "growth": checked.growth.as_ref().map(growth_json),
+        "hunt": checked.effort.as_ref().map(|it| json!({
+            "seed": it.seed.to_string(), "runs": it.runs, "steps": it.steps, "deepest": it.deepest, "values": it.values,
+            "events": it.events[0], "all_events": it.events[1],
+            "statements": it.statements[0], "all_statements": it.statements[1],
+        })),
         "forced": exploration.forced,
         "realizable": exploration.known_realizability().is_realizable(),
         "verdict": exploration.known_realizability().name(),
@@ -133,12 +201,28 @@ fn to_json(exploration: &Exploration, avoidances: &[Option<Avoidance>], rows: Op
     answer
 }
 
-fn to_text(exploration: &Exploration, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Vec<String> {
+fn growth_json(growth: &Growth) -> Value {
+    let multipliers = growth.multipliers.iter().map(|(name, count)| json!({"name": name, "combinations": count}));
+    let lower = growth.lowerings.iter().map(|it| {
+        json!({"constant": it.constant, "value": it.value, "depth": it.depth, "states": it.states, "before": it.before})
+    });
+    json!({
+        "states": growth.states,
+        "complete_depth": growth.depth,
+        "factor": growth.factor,
+        "multipliers": multipliers.collect::<Vec<_>>(),
+        "lower": lower.collect::<Vec<_>>(),
+    })
+}
+
+fn to_text(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Vec<String> {
+    let exploration = &checked.exploration;
     let (graph, program) = (&exploration.graph, exploration.program());
     let mut lines = Vec::new();
     for (group, avoidance) in exploration.groups.iter().zip(avoidances) {
         lines.push(group.key.title(program));
-        lines.push(format!("  traces: {}; shortest: {}", group.traces, counted(group.example.len(), "event")));
+        let length = if checked.is_shortest(group) { "shortest" } else { "shortest found" };
+        lines.push(format!("  traces: {}; {length}: {}", group.traces, counted(group.example.len(), "event")));
         let numbered = |(at, event): (usize, &_)| format!("  {:>5}  {}", grouped(at + 1), program.event_name(*event));
         lines.extend(group.example.iter().enumerate().map(numbered));
         if !group.cycle.is_empty() {
@@ -158,8 +242,10 @@ fn to_text(exploration: &Exploration, avoidances: &[Option<Avoidance>], rows: Op
         let title: Vec<String> = row.selector.kind.iter().map(Kind::to_string).chain(row_name(row)).collect();
         lines.push(format!("{}: {} traces, {} violations", title.join(", "), row.traces, row.violations));
     }
+    lines.extend(checked.caveats());
+    let kept = if checked.engine() == "hunt" { "Kept, near the start and on the examples: " } else { "" };
     lines.push(format!(
-        "{}, {}.",
+        "{kept}{}, {}.",
         counted(graph.state_count(), "state"),
         counted(graph.transition_count(), "transition")
     ));

@@ -1,6 +1,6 @@
 //! The flags that limit a subcommand, and the thread that shows its progress and holds it to them.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -16,6 +16,11 @@ use crate::service::{self, Afterwards};
 
 /// How long stopped work may take to hand in a partial result, beside a tenth of the time that it ran.
 const GRACE: Duration = Duration::from_millis(700);
+/// Between two lines of progress, where there is no terminal.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
+/// Quicker work has only its report.
+const FIRST_FINDING: Duration = Duration::from_secs(2);
+const MOST_FINDINGS: usize = 20;
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
@@ -56,6 +61,10 @@ impl SearchOptions {
         Limits { states: self.max_states.map_or(usual.states, NonZeroUsize::get), depth: self.max_depth, ..usual }
     }
 
+    pub fn is_bounded(&self) -> bool {
+        self.max_states.is_some() || self.max_depth.is_some()
+    }
+
     /// The graph, as the material for some answer.
     pub fn explore(&self, program: Arc<Program>) -> Result<Arc<Exploration>, Error> {
         service::explore(program, &self.limits(), Afterwards::MoreWork).map(Arc::new)
@@ -92,12 +101,28 @@ impl BudgetFlags {
     }
 }
 
-/// Shows the progress, if there is a terminal, until the work ends or is overdue.
+/// Shows the progress and the first findings, until the work ends or is overdue.
 fn attend(budget: &Budget, is_running: impl Fn() -> bool) -> Option<Stop> {
     let (began, mut due) = (Instant::now(), None);
     let spinner = std::io::stderr().is_terminal().then(indicatif::ProgressBar::new_spinner);
     let mut is_overdue = false;
+    let (mut told, mut last_activity, mut last_line) = (0, String::new(), began);
+    let tell = |line: String| match &spinner {
+        Some(spinner) => spinner.println(line),
+        None => _ = writeln!(std::io::stderr(), "{line}"),
+    };
     while !is_overdue && is_running() {
+        if began.elapsed() > FIRST_FINDING && told < MOST_FINDINGS {
+            for finding in budget.progress().findings().into_iter().take(MOST_FINDINGS).skip(told) {
+                tell(format!("Found: {finding}"));
+                told += 1;
+            }
+        }
+        if spinner.is_none() && last_line.elapsed() > PROGRESS_INTERVAL && budget.progress().activity() != last_activity
+        {
+            (last_activity, last_line) = (budget.progress().activity(), Instant::now());
+            tell(format!("{} s: {last_activity}", began.elapsed().as_secs()));
+        }
         if let Some(spinner) = spinner.as_ref().filter(|_| began.elapsed() > Duration::from_millis(300)) {
             spinner.set_message(budget.progress().activity());
             spinner.tick();

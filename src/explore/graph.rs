@@ -30,6 +30,10 @@ pub(crate) struct Graph {
     /// Present if the run ends before the first state. The graph is then empty.
     pub failed_start: Option<Ending>,
     pub coverage: Coverage,
+    /// Every state within this many events of the start is stored.
+    pub complete_depth: usize,
+    /// How many states lie within each depth up to that one, unless it is very deep.
+    pub(super) levels: Vec<u32>,
     pub(super) store: Store,
     /// One for each expanded state, and one more.
     pub(super) first_edges: Vec<u32>,
@@ -99,6 +103,8 @@ impl Graph {
             cut: None,
             failed_start: None,
             coverage: Coverage::of_start(&program),
+            complete_depth: 0,
+            levels: vec![1],
             store: Store::new(program.state_width()),
             first_edges: vec![0],
             events: EventColumn::new(program.event_count()),
@@ -172,6 +178,11 @@ impl Graph {
     #[inline]
     pub fn is_by_system(&self, edge: Edge) -> bool {
         self.program.side(edge.event) == Side::System
+    }
+
+    /// Whether some run that ends is known to be in the group.
+    pub fn has_seen(&self, key: &GroupKey) -> bool {
+        self.sightings.contains_key(key)
     }
 
     pub fn ending(&self, position: usize) -> &Ending {

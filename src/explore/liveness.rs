@@ -28,10 +28,7 @@ pub(super) struct Lasso {
 pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
     let program = &graph.program;
     let assumed = assumed_musts(program);
-    let owed = program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee());
-    let can_diverge = program.spec.timing == Timing::SystemFirst
-        && program.events().any(|event| program.side(event) == Side::Environment);
-    let suspicions: Vec<Option<Place>> = owed.map(Some).chain(can_diverge.then_some(None)).collect();
+    let suspicions = suspicions(program);
     let budget = budget::current();
     let offence = |components: &mut Components<'_>, &must: &Option<Place>| {
         let suspicion = Suspicion { graph, must, assumed: &assumed, without: None };
@@ -51,6 +48,14 @@ pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
         lassos.entry(key).and_modify(|lasso| lasso.musts.push(must));
     }
     lassos
+}
+
+/// Each `must` that a guarantee could starve at, and `None` if the system could diverge.
+pub(super) fn suspicions(program: &Program) -> Vec<Option<Place>> {
+    let owed = program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee());
+    let can_diverge = program.spec.timing == Timing::SystemFirst
+        && program.events().any(|event| program.side(event) == Side::Environment);
+    owed.map(Some).chain(can_diverge.then_some(None)).collect()
 }
 
 pub(super) fn assumed_musts(program: &Program) -> Vec<Place> {

@@ -9,8 +9,9 @@ pub(crate) mod excerpt;
 mod game;
 mod graph;
 mod groups;
+mod growth;
+mod hunt;
 mod liveness;
-
 mod search;
 mod store;
 #[cfg(test)]
@@ -25,6 +26,8 @@ pub(crate) use cycles::Cycles;
 pub(crate) use game::{Distances, Outlook, Predecessors, Resistance, defects};
 pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};
+pub(crate) use growth::Growth;
+pub(crate) use hunt::{Effort, Hunt};
 pub(crate) use search::{Cut, Limits};
 
 use crate::budget::{self, Stop};
@@ -58,9 +61,20 @@ impl Exploration {
     /// A search that the user asked for. It reports its progress, and if it is stopped it gives what it has found.
     /// It takes at most this share of the time that is left, and so does the analysis of an incomplete graph.
     pub fn as_far_as_possible(program: Arc<Program>, limits: &Limits, share_of_time: f64) -> Result<Self, Stop> {
-        let whole = budget::current();
-        let graph =
-            budget::with_share_of_time(share_of_time, || search::search(program, limits, Some(whole.progress())))?;
+        Self::watched(program, limits, share_of_time, &mut |_| true)
+    }
+
+    /// The same, but now and then the search asks whether it `goes_on`.
+    pub fn watched(
+        program: Arc<Program>,
+        limits: &Limits,
+        share_of_time: f64,
+        goes_on: &mut dyn FnMut(&Graph) -> bool,
+    ) -> Result<Self, Stop> {
+        let (whole, trail) = (budget::current(), search::Trail::default());
+        let graph = budget::with_share_of_time(share_of_time, || {
+            search::steered(program, limits, Some(whole.progress()), &trail, goes_on)
+        })?;
         budget::announce(format!("Analysing {}", counted(graph.state_count(), "state")));
         let share = if graph.cut.is_some() { share_of_time } else { 1.0 };
         budget::with_share_of_time(share, || Self::of_graph(graph))

@@ -8,12 +8,14 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
+
 use super::batch::{Batch, PROBES, Parcel};
 use super::graph::{Graph, STRIDE, StateId, Target};
 use super::groups::{GroupKey, Sighting};
 use super::store::Store;
 use crate::budget::{self, Budget, Progress, Stop};
-use crate::engine::{Ending, EventId, Outcome, Program, Stepper};
+use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper};
 use crate::text::counted;
 
 /// The words of successors in a batch: enough to keep threads busy, and few enough to stay in the cache.
@@ -21,6 +23,10 @@ const BATCH_WORDS: usize = 1 << 18;
 /// What fits the graph's 32-bit numbers.
 const MOST_STATES: usize = 1 << 30;
 const MOST_TRANSITIONS: usize = 3 << 30;
+const MOST_LEVELS: usize = 1 << 16;
+
+/// States that a search stores even when it is full.
+pub(super) type Trail = FxHashSet<State>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Limits {
@@ -58,6 +64,8 @@ pub(crate) enum Cut {
     States,
     Depth,
     FirstDefect,
+    /// It gave way to a hunt.
+    Hunted,
     Stopped(Stop),
 }
 
@@ -67,6 +75,7 @@ impl fmt::Display for Cut {
             Cut::States => "the limit on states was reached",
             Cut::Depth => "the limit on depth was reached",
             Cut::FirstDefect => "it stopped at the first defect",
+            Cut::Hunted => "the states are many, so only some deep runs were followed",
             Cut::Stopped(stop) => return stop.fmt(out),
         })
     }
@@ -91,6 +100,17 @@ macro_rules! by_width {
 
 /// Once it has the first state, a stop leaves it with the part that it has explored.
 pub(super) fn search(program: Arc<Program>, limits: &Limits, progress: Option<&Progress>) -> Graph {
+    steered(program, limits, progress, &Trail::default(), &mut |_| true)
+}
+
+/// Between batches it asks whether it `goes_on`.
+pub(super) fn steered(
+    program: Arc<Program>,
+    limits: &Limits,
+    progress: Option<&Progress>,
+    trail: &Trail,
+    goes_on: &mut dyn FnMut(&Graph) -> bool,
+) -> Graph {
     let mut graph = Graph::empty(program.clone());
     let start = match program.start().outcome {
         Outcome::State(start) => start,
@@ -100,8 +120,8 @@ pub(super) fn search(program: Arc<Program>, limits: &Limits, progress: Option<&P
     if let Err(position) = graph.store.find(&start, hash) {
         graph.store.add(&start, hash, position);
     }
-    let mut search = Search { graph, limits, progress, depth: 0, level_end: 1, has_defect: false };
-    search.run();
+    let mut search = Search { graph, limits, progress, trail, depth: 0, level_end: 1, has_defect: false };
+    search.run(goes_on);
     search.graph
 }
 
@@ -109,6 +129,7 @@ struct Search<'a> {
     graph: Graph,
     limits: &'a Limits,
     progress: Option<&'a Progress>,
+    trail: &'a Trail,
     /// Of the states being expanded, the last of which is just before `level_end`.
     depth: usize,
     level_end: usize,
@@ -116,10 +137,10 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn run(&mut self) {
+    fn run(&mut self, goes_on: &mut dyn FnMut(&Graph) -> bool) {
         let crew = Crew { program: self.graph.program.clone(), budget: budget::current(), idle: Mutex::default() };
         // Only expanding can unwind, and that changes nothing in the graph.
-        if let Err(stop) = budget::attempt(|| self.work_through_queue(&crew)) {
+        if let Err(stop) = budget::attempt(|| self.work_through_queue(&crew, goes_on)) {
             self.graph.cut = Some(Cut::Stopped(stop));
         }
         for stepper in crew.idle.into_inner().unwrap_or_else(PoisonError::into_inner) {
@@ -127,12 +148,14 @@ impl Search<'_> {
         }
     }
 
-    fn work_through_queue(&mut self, crew: &Crew) {
+    fn work_through_queue(&mut self, crew: &Crew, goes_on: &mut dyn FnMut(&Graph) -> bool) {
         let program = &crew.program;
         let [mut present, mut next] = [Batch::default(), Batch::default()];
         let mut batch_size = 1;
         while self.graph.expanded_count() < self.graph.state_count() {
-            if let Some(cut) = self.reason_to_stop() {
+            if let Some(cut) =
+                self.reason_to_stop().or_else(|| (!goes_on(&self.graph)).then_some(self.reason_to_give_way()))
+            {
                 self.graph.cut = Some(cut);
                 break;
             }
@@ -177,6 +200,10 @@ impl Search<'_> {
         }
     }
 
+    fn reason_to_give_way(&self) -> Cut {
+        if self.limits.stop_at_first_defect { Cut::FirstDefect } else { Cut::Hunted }
+    }
+
     fn commit(&mut self, parcel: &mut Parcel) {
         let (first_state, first_edge) = (self.graph.expanded_count(), self.graph.transition_count() as u32);
         by_width!(self.graph.program.state_width(), |width| self.number_new_states(parcel, first_state, width));
@@ -207,6 +234,10 @@ impl Search<'_> {
         for (source, &edge_end) in (first_state..).zip(&parcel.edge_ends) {
             if source == self.level_end {
                 (self.depth, self.level_end) = (self.depth + 1, graph.store.len());
+                if graph.cut.is_none() {
+                    graph.complete_depth = self.depth;
+                    graph.levels.extend((self.depth < MOST_LEVELS).then_some(self.level_end as u32));
+                }
             }
             if source % STRIDE == 0 {
                 graph.discovered.push(graph.store.len() as u32);
@@ -220,7 +251,7 @@ impl Search<'_> {
                 next += 1;
                 parcel.targets[edge as usize] = match graph.store.find(state, hash) {
                     Ok(known) => known,
-                    Err(_) if is_deepest || graph.store.len() >= most_states => {
+                    Err(_) if (is_deepest || graph.store.len() >= most_states) && !self.trail.contains(state) => {
                         graph.cut = Some(if is_deepest { Cut::Depth } else { Cut::States });
                         Target::Unexplored.pack()
                     }

@@ -63,7 +63,8 @@ impl<'a> Rows<'a> {
             columns: Columns::default(),
             all_names: IndexSet::new(),
             uses: IndexSet::new(),
-            has_ids: None, ids_have_points: None,
+            has_ids: None,
+            ids_have_points: None,
             date_order: None,
             held: Vec::new(),
             first_unclear_date: String::new(),
@@ -168,7 +169,8 @@ impl<'a> Rows<'a> {
             self.warn(row.line, "a spreadsheet seems to have rounded this trace id, so that traces may have merged");
         }
         let whole = row.trace.strip_suffix(".0");
-        if trace.is_some() && whole.unwrap_or(&row.trace).bytes().all(|it| it.is_ascii_digit())
+        if trace.is_some()
+            && whole.unwrap_or(&row.trace).bytes().all(|it| it.is_ascii_digit())
             && *self.ids_have_points.get_or_insert(whole.is_some()) != whole.is_some()
         {
             self.warn(row.line, "some trace ids end in `.0` and some do not; `12.0` and `12` are two traces");

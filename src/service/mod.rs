@@ -1,6 +1,7 @@
 //! What the window, the command line and the library all call, so that they give the same answers to the same
 //! questions. It knows nothing of egui or the terminal.
 
+mod checking;
 mod jobs;
 mod recipe;
 mod verdicts;
@@ -11,6 +12,7 @@ use crate::traces::{Properties, TraceSet};
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use checking::{Checked, Engine, Method, check};
 pub(crate) use jobs::{Control, Job, Jobs, Same, Task, Workers};
 pub(crate) use recipe::{Origin, Prepared, Recipe, Sources};
 pub(crate) use verdicts::Verdicts;
@@ -43,13 +45,18 @@ pub(crate) enum Afterwards {
     MoreWork,
 }
 
+impl Afterwards {
+    fn share_of_time(self) -> f64 {
+        match self {
+            Self::Nothing => 0.85,
+            Self::MoreWork => 0.5,
+        }
+    }
+}
+
 /// Searches within this thread's budget. A search that is cut short gives what it has found, and says so.
 pub(crate) fn explore(program: Arc<Program>, limits: &Limits, afterwards: Afterwards) -> Result<Exploration, Error> {
-    let share_of_time = match afterwards {
-        Afterwards::Nothing => 0.85,
-        Afterwards::MoreWork => 0.5,
-    };
-    Ok(Exploration::as_far_as_possible(program, limits, share_of_time)?)
+    Ok(Exploration::as_far_as_possible(program, limits, afterwards.share_of_time())?)
 }
 
 /// With no format given, it goes by the file's ending, or else is SEQ.

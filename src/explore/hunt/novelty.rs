@@ -1,0 +1,67 @@
+//! What a hunt has seen so far, so that it can go on from where it saw something new.
+
+use rustc_hash::FxHashSet;
+
+use crate::engine::{Attribute, EventId, InstanceId, Margin, Place, Program};
+use crate::spec::Value;
+
+/// Past this, nothing counts as new.
+const MOST_SIGHTS: usize = 500_000;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Sight {
+    Event(EventId),
+    Rest(Place),
+    Attribute(Attribute, Value),
+    Variable(InstanceId, usize, Value),
+    RoundsLeft(Place, Value),
+    Margin(crate::spec::Span, bool, u64),
+}
+
+#[derive(Default)]
+pub(super) struct Novelty {
+    seen: FxHashSet<Sight>,
+}
+
+impl Novelty {
+    /// Of the values.
+    pub fn count(&self) -> usize {
+        self.seen.iter().filter(|it| !matches!(it, Sight::Event(_) | Sight::Rest(_))).count()
+    }
+
+    /// Whether the step shows anything new.
+    pub fn note_step(&mut self, program: &Program, before: &[u64], event: EventId, after: &[u64]) -> bool {
+        let known = self.seen.len();
+        self.note(Sight::Event(event));
+        for attribute in program.all_attributes() {
+            let value = program.attribute_value(after, attribute);
+            if value != program.attribute_value(before, attribute) {
+                self.note(Sight::Attribute(attribute, value));
+            }
+        }
+        for instance in program.moved(before, after) {
+            program.rests(after, instance).for_each(|(place, _)| self.note(Sight::Rest(place)));
+            for (number, field) in program.instances[instance].variables.iter().enumerate() {
+                self.note(Sight::Variable(instance, number, field.get(after)));
+            }
+            for (statement, rounds) in program.rounds_left(after, instance) {
+                self.note(Sight::RoundsLeft(Place { instance, statement }, rounds));
+            }
+        }
+        self.seen.len() > known
+    }
+
+    pub fn note_margins(&mut self, program: &Program, before: &[u64], event: EventId) -> bool {
+        let known = self.seen.len();
+        for Margin { span, has_failed, amount, .. } in program.margins(before, event, false) {
+            self.note(Sight::Margin(span, has_failed, amount));
+        }
+        self.seen.len() > known
+    }
+
+    fn note(&mut self, sight: Sight) {
+        if self.seen.len() < MOST_SIGHTS {
+            self.seen.insert(sight);
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The best answer that can be had to "does this spec have a defect?", by searching, hunting or both.
+
+use std::sync::Arc;
+
+use super::Afterwards;
+use crate::budget::{self, Stop};
+use crate::engine::{EventId, Kind, Program};
+use crate::error::Error;
+use crate::explore::{Cut, Effort, Exploration, Graph, Group, Growth, Hunt, Limits};
+use crate::logs::{Judge, Log, ReplayOptions};
+use crate::text::counted;
+
+/// A search pauses for a hunt when it has this many states, and each time that they have doubled.
+const FIRST_HUNT_AT: usize = 100_000;
+const STATES_PER_HUNTED_STEP: usize = 64;
+/// A search with fewer states is never given up.
+const FEWEST_STATES_GIVEN_UP: usize = 400_000;
+const STEPS_PER_ROUND: usize = 20_000;
+/// For a hunt that has no limit of time or steps.
+const USUAL_STEPS: usize = 2_000_000;
+/// The graph of a hunt has this many states around the start, for its runs to be contrasted with.
+const STATES_NEAR_START: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Engine {
+    /// Searches, and hunts now and then. With a limit on states or depth it only searches.
+    #[default]
+    Auto,
+    Explicit,
+    Hunt,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Method {
+    pub engine: Engine,
+    pub seed: u64,
+    /// For [`Engine::Hunt`].
+    pub steps: Option<usize>,
+    /// Runs to take over, such as the findings of other hunts, each with the name of its file.
+    pub given: Vec<(String, Arc<Log>)>,
+}
+
+pub(crate) struct Checked {
+    /// If its cut is [`Cut::Hunted`], it holds only the states near the start and on the examples.
+    pub exploration: Exploration,
+    /// Present if there was a hunt, and the answer is not complete.
+    pub effort: Option<Effort>,
+    /// Present if the search did not fit.
+    pub growth: Option<Growth>,
+    complete_depth: usize,
+}
+
+impl Checked {
+    /// The one that gave the verdict.
+    pub fn engine(&self) -> &'static str {
+        if self.exploration.graph.cut == Some(Cut::Hunted) { "hunt" } else { "explicit" }
+    }
+
+    /// Whether no run into the group is shorter than its example.
+    pub fn is_shortest(&self, group: &Group) -> bool {
+        match self.exploration.graph.cut {
+            None => true,
+            // A cycle that begins nearer may run through states that were not seen.
+            _ if matches!(group.key.kind, Kind::Liveness | Kind::Divergence) => group.example.is_empty(),
+            Some(Cut::Hunted) => group.example.len() <= self.complete_depth,
+            Some(_) => true,
+        }
+    }
+
+    /// What an incomplete answer rests on, and what could be done about it.
+    pub fn caveats(&self) -> Vec<String> {
+        self.growth.iter().flat_map(Growth::sentences).chain(self.effort.iter().map(Effort::to_string)).collect()
+    }
+}
+
+/// Works within this thread's budget. Each time that a hunt finds more, the progress gets an [`Exploration`] with it.
+pub(crate) fn check(
+    program: Arc<Program>,
+    limits: &Limits,
+    method: &Method,
+    afterwards: Afterwards,
+) -> Result<Checked, Error> {
+    let is_bounded = limits.states != Limits::default().states || limits.depth.is_some();
+    if method.engine == Engine::Hunt {
+        return hunt_alone(&program, limits, method, afterwards);
+    }
+    let mut companion = Companion { program: &program, limits, seed: method.seed, hunt: None, due: FIRST_HUNT_AT };
+    let hunts = method.engine == Engine::Auto && !is_bounded;
+    let mut goes_on = |graph: &Graph| !hunts || companion.attend(graph);
+    let mut exploration = Exploration::watched(program.clone(), limits, afterwards.share_of_time(), &mut goes_on)?;
+    let (complete_depth, cut) = (exploration.graph.complete_depth, exploration.graph.cut);
+    let is_too_large = cut.is_some_and(|cut| cut != Cut::FirstDefect) && exploration.graph.expanded_count() > 0;
+    let (mut effort, mut growth) = (None, is_too_large.then(|| budget::exempt(|| Growth::of(&exploration.graph))));
+    if let Some(hunt) = companion.hunt.as_mut().filter(|_| cut.is_some()) {
+        effort = Some(budget::exempt(|| hunt.effort()));
+        if hunt.findings().any(|(key, _)| exploration.groups.iter().all(|it| it.key != key)) {
+            let examples = exploration.groups.iter().map(|it| [&it.example[..], &it.cycle].concat());
+            exploration = budget::exempt(|| hunt.exploration(STATES_NEAR_START, examples));
+        }
+    }
+    if let Some(growth) = &mut growth {
+        budget::announce("Trying lower constants");
+        let _ = budget::with_share_of_time(0.3, || growth.try_constants(&program));
+    }
+    Ok(Checked { exploration, effort, growth, complete_depth })
+}
+
+/// Hunts in the pauses of a search. The pauses go by its states and not by the clock, so the result is always the same.
+struct Companion<'a> {
+    program: &'a Arc<Program>,
+    limits: &'a Limits,
+    seed: u64,
+    hunt: Option<Hunt>,
+    due: usize,
+}
+
+impl Companion<'_> {
+    /// Whether the search should go on.
+    fn attend(&mut self, graph: &Graph) -> bool {
+        let states = graph.state_count();
+        if states < self.due {
+            return true;
+        }
+        self.due = 2 * self.due.max(states / 2 + 1);
+        let is_winding_down = graph.widening().is_some_and(|it| it < 0.9);
+        if is_winding_down {
+            return true;
+        }
+        budget::announce(format!("Hunting beyond {}", counted(states, "state")));
+        let first_steps = if self.hunt.is_none() { STEPS_PER_ROUND / 2 } else { 0 };
+        let hunt = self.hunt.get_or_insert_with(|| Hunt::new(self.program, self.seed));
+        go_on(hunt, self.program, first_steps.max(states / STATES_PER_HUNTED_STEP), Some(graph));
+        let Some(depth) = hunt.findings().filter(|(key, _)| !graph.has_seen(key)).map(|(_, depth)| depth).max() else {
+            return true;
+        };
+        // A search that can hope to come so far gives exact counts and shortest runs, and is worth waiting for.
+        let room =
+            (states as f64 * (self.limits.memory / 2) as f64 / graph.bytes() as f64).min(self.limits.states as f64);
+        let is_out_of_reach = states >= FEWEST_STATES_GIVEN_UP && graph.projected_states(depth) > room;
+        !is_out_of_reach && !self.limits.stop_at_first_defect
+    }
+}
+
+/// Whether it has found a group that was not known.
+fn go_on(hunt: &mut Hunt, program: &Program, steps: usize, search: Option<&Graph>) -> bool {
+    let known: Vec<_> = hunt.findings().map(|(key, _)| key).collect();
+    hunt.go_on(steps);
+    let is_new = |key: &_| known.binary_search(key).is_err() && search.is_none_or(|graph| !graph.has_seen(key));
+    let new: Vec<_> = hunt.findings().filter(|(key, _)| is_new(key)).collect();
+    let whole = budget::current();
+    for (key, length) in &new {
+        whole.progress().note_finding(|| format!("{}, {} deep", key.title(program), counted(length, "event")));
+    }
+    if !new.is_empty() {
+        whole.progress().publish(hunt.exploration(1, []));
+    }
+    !new.is_empty()
+}
+
+fn hunt_alone(
+    program: &Arc<Program>,
+    limits: &Limits,
+    method: &Method,
+    afterwards: Afterwards,
+) -> Result<Checked, Error> {
+    let near = Limits { states: STATES_NEAR_START, ..limits.clone() };
+    let near = Exploration::as_far_as_possible(program.clone(), &near, 0.25)?;
+    let mut hunt = Hunt::new(program, method.seed);
+    for (file, log) in &method.given {
+        adopt(&mut hunt, program, log).map_err(|cause| Error::input(format!("{file}: {cause}")))?;
+    }
+    let complete_depth = near.graph.complete_depth;
+    if near.graph.cut.is_none() {
+        return Ok(Checked { exploration: near, effort: None, growth: None, complete_depth });
+    }
+    let usual = if limits.time.is_some() { usize::MAX } else { USUAL_STEPS };
+    let steps = method.steps.unwrap_or(if method.given.is_empty() { usual } else { 0 });
+    let rounds = || {
+        hunt.go_on(0);
+        for done in (0..steps).step_by(STEPS_PER_ROUND) {
+            let groups = hunt.findings().count();
+            budget::announce(format!("Hunting: {}, {} so far", counted(done, "step"), counted(groups, "group")));
+            let has_more = go_on(&mut hunt, program, STEPS_PER_ROUND.min(steps - done), None);
+            // Unless told how long to go on, it stops once a round adds nothing to the defects that it has.
+            if has_more && limits.stop_at_first_defect || groups > 0 && !has_more && method.steps.is_none() {
+                break;
+            }
+        }
+    };
+    let _: Result<(), Stop> = budget::with_share_of_time(afterwards.share_of_time() * 0.9, rounds);
+    // No more states than the first search had time for.
+    let (examples, states) =
+        (near.groups.iter().map(|it| [&it.example[..], &it.cycle].concat()), near.graph.expanded_count());
+    if states == 0 {
+        return Ok(Checked { exploration: near, effort: None, growth: None, complete_depth });
+    }
+    let (exploration, effort) = budget::exempt(|| (hunt.exploration(states, examples), hunt.effort()));
+    let effort = Some(effort).filter(|it| it.runs > 0 && exploration.graph.cut.is_some());
+    Ok(Checked { exploration, effort, growth: None, complete_depth })
+}
+
+fn adopt(hunt: &mut Hunt, program: &Arc<Program>, log: &Log) -> Result<(), String> {
+    let mut judge = Judge::new(program, ReplayOptions::default()).map_err(|it| it.headline())?;
+    for trace in 0..log.trace_count() {
+        let events = log.events(trace).iter().filter_map(|&it| judge.event_of(log.label(it)).transpose());
+        let events: Vec<EventId> = events.collect::<Result<_, _>>()?;
+        hunt.adopt(&events).map_err(|at| {
+            let (name, event) = (log.name(trace), program.event_name(events[at]));
+            format!("in trace {name}, event {}, {event}, is not enabled; `playout replay` says why", at + 1)
+        })?;
+    }
+    Ok(())
+}
