@@ -66,8 +66,8 @@ mod text;
 mod traces;
 
 pub use api::{
-    ActiveScenario, Analysis, Basis, Cancel, Controller, Count, Cycles, Event, Filter, Group, Judgement, Limits, Log,
-    Number, Run, Traces, Value,
+    ActiveScenario, Analysis, Basis, Cancel, Controller, Count, Cycles, Event, Filter, Group, Implementation,
+    Judgement, Limits, Log, Mismatch, Number, Run, Suite, Traces, Value,
 };
 pub use budget::Stop;
 #[doc(hidden)]
@@ -77,4 +77,5 @@ pub use error::Error;
 pub use formats::LogOptions;
 pub use game::Realizability;
 pub use logs::Verdict;
+pub use play::Cover;
 pub use spec::{Diagnostics, Place, Problem, Spec};

@@ -1,8 +1,9 @@
 //! Times whole commands side by side, and prints their ratios. `docs/performance.md` has the method.
 //!
-//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs`, `-- growth`, `-- limits` or `-- spin` runs one part.
+//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs`, `-- xes`, `-- growth`, `-- limits` or `-- spin` runs one part.
 
 mod growth;
+mod xes;
 
 use std::io::Write;
 use std::path::Path;
@@ -41,6 +42,9 @@ fn main() {
     }
     if is_wanted("logs") {
         [10_000_000, 100_000_000].into_iter().for_each(beside_awk);
+    }
+    if is_wanted("xes") {
+        xes::beside_pm4py(500_000);
     }
     if is_wanted("spin") {
         for (model, size) in

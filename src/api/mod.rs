@@ -8,6 +8,7 @@ mod limits;
 mod log;
 mod number;
 mod run;
+mod suite;
 #[cfg(test)]
 mod tests;
 mod traces;
@@ -22,6 +23,7 @@ pub use limits::{Cancel, Limits};
 pub use log::{Judgement, Log};
 pub use number::{Count, Number};
 pub use run::{ActiveScenario, Run};
+pub use suite::{Implementation, Mismatch, Suite};
 pub use traces::Traces;
 
 use crate::engine::{Config, Program};

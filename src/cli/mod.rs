@@ -10,6 +10,7 @@ mod query;
 mod replay;
 mod run;
 mod state;
+mod suite;
 mod synthesize;
 mod trace_report;
 mod traces;
@@ -68,6 +69,8 @@ enum Command {
     Run(run::Run),
     /// Judge the traces of a log by a spec
     Replay(replay::Replay),
+    /// Write tests for an implementation, which together cover the spec
+    Tests(suite::Tests),
     /// Print the matches of a regular expression over events in a log
     Query(query::Search),
     /// Say where the cause of a group of violations lies
@@ -176,6 +179,7 @@ impl Command {
             Self::Traces(task) => &**task,
             Self::Run(task) => task,
             Self::Replay(task) => task,
+            Self::Tests(task) => task,
             Self::Query(task) => task,
             Self::Explain(task) => task,
             Self::Repair(task) => task,

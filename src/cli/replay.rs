@@ -63,7 +63,8 @@ impl Task for Replay {
         let has_failed = Arc::new(AtomicBool::new(false));
         let take = |record: Record<'_>| {
             if let Entry::Comment(text) = record.entry {
-                if program.known_event(text.trim_end_matches('"')).is_some() {
+                let is_role = matches!(text, "Input" | "Output");
+                if !is_role && program.known_event(text.trim_end_matches('"')).is_some() {
                     let _ = writeln!(
                         io::stderr(),
                         "warning: the line `{text}` names an event, but with no quote before it, it is a comment"

@@ -42,7 +42,7 @@ pub(crate) use finding::{Finding, Passage};
 
 pub(crate) use phases::Phases;
 pub(crate) use repair::{Allowance, Repair, RepairKind, Repairs};
-pub(crate) use replay::Replayer;
+pub(crate) use replay::{Replay, Replayer};
 pub(crate) use slice::Slice;
 pub(crate) use subject::Subject;
 pub(crate) use suspects::{Suspect, Suspects};

@@ -33,15 +33,20 @@ pub(super) fn without_guard(cell: &str) -> &str {
 
 pub(super) struct Writer<'a> {
     out: ::csv::Writer<&'a mut dyn Write>,
-    columns: &'static [&'static str],
+    columns: Vec<&'static str>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut dyn Write, separator: u8, enriched: bool) -> io::Result<Self> {
-        let columns =
-            &["trace", "event", "time", "mark", "active", "enabled", "objects"][..if enriched { 7 } else { 4 }];
+    pub fn new(out: &'a mut dyn Write, separator: u8, enriched: bool, is_suite: bool) -> io::Result<Self> {
+        let mut columns = vec!["trace", "event", "time", "mark"];
+        if enriched {
+            columns.extend(["active", "enabled", "objects", "final_active", "final_enabled", "final_objects"]);
+        }
+        if is_suite {
+            columns.extend(["role", "allowed"]);
+        }
         let mut out = ::csv::WriterBuilder::new().delimiter(separator).from_writer(out);
-        out.write_record(columns)?;
+        out.write_record(&columns)?;
         Ok(Self { out, columns })
     }
 }

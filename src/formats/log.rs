@@ -9,10 +9,12 @@ use serde_json::{Map, Value, json};
 
 use super::{csv, json_lines, seq, write_file, xes};
 use crate::budget::Checked;
-use crate::engine::{Kind, Program, Situation};
-use crate::explain::Replayer;
+use crate::engine::{EventId, Kind, Program, Situation};
+use crate::explain::{Replay, Replayer};
+use crate::explore::StateId;
 use crate::logs::HIDDEN;
-use crate::spec::Diagnostics;
+use crate::play::Suite;
+use crate::spec::{Diagnostics, Side};
 use crate::text::grouped;
 use crate::traces::{Alphabet, Trace, TraceSet};
 
@@ -53,6 +55,8 @@ pub(crate) struct Export {
     /// Says how the set falls short, where the format has comments.
     caveats: Vec<String>,
     separator: u8,
+    /// If the traces are its tests.
+    suite: Option<Arc<Suite>>,
 }
 
 impl Export {
@@ -62,7 +66,14 @@ impl Export {
             traces: Box::new(runs.into_iter()),
             caveats: Vec::new(),
             separator: b',',
+            suite: None,
         }
+    }
+
+    pub fn of_suite(suite: &Arc<Suite>) -> Self {
+        let runs = suite.tests.iter().map(|test| Trace::of(test.clone(), 0)).collect();
+        let caveats = suite.exploration.graph.cut.iter().map(|cut| format!("incomplete: {cut}")).collect();
+        Self { suite: Some(suite.clone()), caveats, ..Self::of_runs(suite.exploration.program(), runs) }
     }
 
     pub fn of_set(set: &TraceSet) -> Result<Self, Diagnostics> {
@@ -85,6 +96,7 @@ impl Export {
             traces: Box::new((0..count).filter_map(move |it| set.nth(&BigUint::from(it)))),
             caveats,
             separator: b',',
+            suite: None,
         })
     }
 
@@ -103,7 +115,8 @@ impl Export {
         })
     }
 
-    /// `enriched` adds the active scenarios, the enabled events and the objects as they are before each event.
+    /// `enriched` adds the active scenarios, the enabled events and the objects as they are before each event, and
+    /// to a trace's last row as they are at its end.
     pub fn write(self, out: &mut dyn Write, format: LogFormat, enriched: bool) -> io::Result<()> {
         let program = if enriched {
             Some(self.alphabet.program().map_err(|it| io::Error::other(it.headline()))?)
@@ -111,14 +124,14 @@ impl Export {
             self.alphabet.program().ok()
         };
         let log = if let Alphabet::Log(log) = &self.alphabet { Some(log) } else { None };
-        let mut replayer = program.map(Replayer::new);
+        let mut replayer = program.filter(|_| enriched || self.suite.is_none()).map(Replayer::new);
         let mut writer: Box<dyn RowWriter + '_> = match format {
             LogFormat::Seq if enriched => {
                 return Err(io::Error::other("SEQ holds only events; write JSON Lines or CSV"));
             }
             LogFormat::Seq => Box::new(seq::Writer::new(out, self.caveats)),
             LogFormat::Jsonl => Box::new(json_lines::Writer(out)),
-            LogFormat::Csv => Box::new(csv::Writer::new(out, self.separator, enriched)?),
+            LogFormat::Csv => Box::new(csv::Writer::new(out, self.separator, enriched, self.suite.is_some())?),
             LogFormat::Xes => Box::new(xes::Writer::new(out)?),
         };
         for (number, trace) in (1_u64..).zip(self.traces).checked() {
@@ -133,6 +146,12 @@ impl Export {
                         .chain(fields.as_object().cloned().into_iter().flatten()),
                 )
             };
+            let is_deadlock = source.is_some_and(|(log, trace)| log.ends_in_deadlock(trace))
+                || replay.as_ref().and_then(|it| it.ending()).is_some_and(|ending| ending.kind == Kind::Deadlock);
+            let has_mark = is_deadlock || trace.events.is_empty();
+            let is_whole = |it: &&Replay| enriched && it.events.len() == trace.lead_in.len() + trace.events.len();
+            let mut end = replay.as_ref().filter(is_whole).map(final_context).unwrap_or_default();
+            let states = self.suite.as_ref().map(|suite| (suite, suite.states(&trace.events)));
             for (at, (&event, &is_shown)) in trace.events.iter().zip(&trace.is_shown).enumerate().checked() {
                 let name = if is_shown { self.alphabet.event_name(event) } else { HIDDEN.to_owned() };
                 // A spec may have an event of its own with the hidden one's name.
@@ -148,12 +167,19 @@ impl Export {
                 row.extend(
                     program.zip(situation).into_iter().flat_map(|(program, situation)| context(program, &situation)),
                 );
+                if let Some((suite, states)) = &states {
+                    let (role, allowed) = test_step(suite, states[at], event);
+                    row.extend([("role".to_owned(), role.into()), ("allowed".to_owned(), allowed.into())]);
+                }
+                if at + 1 == trace.events.len() && !has_mark {
+                    row.extend(std::mem::take(&mut end));
+                }
                 writer.row(row)?;
             }
-            let is_deadlock = source.is_some_and(|(log, trace)| log.ends_in_deadlock(trace))
-                || replay.as_ref().and_then(|it| it.ending()).is_some_and(|ending| ending.kind == Kind::Deadlock);
-            if is_deadlock || trace.events.is_empty() {
-                writer.row(row(json!({"mark": if is_deadlock { "deadlock" } else { "empty" }})))?;
+            if has_mark {
+                let mut row = row(json!({"mark": if is_deadlock { "deadlock" } else { "empty" }}));
+                row.extend(end);
+                writer.row(row)?;
             }
         }
         writer.finish()
@@ -170,13 +196,31 @@ pub(super) trait RowWriter {
 
 fn context(program: &Program, situation: &Situation) -> [(String, Value); 3] {
     let active = program.active_instances(&situation.state).map(|it| program.instances[it].name.as_str());
-    let objects = program
-        .all_attributes()
-        .map(|it| program.attribute_text(&situation.state, it))
-        .map(|[name, value]| (name, value.into()));
     [
         ("active".to_owned(), active.collect()),
         ("enabled".to_owned(), program.event_names(&situation.enabled).into()),
-        ("objects".to_owned(), Map::from_iter(objects).into()),
+        ("objects".to_owned(), objects(program, &situation.state)),
     ]
+}
+
+/// An event that ends the run leads to no state, so there are only the objects as it left them.
+fn final_context(replay: &Replay) -> Vec<(String, Value)> {
+    let time = replay.events.len();
+    let fields = match time < replay.states.len() {
+        true => context(&replay.program, &replay.situation(time)).to_vec(),
+        false => vec![("objects".to_owned(), objects(&replay.program, &replay.steps[time].after))],
+    };
+    fields.into_iter().map(|(name, value)| (format!("final_{name}"), value)).collect()
+}
+
+fn objects(program: &Program, state: &[u64]) -> Value {
+    let attributes = program.all_attributes().map(|it| program.attribute_text(state, it));
+    Map::from_iter(attributes.map(|[name, value]| (name, value.into()))).into()
+}
+
+/// Whether a test gives the event or expects it, and the other outputs that would be allowed.
+pub(super) fn test_step(suite: &Suite, before: StateId, event: EventId) -> (&'static str, Vec<String>) {
+    let program = suite.exploration.program();
+    let others = suite.outputs(before).filter(|&it| it != event).map(|it| program.event_name(it));
+    (if program.side(event) == Side::System { "output" } else { "input" }, others.collect())
 }

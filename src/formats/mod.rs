@@ -5,6 +5,7 @@ pub(crate) mod controller;
 pub(crate) mod csv;
 pub(crate) mod graph;
 pub(crate) mod html;
+pub(crate) mod itf;
 mod json_lines;
 pub(crate) mod log;
 mod output;

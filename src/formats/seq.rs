@@ -136,6 +136,18 @@ impl RowWriter for Writer<'_> {
         self.caveats
             .drain(..)
             .try_for_each(|caveat| writeln!(self.out, "These traces are {}.", caveat.replace(['\n', '\r'], " ")))?;
+        if let Some(role) = fields.get("role") {
+            let allowed: Vec<&str> =
+                fields["allowed"].as_array().into_iter().flatten().flat_map(Value::as_str).collect();
+            let others =
+                if allowed.is_empty() { String::new() } else { format!("; also allowed: {}", allowed.join("; ")) };
+            writeln!(
+                self.out,
+                "{}{}",
+                if role == "input" { "Input" } else { "Output" },
+                others.replace(char::is_control, " ")
+            )?;
+        }
         writeln!(self.out, "\"{event}\"")
     }
 }

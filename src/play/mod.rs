@@ -3,6 +3,7 @@
 mod advice;
 mod guides;
 mod lookahead;
+mod suite;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,8 @@ use rustc_hash::FxHashSet;
 
 pub(crate) use advice::{Advisor, Assessment, Line, Rating};
 pub(crate) use guides::{Follower, Guides};
+pub use suite::Cover;
+pub(crate) use suite::Suite;
 
 use crate::budget;
 use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper};

@@ -3,6 +3,7 @@
 mod hunting;
 mod limits;
 mod logs;
+mod suites;
 
 use std::process::Command;
 
