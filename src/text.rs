@@ -38,3 +38,10 @@ pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>, conjunction:
 pub(crate) fn percent(part: usize, whole: usize) -> String {
     format!("{:.0}%", 100.0 * part as f64 / whole.max(1) as f64)
 }
+
+/// Seconds in the largest unit of which there are two, as in `90 s` or `2.5 h`.
+pub(crate) fn duration(seconds: f64) -> String {
+    let units = [(86_400.0, "days"), (3_600.0, "h"), (60.0, "min"), (1.0, "s")];
+    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or((0.001, "ms"));
+    format!("{} {unit}", (seconds / size * 10.0).round() / 10.0)
+}

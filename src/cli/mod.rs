@@ -6,6 +6,7 @@ mod groups;
 mod inject;
 mod limits;
 mod log_flags;
+mod overview;
 mod query;
 mod replay;
 mod run;
@@ -71,6 +72,8 @@ enum Command {
     Replay(replay::Replay),
     /// Write tests for an implementation, which together cover the spec
     Tests(suite::Tests),
+    /// List a log's variants by frequency, and which event follows which
+    Overview(overview::Overview),
     /// Print the matches of a regular expression over events in a log
     Query(query::Search),
     /// Say where the cause of a group of violations lies
@@ -180,6 +183,7 @@ impl Command {
             Self::Run(task) => task,
             Self::Replay(task) => task,
             Self::Tests(task) => task,
+            Self::Overview(task) => task,
             Self::Query(task) => task,
             Self::Explain(task) => task,
             Self::Repair(task) => task,

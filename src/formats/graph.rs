@@ -1,8 +1,11 @@
-//! The whole state graph for other tools, written edge by edge.
+//! Whole graphs for other tools, written edge by edge.
 
 use std::io::{self, Write};
 
+use crate::budget::Checked;
 use crate::explore::{Graph, Target};
+use crate::logs::{Log, Succession};
+use crate::text::{duration, grouped};
 
 /// For Graphviz. Each way that a run can end badly is one node.
 pub(crate) fn write_dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
@@ -40,6 +43,21 @@ pub(crate) fn write_dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
                 }
             }
         }
+    }
+    writeln!(out, "}}")
+}
+
+/// Which event of a log follows which, for Graphviz. An arrow has the count and the mean wait.
+pub(crate) fn write_successions(out: &mut dyn Write, log: &Log, successions: &[Succession]) -> io::Result<()> {
+    writeln!(out, "digraph {{\n  start [shape=circle];\n  end [shape=doublecircle];")?;
+    for (number, label) in log.labels().enumerate().filter(|(_, label)| *label != crate::logs::HIDDEN) {
+        writeln!(out, "  {number} [shape=box, label={}];", quoted(label))?;
+    }
+    for it in successions.iter().checked() {
+        let node = |event: Option<crate::engine::EventId>, or: &str| event.map_or(or.to_owned(), |it| it.0.to_string());
+        let wait = it.waits.map(|it| format!("\n{}", duration(it.mean))).unwrap_or_default();
+        let label = quoted(&(grouped(it.count) + &wait));
+        writeln!(out, "  {} -> {} [label={label}];", node(it.from, "start"), node(it.to, "end"))?;
     }
     writeln!(out, "}}")
 }

@@ -2,6 +2,7 @@
 
 mod label;
 mod log;
+mod overview;
 mod pattern;
 mod query;
 mod replay;
@@ -11,6 +12,7 @@ mod tests;
 
 pub(crate) use label::{HIDDEN, Label, split_patterns};
 pub(crate) use log::{Entry, Log, LogBuilder, Record, Remark};
+pub(crate) use overview::{Succession, Variant};
 pub(crate) use pattern::LabelPattern;
 pub(crate) use query::Query;
 pub use replay::Verdict;

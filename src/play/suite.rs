@@ -13,6 +13,7 @@ use crate::spec::StatementId;
 
 /// A test looks this far, in states, for more to cover before it ends; and further if a new test would be long.
 const NEARBY_STATES: usize = 256;
+const STATES_PER_EVENT: usize = 100;
 
 /// What a suite of tests has to take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
@@ -51,7 +52,7 @@ impl Suite {
                     |state: StateId| parents[state as usize].map(|(source, number)| graph.edge(source, number));
                 let mut path: Vec<Edge> = std::iter::successors(edge_to(state), |it| edge_to(it.source)).collect();
                 path.reverse();
-                let (mut test, mut here, reach) = (Vec::new(), state, NEARBY_STATES.max(8 * path.len()));
+                let (mut test, mut here, reach) = (Vec::new(), state, NEARBY_STATES.max(STATES_PER_EVENT * path.len()));
                 loop {
                     for edge in path {
                         goals.take(graph, edge);
@@ -270,6 +271,7 @@ mod tests {
             "production-cell",
             "ring-road",
             "two-phase-commit",
+            "warehouse",
         ] {
             let suite = Suite::of(&explore(&program(&example(name))), Cover::Transitions);
             assert!(suite.event_count() <= 8 * suite.covered, "{name}: {} for {}", suite.event_count(), suite.covered);

@@ -22,7 +22,7 @@ fn deep_spec() -> (tempfile::TempDir, String) {
 #[test]
 fn plain_check_finds_the_deep_violation_of_the_warehouse() {
     let constants = "V=5 J=4 N=14 CAP=34 LOW=15 K=100 DROP=6 FORK=10".split(' ').flat_map(|it| ["--set", it]);
-    let flags: Vec<&str> = ["tests/conformance/warehouse/warehouse.ron"].into_iter().chain(constants).collect();
+    let flags: Vec<&str> = ["specs/warehouse.ron"].into_iter().chain(constants).collect();
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("found.seq").display().to_string();
     let (code, answer) = playout_json(&[&["check", "--out", &out], &flags[..]].concat());

@@ -45,3 +45,18 @@ fn a_blank_time_is_unknown() {
     assert_eq!([seconds(0, "longest_wait"), seconds(1, "longest_wait")], [&Value::Null; 2]);
     assert_eq!(seconds(0, "longest_wait_in_time"), &json!(1.0));
 }
+
+#[test]
+fn an_overview_has_variants_by_frequency_and_the_waits_between_events() {
+    let folder = tempfile::tempdir().unwrap();
+    let [log, dot] = ["log.csv", "log.dot"].map(|name| folder.path().join(name).display().to_string());
+    std::fs::write(&log, "case,event,time\n1,b,0\n2,a,0\n3,a,5\n2,i,1\n2,b,100\n3,b,505\n4,a,\n4,b,7\n").unwrap();
+    let (_, answer) = playout_json(&["overview", &log, "--dot", &dot, "--limit", "4"]);
+    assert_eq!(answer["variants"][0], json!({"events": ["a", "b"], "traces": 3, "example": "2"}));
+    assert_eq!([&answer["variant_count"], &answer["follows_count"]], [2, 4]);
+    let waits = json!({"count": 2, "mean": 300.0, "longest": 500.0});
+    assert_eq!(answer["follows"][0], json!({"from": "b", "to": null, "count": 4, "waits": null}));
+    assert_eq!(answer["follows"][2], json!({"from": "a", "to": "b", "count": 3, "waits": waits}));
+    assert!(std::fs::read_to_string(dot).unwrap().contains("1 -> 0 [label=\"3\\n5 min\"];"));
+    assert!(playout(&["overview", &log, "--limit", "1"]).out.contains("and 3 more"));
+}

@@ -1,0 +1,75 @@
+//! A log at a glance: its variants by frequency, and which event follows which. Hidden events are passed over.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::log::Log;
+use crate::budget::{self, Checked};
+use crate::engine::EventId;
+
+/// The traces that have the same events.
+pub(crate) struct Variant {
+    pub events: Vec<EventId>,
+    pub traces: Vec<u32>,
+}
+
+/// One event right after another.
+pub(crate) struct Succession {
+    /// Absent for the start of a trace.
+    pub from: Option<EventId>,
+    /// Absent for its end.
+    pub to: Option<EventId>,
+    pub count: usize,
+    /// Of those in which both events have a time, and it does not run backwards.
+    pub waits: Option<Waits>,
+}
+
+/// In seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Waits {
+    pub count: usize,
+    pub mean: f64,
+    pub longest: f64,
+}
+
+impl Log {
+    /// The commonest first.
+    pub fn variants(&self) -> Vec<Variant> {
+        let mut variants: IndexMap<Vec<EventId>, Vec<u32>, FxBuildHasher> = IndexMap::default();
+        for trace in (0..self.trace_count()).checked() {
+            variants.entry(self.visible(trace).map(|(_, event)| event).collect()).or_default().push(trace as u32);
+        }
+        variants.sort_by_cached_key(|_, traces| Reverse(traces.len()));
+        variants.into_iter().map(|(events, traces)| Variant { events, traces }).collect()
+    }
+
+    /// The commonest first.
+    pub fn successions(&self) -> Vec<Succession> {
+        let mut all: IndexMap<_, Succession, FxBuildHasher> = IndexMap::default();
+        for trace in 0..self.trace_count() {
+            let (mut from, mut since) = (None, None);
+            let events = self.visible(trace).map(|(at, event)| (Some(event), self.time(trace, at)));
+            for (to, now) in events.chain([(None, None)]) {
+                budget::checkpoint();
+                let succession = all.entry((from, to)).or_insert(Succession { from, to, count: 0, waits: None });
+                succession.count += 1;
+                if let Some(wait) = now.zip(since).map(|(now, since): (f64, f64)| now - since).filter(|&it| it >= 0.0) {
+                    let waits = succession.waits.get_or_insert(Waits { count: 0, mean: 0.0, longest: 0.0 });
+                    waits.count += 1;
+                    waits.mean += (wait - waits.mean) / waits.count as f64;
+                    waits.longest = waits.longest.max(wait);
+                }
+                (from, since) = (to, now);
+            }
+        }
+        all.sort_by_cached_key(|_, it| Reverse(it.count));
+        all.into_values().collect()
+    }
+
+    fn visible(&self, trace: usize) -> impl Iterator<Item = (usize, EventId)> + '_ {
+        let hidden = self.hidden_event();
+        self.events(trace).iter().copied().enumerate().filter(move |(_, event)| Some(*event) != hidden)
+    }
+}
