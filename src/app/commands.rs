@@ -3,8 +3,10 @@
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::message::Tab;
+use super::model::Preset;
 use super::theme::icon;
 use crate::formats::log::LogFormat;
+use crate::formats::notation::Notation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Command {
@@ -34,6 +36,8 @@ pub(super) enum Command {
     ResetSpec,
     Show(Tab),
     Enlarge,
+    Arrange(Preset),
+    CopyRun(Notation),
     SwitchTheme,
     Palette,
 }
@@ -80,6 +84,8 @@ pub(super) const COMMANDS: &[Entry] = &[
     entry("Export", Command::ExportRun(LogFormat::Jsonl), "Export the run with its states as JSON Lines…", icon::EXPORT, None),
     entry("Export", Command::ExportRun(LogFormat::Csv), "Export the run with its states as CSV…", icon::EXPORT, None),
     entry("Export", Command::ExportChart, "Export the sequence chart as SVG…", icon::EXPORT, None),
+    entry("Export", Command::CopyRun(Notation::Mermaid), "Copy the run as Mermaid", icon::COPY, None),
+    entry("Export", Command::CopyRun(Notation::PlantUml), "Copy the run as PlantUML", icon::COPY, None),
     entry("Export", Command::ExportDot, "Export the state graph as DOT…", icon::EXPORT, None),
     entry("Export", Command::ExportAut, "Export the state graph as AUT…", icon::EXPORT, None),
     entry("File", Command::Quit, "Quit", icon::POWER, key(CTRL, Key::Q)),
@@ -106,9 +112,20 @@ entry("View", Command::Show(Tab::Common), "What traces have in common", icon::IN
     entry("View", Command::Show(Tab::Traces), "List of traces", icon::LIST, key(CTRL, Key::Num8)),
     entry("View", Command::Show(Tab::Sets), "Named sets", icon::STACK, key(CTRL, Key::Num9)),
     entry("View", Command::Show(Tab::Objects), "Objects and watches", icon::CUBE, None),
+    entry("View", Command::Show(Tab::Picture), "Picture of the system", icon::IMAGE, None),
+    entry("View", Command::Show(Tab::Values), "Values over the run", icon::WAVE_SQUARE, None),
+    entry("View", Command::Show(Tab::Play), "Next events and active scenarios", icon::PLAY, None),
+    entry("View", Command::Show(Tab::Run), "Events of the run", icon::LIST_NUMBERS, None),
+    entry("View", Command::Show(Tab::Scenarios), "Scenarios and constants", icon::TOGGLE_LEFT, None),
+    entry("View", Command::Show(Tab::Violations), "Groups of violations", icon::WARNING_OCTAGON, None),
     entry("View", Command::Show(Tab::Breakpoints), "Breakpoints", icon::RECORD, key(CTRL, Key::B)),
-    entry("View", Command::Show(Tab::Experiments), "Experiments", icon::FLASK, None),
-    entry("View", Command::Enlarge, "Enlarge or shrink the middle tabs", icon::ARROWS_OUT_LINE_VERTICAL, key(CTRL, Key::M)),
+    entry("View", Command::Show(Tab::Experiments), "What if", icon::FLASK, None),
+    entry("View", Command::Enlarge, "Enlarge the last view, or shrink it again", icon::ARROWS_OUT, key(CTRL, Key::M)),
+    entry("Layout", Command::Arrange(Preset::Stepping), "Layout for stepping", icon::LAYOUT, None),
+    entry("Layout", Command::Arrange(Preset::Analysing), "Layout for analysing", icon::LAYOUT, None),
+    entry("Layout", Command::Arrange(Preset::Editing), "Layout for editing", icon::LAYOUT, None),
+    entry("Layout", Command::Arrange(Preset::Usual), "Reset the layout", icon::LAYOUT, None),
+    entry("Help", Command::Show(Tab::Help), "Tour, keys and the language", icon::BOOK_OPEN, key(PLAIN, Key::F1)),
     entry("View", Command::SwitchTheme, "Switch between light and dark", icon::CIRCLE_HALF, None),
     entry("View", Command::Palette, "Command palette", icon::COMMAND, key(CTRL, Key::K)),
 ];

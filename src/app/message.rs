@@ -86,6 +86,10 @@ pub(super) enum Message {
 
     Hover(Option<Hover>),
     Show(Tab),
+    Close(Tab),
+    Maximise(Tab),
+    /// The tiles, after the user has dragged something.
+    Arrange(Box<egui_tiles::Tree<Tab>>),
     Ask(EventId),
     Explain(Part),
     ShowScenario(usize, Option<InstanceId>),
@@ -109,8 +113,15 @@ pub(super) enum Settlement {
     Stay,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Tab {
+    Scenarios,
+    Play,
+    Run,
+    Picture,
+    Values,
+    Violations,
+    Help,
     Objects,
     Breakpoints,
     Experiments,
@@ -127,6 +138,66 @@ pub(super) enum Tab {
     Properties,
     Traces,
     Sets,
+}
+
+impl Tab {
+    pub const ALL: [Self; 23] = {
+        use Tab::*;
+        [
+            Scenarios,
+            Play,
+            Run,
+            Picture,
+            Values,
+            Violations,
+            Help,
+            Objects,
+            Breakpoints,
+            Experiments,
+            Graph,
+            Sequence,
+            Scenario,
+            Source,
+            Why,
+            Explain,
+            Controller,
+            Log,
+            Histogram,
+            Common,
+            Properties,
+            Traces,
+            Sets,
+        ]
+    };
+
+    /// Layouts are stored by these names.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scenarios => "Scenarios",
+            Self::Play => "Now",
+            Self::Run => "Run",
+            Self::Picture => "Picture",
+            Self::Values => "Values",
+            Self::Violations => "Violations",
+            Self::Help => "Help",
+            Self::Objects => "Objects",
+            Self::Breakpoints => "Breakpoints",
+            Self::Experiments => "What if",
+            Self::Graph => "State graph",
+            Self::Sequence => "Sequence",
+            Self::Scenario => "Scenario",
+            Self::Source => "Source",
+            Self::Why => "Why",
+            Self::Explain => "Explain",
+            Self::Controller => "Controller",
+            Self::Log => "Log",
+            Self::Histogram => "Histogram",
+            Self::Common => "In common",
+            Self::Properties => "Holds",
+            Self::Traces => "Traces",
+            Self::Sets => "Sets",
+        }
+    }
 }
 
 /// A part of Explain.

@@ -188,34 +188,6 @@ pub(super) fn problem(ui: &mut Ui, text: &str) {
     ui.add(egui::Label::new(RichText::new(text).small().color(Palette::of(ui).violated)).wrap());
 }
 
-pub(super) fn tabs<T: Copy + PartialEq>(ui: &mut Ui, present: T, tabs: &[(T, &str)]) -> Option<T> {
-    let palette = Palette::of(ui);
-    let mut chosen = None;
-    ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 14.0;
-        for &(tab, name) in tabs {
-            let galley = ui.painter().layout_no_wrap(name.to_owned(), theme::strong(), Color32::PLACEHOLDER);
-            let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x, 24.0), Sense::click());
-            describe(&response, WidgetType::Button, &format!("{name} tab"));
-            let is_lit = tab == present || response.hovered() || response.has_focus();
-            ui.painter().galley(
-                pos2(rect.left(), rect.top() + 2.0),
-                galley,
-                if is_lit { palette.text } else { palette.weak },
-            );
-            if tab == present || response.has_focus() {
-                ui.painter().hline(
-                    rect.x_range(),
-                    rect.bottom() - 1.0,
-                    Stroke::new(2.0, if tab == present { palette.accent } else { palette.border }),
-                );
-            }
-            chosen = chosen.or(response.clicked().then_some(tab));
-        }
-    });
-    chosen
-}
-
 /// A drop-down list that reads as `label`.
 pub(super) fn choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: &[(T, &str)]) {
     let shown = options.iter().find(|(option, _)| option == value).map_or("", |(_, name)| name);

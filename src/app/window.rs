@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::commands::{self, Command};
 use super::dialogs::Dialogs;
-use super::message::{self, Departure, Message};
+use super::message::{Departure, Message};
 use super::panels::{self, PanelContext, Panels};
 use super::{App, focus, no_window, theme, widgets};
 use crate::spec::Diagnostics;
@@ -45,11 +45,12 @@ impl MainWindow {
         Self { app, panels: Panels::default(), dialogs: Dialogs::default(), title: None, document: None }
     }
 
-    /// egui remembers the theme and the sizes of the panels by itself.
+    /// egui remembers the theme by itself.
     fn recall(&mut self, storage: &dyn eframe::Storage) {
         self.app.model.history.recent = eframe::get_value(storage, "recent").unwrap_or_default();
-        let tabs: Vec<message::Tab> = eframe::get_value(storage, "tabs").unwrap_or_default();
-        tabs.into_iter().filter(|&tab| tab != message::Tab::Log).for_each(|tab| self.app.model.show(tab));
+        if let Some(Some(arrangement)) = eframe::get_value(storage, "layout") {
+            self.app.model.layout = super::model::Layout::of(&arrangement);
+        }
     }
 
     fn read_input(&self, context: &egui::Context) {
@@ -85,6 +86,10 @@ impl MainWindow {
             (Command::Palette, _) => self.panels.palette.toggle(),
             (Command::SwitchTheme, _) if context.theme() == egui::Theme::Dark => context.set_theme(egui::Theme::Light),
             (Command::SwitchTheme, _) => context.set_theme(egui::Theme::Dark),
+            (Command::CopyRun(notation), Some(session)) => {
+                context.copy_text(notation.of_run(&session.program, &session.timeline.branch().trace()));
+                self.app.outbox.send(Message::Notice("The run is on the clipboard.".to_owned()));
+            }
             (Command::ExportChart, Some(session)) => {
                 let chart = panels::sequence::svg(context, session);
                 self.app.outbox.send(Message::Export("-sequence.svg".to_owned(), chart));
@@ -121,7 +126,7 @@ impl eframe::App for MainWindow {
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         eframe::set_value(storage, "recent", &self.app.model.history.recent);
-        eframe::set_value(storage, "tabs", &self.app.model.tabs.to_vec());
+        eframe::set_value(storage, "layout", &self.app.model.layout.saved());
     }
 
     /// On macOS, Cmd+Q comes straight here, with no chance to ask about unsaved work.

@@ -7,13 +7,14 @@ use html_escape::encode_text as text;
 use crate::engine::Program;
 use crate::explain::{Explanation, Finding, warnings};
 use crate::explore::Exploration;
+use crate::spec::ScenarioKind;
 use crate::text::{counted, listed};
 
 const STYLE: &str = "
 :root { color-scheme: light dark; --rule: #8884; --key: light-dark(#c4301f, #ff7266); --link: light-dark(#3f56d0, #8fa6ff) }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h2 { border-bottom: 1px solid var(--rule); margin-top: 2rem } h3 { margin-bottom: .2rem } p { margin: .2rem 0 }
-a { color: var(--link); font-size: 85%; white-space: nowrap } .key { color: var(--key) } summary { cursor: pointer }
+a { color: var(--link); font-size: 85%; white-space: nowrap } .key { color: var(--key) } th, td { text-align: left; padding-right: 1.5rem } summary { cursor: pointer }
 pre { overflow-x: auto; padding: .6rem; border: 1px solid var(--rule); border-radius: 4px; font-size: 13px }
 pre i { opacity: .5; font-style: normal; user-select: none } :target { background: #fc04 }";
 
@@ -42,6 +43,7 @@ pub(crate) fn write_report(
     for (what, names) in changes.iter().filter(|(_, names)| !names.is_empty()) {
         writeln!(out, "<p>{what}: {}.</p>", text(&names.join("; ")))?;
     }
+    write_requirements(out, exploration)?;
     if !exploration.groups.is_empty() {
         writeln!(out, "<h2>Violations</h2>")?;
     }
@@ -93,6 +95,31 @@ pub(crate) fn write_report(
         writeln!(out, "<span id=\"L{number}\"><i>{number:>4}</i>  {}</span>", text(line))?;
     }
     writeln!(out, "</pre></html>")
+}
+
+fn write_requirements(out: &mut dyn Write, exploration: &Exploration) -> io::Result<()> {
+    let (program, is_cut) = (exploration.program(), exploration.graph.cut.is_some());
+    let is_judge = |kind| matches!(kind, ScenarioKind::Requirement | ScenarioKind::Monitor);
+    writeln!(out, "<h2>Requirements</h2><table><tr><th>Name<th>Verdict<th>What it says")?;
+    for (id, scenario) in program.spec.scenarios.iter().enumerate().filter(|(_, it)| is_judge(it.kind)) {
+        let groups = exploration.groups.iter().filter(|it| it.key.scenario == Some(id)).count();
+        let verdict = match groups {
+            _ if !program.is_on(id) => "switched off".to_owned(),
+            1.. => format!("<b class=\"key\">violated</b>, in {}", counted(groups, "group")),
+            0 if is_cut => "not violated in the part explored".to_owned(),
+            0 if !exploration.graph.coverage.entered.contains(&(id, 0)) => "never triggered".to_owned(),
+            0 if exploration.has_defect() => "not violated before another defect ends the run".to_owned(),
+            0 => "holds".to_owned(),
+        };
+        writeln!(
+            out,
+            "<tr><td><a href=\"#L{}\">{}</a><td>{verdict}<td>{}",
+            program.line(scenario.span),
+            text(&scenario.name),
+            text(&scenario.doc)
+        )?;
+    }
+    writeln!(out, "</table>")
 }
 
 fn write_finding(out: &mut dyn Write, program: &Program, finding: &Finding) -> io::Result<()> {

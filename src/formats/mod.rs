@@ -8,6 +8,7 @@ pub(crate) mod html;
 pub(crate) mod itf;
 mod json_lines;
 pub(crate) mod log;
+pub(crate) mod notation;
 mod output;
 mod reading;
 mod rows;

@@ -42,6 +42,17 @@ pub(crate) struct Workspace {
     /// The sets that others are made from, as they were then. Each is made only from earlier ones.
     #[serde(default)]
     pub operands: Vec<Set>,
+    #[serde(default)]
+    pub layout: Option<Arrangement>,
+}
+
+/// How the window is divided. Each part of a row or column has its share, in thousandths.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Arrangement {
+    Row(Vec<(u32, Arrangement)>),
+    Column(Vec<(u32, Arrangement)>),
+    /// The names of views, and the position of the one in front. Names that mean nothing are passed over.
+    Tabs(Vec<String>, usize),
 }
 
 /// Paths are relative to the workspace's folder, with `/` between their parts.

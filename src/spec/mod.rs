@@ -6,6 +6,7 @@
 mod check;
 mod diagnostics;
 mod edit;
+mod figure;
 mod lexer;
 mod literal;
 mod load;
@@ -23,6 +24,7 @@ pub(crate) use check::Query;
 pub(crate) use diagnostics::{Diagnostic, did_you_mean};
 pub use diagnostics::{Diagnostics, Place, Problem};
 pub(crate) use edit::{Edit, Fragment};
+pub(crate) use figure::{COLOURS, Outline};
 pub(crate) use load::MOST_BYTES;
 pub(crate) use loose::Loose;
 pub use model::Spec;

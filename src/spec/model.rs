@@ -37,6 +37,7 @@ pub struct Spec {
     pub(crate) scenarios: Vec<Scenario>,
     pub(crate) timing: Timing,
     pub(crate) fair: bool,
+    pub(crate) view: Vec<super::figure::Figure>,
     pub(crate) quantifier_nests: Vec<QuantifierNest>,
     /// What each `Assert` with a message says, by the place of its condition.
     pub(crate) messages: BTreeMap<Span, String>,

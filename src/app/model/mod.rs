@@ -4,6 +4,7 @@ mod breakpoints;
 mod document;
 mod driving;
 mod explained;
+mod layout;
 mod moment;
 mod open_log;
 mod path_request;
@@ -17,6 +18,7 @@ pub(super) use breakpoints::{Breakpoint, BreakpointKind, Stops};
 pub(super) use document::{Document, file_name};
 pub(super) use driving::{Driver, Driving, Goal, LONGEST_PLAY, Opponent, Played};
 pub(super) use explained::Explained;
+pub(super) use layout::{Layout, Preset};
 pub(super) use moment::{Moment, Stamp};
 pub(super) use open_log::OpenLog;
 pub(super) use path_request::{PathRequest, Purpose};
@@ -33,7 +35,7 @@ use std::time::Duration;
 use super::message::{Departure, Part, Tab};
 use crate::engine::{Config, EventId, InstanceId, Program};
 use crate::explore::Limits;
-use crate::formats::workspace::{Runs, Set, Workspace};
+use crate::formats::workspace::{Arrangement, Runs, Set, Workspace};
 use crate::service::{Job, Jobs, Task, Workers};
 use crate::spec::{Diagnostics, Span};
 use crate::traces::Selector;
@@ -64,10 +66,7 @@ pub(super) struct Model {
     /// The recipes of the sets that named sets are made from, as those were then.
     pub operands: Vec<Set>,
     pub configurations: Vec<(String, Config, GroupCounts)>,
-    /// The tab in front at the left, in the middle and at the right.
-    pub tabs: [Tab; 3],
-    /// Whether the middle tabs take the stepper's room too.
-    pub is_enlarged: bool,
+    pub layout: Layout,
     pub pointed: Pointed,
     /// What waits for the user to settle unsaved edits.
     pub departure: Option<Departure>,
@@ -89,6 +88,7 @@ pub(super) struct Model {
 #[derive(Default)]
 pub(super) struct Pending {
     pub runs: Option<Runs>,
+    pub layout: Option<Arrangement>,
     /// Those that cannot be rebuilt stay here, and are saved again as they were.
     pub sets: Vec<(String, Set)>,
     pub is_due: bool,
@@ -142,8 +142,7 @@ impl Model {
             sets: Vec::new(),
             operands: Vec::new(),
             configurations: Vec::new(),
-            tabs: [Tab::Objects, Tab::Graph, Tab::Histogram],
-            is_enlarged: false,
+            layout: Layout::preset(Preset::Usual),
             pointed: Pointed::default(),
             departure: None,
             path_request: None,
@@ -159,19 +158,7 @@ impl Model {
     }
 
     pub fn show(&mut self, tab: Tab) {
-        let area = match tab {
-            Tab::Objects | Tab::Breakpoints | Tab::Experiments => 0,
-            Tab::Graph
-            | Tab::Sequence
-            | Tab::Scenario
-            | Tab::Source
-            | Tab::Why
-            | Tab::Explain
-            | Tab::Controller
-            | Tab::Log => 1,
-            Tab::Histogram | Tab::Common | Tab::Properties | Tab::Traces | Tab::Sets => 2,
-        };
-        self.tabs[area] = tab;
+        self.layout.show(tab);
         self.shows_marks = self.shows_marks.or((tab == Tab::Explain).then_some(true));
     }
 

@@ -1,7 +1,7 @@
 //! What there is to see at the cursor, worked out once for each move of it.
 
 use super::timeline::Timeline;
-use crate::engine::{Ending, InstanceId, Program, Situation};
+use crate::engine::{Ending, InstanceId, Picture, Program, Situation, State};
 use crate::explain::{Change, changes};
 
 /// The timeline's revision and cursor. The revision goes on counting when the program changes.
@@ -11,6 +11,9 @@ pub(in crate::app) struct Moment {
     pub stamp: Stamp,
     /// After an event that ends the run, this is still the state before it. Absent if the start fails.
     pub situation: Option<Situation>,
+    /// The attributes at the cursor. After an event that ends the run, they are as that left them.
+    pub values: State,
+    pub picture: Picture,
     pub active: Vec<InstanceId>,
     /// What the last step did.
     pub changes: Vec<Change>,
@@ -22,10 +25,9 @@ impl Moment {
     pub fn of(program: &Program, timeline: &Timeline) -> Self {
         let (branch, cursor) = (timeline.branch(), timeline.cursor);
         let before = cursor.checked_sub(1).map(|at| (program.situation(&branch.states[at]), branch.events[at]));
-        let changes = match &before {
-            Some((situation, event)) => changes(program, Some(&situation.state), &program.step(situation, *event)),
-            None => changes(program, None, &program.start()),
-        };
+        let step =
+            before.as_ref().map_or_else(|| program.start(), |(situation, event)| program.step(situation, *event));
+        let changes = changes(program, before.as_ref().map(|(situation, _)| &situation.state[..]), &step);
         let present = timeline.state().map(|state| program.situation(state));
         let ending = present.as_ref().map_or_else(|| branch.ending.clone(), |situation| situation.dead_end.clone());
         let is_over = present.as_ref().is_none_or(|situation| situation.enabled.is_empty());
@@ -34,7 +36,26 @@ impl Moment {
         active.sort_by_key(|&instance| {
             !ending.iter().flat_map(|it| &it.culprits).any(|it| it.instance == Some(instance))
         });
-        Self { stamp: (timeline.revision, cursor), situation, active, changes, ending, is_over }
+        Self {
+            stamp: (timeline.revision, cursor),
+            situation,
+            picture: program.picture(&step.after),
+            values: step.after,
+            active,
+            changes,
+            ending,
+            is_over,
+        }
+    }
+
+    /// The objects in the roles of the instances that are violated.
+    pub fn involved(&self, program: &Program) -> Vec<usize> {
+        let instances = self.ending.iter().flat_map(|ending| &ending.culprits).filter_map(|culprit| culprit.instance);
+        let roles = instances.flat_map(|it| program.scenario(it).roles.iter().zip(&program.instances[it].roles));
+        roles
+            .filter(|(role, _)| matches!(role.domain, crate::spec::Domain::Class(_)))
+            .map(|(_, &object)| object as usize)
+            .collect()
     }
 
     pub fn blames(&self, instance: InstanceId) -> bool {

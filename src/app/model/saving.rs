@@ -14,7 +14,7 @@ type Loaded<T> = Result<T, Diagnostics>;
 impl Model {
     pub fn workspace(&self) -> Workspace {
         let runs = self.pending.runs.clone().or_else(|| self.session.as_ref().map(|it| it.timeline.saved()));
-        Workspace { runs: runs.unwrap_or_default(), ..self.without_runs() }
+        Workspace { runs: runs.unwrap_or_default(), layout: self.layout.saved(), ..self.without_runs() }
     }
 
     pub fn without_runs(&self) -> Workspace {
@@ -41,6 +41,7 @@ impl Model {
             traces: self.study.saved(&self.selection),
             named_sets: named.chain(self.pending.sets.iter().cloned()).collect(),
             operands: self.operands.clone(),
+            layout: None,
         }
         .pruned()
     }
@@ -66,6 +67,7 @@ impl Model {
             operands: workspace.operands.clone(),
             pending: super::Pending {
                 runs: Some(workspace.runs.clone()),
+                layout: workspace.layout.clone(),
                 sets: workspace.named_sets.clone(),
                 is_due: true,
                 ..Default::default()

@@ -1,4 +1,4 @@
-//! The objects' attributes, and the user's watch expressions.
+//! The objects in a table for each class, and the user's watch expressions.
 
 use egui::{Align, Ui};
 
@@ -8,6 +8,8 @@ use crate::app::model::Session;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 
+const NARROWEST_COLUMN: f32 = 58.0;
+
 #[derive(Default)]
 pub(super) struct Objects {
     typed: String,
@@ -15,16 +17,14 @@ pub(super) struct Objects {
 
 enum Line {
     Watch(usize),
+    Class(usize),
     Object(usize),
-    Attribute(usize, usize),
 }
 
 impl Objects {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let (program, palette) = (&session.program, cx.palette);
-        let Some(state) = session.moment.situation.as_ref().map(|situation| &situation.state) else {
-            return widgets::hint(ui, "The run has no state.");
-        };
+        let (state, involved) = (&session.moment.values, session.moment.involved(program));
         let mut watches = cx.model.watches.clone();
         if widgets::input(ui, "Watch", "Watch an expression", &mut self.typed, f32::INFINITY)
             && !self.typed.trim().is_empty()
@@ -32,17 +32,19 @@ impl Objects {
             watches.push(std::mem::take(&mut self.typed));
         }
         let mut lines: Vec<Line> = (0..cx.model.watches.len()).map(Line::Watch).collect();
-        let (rich, bare): (Vec<usize>, Vec<usize>) =
-            (0..program.objects.len()).partition(|&id| !program.objects[id].attributes.is_empty());
-        for id in rich.into_iter().chain(bare) {
+        for (id, object) in program.objects.iter().enumerate().filter(|(_, it)| !it.attributes.is_empty()) {
+            lines.extend(
+                (id == 0 || program.objects[id - 1].class != object.class).then_some(Line::Class(object.class)),
+            );
             lines.push(Line::Object(id));
-            lines.extend((0..program.objects[id].attributes.len()).map(|attribute| Line::Attribute(id, attribute)));
         }
+        let columns = program.spec.classes.iter().map(|it| it.attributes.len() + 1).max().unwrap_or(1);
+        let width = ui.available_width().max(NARROWEST_COLUMN * columns as f32);
         if lines.is_empty() {
-            widgets::hint(ui, "This spec has no objects.");
+            widgets::hint(ui, "This spec has no objects with attributes.");
         }
         let before = session.timeline.cursor.checked_sub(1).map(|at| &session.timeline.branch().states[at]);
-        widgets::rows(ui, "objects", lines.len(), None, |ui, at| match lines[at] {
+        let line = |ui: &mut Ui, at: usize| match lines[at] {
             Line::Watch(at) => {
                 let text = &cx.model.watches[at];
                 let value = program.expression(text, None).map_err(|problem| problem.headline()).and_then(|expr| {
@@ -61,33 +63,64 @@ impl Objects {
                 paint_text(ui, &mut rect, Align::Min, text, theme::code(), palette.text);
                 response.on_hover_text(whole);
             }
+            Line::Class(class) => {
+                let class = &program.spec.classes[class];
+                let (rect, _) =
+                    ui.allocate_exact_size(egui::vec2(ui.available_width(), theme::ROW), egui::Sense::hover());
+                ui.painter().hline(rect.x_range(), rect.bottom() - 1.0, egui::Stroke::new(1.0, palette.border));
+                for (at, name) in
+                    [&class.name].into_iter().chain(class.attributes.iter().map(|it| &it.name)).enumerate()
+                {
+                    paint_text(
+                        ui,
+                        &mut cell(rect, at, class.attributes.len()),
+                        Align::Min,
+                        name,
+                        theme::small(),
+                        palette.weak,
+                    );
+                }
+            }
             Line::Object(id) => {
-                let object = &program.objects[id];
-                let (_, mut rect) = widgets::row(ui, &object.name, false, false);
-                paint_text(ui, &mut rect, Align::Min, &object.name, theme::strong(), palette.text);
-                paint_text(
-                    ui,
-                    &mut rect,
-                    Align::Min,
-                    &program.spec.classes[object.class].name,
-                    theme::small(),
-                    palette.weak,
-                );
+                let (object, attributes) = (&program.objects[id], program.attributes(state, id));
+                let (rect, _) =
+                    ui.allocate_exact_size(egui::vec2(ui.available_width(), theme::ROW), egui::Sense::hover());
+                let colour = if involved.contains(&id) { palette.violated } else { palette.text };
+                paint_text(ui, &mut cell(rect, 0, attributes.len()), Align::Min, &object.name, theme::body(), colour);
+                let earlier = before.map(|before| program.attributes(before, id));
+                for (at, (name, value)) in attributes.iter().enumerate() {
+                    let mut place = cell(rect, at + 1, attributes.len());
+                    let (response, whole) = (
+                        ui.interact(place, ui.id().with(at), egui::Sense::hover()),
+                        format!("{}.{name} = {value}", object.name),
+                    );
+                    widgets::describe(&response, egui::WidgetType::Label, &whole);
+                    let old = earlier.as_ref().map(|it| &it[at].1).filter(|old| *old != value);
+                    if old.is_some() {
+                        ui.painter().rect_filled(
+                            place.expand2(egui::vec2(3.0, -1.0)),
+                            theme::ROUND,
+                            palette.wash(palette.accent, 0.25),
+                        );
+                    }
+                    paint_text(ui, &mut place, Align::Min, value, theme::small(), palette.text);
+                    response.on_hover_text(old.map_or(whole.clone(), |old| format!("{whole}, and was {old}")));
+                }
             }
-            Line::Attribute(id, attribute) => {
-                let (object, (name, value)) =
-                    (&program.objects[id], program.attributes(state, id).swap_remove(attribute));
-                let (_, mut rect) = widgets::row(ui, &format!("{}.{name} = {value}", object.name), false, false);
-                let has_changed = before.is_some_and(|before| {
-                    object.attributes[attribute].get(before) != object.attributes[attribute].get(state)
-                });
-                let (font, colour) =
-                    if has_changed { (theme::strong(), palette.accent) } else { (theme::body(), palette.text) };
-                rect.min.x += 12.0;
-                paint_text(ui, &mut rect, Align::Max, &value, font, colour);
-                paint_text(ui, &mut rect, Align::Min, name, theme::body(), palette.weak);
-            }
+        };
+        egui::ScrollArea::horizontal().id_salt("tables").auto_shrink(false).show(ui, |ui| {
+            ui.set_width(width);
+            widgets::rows(ui, "objects", lines.len(), None, line);
         });
         cx.offer(watches, &cx.model.watches, Message::SetWatches);
     }
+}
+
+/// The first column has the object's name.
+fn cell(row: egui::Rect, column: usize, attributes: usize) -> egui::Rect {
+    let width = (row.width() / (attributes + 1) as f32).min(150.0);
+    egui::Rect::from_min_size(
+        row.min + egui::vec2(column as f32 * width + 4.0, 0.0),
+        egui::vec2(width - 8.0, row.height()),
+    )
 }

@@ -2,6 +2,7 @@
 
 use super::marks;
 use egui::{Align, Rect, RichText, Sense, Ui, vec2};
+use rustc_hash::FxHashSet;
 
 use super::context::PanelContext;
 use crate::app::message::{Message, Tab};
@@ -17,13 +18,19 @@ use crate::spec::Side;
 use crate::text::counted;
 
 const MOST_BUTTONS: usize = 60;
-const MOST_CHIPS: usize = 24;
+/// A pattern with more events than this is one chip, which opens.
+const MOST_CHIPS: usize = 3;
+const MOST_LISTED: usize = 30;
 const MOST_REASONS: usize = 30;
 
 #[derive(Default)]
 pub(super) struct Playout {
     search: String,
-    laid_out: Option<(Stamp, u32, bool)>,
+    filter: String,
+    shows_quiet: bool,
+    /// The instances that are folded away.
+    quiet: usize,
+    laid_out: Option<(Stamp, u32, bool, String, bool)>,
     lines: Vec<Line>,
 }
 
@@ -31,7 +38,7 @@ pub(super) struct Playout {
 struct Line {
     instance: InstanceId,
     is_first: bool,
-    items: Vec<(Sign, String, Option<EventId>)>,
+    items: Vec<(Sign, String, Vec<EventId>)>,
 }
 
 impl Playout {
@@ -46,9 +53,11 @@ impl Playout {
         ui.add_space(2.0);
         let when = if session.timeline.state().is_none() { ", just before the last event" } else { "" };
         widgets::title(ui, &format!("{}{when}", counted(moment.active.len(), "active instance")), |ui| {
-            for stance in [Stance::Block, Stance::Wait, Stance::Request { priority: 0 }] {
-                let sign = cx.palette.stance(stance);
-                ui.label(RichText::new(widgets::chip_text(sign, sign.word)).small().color(sign.colour));
+            widgets::input(ui, "Filter the instances", "Filter", &mut self.filter, 80.0);
+            if self.quiet > 0 {
+                let toggle =
+                    ui.toggle_value(&mut self.shows_quiet, RichText::new(format!("{} quiet", self.quiet)).small());
+                toggle.on_hover_text("Instances that offer nothing now");
             }
         });
         self.instances(ui, cx, session, situation);
@@ -116,13 +125,29 @@ impl Playout {
         let (program, palette) = (&session.program, cx.palette);
         let names = (ui.available_width() * 0.4).min(340.0);
         let room = ui.available_width() - names - 12.0;
-        if widgets::has_changed(&mut self.laid_out, (session.moment.stamp, room as u32, ui.visuals().dark_mode)) {
-            self.lines = session
-                .moment
-                .active
-                .iter()
-                .flat_map(|&instance| lines(ui, cx, program, situation, instance, room))
-                .collect();
+        if widgets::has_changed(
+            &mut self.laid_out,
+            (session.moment.stamp, room as u32, ui.visuals().dark_mode, self.filter.clone(), self.shows_quiet),
+        ) {
+            let is_quiet = |&it: &InstanceId| {
+                let is_waiting = program.rests(&situation.state, it).any(|(_, sync)| sync.must || sync.until.is_some());
+                !is_waiting
+                    && !session.moment.blames(it)
+                    && situation.offers[it].iter().all(|offer| offer.stance == Stance::Trigger)
+            };
+            self.quiet = session.moment.active.iter().filter(|it| is_quiet(it)).count();
+            let is_wanted = |it: &InstanceId| {
+                (self.shows_quiet || !is_quiet(it)) && widgets::has_words(&program.instances[*it].name, &self.filter)
+            };
+            let mut shown: Vec<InstanceId> = session.moment.active.iter().copied().filter(is_wanted).collect();
+            let requested: FxHashSet<EventId> =
+                situation.offers.iter().flatten().filter(|it| it.stance.requests()).map(|it| it.event).collect();
+            let moved: FxHashSet<InstanceId> = session.moment.changes.iter().filter_map(|it| it.instance).collect();
+            let is_in_the_way = |id: InstanceId| {
+                situation.offers[id].iter().any(|it| requested.contains(&it.event) && program.prevents(id, it))
+            };
+            shown.sort_by_cached_key(|&it| (!session.moment.blames(it), !(moved.contains(&it) || is_in_the_way(it))));
+            self.lines = shown.iter().flat_map(|&instance| lines(ui, cx, program, situation, instance, room)).collect();
         }
         widgets::rows(ui, "instances", self.lines.len(), None, |ui, at| {
             let Line { instance, is_first, ref items } = self.lines[at];
@@ -165,9 +190,19 @@ impl Playout {
             );
             ui.spacing_mut().item_spacing.x = 4.0;
             for (sign, text, event) in items {
-                match event {
-                    Some(event) => cx.event_chip(ui, program, *event, *sign),
-                    None => _ = widgets::chip(ui, *sign, text, false),
+                match event[..] {
+                    [] => _ = widgets::chip(ui, *sign, text, false),
+                    [event] => cx.event_chip(ui, program, event, *sign),
+                    _ => {
+                        let chip = widgets::chip(ui, *sign, text, event.iter().any(|&it| cx.is_lit(it)));
+                        egui::Popup::menu(&chip).show(|ui| {
+                            ui.set_min_width(320.0);
+                            event.iter().take(MOST_LISTED).for_each(|&it| cx.event_chip(ui, program, it, *sign));
+                            if event.len() > MOST_LISTED {
+                                widgets::caption(ui, format!("and {} more", event.len() - MOST_LISTED));
+                            }
+                        });
+                    }
                 }
             }
         });
@@ -183,10 +218,10 @@ fn lines(
     room: f32,
 ) -> Vec<Line> {
     let (palette, state) = (cx.palette, &situation.state);
-    let note = |text: String| (widgets::plain_sign(palette.weak), text, None);
+    let note = |text: String| (widgets::plain_sign(palette.weak), text, Vec::new());
     let mut items = Vec::new();
     if program.rests(state, instance).any(|(_, sync)| sync.must) {
-        items.push((Sign { icon: icon::FLAG, word: "at a", colour: palette.text }, "must".to_owned(), None));
+        items.push((Sign { icon: icon::FLAG, word: "at a", colour: palette.text }, "must".to_owned(), Vec::new()));
     }
     let stances = [
         (Stance::Request { priority: 0 }, Stance::requests as fn(_) -> _),
@@ -194,16 +229,31 @@ fn lines(
         (Stance::Block, Stance::blocks),
     ];
     for (stance, test) in stances {
-        let (sign, events) = (palette.stance(stance), situation.events(instance, test));
-        items.extend(events.iter().take(MOST_CHIPS).map(|&event| (sign, event_text(program, event), Some(event))));
-        items.extend((events.len() > MOST_CHIPS).then(|| (sign, format!("{} more", events.len() - MOST_CHIPS), None)));
+        let (sign, mut seen) = (palette.stance(stance), FxHashSet::default());
+        let offers: Vec<_> =
+            situation.offers[instance].iter().filter(|it| test(it.stance) && seen.insert(it.event)).collect();
+        // A request that cannot be granted now must not look like one that can.
+        let sign_of = |event: EventId| match stance.requests() && !situation.contenders.contains_key(&event) {
+            true => Sign { icon: icon::HAND_PALM, colour: palette.weak, ..sign },
+            false => sign,
+        };
+        for of_pattern in offers.chunk_by(|a, b| a.span == b.span) {
+            let events: Vec<EventId> = of_pattern.iter().map(|it| it.event).collect();
+            if events.len() <= MOST_CHIPS {
+                items.extend(events.into_iter().map(|event| (sign_of(event), event_text(program, event), vec![event])));
+                continue;
+            }
+            let (spec, span) = (&program.spec, of_pattern[0].span);
+            let pattern = widgets::pretty(&spec.source.quote(spec.pattern_parts(span).map_or(span, |it| it.events)));
+            let sign =
+                events.iter().map(|&it| sign_of(it)).find(|it| it.colour == sign.colour).unwrap_or(sign_of(events[0]));
+            items.push((sign, format!("{pattern}: {}", counted(events.len(), "event")), events));
+        }
     }
     let untils = program.rests(state, instance).filter_map(|(_, sync)| sync.until.as_ref());
-    items.extend(
-        untils.map(|until| {
-            (palette.stance(Stance::Wait), format!("until {}", program.spec.source.quote(until.span)), None)
-        }),
-    );
+    items.extend(untils.map(|until| {
+        (palette.stance(Stance::Wait), format!("until {}", program.spec.source.quote(until.span)), Vec::new())
+    }));
     items.extend(program.variables(state, instance).into_iter().map(|(name, value)| note(format!("{name} = {value}"))));
     items.extend(
         program.rounds_left(state, instance).into_iter().map(|(_, rounds)| note(counted(rounds, "more round"))),
@@ -274,7 +324,7 @@ fn ended(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, ending: &Ending) 
                 ui.colored_label(sign.colour, "at");
                 cx.event_chip(ui, program, event, cx.palette.side(program.side(event)));
             }
-            if cx.model.tabs[1] != Tab::Explain {
+            if !cx.model.layout.shows(Tab::Explain) {
                 cx.on_click(&ui.link("Explain this"), || Message::Show(Tab::Explain));
             }
         });

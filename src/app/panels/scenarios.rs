@@ -27,14 +27,12 @@ enum Line {
 
 impl Scenarios {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
-        widgets::title(ui, "Scenarios", |ui| {
-            if cx.model.config != Config::default() {
-                let sign = Sign { icon: icon::ARROW_COUNTER_CLOCKWISE, word: "", colour: cx.palette.blocked };
-                let response = widgets::chip(ui, sign, "Modified: reset", false)
-                    .on_hover_text("The file is untouched. Go back to what it says.");
-                cx.on_click(&response, || Message::Command(Command::ResetSpec));
-            }
-        });
+        if cx.model.config != Config::default() {
+            let sign = Sign { icon: icon::ARROW_COUNTER_CLOCKWISE, word: "", colour: cx.palette.blocked };
+            let response = widgets::chip(ui, sign, "Modified: reset", false)
+                .on_hover_text("The file is untouched. Go back to what it says.");
+            cx.on_click(&response, || Message::Command(Command::ResetSpec));
+        }
         let program = &session.program;
         let lines = self.lines(program);
         let mut config = cx.model.config.clone();
@@ -60,9 +58,9 @@ impl Scenarios {
 
     fn lines(&self, program: &Program) -> Vec<Line> {
         let mut lines = Vec::new();
-        lines.extend((!program.constants.is_empty()).then(|| Line::Heading("Constants".to_owned())));
-        lines.extend((0..program.constants.len()).map(Line::Constant));
-        for kind in ScenarioKind::ALL {
+
+        use ScenarioKind::*;
+        for kind in [Requirement, Monitor, Assumption, Rule, Test] {
             let of_kind = program.spec.scenarios.iter().enumerate().filter(|(_, scenario)| scenario.kind == kind);
             for (at, (id, scenario)) in of_kind.enumerate() {
                 lines.extend((at == 0).then(|| Line::Heading(format!("{}s", kind.keyword()))));
@@ -71,6 +69,8 @@ impl Scenarios {
                 lines.extend((0..shown).map(|number| Line::Instance(id, number)));
             }
         }
+        lines.extend((!program.constants.is_empty()).then(|| Line::Heading("Constants".to_owned())));
+        lines.extend((0..program.constants.len()).map(Line::Constant));
         lines
     }
 

@@ -14,12 +14,12 @@ use crate::spec::Side;
 
 pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>) {
     ui.horizontal(|ui| {
-        ui.allocate_ui(egui::vec2(205.0, ui.available_height()), |ui| egui::MenuBar::new().ui(ui, |ui| menus(ui, cx)));
+        ui.allocate_ui(egui::vec2(300.0, ui.available_height()), |ui| egui::MenuBar::new().ui(ui, |ui| menus(ui, cx)));
         ui.separator();
         let Some(session) = &cx.model.session else { return };
         for command in [Command::Restart, Command::Back, Command::Step, Command::Superstep] {
             let entry = command.entry();
-            let is_roomy = ui.max_rect().width() > 1200.0 || command == Command::Step;
+            let is_roomy = ui.max_rect().width() > 1380.0 || command == Command::Step;
             cx.command_button(
                 ui,
                 command,
@@ -47,7 +47,7 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>) {
 fn menus(ui: &mut Ui, cx: PanelContext<'_>) {
     ui.spacing_mut().button_padding.x = 6.0;
     ui.spacing_mut().item_spacing.x = 0.0;
-    for menu in ["File", "Run", "View"] {
+    for menu in ["File", "Run", "View", "Layout", "Help"] {
         ui.menu_button(menu, |ui| {
             for entry in COMMANDS.iter().filter(|entry| entry.menu == menu) {
                 match entry.command {

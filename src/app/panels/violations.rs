@@ -35,7 +35,7 @@ enum Line<'a> {
 
 impl Violations {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
-        widgets::title(ui, "Violations", |ui| {
+        widgets::title(ui, "", |ui| {
             limits(ui, cx);
             let options = [
                 (GroupBy::ScenarioAndEvent, "By scenario and event"),

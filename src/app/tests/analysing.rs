@@ -89,7 +89,7 @@ fn the_method_gives_its_figures() {
         .filter("Last received", "Car; disallowPassage")
         .shows("Car; disallowPassage: 2,674");
     window.click("Remove Last received").click("Remove Hide object");
-    window.shows("The run ends in a liveness violation").shows(".position = Behind");
+    window.shows("The run ends in a liveness violation").click("Objects tab").shows(".position = Behind");
 
     window.click("ObstacleReleasesWaitingCar").shows("443 states, 0 groups").shows("No defect");
     window

@@ -68,7 +68,10 @@ fn warnings_lead_to_their_place_and_findings_are_exported() {
     window.click("Warning: in ColdTeaPot").shows("Spec text");
     let page = window.exported(|window| window.command("export findings"));
     assert!(
-        page.contains("deadlock of Serve") && page.contains("<h3>Suspects") && page.contains("overlaps an interrupt")
+        page.contains("deadlock of Serve")
+            && page.contains("<h2>Requirements")
+            && page.contains("<h3>Suspects")
+            && page.contains("overlaps an interrupt")
     );
 }
 

@@ -23,12 +23,12 @@ fn the_palette_selects_groups_and_switches_scenarios() {
 fn tab_reaches_the_rows_below_the_fold() {
     let mut window = Window::with(None, [1280.0, 720.0]);
     let mut names = Vec::new();
-    window.node("CarDrivesAlongRoad").focus();
-    for _ in 0..90 {
+    window.click("Examples").click("Warehouse").node("EveryJobFinishes").focus();
+    for _ in 0..60 {
         names.extend(window.press(Key::Tab).focused());
     }
-    names.retain(|name| name.starts_with("dash") && !name.contains('.'));
-    assert_eq!(names, ["dashA1", "dashA2", "dashB1"]);
+    names.retain(|name| ["Load", "Unload", "PlugIn"].contains(&name.as_str()));
+    assert_eq!(names, ["Load", "Unload", "PlugIn"]);
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod logs;
 mod pictures;
 mod recovering;
 mod stepping;
+mod workbench;
 mod workspaces;
 
 use std::path::Path;

@@ -59,6 +59,16 @@ fn an_endless_run_renders() {
 
 #[test]
 #[ignore = "needs a renderer"]
+fn the_workbench_renders() {
+    let mut window = Window::with(None, [1440.0, 900.0]);
+    window.click("env → carB1.passingObstacle").photograph("collision");
+    window.click("Examples").click("Warehouse").command("layout stepping");
+    (0..12).for_each(|_| _ = window.click("Superstep"));
+    window.photograph("warehouse");
+}
+
+#[test]
+#[ignore = "needs a renderer"]
 fn controllers_render() {
     let mut window = Window::with(None, [1440.0, 900.0]);
     window.click("Examples").click("Arbiter").click("Controller tab").click("Try it yourself").photograph("conflict");
@@ -72,9 +82,7 @@ fn explanations_and_logs_render() {
     window
         .click(GROUP_OF_670)
         .click("Explain tab")
-        .command("enlarge")
         .photograph("causes")
-        .command("enlarge")
         .click("Turning point")
         .photograph("turning-point");
     window.click("Suspects").photograph("suspects").click("Repairs").photograph("repairs");

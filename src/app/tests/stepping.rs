@@ -27,6 +27,7 @@ fn a_step_shows_its_offers_and_changes_and_another_choice_branches() {
         .shows("at a must");
     window
         .shows("waits for env → carA1.obstaclePassed")
+        .click("Objects tab")
         .shows("carA1.position = Approaching")
         .shows("sets carA1.position: Away → Approaching");
     window
@@ -81,7 +82,7 @@ fn the_graph_can_be_clicked_and_shown_in_several_ways() {
         rects.len() > 312 && (0..rects.len()).all(|at| rects[..at].iter().all(|other| !other.intersects(rects[at])))
     );
     assert!(window.exported(|window| window.click("Export this view as SVG")).contains(">#2</text>"));
-    window.enter("Find a state", "carB1.position == Passing").shows("carB1.position = Passing");
+    window.enter("Find a state", "carB1.position == Passing").click("Objects tab").shows("carB1.position = Passing");
     window.click(GROUP_OF_670);
     for scope in ["Neighbourhood", "Leading to the group", "Chains collapsed"] {
         window.choose("Part of the graph", scope).shows("of 312 states shown");
@@ -119,6 +120,7 @@ fn why_not_names_the_cause() {
 fn breakpoints_of_each_kind_stop_a_run() {
     let mut window = Window::new();
     window
+        .click("Objects tab")
         .enter("Watch", "count(c: Car, c.cleared)")
         .click(GROUP_OF_670)
         .click("Restart")

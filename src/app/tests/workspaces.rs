@@ -73,7 +73,7 @@ fn opens_whole(path: &Path) {
         .shows("Set logged: 2");
     let by_name = |mut workspace: Workspace| {
         workspace.named_sets.sort_by(|a, b| a.0.cmp(&b.0));
-        workspace
+        Workspace { layout: None, ..workspace }
     };
     assert_eq!(by_name(window.app().model.workspace()), by_name(Workspace::read(path).unwrap()));
 }
@@ -119,21 +119,4 @@ fn panels_keep_their_share_of_a_resized_window() {
     window.0.set_size(egui::vec2(1280.0, 720.0));
     assert!((share(window.settle(), 720.0) - before).abs() < 0.03);
     assert!(share(window.command("enlarge").lacks("active instances"), 720.0) < 0.1);
-}
-
-#[test]
-fn panels_keep_their_size_when_an_upgrade_loses_egui_s_memory_of_it() {
-    let mut window = Window::new();
-    let before = window.node("State graph tab").rect();
-    window.0.ctx.data_mut(|data| data.remove_by_type::<egui::PanelState>());
-    assert_eq!(window.settle().node("State graph tab").rect(), before);
-}
-
-#[test]
-fn the_theme_is_switched_where_egui_remembers_it() {
-    let mut window = Window::new();
-    let before = window.0.ctx.theme();
-    window.command("light and dark");
-    let after = window.0.ctx.theme();
-    assert!(after != before && window.0.ctx.options(|options| options.theme_preference) == after.into());
 }

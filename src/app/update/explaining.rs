@@ -12,7 +12,7 @@ impl App {
     pub(super) fn explain(&mut self) {
         let model = &mut self.model;
         let Some(session) = &mut model.session else { return };
-        if model.tabs[1] != Tab::Explain && model.shows_marks != Some(true) {
+        if !model.layout.shows(Tab::Explain) && model.shows_marks != Some(true) {
             return session.explained = Explained::default();
         }
         let (program, timeline, explained) = (session.program.clone(), &session.timeline, &mut session.explained);

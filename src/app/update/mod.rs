@@ -74,6 +74,9 @@ impl App {
             Message::OpenLogged(trace, length) => self.open_logged(trace, length),
 
             Message::ShowMarks(shows_marks) => model.shows_marks = Some(shows_marks),
+            Message::Close(tab) => model.layout.close(tab),
+            Message::Maximise(tab) => model.layout.toggle_maximised(Some(tab)),
+            Message::Arrange(tree) => model.layout.tree = *tree,
             Message::TryRepair(description, text) => self.try_repair(description, &text),
             Message::ApplyRepair(wanted) => self.apply_repair(wanted),
 
@@ -126,7 +129,9 @@ impl App {
             Command::AcceptState => self.accept_state(),
             Command::ResetSpec => self.model.config = Config::default(),
             Command::Show(tab) => self.model.show(tab),
-            Command::Enlarge => self.model.is_enlarged ^= true,
+            Command::Enlarge => self.model.layout.toggle_maximised(None),
+            Command::Arrange(preset) => self.model.layout = super::model::Layout::preset(preset),
+            Command::CopyRun(_) => self.window_commands.push(command),
             Command::Palette | Command::SwitchTheme | Command::ExportChart => self.window_commands.push(command),
         }
     }

@@ -1,5 +1,6 @@
 //! Leaving one document for another, once its unsaved work is settled, and following its file.
 
+use crate::app::model::Layout;
 use std::path::{Path, PathBuf};
 
 use crate::app::App;
@@ -78,7 +79,8 @@ impl App {
         let model = &mut self.model;
         (model.driving, model.limits, model.history) =
             (old.driving, old.limits.clone(), std::mem::take(&mut old.history));
-        old.tabs.into_iter().for_each(|tab| model.show(tab));
+        model.layout = model.pending.layout.take().map_or_else(|| old.layout.clone(), |it| Layout::of(&it));
+        model.shows_marks = model.layout.shows(Tab::Explain).then_some(true);
         // People open the log first as often as the spec.
         if !model.pending.is_due && old.log.is_some() {
             model.log = old.log.take();

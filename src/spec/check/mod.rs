@@ -5,6 +5,7 @@ mod definitions;
 mod expressions;
 mod patterns;
 mod scenarios;
+mod view;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -40,6 +41,7 @@ pub(super) fn spec(source: &Arc<Source>, trees: Arc<[Tree]>) -> Result<Spec, Vec
         definitions: Vec::new(),
         signatures: Vec::new(),
         signatures_by_name: Default::default(),
+        view: Vec::new(),
         scenarios: Vec::new(),
         timing: if is_interleaved { Timing::Interleaved } else { Timing::SystemFirst },
         fair: file.flag("fair").unwrap_or(false),
@@ -52,6 +54,7 @@ pub(super) fn spec(source: &Arc<Source>, trees: Arc<[Tree]>) -> Result<Spec, Vec
     declarations::declare(&mut spec, &mut findings, file);
     let temporary = trees[1..].iter().filter_map(Tree::root).filter(|root| root.shape().is_some());
     spec.scenarios = scenarios::check_all(&spec, &mut findings, items(file.field("scenarios")).chain(temporary));
+    spec.view = items(file.field("view")).filter_map(|it| view::figure(&spec, &mut findings, it)).collect();
     (spec.quantifier_nests, spec.messages) = (findings.quantifier_nests, findings.messages);
     if findings.problems.is_empty() { Ok(spec) } else { Err(findings.problems) }
 }

@@ -79,9 +79,35 @@ pub(in crate::spec) static SPEC: Shape = Shape::Record {
             required("scenarios", &List(&SCENARIO)),
             optional("timing", &TIMING),
             optional("fair", &Boolean),
+            optional("view", &List(&FIGURE)),
         ]),
     )],
 };
+
+static FIGURE: Shape = Shape::Record {
+    noun: "figure",
+    forms: &[
+        form("Box", Fields(FIGURE_FIELDS)),
+        form("Circle", Fields(FIGURE_FIELDS)),
+        form("Line", Fields(FIGURE_FIELDS)),
+        form("Label", Fields(FIGURE_FIELDS)),
+    ],
+};
+
+static FIGURE_FIELDS: &[Field] = &[
+    optional("for_each", &OneOrList(&Shape::Role)),
+    optional("when", &Expression),
+    optional("of", &Expression),
+    optional("x", &Expression),
+    optional("y", &Expression),
+    optional("width", &Expression),
+    optional("height", &Expression),
+    optional("turn", &Expression),
+    optional("turns", &Expression),
+    optional("colour", &Expression),
+    optional("label", &Prose),
+    optional("text", &Expression),
+];
 
 static TIMING: Shape =
     Shape::Record { noun: "timing", forms: &[form("SystemFirst", Nothing), form("Interleaved", Nothing)] };

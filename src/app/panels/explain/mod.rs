@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use egui::{RichText, Ui};
 
-use super::run_list::RunList;
 use crate::app::message::{Message, Part};
 use crate::app::model::Session;
 use crate::app::panels::context::PanelContext;
@@ -29,15 +28,12 @@ pub(super) struct Explain {
 }
 
 impl Explain {
-    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, run_list: &mut RunList) {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         parts(ui, cx);
         let explained = &session.explained;
         match (cx.model.pointed.part, explained.defect()) {
             (Part::Coverage, _) => remedies::coverage(ui, cx, session),
             (Part::Causes, _) if explained.run.is_some() => {
-                if explained.is_of_own_run() && ui.available_width() > 560.0 {
-                    containers::beside(ui, "explained run", 190.0, |ui| run_list.show(ui, cx, session));
-                }
                 containers::rest(ui, egui::Frame::NONE, |ui| {
                     containers::scrolled(ui, "causes", |ui| self.causes(ui, cx, session))
                 });

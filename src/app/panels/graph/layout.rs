@@ -8,8 +8,8 @@ use petgraph::visit::EdgeRef;
 use super::shapes::{Canvas, EdgeLook, NodeLook};
 use crate::app::widgets;
 use crate::engine::Program;
-use crate::explore::Exploration;
 use crate::explore::excerpt::{Excerpt, Link, Vertex};
+use crate::explore::{Exploration, StateId};
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
 
@@ -18,7 +18,17 @@ const MOST_NAMED: usize = 2;
 
 /// Nodes and edges keep the numbers that they have in the excerpt.
 pub(super) fn lay_out(exploration: &Exploration, excerpt: &Excerpt) -> Result<Canvas, Diagnostics> {
-    draw(&excerpt.graph.map(|_, vertex| vertex_label(vertex), |_, link| link_label(exploration.program(), link)))
+    let label = |node, vertex: &Vertex| {
+        let first = excerpt
+            .graph
+            .neighbors_directed(node, petgraph::Incoming)
+            .filter_map(|it| state_of(&excerpt.graph[it]))
+            .min();
+        let news =
+            first.zip(state_of(vertex)).into_iter().flat_map(|(before, after)| changes(exploration, before, after));
+        [vertex_label(vertex)].into_iter().chain(news).collect::<Vec<_>>().join("\n")
+    };
+    draw(&excerpt.graph.map(label, |_, link| link_label(exploration.program(), link)))
 }
 
 /// A graph whose nodes and edges are their labels.
@@ -73,6 +83,19 @@ fn options() -> LayoutOptions {
 fn extent(text: &str) -> Vec2 {
     let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
     vec2(widest as f32 * TEXT * 0.57, text.lines().count() as f32 * TEXT * 1.25)
+}
+
+fn state_of(vertex: &Vertex) -> Option<StateId> {
+    if let Vertex::State { id, .. } = vertex { Some(*id) } else { None }
+}
+
+/// The first few attributes that differ, with their new values.
+fn changes(exploration: &Exploration, before: StateId, after: StateId) -> impl Iterator<Item = String> {
+    let (program, [before, after]) = (exploration.program(), [before, after].map(|it| exploration.graph.state(it)));
+    let changed = program
+        .all_attributes()
+        .filter(move |&it| program.attribute_value(before, it) != program.attribute_value(after, it));
+    changed.take(MOST_NAMED).map(move |it| program.attribute_text(after, it).join(" = "))
 }
 
 fn vertex_label(vertex: &Vertex) -> String {

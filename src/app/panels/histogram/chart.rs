@@ -108,6 +108,13 @@ pub(super) fn chart((subject, options, passing): Question) -> Result<Chart, Erro
         .into_iter()
         .map(column)
         .collect::<Result<_, Error>>()?;
+    if let Some((runs, _)) = passing.as_ref().filter(|_| measure != Measure::Lengths) {
+        let sizes = [&set, runs].map(|it| it.count().exact().cloned().unwrap_or_default());
+        let share =
+            |column: &Column, side: usize| super::ratio(&column.counts[side][Weight::Traces as usize], &sizes[side]);
+        let gap = |column: &Column| (share(column, 0) - share(column, 1)).abs();
+        columns.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
+    }
     if options.by_name && measure != Measure::Lengths {
         columns.sort_by(|a, b| a.label.cmp(&b.label));
     }

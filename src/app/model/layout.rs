@@ -1,0 +1,171 @@
+//! Which views are open, and where.
+
+use egui_tiles::{Container, Linear, LinearDir, Tabs, Tile, TileId, Tiles, Tree};
+
+use crate::app::message::Tab;
+use crate::formats::workspace::Arrangement;
+
+#[derive(Clone)]
+pub(in crate::app) struct Layout {
+    pub tree: Tree<Tab>,
+    /// A view that has the whole window for the moment.
+    pub maximised: Option<Tab>,
+    /// The one that was last asked for.
+    latest: Tab,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::app) enum Preset {
+    Usual,
+    Stepping,
+    Analysing,
+    Editing,
+}
+
+const SMALL: &[Tab] = &[Tab::Run, Tab::Breakpoints, Tab::Experiments];
+const SYSTEM: &[Tab] = &[Tab::Picture, Tab::Objects];
+const LARGE: &[Tab] =
+    &[Tab::Graph, Tab::Sequence, Tab::Values, Tab::Scenario, Tab::Source, Tab::Why, Tab::Explain, Tab::Controller];
+const TRACES: &[Tab] = &[Tab::Histogram, Tab::Common, Tab::Properties, Tab::Traces, Tab::Sets];
+
+impl Preset {
+    fn arrangement(self) -> Arrangement {
+        use Arrangement::{Column, Row};
+        let tabs = |tabs: &[Tab]| Arrangement::Tabs(tabs.iter().map(|it| it.name().to_owned()).collect(), 0);
+        let left = Column(vec![(600, tabs(&[Tab::Scenarios])), (400, tabs(SMALL))]);
+        let right = Column(vec![(380, tabs(&[Tab::Violations])), (620, tabs(TRACES))]);
+        let now = Row(vec![(600, tabs(&[Tab::Play])), (400, tabs(SYSTEM))]);
+        match self {
+            Self::Usual => Row(vec![(180, left), (560, Column(vec![(430, now), (570, tabs(LARGE))])), (260, right)]),
+            Self::Stepping => {
+                let views = Column(vec![
+                    (300, tabs(&[Tab::Picture])),
+                    (250, tabs(&[Tab::Objects])),
+                    (450, tabs(&[Tab::Sequence, Tab::Graph])),
+                ]);
+                let middle = Column(vec![
+                    (600, tabs(&[Tab::Play])),
+                    (400, tabs(&[Tab::Values, Tab::Why, Tab::Scenario, Tab::Source])),
+                ]);
+                Row(vec![(180, left), (450, middle), (370, views)])
+            }
+            Self::Analysing => {
+                let left = Column(vec![(500, tabs(&[Tab::Violations, Tab::Scenarios])), (500, tabs(SMALL))]);
+                let middle =
+                    Column(vec![(550, tabs(&[Tab::Explain, Tab::Controller, Tab::Why])), (450, tabs(&LARGE[..5]))]);
+                Row(vec![(240, left), (490, middle), (270, Column(vec![(300, tabs(SYSTEM)), (700, tabs(TRACES))]))])
+            }
+            Self::Editing => {
+                let checks = Column(vec![
+                    (350, tabs(&[Tab::Violations, Tab::Scenarios])),
+                    (650, tabs(&[Tab::Explain, Tab::Play, Tab::Picture])),
+                ]);
+                Row(vec![(600, tabs(&[Tab::Source])), (400, checks)])
+            }
+        }
+    }
+}
+
+impl Layout {
+    pub fn preset(preset: Preset) -> Self {
+        Self::of(&preset.arrangement())
+    }
+
+    pub fn of(arrangement: &Arrangement) -> Self {
+        let mut tiles = Tiles::default();
+        match build(&mut tiles, arrangement) {
+            Some(root) => Self { tree: Tree::new("views", root, tiles), maximised: None, latest: Tab::Graph },
+            None => Self::preset(Preset::Usual),
+        }
+    }
+
+    pub fn saved(&self) -> Option<Arrangement> {
+        self.arrangement_of(self.tree.root()?)
+    }
+
+    fn arrangement_of(&self, id: TileId) -> Option<Arrangement> {
+        let tiles = &self.tree.tiles;
+        let parts = |children: Vec<TileId>, share: &dyn Fn(TileId) -> f32| {
+            let whole: f32 = children.iter().map(|&it| share(it)).sum();
+            children
+                .into_iter()
+                .filter_map(|it| Some(((1000.0 * share(it) / whole).round() as u32, self.arrangement_of(it)?)))
+                .collect()
+        };
+        Some(match tiles.get(id)? {
+            Tile::Pane(tab) => Arrangement::Tabs(vec![tab.name().to_owned()], 0),
+            Tile::Container(Container::Linear(it)) if it.dir == LinearDir::Vertical => {
+                Arrangement::Column(parts(it.children.clone(), &|id| it.shares[id]))
+            }
+            Tile::Container(Container::Linear(it)) => Arrangement::Row(parts(it.children.clone(), &|id| it.shares[id])),
+            Tile::Container(Container::Tabs(it)) if it.children.iter().all(|id| tiles.get_pane(id).is_some()) => {
+                let names = it.children.iter().filter_map(|id| Some(tiles.get_pane(id)?.name().to_owned()));
+                Arrangement::Tabs(names.collect(), it.children.iter().position(|&id| it.is_active(id)).unwrap_or(0))
+            }
+            Tile::Container(other) => Arrangement::Row(parts(other.children_vec(), &|_| 1.0)),
+        })
+    }
+
+    pub fn shows(&self, tab: Tab) -> bool {
+        let is_in_front = || self.tree.tiles.find_pane(&tab).is_some_and(|id| self.tree.active_tiles().contains(&id));
+        self.maximised.map_or_else(is_in_front, |it| it == tab)
+    }
+
+    /// One that is closed opens beside its usual neighbours, or else beside the last that was asked for.
+    pub fn show(&mut self, tab: Tab) {
+        self.maximised = self.maximised.map(|_| tab);
+        if self.tree.tiles.find_pane(&tab).is_none() {
+            let usual = [SMALL, SYSTEM, TRACES].into_iter().find(|it| it.contains(&tab)).unwrap_or(LARGE);
+            let tiles = &mut self.tree.tiles;
+            let neighbour = usual
+                .iter()
+                .chain([&self.latest])
+                .chain(&Tab::ALL)
+                .find_map(|it| tiles.parent_of(tiles.find_pane(it)?));
+            let pane = tiles.insert_pane(tab);
+            match neighbour.and_then(|it| tiles.get_mut(it)) {
+                Some(Tile::Container(container)) => container.add_child(pane),
+                _ => self.tree = Tree::new_tabs("views", vec![tab]),
+            }
+        }
+        self.tree.make_active(|_, tile| matches!(tile, Tile::Pane(it) if *it == tab));
+        self.latest = tab;
+    }
+
+    pub fn close(&mut self, tab: Tab) {
+        self.maximised = None;
+        if let Some(id) = self.tree.tiles.find_pane(&tab) {
+            self.tree.remove_recursively(id);
+        }
+    }
+
+    /// With no view, the one that was last asked for.
+    pub fn toggle_maximised(&mut self, tab: Option<Tab>) {
+        self.maximised = if self.maximised.is_some() { None } else { tab.or(Some(self.latest)) };
+    }
+}
+
+/// Nothing, if it holds no view that is not placed already.
+fn build(tiles: &mut Tiles<Tab>, arrangement: &Arrangement) -> Option<TileId> {
+    let (direction, parts) = match arrangement {
+        Arrangement::Row(parts) => (LinearDir::Horizontal, parts),
+        Arrangement::Column(parts) => (LinearDir::Vertical, parts),
+        Arrangement::Tabs(names, front) => {
+            let known = names.iter().filter_map(|name| Tab::ALL.into_iter().find(|it| it.name() == name));
+            let mut panes = Vec::new();
+            for tab in known {
+                if tiles.find_pane(&tab).is_none() {
+                    panes.push(tiles.insert_pane(tab));
+                }
+            }
+            let active = *panes.get(*front).or(panes.first())?;
+            return Some(tiles.insert_container(Tabs { children: panes, active: Some(active) }));
+        }
+    };
+    let parts: Vec<(u32, TileId)> = parts.iter().filter_map(|(share, it)| Some((*share, build(tiles, it)?))).collect();
+    let mut linear = Linear::new(direction, parts.iter().map(|(_, id)| *id).collect());
+    parts
+        .iter()
+        .for_each(|&(share, id)| linear.shares.set_share(id, share.max(1) as f32 * parts.len() as f32 / 1000.0));
+    (!parts.is_empty()).then(|| tiles.insert_container(linear))
+}

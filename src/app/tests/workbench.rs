@@ -1,0 +1,45 @@
+use super::*;
+use crate::app::message::{Message, Tab};
+use crate::app::model::{Layout, Preset};
+
+#[test]
+fn views_close_reopen_and_fill_the_window() {
+    let mut window = Window::new();
+    window.app().outbox.send(Message::Close(Tab::Run));
+    window.settle().lacks("Run tab").command("events of the run").shows("Step 0: start");
+    window.click("Enlarge Violations").lacks("Next event").click("Shrink Violations").shows("Next event");
+    window
+        .command("layout editing")
+        .shows("Spec text")
+        .lacks("Histogram tab")
+        .command("reset layout")
+        .shows("Histogram tab");
+    window.command("tour").shows("A short tour");
+}
+
+#[test]
+fn a_layout_is_stored_as_it_is() {
+    for preset in [Preset::Usual, Preset::Stepping, Preset::Analysing, Preset::Editing] {
+        let mut layout = Layout::preset(preset);
+        layout.show(Tab::Log);
+        let again = Layout::of(&layout.saved().unwrap());
+        assert!(again.saved() == layout.saved() && again.shows(Tab::Log));
+    }
+}
+
+#[test]
+fn the_picture_marks_who_collides_and_offers_events() {
+    let mut window = Window::new();
+    window
+        .click("Take env → carA1.approachingObstacle")
+        .click("Figure of carA1")
+        .click("carA1 → obstacle.register")
+        .shows("Step 2 of 2");
+    window.click("env → carB1.passingObstacle").shows("Figure of carB1, at fault");
+    window.click("Objects tab").shows("carB1.position = Passing");
+    window
+        .click("Values tab")
+        .shows("Lane carB1.position: AtObstacle")
+        .press(Key::Home)
+        .shows("Lane carB1.position: Away");
+}

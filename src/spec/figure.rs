@@ -1,0 +1,29 @@
+//! The parts of a spec's `view`. They have no effect on its meaning.
+
+use super::model::{Declared, Expr};
+
+/// The names that `colour` may use, unless the spec declares them. Each stands for its position.
+pub(crate) const COLOURS: [&str; 6] = ["grey", "green", "amber", "red", "blue", "pink"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outline {
+    Box,
+    Circle,
+    Line,
+    Label,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Figure {
+    pub outline: Outline,
+    /// The first locals of its expressions. In `colour`, the colours follow.
+    pub roles: Vec<Declared>,
+    pub when: Option<Expr>,
+    /// The object that it stands for.
+    pub of: Option<Expr>,
+    /// `x`, `y`, `width`, `height`, `turn` and `turns`.
+    pub measures: [Option<Expr>; 6],
+    pub colour: Option<Expr>,
+    pub label: String,
+    pub text: Option<Expr>,
+}
