@@ -66,3 +66,14 @@ fn a_scenario_can_be_added_for_one_command() {
         playout_json(&["check", "specs/hot-cold.ron", "--add", r#"Monitor(name: "NoCold", block: "cold")"#]);
     assert_eq!((code, &answer["groups"][0]["scenario"]), (1, &json!("NoCold")));
 }
+
+#[test]
+fn the_command_line_and_the_library_give_the_same_answers() {
+    for path in ["specs/car-to-x-defects.ron", "specs/arbiter.ron", "specs/hot-cold.ron"] {
+        let analysis = playout::Spec::read(path).unwrap().explore(&playout::Config::new()).unwrap();
+        let (_, answer) = playout_json(&["check", path]);
+        let examples: Vec<_> = answer["groups"].as_array().unwrap().iter().map(|it| it["example"].clone()).collect();
+        assert_eq!(examples, Vec::from_iter(analysis.groups().iter().map(|it| serde_json::json!(it.example))));
+        assert_eq!(answer["realizable"].as_bool(), analysis.realizability().is_realizable());
+    }
+}

@@ -43,3 +43,18 @@ fn the_picture_marks_who_collides_and_offers_events() {
         .press(Key::Home)
         .shows("Lane carB1.position: Away");
 }
+
+#[test]
+fn the_window_and_the_library_give_the_same_answers() {
+    for (title, file) in
+        [("Car-to-X with three defects", "car-to-x-defects"), ("Arbiter", "arbiter"), ("Hot and cold", "hot-cold")]
+    {
+        let window = Window::on(title);
+        let exploration = window.session().exploration().unwrap();
+        let analysis =
+            crate::Spec::parse("", &crate::testing::example(file)).unwrap().explore(&crate::Config::new()).unwrap();
+        let shown = exploration.groups.iter().map(|it| exploration.program().event_names(&it.example));
+        assert_eq!(Vec::from_iter(shown), Vec::from_iter(analysis.groups().iter().map(|it| it.example.clone())));
+        assert_eq!(exploration.known_realizability(), analysis.realizability());
+    }
+}
