@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Afterwards;
-use crate::budget::{self, Stop};
+use crate::budget;
 use crate::engine::{EventId, Kind, Program};
 use crate::error::Error;
 use crate::explore::{Cut, Effort, Exploration, Graph, Group, Growth, Hunt, Limits};
@@ -20,6 +20,8 @@ const STEPS_PER_ROUND: usize = 20_000;
 const USUAL_STEPS: usize = 2_000_000;
 /// The graph of a hunt has this many states around the start, for its runs to be contrasted with.
 const STATES_NEAR_START: usize = 10_000;
+/// After a stop it has this many times fewer, since making it cannot be stopped again.
+const HURRY: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Engine {
@@ -95,7 +97,8 @@ pub(crate) fn check(
         effort = Some(budget::exempt(|| hunt.effort()));
         if hunt.findings().any(|(key, _)| exploration.groups.iter().all(|it| it.key != key)) {
             let examples = exploration.groups.iter().map(|it| [&it.example[..], &it.cycle].concat());
-            exploration = budget::exempt(|| hunt.exploration(STATES_NEAR_START, examples));
+            let states = STATES_NEAR_START / if matches!(cut, Some(Cut::Stopped(_))) { HURRY } else { 1 };
+            exploration = budget::exempt(|| hunt.exploration(states, examples));
         }
     }
     if let Some(growth) = &mut growth {
@@ -187,15 +190,18 @@ fn hunt_alone(
             }
         }
     };
-    let _: Result<(), Stop> = budget::with_share_of_time(afterwards.share_of_time() * 0.9, rounds);
+    let is_stopped = budget::with_share_of_time(afterwards.share_of_time() * 0.9, rounds).is_err();
     // No more states than the first search had time for.
-    let (examples, states) =
-        (near.groups.iter().map(|it| [&it.example[..], &it.cycle].concat()), near.graph.expanded_count());
+    let (examples, states) = (
+        near.groups.iter().map(|it| [&it.example[..], &it.cycle].concat()),
+        near.graph.expanded_count().div_ceil(if is_stopped { HURRY } else { 1 }),
+    );
     if states == 0 {
         return Ok(Checked { exploration: near, effort: None, growth: None, complete_depth });
     }
     let (exploration, effort) = budget::exempt(|| (hunt.exploration(states, examples), hunt.effort()));
     let effort = Some(effort).filter(|it| it.runs > 0 && exploration.graph.cut.is_some());
+    let complete_depth = complete_depth.min(exploration.graph.complete_depth);
     Ok(Checked { exploration, effort, growth: None, complete_depth })
 }
 
