@@ -34,6 +34,8 @@ pub enum Value {
     Enum(String),
     /// An object, by its name, or `none`.
     Object(Option<String>),
+    /// The elements of an array, those of a queue from its front, or the members of a set in ascending order.
+    List(Vec<Value>),
 }
 
 impl Event {
@@ -73,6 +75,10 @@ impl Value {
         match of {
             Type::Bool => Self::Bool(value != 0),
             Type::Integer | Type::Broken => Self::Integer(value),
+            Type::Collection(_) => {
+                let element = of.opened().map_or(Type::Broken, |(_, element)| element);
+                Self::List(program.members(value, of).into_iter().map(|it| Self::of(program, it, element)).collect())
+            }
             Type::Enum(_) => Self::Enum(program.show(value, of)),
             Type::Class(_) | Type::AnyObject | Type::None => {
                 Self::Object((value != spec::NONE).then(|| program.show(value, of)))

@@ -109,6 +109,7 @@ impl Palette {
             Stance::Wait => sign(icon::HOURGLASS, "waits for", self.waited),
             Stance::Block => sign(icon::PROHIBIT, "blocks", self.blocked),
             Stance::OutOfOrder => sign(icon::PROHIBIT, "strictly blocks", self.blocked),
+            Stance::Counted => sign(icon::TIMER, "counts", self.weak),
             Stance::Interrupt => sign(icon::SIGN_OUT, "is interrupted by", self.weak),
             Stance::Trigger => sign(icon::LIGHTNING, "is triggered by", self.weak),
         }

@@ -170,7 +170,7 @@ fn to_json(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[R
         })
     };
     let source = &program.spec.source;
-    let warning = |it: Diagnostic| json!({"message": it.message, "line": it.span.map(|it| source.line(it)), "column": it.span.map(|it| source.column(it))});
+    let warning = |it: Diagnostic| json!({"message": it.message, "file": it.span.map(|it| source.file_name(it)), "line": it.span.map(|it| source.shown_line(it)), "column": it.span.map(|it| source.column(it))});
     let mut answer = json!({
         "complete": graph.cut.is_none(),
         "states": graph.state_count(),
@@ -235,8 +235,10 @@ fn to_text(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[R
     }
     let source = &program.spec.source;
     for warning in warnings(exploration) {
-        let place = warning.span.map(|it| format!(":{}:{}", source.line(it), source.column(it))).unwrap_or_default();
-        lines.push(format!("{}{place}: warning: {}", source.name, warning.message));
+        let place =
+            warning.span.map(|it| format!(":{}:{}", source.shown_line(it), source.column(it))).unwrap_or_default();
+        let file = warning.span.map_or(&source.name, |it| source.file_name(it));
+        lines.push(format!("{file}{place}: warning: {}", warning.message));
     }
     for row in rows.into_iter().flatten() {
         let title: Vec<String> = row.selector.kind.iter().map(Kind::to_string).chain(row_name(row)).collect();

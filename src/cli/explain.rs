@@ -109,10 +109,10 @@ fn explanation_json(exploration: &Exploration, explanation: &Explanation) -> Val
     let suspect = |it: &Suspect| {
         let signals =
             Suspect::SIGNALS.iter().zip(it.signals).map(|((name, _), signal)| (name.to_string(), json!(signal)));
-        json!({"kind": it.subject.sort(), "name": it.subject.name(spec), "scenario": it.subject.scenario().and(it.subject.name(spec)), "score": it.score(), "line": spec.source.line(it.span),
+        json!({"kind": it.subject.sort(), "name": it.subject.name(spec), "scenario": it.subject.scenario().and(it.subject.name(spec)), "score": it.score(), "file": spec.source.file_name(it.span), "line": spec.source.shown_line(it.span),
             "signals": serde_json::Map::from_iter(signals)})
     };
-    let heat = suspects.heat.iter().map(|(span, score)| json!({"line": spec.source.line(*span), "score": score}));
+    let heat = suspects.heat.iter().map(|(span, score)| json!({"file": spec.source.file_name(*span), "line": spec.source.shown_line(*span), "score": score}));
     json!({
         "suspects": suspects.ranking.iter().filter(|it| it.subject.scenario().is_some()).map(suspect).collect::<Vec<_>>(),
         "culprits": suspects.ranking.iter().map(suspect).collect::<Vec<_>>(),
@@ -231,7 +231,8 @@ fn passages_json(exploration: &Exploration, passages: &[Passage]) -> Vec<Value> 
         let states = passage.states(&exploration.graph);
         let finding = |it: &Finding| {
             json!({"text": it.text, "depth": it.depth, "step": it.step, "state": it.step.and_then(|step| states.get(step)),
-                "line": it.span.map(|span| program.line(span)),
+                "file": it.span.map(|span| program.spec.source.file_name(span)),
+"line": it.span.map(|span| program.spec.source.shown_line(span)),
                 "condition": it.breakdown.as_deref().map(breakdown_json)})
         };
         json!({"title": passage.title, "run": passage.run.as_ref().map(|run| program.event_names(&run.events)),

@@ -1,17 +1,21 @@
 //! The command line. It reads files and prints reports, and has no analysis of its own.
 
+mod bounds;
 mod check;
 mod explain;
+mod fmt;
 mod groups;
 mod inject;
 mod limits;
 mod log_flags;
+mod lsp;
 mod overview;
 mod query;
 mod replay;
 mod run;
 mod state;
 mod suite;
+mod sweep;
 mod synthesize;
 mod trace_report;
 mod traces;
@@ -58,10 +62,24 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Analysis(Box<Analysis>),
+    /// Lay spec files out in the one standard way, keeping their comments
+    Fmt(fmt::Format),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp,
+}
+
+#[derive(Subcommand)]
+enum Analysis {
     /// Explore every state, and group the violations
     Check(check::Check),
     /// Say whether any controller can meet the spec, and write one or name what conflicts
     Synthesize(synthesize::Synthesize),
+    /// Check the spec for each value of some constants
+    Sweep(sweep::Sweep),
+    /// Find the least and greatest value of an expression, or the worst case of each deadline
+    Bounds(bounds::Bounds),
     /// Show the enabled events and active scenarios after some events
     State(state::ShowState),
     /// Count, filter, intersect and plot the runs that end in a defect, or the traces of a log
@@ -127,11 +145,14 @@ impl Input {
 
 impl Options {
     fn program(&self, path: &Path) -> Result<Arc<Program>, Diagnostics> {
+        service::compile(Arc::new(Spec::read(path)?), &self.config())
+    }
+
+    fn config(&self) -> Config {
         let config = self.set.iter().fold(Config::new(), |config, (name, value)| config.set(name, *value));
         let config = self.enable.iter().fold(config, |config, name| config.enable(name));
         let config = self.disable.iter().fold(config, |config, name| config.disable(name));
-        let config = self.add.iter().fold(config, |config, scenario| config.with_scenario(scenario));
-        service::compile(Arc::new(Spec::read(path)?), &config)
+        self.add.iter().fold(config, |config, scenario| config.with_scenario(scenario))
     }
 
     fn report(
@@ -163,7 +184,7 @@ impl Status {
     }
 }
 
-/// A subcommand.
+/// A subcommand that works within a budget.
 trait Task: Sync {
     fn report(&self) -> Result<Report, Error>;
 
@@ -173,11 +194,13 @@ trait Task: Sync {
     fn empty_json(&self) -> Option<Value>;
 }
 
-impl Command {
+impl Analysis {
     fn task(&self) -> &dyn Task {
         match self {
             Self::Check(task) => task,
             Self::Synthesize(task) => task,
+            Self::Sweep(task) => task,
+            Self::Bounds(task) => task,
             Self::State(task) => task,
             Self::Traces(task) => &**task,
             Self::Run(task) => task,
@@ -202,7 +225,9 @@ struct Report {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let status = match &arguments.command {
-        Some(command) => carry_out(command.task()),
+        Some(Command::Analysis(analysis)) => carry_out(analysis.task()),
+        Some(Command::Fmt(format)) => format.report().and_then(print).unwrap_or_else(|error| complain(&error)),
+        Some(Command::Lsp) => lsp::serve().map_or_else(|error| complain(&error), |()| Status::Done),
         None => open_window(arguments.file).map_or_else(|error| complain(&error), |()| Status::Done),
     };
     ExitCode::from(status as u8)

@@ -219,7 +219,8 @@ fn to_text(program: &Program, traces: &IndexMap<String, Judgement>, is_announced
         }
         let remarks = judgement.remarks(program).into_iter();
         lines.extend(
-            remarks.map(|(text, at, span)| format!("  {text} (event {}, line {})", grouped(at), program.line(span))),
+            remarks
+                .map(|(text, at, span)| format!("  {text} (event {}, line {})", grouped(at), program.line_name(span))),
         );
         lines.extend(judgement.caveats().map(|caveat| format!("  {caveat}")));
     }

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::cells::Cell;
 use super::config::{Config, unspaced};
 use super::ending::Fault;
 use super::evaluate::Evaluator;
 use super::events::Family;
 use super::layout::{Field, Interval, Mask, Packer, State, widen};
 use super::program::{Instance, Object, Program, Switch};
+use super::storage::Blueprint;
 use crate::budget::Checked;
 use crate::spec::*;
 
@@ -55,6 +57,7 @@ impl Program {
             stops: spec.scenarios.iter().map(stops).collect(),
             blank: State::from_elem(0, 1),
             waivers: Default::default(),
+            numbering: Default::default(),
             spec,
         }
     }
@@ -105,11 +108,12 @@ struct Load {
 }
 
 impl Load {
-    fn add(&mut self, program: &Program, scenario: &Scenario, instances: u64) -> Phase {
+    fn add(&mut self, program: &Program, scenario: &Scenario, variables: &[Blueprint], instances: u64) -> Phase {
         let repeats = scenario.statements.iter().filter(|it| matches!(it.kind, StatementKind::Repeat { .. })).count();
         let widest = scenario.patterns().iter().map(|usage| program.width_of(usage.pattern)).max();
         self.instances += instances;
-        self.fields += instances * (scenario.variables.len() + scenario.thread_count + repeats) as u64;
+        let places = (scenario.thread_count + repeats + scenario.deadlines().count()) as u64;
+        self.fields += instances * (variables.iter().map(|it| it.fields).sum::<u64>() + places);
         self.offers += instances * widest.unwrap_or(0);
         within_limit(self.instances, MOST_INSTANCES, "instances", scenario.span)?;
         within_limit(self.fields, MOST_INSTANCE_FIELDS, "variables and branches in all instances", scenario.span)?;
@@ -170,17 +174,19 @@ impl Compiler {
                 _ => None,
             })
             .collect();
-        let ranges = spec.classes.iter().map(|class| class.attributes.iter().map(|it| self.storable(it)).collect());
-        let ranges: Vec<Vec<Interval>> = ranges.collect::<Result<_, _>>()?;
+        let plan = |class: &Class| class.attributes.iter().map(|it| Blueprint::of(&self.program, it)).collect();
+        let blueprints: Vec<Vec<Blueprint>> = spec.classes.iter().map(plan).collect::<Result<_, _>>()?;
+        let mut fields = 0;
         for (id, declared) in spec.objects.iter().enumerate() {
             let objects = self.program.declarations[id];
+            fields += objects.size() * blueprints[declared.class].iter().map(|it| it.fields).sum::<u64>();
+            within_limit(fields, MOST_ATTRIBUTES, "attributes and elements of them", declared.span)?;
             for object in objects.low..=objects.high {
-                for (attribute, &range) in ranges[declared.class].iter().enumerate() {
+                for (attribute, blueprint) in blueprints[declared.class].iter().enumerate() {
                     let written = declared.init.iter().find(|(id, _)| *id == attribute).map(|(_, value)| value);
-                    let value = self.initial_value(written, range, &[object - objects.low], &[]);
                     let can_change = assigned.contains(&(declared.class, attribute));
-                    let field = self.field(if can_change { range } else { Interval::single(value) }, value);
-                    self.program.objects[object as usize].attributes.push(field);
+                    let cell = self.cell(blueprint, written, can_change, &[object - objects.low], &[]);
+                    self.program.objects[object as usize].attributes.push(cell);
                 }
             }
         }
@@ -226,9 +232,13 @@ impl Compiler {
                 Switch { on: is_on(&unspaced(&name)), name }
             };
             let roster: Vec<Switch> = casts.iter().checked().map(switch).collect();
-            load.add(&self.program, scenario, roster.iter().filter(|switch| switch.on).count() as u64)?;
+            let count = roster.iter().filter(|switch| switch.on).count() as u64;
+            let variables =
+                scenario.variables.iter().filter(|_| count > 0).map(|(it, _)| Blueprint::of(&self.program, it));
+            let variables = variables.collect::<Result<Vec<_>, _>>()?;
+            load.add(&self.program, scenario, &variables, count)?;
             for (roles, switch) in casts.into_iter().zip(&roster).filter(|(_, switch)| switch.on).checked() {
-                let instance = self.instance(id, scenario, switch.name.clone(), roles)?;
+                let instance = self.instance(id, scenario, switch.name.clone(), roles, &variables);
                 self.program.instances.push(instance);
             }
             self.program.roster.push(roster);
@@ -278,72 +288,66 @@ impl Compiler {
         scenario: &Scenario,
         name: String,
         roles: Vec<Value>,
-    ) -> Result<Instance, Diagnostic> {
+        blueprints: &[Blueprint],
+    ) -> Instance {
         let mut variables = Vec::new();
-        for (variable, written) in &scenario.variables {
-            let range = self.storable(variable)?;
-            let value = self.initial_value(written.as_ref(), range, &roles, &variables);
-            variables.push(self.field(range, value));
+        for ((_, written), blueprint) in scenario.variables.iter().zip(blueprints) {
+            variables.push(self.cell(blueprint, written.as_ref(), true, &roles, &variables));
         }
         let stop_counts: Vec<Value> = self.program.stops[id].iter().map(|stops| stops.len() as Value).collect();
         let threads: Vec<Field> =
             stop_counts.into_iter().map(|high| self.field(Interval { low: 0, high }, 0)).collect();
         let mut counters = Vec::new();
         for (statement, written) in scenario.statements.iter().enumerate() {
-            if let StatementKind::Repeat { times, .. } = &written.kind {
-                let high = self.most_rounds(times, &roles, &variables).max(1) - 1;
-                counters.push((statement, self.field(Interval { low: 0, high }, 0)));
-            }
+            let high = match &written.kind {
+                StatementKind::Repeat { times, .. } => self.at_most(times, &roles, &variables).max(1) - 1,
+                StatementKind::Sync(Sync { deadline: Some(it), .. }) => {
+                    self.at_most(&it.count, &roles, &variables).max(0)
+                }
+                _ => continue,
+            };
+            counters.push((statement, self.field(Interval { low: 0, high }, 0)));
         }
         let mut mask = Mask::new();
-        for field in variables.iter().chain(&threads).chain(counters.iter().map(|(_, field)| field)) {
+        for cell in &variables {
+            cell.each_field(&mut |field| _ = widen(&mut mask, field.word, field.bits));
+        }
+        for field in threads.iter().chain(counters.iter().map(|(_, field)| field)) {
             widen(&mut mask, field.word, field.bits);
         }
-        Ok(Instance { name, scenario: id, roles, variables, threads, counters, mask })
+        Instance { name, scenario: id, roles, variables, threads, counters, mask }
     }
 
     /// An upper bound for `times`, which only decides how many bits its counter takes.
-    fn most_rounds(&self, times: &Expr, roles: &[Value], variables: &[Field]) -> Value {
+    fn at_most(&self, times: &Expr, roles: &[Value], variables: &[Cell]) -> Value {
         match times.kind {
-            ExprKind::Variable(slot) => variables[slot].range.high,
+            ExprKind::Variable(slot) if let Some(Cell::One(field)) = variables.get(slot) => field.range.high,
             _ if times.contains(&|kind| matches!(kind, ExprKind::Variable(_) | ExprKind::Attribute(..))) => Value::MAX,
             _ => Evaluator::new(&self.program, &self.program.blank).with_locals(roles).value(times).unwrap_or(0),
         }
     }
 
-    /// What an attribute or variable can hold. The lowest value is the default.
-    fn storable(&self, declared: &Declared) -> Result<Interval, Diagnostic> {
-        let range = Evaluator::new(&self.program, &self.program.blank).interval(&declared.domain)?;
-        match declared.domain {
-            Domain::Class(_) => Ok(Interval { low: NONE, high: range.high }),
-            _ if range.size() == 0 => {
-                Err(Diagnostic::at(declared.span, format!("the type of `{}` has no values", declared.name)))
-            }
-            _ => Ok(range),
-        }
-    }
-
-    fn initial_value(
+    /// Makes room for an attribute or variable, and gives it its initial value.
+    fn cell(
         &mut self,
+        blueprint: &Blueprint,
         written: Option<&Expr>,
-        range: Interval,
+        can_change: bool,
         locals: &[Value],
-        variables: &[Field],
-    ) -> Value {
-        let Some(expr) = written else { return range.low };
-        let blank = &self.program.blank;
-        let value =
-            Evaluator::new(&self.program, blank).with_locals(locals).with_variables(variables, blank).value(expr);
-        let problem = match value {
-            Ok(value) if range.contains(value) => return value,
-            Ok(value) => Diagnostic::at(
-                expr.span,
-                format!("the initial value {value} is outside its type, {}..{}", range.low, range.high),
-            ),
-            Err(fault) => fault.into(),
+        variables: &[Cell],
+    ) -> Cell {
+        let initial = |expr: &Expr| {
+            let blank = &self.program.blank;
+            let mut evaluator =
+                Evaluator::new(&self.program, blank).with_locals(locals).with_variables(variables, blank);
+            blueprint.holding(&evaluator.content(expr)?, expr.span)
         };
-        self.problems.push(problem);
-        range.low
+        let alone = written.map(initial).transpose().unwrap_or_else(|problem| {
+            self.problems.push(problem);
+            None
+        });
+        blueprint
+            .build(alone, |range, value| self.field(if can_change { range } else { Interval::single(value) }, value))
     }
 
     fn field(&mut self, range: Interval, initial: Value) -> Field {

@@ -57,7 +57,7 @@ impl Program {
     }
 
     pub fn attribute_value(&self, state: &[u64], (object, attribute): Attribute) -> i64 {
-        self.objects[object].attributes[attribute].get(state)
+        self.number_of(self.objects[object].attributes[attribute].read(state))
     }
 
     /// The attribute's full name, and its value as text.
@@ -75,8 +75,11 @@ impl Program {
         work(Some(&reads));
         let mask = reads.into_inner();
         let is_read = |&(object, attribute): &Attribute| {
-            let field = &self.objects[object].attributes[attribute];
-            mask.iter().any(|&(word, bits)| word == field.word && bits & field.bits != 0)
+            let mut is_read = false;
+            self.objects[object].attributes[attribute].each_field(&mut |field| {
+                is_read |= mask.iter().any(|&(word, bits)| word == field.word && bits & field.bits != 0);
+            });
+            is_read
         };
         if mask.is_empty() { Vec::new() } else { self.all_attributes().filter(is_read).collect() }
     }

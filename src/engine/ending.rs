@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::program::{InstanceId, Place, Program};
 use crate::spec::{Span, Value};
+use crate::text::counted;
 
 /// What kind of violation ends a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -104,6 +105,11 @@ pub(crate) enum Cause {
     DivisionByZero,
     BadIndex { index: Value, count: u64 },
     BadEntry { index: Value, count: usize },
+    BadElement { index: Value, count: usize },
+    EmptyQueue,
+    Overfull { given: usize, room: usize },
+    WrongLength { given: usize, length: usize },
+    TooManyCalls,
     AttributeOfNone,
     Spinning,
     LostTrigger,
@@ -137,6 +143,17 @@ impl fmt::Display for Cause {
             Self::DivisionByZero => out.write_str("division by zero"),
             Self::BadIndex { index, count } => write!(out, "there is no index {index} among {count} objects"),
             Self::BadEntry { index, count } => write!(out, "there is no index {index} in a table of {count}"),
+            Self::BadElement { index, count } => {
+                write!(out, "there is no index {index} among {}", counted(*count, "element"))
+            }
+            Self::EmptyQueue => out.write_str("an empty queue has no front to `pop`"),
+            Self::Overfull { given, room } => {
+                write!(out, "the queue has room for {}, not {given}", counted(*room, "value"))
+            }
+            Self::WrongLength { given, length } => {
+                write!(out, "the array has {}, not {given}", counted(*length, "element"))
+            }
+            Self::TooManyCalls => out.write_str("a definition uses itself more than 64 calls deep"),
             Self::AttributeOfNone => out.write_str("`none` has no attributes"),
             Self::Spinning => out.write_str("over 10,000 loop rounds in one step"),
             Self::LostTrigger => {
@@ -161,12 +178,25 @@ impl Culprit {
     }
 
     pub fn describe(&self, program: &Program) -> String {
-        format!("{}: {} (line {})", self.name(program), self.reason(program), program.line(self.fault.span))
+        format!("{}: {} (line {})", self.name(program), self.reason(program), program.line_name(self.fault.span))
     }
 
     /// The cause, in the author's words if an `Assert` has any.
     pub fn reason(&self, program: &Program) -> String {
-        let message = program.spec.messages.get(&self.fault.span).filter(|_| self.fault.cause == Cause::Assert);
-        message.map_or_else(|| self.fault.cause.to_string(), Clone::clone)
+        let Fault { cause, span } = self.fault;
+        match cause {
+            Cause::Assert if let Some(message) = program.spec.messages.get(&span) => message.clone(),
+            Cause::Blocked if self.instance.is_some_and(|it| program.scenario(it).is_deadline_at(span)) => {
+                "this event comes after its deadline has run out".to_owned()
+            }
+            Cause::OutOfType { .. }
+            | Cause::BadElement { .. }
+            | Cause::EmptyQueue
+            | Cause::Overfull { .. }
+            | Cause::WrongLength { .. } => {
+                format!("{cause}, in `{}`", program.spec.source.quote(span))
+            }
+            _ => cause.to_string(),
+        }
     }
 }

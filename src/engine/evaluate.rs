@@ -4,13 +4,20 @@ use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
+use super::cells::{Cell, Content};
+use super::collections::Stored;
 use super::ending::{Cause, Fault};
-use super::layout::{Field, Interval, Mask, widen};
+use super::layout::{Interval, Mask, widen};
 use super::program::{InstanceId, Program};
 use crate::budget;
 use crate::spec::{
     BinaryOp, Diagnostics, Domain, Expr, ExprKind, Formula, NONE, Quantifier, Query, Span, Type, UnaryOp, Value,
 };
+
+/// Of definitions that use themselves.
+const MOST_CALLS: u8 = 64;
+/// In bytes, and enough for a build without optimisation.
+const STACK_FOR_A_PART: usize = 8 << 10;
 
 /// Collects the bits of the attributes that an evaluation reads. Its result is the same wherever those are the same.
 pub(super) type Reads = RefCell<Mask>;
@@ -19,14 +26,15 @@ pub(super) type Reads = RefCell<Mask>;
 pub(crate) struct Evaluator<'a> {
     pub(super) program: &'a Program,
     attributes: &'a [u64],
-    variables: (&'a [Field], &'a [u64]),
+    variables: (&'a [Cell], &'a [u64]),
     pub(super) locals: SmallVec<[Value; 8]>,
     reads: Option<&'a Reads>,
+    calls: u8,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(program: &'a Program, state: &'a [u64]) -> Self {
-        Self { program, attributes: state, variables: (&[], state), locals: SmallVec::new(), reads: None }
+        Self { program, attributes: state, variables: (&[], state), locals: SmallVec::new(), reads: None, calls: 0 }
     }
 
     pub fn of_instance(program: &'a Program, state: &'a [u64], instance: InstanceId) -> Self {
@@ -45,8 +53,8 @@ impl<'a> Evaluator<'a> {
         self
     }
 
-    pub(super) fn with_variables(self, fields: &'a [Field], state: &'a [u64]) -> Self {
-        Self { variables: (fields, state), ..self }
+    pub(super) fn with_variables(self, cells: &'a [Cell], state: &'a [u64]) -> Self {
+        Self { variables: (cells, state), ..self }
     }
 
     pub(super) fn noting(self, reads: Option<&'a Reads>) -> Self {
@@ -57,13 +65,16 @@ impl<'a> Evaluator<'a> {
         Ok(self.value(condition)? != 0)
     }
 
+    /// A collection is given as its number, which `Program::show` and `Program::members` take.
     pub fn value(&mut self, expr: &Expr) -> Result<Value, Fault> {
         let overflow = Cause::Overflow.at(expr.span);
         Ok(match &expr.kind {
             ExprKind::Literal(value) => *value,
             ExprKind::Constant(id) => self.program.constants[*id],
             ExprKind::Local(slot) => self.locals[*slot],
-            ExprKind::Variable(slot) => self.variables.0[*slot].get(self.variables.1),
+            _ if expr.of.is_collection() => self.numbered(expr)?,
+            ExprKind::Collection(..) | ExprKind::Table(_) => self.numbered(expr)?,
+            ExprKind::Variable(slot) => self.plain(&Stored { cell: self.variable(*slot), is_attribute: false }),
             ExprKind::Object(declaration, index) => {
                 let objects = self.program.declarations[*declaration];
                 let index = index.as_ref().map_or(Ok(0), |index| self.value(index))?;
@@ -71,16 +82,16 @@ impl<'a> Evaluator<'a> {
                 object.ok_or(Cause::BadIndex { index, count: objects.size() }.at(expr.span))?
             }
             ExprKind::Attribute(object, attribute) => {
-                let field = self.field(object, *attribute, expr.span)?;
-                if let Some(reads) = self.reads {
-                    widen(&mut reads.borrow_mut(), field.word, field.bits);
-                }
-                field.get(self.attributes)
+                let cell = self.cell(object, *attribute, expr.span)?;
+                self.plain(&Stored { cell, is_attribute: true })
             }
             ExprKind::Index(object) => self.program.objects[self.object(object, expr.span)?].index,
             ExprKind::Unary(UnaryOp::Not, operand) => Value::from(!self.holds(operand)?),
             ExprKind::Unary(UnaryOp::Negate, operand) => self.value(operand)?.checked_neg().ok_or(overflow)?,
             ExprKind::Unary(UnaryOp::Abs, operand) => self.value(operand)?.checked_abs().ok_or(overflow)?,
+            ExprKind::Binary(operator, operands) if operands[0].of.is_collection() => {
+                Value::from(self.are_equal(operands)? == (*operator == BinaryOp::Equal))
+            }
             ExprKind::Binary(operator, operands) => match (operator, self.value(&operands[0])?) {
                 (BinaryOp::Or, 1) => 1,
                 (BinaryOp::And, 0) => 0,
@@ -90,19 +101,77 @@ impl<'a> Evaluator<'a> {
                 let branch = if self.holds(&parts[0])? { 1 } else { 2 };
                 self.value(&parts[branch])?
             }
-            ExprKind::Quantified(quantifier, domain, body) => self.quantify(*quantifier, domain, body, overflow)?,
-            ExprKind::Entry(entries, index) => {
-                let index = self.value(index)?;
-                let entry = usize::try_from(index).ok().and_then(|at| entries.get(at));
-                self.value(entry.ok_or(Cause::BadEntry { index, count: entries.len() }.at(expr.span))?)?
+            ExprKind::Quantified(quantifier, domain, body) => {
+                let Interval { low, high } = self.interval(domain)?;
+                self.quantify(*quantifier, low..=high, body, expr.span)?
             }
-            ExprKind::Call(formula, arguments) => self.inside(formula, arguments)?.value(&formula.body)?,
+            ExprKind::OverMembers(quantifier, parts) => {
+                let members = self.members(&parts[0])?;
+                self.quantify(*quantifier, members, &parts[1], expr.span)?
+            }
+            ExprKind::Entry(entries, index) => {
+                let entry = self.entry(entries, index, expr.span)?;
+                self.value(entry)?
+            }
+            ExprKind::Call(formula, arguments) => self.call(formula, arguments, Self::value)?,
+            ExprKind::Recursion(id, arguments) => {
+                self.call(&self.program.spec.definitions[*id].formula, arguments, Self::value)?
+            }
         })
+    }
+
+    #[inline(never)]
+    pub(super) fn call<T>(
+        &mut self,
+        formula: &Formula,
+        arguments: &[Expr],
+        evaluate: fn(&mut Self, &Expr) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let mut inside = self.inside(formula, arguments)?;
+        if !formula.is_recursive {
+            return evaluate(&mut inside, &formula.body);
+        }
+        // The limits on an expression's size bound the stack for one call, and not for all of them.
+        let room = (formula.size + 32) * STACK_FOR_A_PART;
+        stacker::maybe_grow(room, 8 * room, || evaluate(&mut inside, &formula.body))
+    }
+
+    pub(super) fn entry<'e>(&mut self, entries: &'e [Expr], index: &Expr, span: Span) -> Result<&'e Expr, Fault> {
+        let index = self.value(index)?;
+        let entry = usize::try_from(index).ok().and_then(|at| entries.get(at));
+        entry.ok_or(Cause::BadEntry { index, count: entries.len() }.at(span))
+    }
+
+    pub(super) fn variable(&self, slot: usize) -> &'a Cell {
+        &self.variables.0[slot]
+    }
+
+    pub(super) fn read(&self, stored: &Stored<'_>) -> Content {
+        stored.cell.read(self.note(stored))
+    }
+
+    fn plain(&self, stored: &Stored<'_>) -> Value {
+        match stored.cell {
+            Cell::One(field) => field.get(self.note(stored)),
+            _ => self.program.number_of(self.read(stored)),
+        }
+    }
+
+    /// Notes it as read, and gives the state to read it in.
+    fn note(&self, stored: &Stored<'_>) -> &'a [u64] {
+        if !stored.is_attribute {
+            return self.variables.1;
+        }
+        if let Some(reads) = self.reads {
+            stored.cell.each_field(&mut |field| _ = widen(&mut reads.borrow_mut(), field.word, field.bits));
+        }
+        self.attributes
     }
 
     /// The values that a parameter, role or quantifier runs over.
     pub fn interval(&mut self, domain: &Domain) -> Result<Interval, Fault> {
         Ok(match domain {
+            Domain::Collection(collection) => self.interval(&collection.element)?,
             Domain::Bool | Domain::Broken => Interval { low: 0, high: 1 },
             Domain::Range(bounds) => Interval { low: self.value(&bounds[0])?, high: self.value(&bounds[1])? },
             Domain::Enum(id) => Interval { low: 0, high: self.program.spec.enums[*id].values.len() as Value - 1 },
@@ -110,11 +179,11 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub(super) fn field(&mut self, object: &Expr, attribute: usize, span: Span) -> Result<&'a Field, Fault> {
+    pub(super) fn cell(&mut self, object: &Expr, attribute: usize, span: Span) -> Result<&'a Cell, Fault> {
         Ok(&self.program.objects[self.object(object, span)?].attributes[attribute])
     }
 
-    fn object(&mut self, object: &Expr, span: Span) -> Result<usize, Fault> {
+    pub(super) fn object(&mut self, object: &Expr, span: Span) -> Result<usize, Fault> {
         match self.value(object)? {
             NONE => Err(Cause::AttributeOfNone.at(span)),
             object => Ok(object as usize),
@@ -131,20 +200,26 @@ impl<'a> Evaluator<'a> {
             }
             locals.push(value);
         }
-        Ok(Self { locals, ..self.clone() })
+        let calls = self.calls + u8::from(formula.is_recursive);
+        if formula.is_recursive {
+            budget::checkpoint();
+            if calls > MOST_CALLS {
+                return Err(Cause::TooManyCalls.at(formula.body.span));
+            }
+        }
+        Ok(Self { locals, calls, ..*self })
     }
 
     fn quantify(
         &mut self,
         quantifier: Quantifier,
-        domain: &Domain,
+        values: impl IntoIterator<Item = Value>,
         body: &Expr,
-        overflow: Fault,
+        span: Span,
     ) -> Result<Value, Fault> {
         budget::checkpoint();
-        let Interval { low, high } = self.interval(domain)?;
         let mut total: Value = 0;
-        for value in low..=high {
+        for value in values {
             self.locals.push(value);
             let term = self.value(body);
             self.locals.pop();
@@ -152,7 +227,9 @@ impl<'a> Evaluator<'a> {
                 (Quantifier::Forall, 0) => return Ok(0),
                 (Quantifier::Exists, 1) => return Ok(1),
                 (Quantifier::Forall | Quantifier::Exists, _) => {}
-                (Quantifier::Count | Quantifier::Sum, term) => total = total.checked_add(term).ok_or(overflow)?,
+                (Quantifier::Count | Quantifier::Sum, term) => {
+                    total = total.checked_add(term).ok_or(Cause::Overflow.at(span))?
+                }
             }
         }
         Ok(if quantifier == Quantifier::Forall { 1 } else { total })
@@ -162,15 +239,6 @@ impl<'a> Evaluator<'a> {
 fn apply(operator: BinaryOp, left: Value, right: Value) -> Result<Value, Cause> {
     let divides = matches!(operator, BinaryOp::Divide | BinaryOp::Remainder);
     operator.apply(left, right).ok_or(if divides && right == 0 { Cause::DivisionByZero } else { Cause::Overflow })
-}
-
-/// Assigns a value that has to fit the field's type.
-pub(super) fn store(field: &Field, state: &mut [u64], value: Value, span: Span) -> Result<(), Fault> {
-    if !field.range.contains(value) {
-        return Err(Cause::OutOfType { value, low: field.range.low, high: field.range.high }.at(span));
-    }
-    field.set(state, value);
-    Ok(())
 }
 
 impl Program {

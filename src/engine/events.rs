@@ -1,5 +1,7 @@
 //! Events as numbers: each signature owns a run of them, one for each combination of its values.
 
+use std::collections::HashMap;
+
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
@@ -7,7 +9,7 @@ use super::config::unspaced;
 use super::layout::Interval;
 use super::program::Program;
 use crate::budget::Checked;
-use crate::spec::{Diagnostic, Side, Signature, Value, did_you_mean};
+use crate::spec::{Diagnostic, Side, Signature, Type, Value, did_you_mean, written_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct EventId(pub u32);
@@ -89,9 +91,38 @@ impl Program {
     /// The event that prints as `name`, give or take spaces and empty brackets.
     pub fn known_event(&self, name: &str) -> Option<EventId> {
         let key = |name: &str| unspaced(name).trim_end_matches("()").to_owned();
-        let known =
-            self.event_ids.get_or_init(|| self.events().checked().map(|id| (key(&self.event_name(id)), id)).collect());
-        known.get(&key(name)).copied()
+        let known = self.event_ids.get_or_init(|| {
+            let mut known = HashMap::new();
+            for event in self.events().checked() {
+                // Names in backticks may differ in their spaces alone. Each is then found as it is spelled.
+                let name = self.event_name(event);
+                if let Some(other) = known.insert(key(&name), event) {
+                    known.extend([(self.event_name(other), other), (name, event)]);
+                }
+            }
+            known
+        });
+        let name = if name.contains('`') { &name.replace('`', "") } else { name };
+        known.get(name).or_else(|| known.get(&key(name))).copied()
+    }
+
+    /// The pattern that matches this event alone: its name, with backticks where they are needed.
+    pub fn event_pattern(&self, event: EventId) -> String {
+        let (signature, values) = (self.signature(event), self.event_values(event));
+        let arguments = signature.parameters.iter().zip(&values[values.len() - signature.parameters.len()..]);
+        let arguments: Vec<_> = arguments.map(|(it, &value)| self.written(value, it.domain.value_type())).collect();
+        let (name, arguments) = (written_name(&signature.name), arguments.join(", "));
+        match self.route(event).map(|route| route.map(|object| &self.objects[object].name)) {
+            Some([sender, receiver]) => format!("{sender} -> {receiver}.{name}({arguments})"),
+            None if arguments.is_empty() => name.into_owned(),
+            None => format!("{name}({arguments})"),
+        }
+    }
+
+    /// A value as it is written in a spec.
+    pub fn written(&self, value: Value, of: Type) -> String {
+        let shown = self.show(value, of);
+        if matches!(of, Type::Enum(_)) { written_name(&shown).into_owned() } else { shown }
     }
 
     pub fn event_named(&self, name: &str) -> Result<EventId, Diagnostic> {

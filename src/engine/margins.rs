@@ -40,7 +40,8 @@ impl Program {
                 .filter(|it| it.purpose == Purpose::Block || unrequested && it.purpose == Purpose::Request)
             {
                 let mut evaluator = Evaluator::of_instance(self, before, instance);
-                let is_there = self.enclosing(before, instance).any(|it| it == usage.statement);
+                let is_there = self.enclosing(before, instance).any(|it| it == usage.statement)
+                    && !scenario.is_deadline_at(usage.pattern.span);
                 if let Some(guard) = usage
                     .pattern
                     .guard

@@ -4,6 +4,8 @@
 //! one event at a time. The `Stepper` gives the same answers quickly, by remembering what those said.
 
 mod attention;
+mod cells;
+mod collections;
 mod compile;
 mod config;
 mod coverage;
@@ -24,6 +26,7 @@ mod program;
 mod standing;
 mod step;
 mod stepper;
+mod storage;
 #[cfg(test)]
 mod tests;
 mod view;

@@ -1,13 +1,14 @@
 //! How one instance reacts to one event: it is interrupted, advanced or triggered, and runs to its next rest.
 
+use super::cells::Content;
 use super::ending::{Cause, Fault};
-use super::evaluate::{Evaluator, Reads, store};
+use super::evaluate::{Evaluator, Reads};
 use super::events::EventId;
 use super::layout::{Field, State};
 use super::matching::Bindings;
-use super::program::{InstanceId, Program, Status};
+use super::program::{InstanceId, Place, Program, Status};
 use crate::budget;
-use crate::spec::{Expr, Pattern, Retrigger, Scenario, Span, StatementId, StatementKind, Sync, Value};
+use crate::spec::{Expr, Pattern, Retrigger, Scenario, Span, StatementId, StatementKind, Sync, Update, Value};
 
 const MOST_ROUNDS: u32 = 10_000;
 
@@ -18,6 +19,8 @@ pub(crate) struct Movement {
     pub left: Vec<StatementId>,
     /// The statements that it began.
     pub entered: Vec<StatementId>,
+    /// The statements of whose deadlines the event used one up.
+    pub counted: Vec<StatementId>,
     pub interrupted: bool,
     pub ended: bool,
     pub started: bool,
@@ -29,7 +32,7 @@ pub(crate) struct Movement {
 
 impl Movement {
     pub fn is_still(&self) -> bool {
-        self.left.is_empty() && self.entered.is_empty()
+        self.left.is_empty() && self.entered.is_empty() && self.counted.is_empty()
     }
 }
 
@@ -149,7 +152,13 @@ impl<'a> Mover<'a> {
             self.movement.entered.push(id);
         }
         match &self.scenario.statements[id].kind {
-            StatementKind::Sync(sync) => Ok(if self.until_holds(sync)? { Flow::Done } else { self.stop_at(id) }),
+            StatementKind::Sync(sync) if self.until_holds(sync)? => Ok(Flow::Done),
+            StatementKind::Sync(sync) => {
+                if let Some(deadline) = &sync.deadline {
+                    self.set_counter(id, self.value(&deadline.count)?.max(0));
+                }
+                Ok(self.stop_at(id))
+            }
             StatementKind::If { condition, then, otherwise } => {
                 let taken = if self.holds(condition)? { then } else { otherwise };
                 self.enter_block(taken)
@@ -158,20 +167,14 @@ impl<'a> Mover<'a> {
             StatementKind::Repeat { times, body } => match self.value(times)? {
                 ..=0 => Ok(Flow::Done),
                 times => {
-                    self.set_rounds_left(id, times - 1);
+                    self.set_counter(id, times - 1);
                     let first = self.round(id, body)?;
                     self.go_round(id, body, first)
                 }
             },
             StatementKind::Break => Ok(Flow::Break),
             StatementKind::Exit => Ok(Flow::Exit),
-            StatementKind::Set(assignments) => {
-                for (variable, expr) in assignments {
-                    let value = self.value(expr)?;
-                    self.assign(*variable, value, expr.span)?;
-                }
-                Ok(Flow::Done)
-            }
+            StatementKind::Set(updates) => updates.iter().try_for_each(|it| self.update(it)).map(|()| Flow::Done),
             StatementKind::Assert(condition) => {
                 self.movement.asserted.push((id, State::from_slice(self.state)));
                 if self.holds(condition)? { Ok(Flow::Done) } else { Err(Cause::Assert.at(condition.span)) }
@@ -236,6 +239,12 @@ impl<'a> Mover<'a> {
             }
         }
         if !self.until_holds(sync)? {
+            if let Some((deadline, counter)) = sync.deadline.as_ref().zip(self.counter(id))
+                && first_match(self.reader(), &deadline.of, event)?.is_some()
+            {
+                counter.set(self.state, (counter.get(self.state) - 1).max(0));
+                self.movement.counted.push(id);
+            }
             return Ok(Flow::Rest);
         }
         self.leave(id);
@@ -276,7 +285,7 @@ impl<'a> Mover<'a> {
                 (StatementKind::Loop { condition: Some(condition), .. }, _) => self.holds(condition)?,
                 (_, Some(counter)) => {
                     let left = counter.get(self.state);
-                    self.set_rounds_left(id, (left - 1).max(0));
+                    self.set_counter(id, (left - 1).max(0));
                     left > 0
                 }
                 _ => true,
@@ -286,7 +295,7 @@ impl<'a> Mover<'a> {
         if flow != Flow::Break {
             return Ok(flow);
         }
-        self.set_rounds_left(id, 0);
+        self.set_counter(id, 0);
         Ok(Flow::Done)
     }
 
@@ -308,6 +317,7 @@ impl<'a> Mover<'a> {
 
     fn leave(&mut self, id: StatementId) {
         self.set_thread(self.scenario.statements[id].thread, 0);
+        self.set_counter(id, 0);
         self.movement.left.push(id);
     }
 
@@ -317,7 +327,7 @@ impl<'a> Mover<'a> {
             if self.stop(self.scenario.statements[id].thread) == Some(id) {
                 self.leave(id);
             }
-            self.set_rounds_left(id, 0);
+            self.set_counter(id, 0);
         }
     }
 
@@ -330,21 +340,32 @@ impl<'a> Mover<'a> {
     }
 
     fn assign(&mut self, variable: usize, value: Value, span: Span) -> Result<(), Fault> {
-        store(&self.program.instances[self.instance].variables[variable], self.state, value, span)
+        let cell = &self.program.instances[self.instance].variables[variable];
+        cell.write(self.state, &Content::One(value)).map_err(|cause| cause.at(span))
+    }
+
+    fn update(&mut self, update: &Update) -> Result<(), Fault> {
+        let span = update.span;
+        let mut evaluator = Evaluator::of_instance(self.program, self.state, self.instance).noting(self.reads);
+        let whole = &self.program.instances[self.instance].variables[update.variable];
+        let cell = whole.part(&evaluator.values(&update.indices)?).map_err(|cause| cause.at(span))?;
+        let content = evaluator.content(&update.value)?;
+        drop(evaluator);
+        cell.write(self.state, &content).map_err(|cause| cause.at(span))
     }
 
     fn set_thread(&mut self, thread: usize, stop_number: Value) {
         self.program.instances[self.instance].threads[thread].set(self.state, stop_number);
     }
 
-    fn set_rounds_left(&mut self, id: StatementId, rounds: Value) {
+    fn set_counter(&mut self, id: StatementId, left: Value) {
         if let Some(counter) = self.counter(id) {
-            counter.set(self.state, rounds);
+            counter.set(self.state, left);
         }
     }
 
     fn counter(&self, id: StatementId) -> Option<&'a Field> {
-        self.program.instances[self.instance].counters.iter().find(|(repeat, _)| *repeat == id).map(|(_, field)| field)
+        self.program.counter(Place { instance: self.instance, statement: id })
     }
 
     fn stop(&self, thread: usize) -> Option<StatementId> {

@@ -43,7 +43,17 @@ impl EventTest {
 
 impl Program {
     pub fn event_test(&self, text: &str) -> Result<EventTest, Diagnostics> {
-        let query = self.spec.pattern_query(text.trim())?;
+        let query = match self.spec.pattern_query(text.trim()) {
+            // An event, or its name, as it prints is a pattern too, although its backticks are then missing.
+            Err(_) if self.spec.signatures_by_name.contains_key(text.trim()) => {
+                return Ok(self.test_of(|event| self.signature(event).name == text.trim()));
+            }
+            Err(problems) => {
+                let only = self.known_event(text).filter(|&event| self.event_name(event) == text.trim());
+                return only.map(|only| self.test_of(|event| event == only)).ok_or(problems);
+            }
+            Ok(query) => query,
+        };
         let source = query.source.clone();
         let pattern = self.admit(query)?;
         if pattern.expressions().any(|expr| expr.contains(&|kind| matches!(kind, ExprKind::Attribute(..)))) {

@@ -28,6 +28,8 @@ pub(crate) enum Stance {
     Block,
     /// Blocked by `strict`.
     OutOfOrder,
+    /// Uses up one of a deadline.
+    Counted,
     Interrupt,
     Trigger,
 }
@@ -75,12 +77,19 @@ impl Program {
         list.evaluator = evaluator;
 
         for (Place { statement, .. }, sync) in self.rests(state, instance) {
+            let first = list.offers.len();
             for case in &sync.cases {
                 let priority = case.priority.as_ref().map_or(Ok(0), |priority| list.evaluator.value(priority))?;
                 list.add(&case.request, Stance::Request { priority }, statement)?;
                 list.add(&case.wait_for, Stance::Wait, statement)?;
             }
             list.add(&sync.block, Stance::Block, statement)?;
+            if let Some(deadline) = &sync.deadline {
+                let is_due = self.deadline_left(state, Place { instance, statement }) == Some(0);
+                list.spared = list.offers[first..].iter().filter(|it| it.stance.awaits()).map(|it| it.event).collect();
+                list.add(&deadline.of, if is_due { Stance::Block } else { Stance::Counted }, statement)?;
+                list.spared.clear();
+            }
         }
 
         let withins = || {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use super::cells::Cell;
+use super::collections::Numbering;
 use super::config::Config;
 use super::events::{EventId, Family};
 use super::layout::{Field, Interval, Mask, State};
@@ -33,6 +35,7 @@ pub(crate) struct Program {
     /// The initial attributes and variables, with no instance active.
     pub(super) blank: State,
     pub(super) waivers: Waivers,
+    pub(super) numbering: Numbering,
 }
 
 #[derive(Debug)]
@@ -40,7 +43,7 @@ pub(crate) struct Object {
     pub name: String,
     pub class: usize,
     pub index: Value,
-    pub attributes: Vec<Field>,
+    pub attributes: Vec<Cell>,
 }
 
 #[derive(Debug)]
@@ -56,9 +59,9 @@ pub(crate) struct Instance {
     pub name: String,
     pub scenario: usize,
     pub roles: Vec<Value>,
-    pub variables: Vec<Field>,
+    pub variables: Vec<Cell>,
     pub(super) threads: Vec<Field>,
-    /// For each `Repeat`, the rounds left after the present one.
+    /// For each `Repeat`, the rounds left after the present one. For each deadline, the events that it has left.
     pub(super) counters: Vec<(StatementId, Field)>,
     /// All of the above.
     pub(super) mask: Mask,
@@ -165,9 +168,19 @@ impl Program {
 
     /// The rounds that each enclosing `Repeat` has left after the present one.
     pub fn rounds_left(&self, state: &[u64], instance: InstanceId) -> Vec<(StatementId, Value)> {
-        let counters = &self.instances[instance].counters;
-        let counter = |statement| counters.iter().find(|(repeat, _)| *repeat == statement);
-        self.enclosing(state, instance).filter_map(counter).map(|(repeat, field)| (*repeat, field.get(state))).collect()
+        let repeats = self.enclosing(state, instance).map(|statement| Place { instance, statement });
+        let repeats = repeats.filter(|&place| self.sync(place).is_none());
+        repeats.filter_map(|place| Some((place.statement, self.counter(place)?.get(state)))).collect()
+    }
+
+    /// The events that a deadline has left, if its instance rests there.
+    pub fn deadline_left(&self, state: &[u64], place: Place) -> Option<Value> {
+        let counter = self.sync(place).and(self.counter(place))?;
+        self.rests_at(state, place).then(|| counter.get(state))
+    }
+
+    pub(super) fn counter(&self, place: Place) -> Option<&Field> {
+        self.instances[place.instance].counters.iter().find(|(id, _)| *id == place.statement).map(|(_, field)| field)
     }
 
     /// Each of an instance's variables, with its value as text.
@@ -186,17 +199,19 @@ impl Program {
         &self,
         state: &[u64],
         declared: impl Iterator<Item = &'a Declared>,
-        fields: &[Field],
+        cells: &[Cell],
     ) -> Vec<(&'a str, String)> {
-        let show =
-            |(it, field): (&'a Declared, &Field)| (&*it.name, self.show(field.get(state), it.domain.value_type()));
-        declared.zip(fields).map(show).collect()
+        let show = |(it, cell): (&'a Declared, &Cell)| {
+            (&*it.name, self.show_content(&cell.read(state), it.domain.value_type()))
+        };
+        declared.zip(cells).map(show).collect()
     }
 
     pub fn show(&self, value: Value, of: Type) -> String {
         match of {
             Type::Bool => (value != 0).to_string(),
             Type::Integer | Type::Broken => value.to_string(),
+            Type::Collection(_) => self.show_content(&self.content_of(value, of), of),
             Type::Enum(id) => self.spec.enums[id].values[value as usize].clone(),
             Type::Class(_) | Type::AnyObject | Type::None if value == NONE => "none".to_owned(),
             Type::Class(_) | Type::AnyObject | Type::None => self.objects[value as usize].name.clone(),
@@ -212,13 +227,21 @@ impl Program {
 
     /// `dormant`, `finished`, or the lines at which the instance rests.
     pub fn whereabouts(&self, state: &[u64], instance: InstanceId) -> String {
-        let lines: Vec<String> =
-            self.rests(state, instance).map(|(place, _)| self.line(self.statement(place).span).to_string()).collect();
+        let line = |(place, _)| {
+            let left = self.deadline_left(state, place).map(|left| format!(" ({left} left)")).unwrap_or_default();
+            format!("{}{left}", self.line_name(self.statement(place).span))
+        };
+        let lines: Vec<String> = self.rests(state, instance).map(line).collect();
         match self.status(state, instance) {
             Status::Dormant => "dormant".to_owned(),
             Status::Finished => "finished".to_owned(),
             Status::Active => format!("line {}", lines.join(", ")),
         }
+    }
+
+    /// For a message: it names the file too, unless that is the main one.
+    pub fn line_name(&self, span: Span) -> String {
+        self.spec.source.line_name(span)
     }
 
     pub fn line(&self, span: Span) -> usize {

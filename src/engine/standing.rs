@@ -55,7 +55,7 @@ impl Standing {
             Standing::NotRequested => "nobody requests it".to_owned(),
             Standing::Prevented(blocks) => {
                 let blocker = |(instance, offer): &(InstanceId, Offer)| {
-                    format!("{} (line {})", program.instances[*instance].name, program.line(offer.span))
+                    format!("{} (line {})", program.instances[*instance].name, program.line_name(offer.span))
                 };
                 format!("it is prevented by {}", blocks.iter().map(blocker).collect::<Vec<_>>().join(", "))
             }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ending::{Cause, Culprit, Ending, Fault, Kind};
-use super::evaluate::{Evaluator, Reads, store};
+use super::evaluate::{Evaluator, Reads};
 use super::events::EventId;
 use super::layout::{Mask, State, widen};
 use super::moves::Movement;
@@ -148,10 +148,14 @@ impl Program {
         let mut assigned = Mask::new();
         for assignment in &self.signature(event).effect {
             let mut evaluator = Evaluator::new(self, state).with_locals(&self.event_values(event)).noting(reads);
-            let field = *evaluator.field(&assignment.object, assignment.attribute, assignment.span)?;
-            let value = evaluator.value(&assignment.value)?;
-            store(&field, state, value, assignment.span)?;
-            widen(&mut assigned, field.word, field.bits);
+            let object = evaluator.object(&assignment.object, assignment.span)?;
+            let indices = evaluator.values(&assignment.indices)?;
+            let cell = self.objects[object].attributes[assignment.attribute].part(&indices);
+            let cell = cell.map_err(|cause| cause.at(assignment.span))?;
+            let content = evaluator.content(&assignment.value)?;
+            drop(evaluator);
+            cell.write(state, &content).map_err(|cause| cause.at(assignment.span))?;
+            cell.each_field(&mut |field| _ = widen(&mut assigned, field.word, field.bits));
         }
         Ok(assigned)
     }

@@ -6,7 +6,7 @@ use super::defect::Defect;
 use crate::engine::{Config, Program};
 use crate::explore::{Exploration, Limits};
 use crate::game::Realizability;
-use crate::spec::{Fragment, ScenarioKind, Side, Spec};
+use crate::spec::{Fragment, ScenarioKind, Side};
 
 /// A system with no rules can do a great deal. What the environment forces, it mostly forces early.
 const MOST_STATES: usize = 4_000;
@@ -71,7 +71,11 @@ fn with_free_system(program: &Program) -> Option<Program> {
     }
     let names = |side| {
         Fragment::List(
-            spec.signatures.iter().filter(|it| it.side == side).map(|it| Fragment::string(&it.name)).collect(),
+            spec.signatures
+                .iter()
+                .filter(|it| it.side == side)
+                .map(|it| Fragment::string(crate::spec::written_name(&it.name)))
+                .collect(),
         )
     };
     let (own, others) = (names(Side::System), names(Side::Environment));
@@ -80,7 +84,7 @@ fn with_free_system(program: &Program) -> Option<Program> {
             Case(request: "theSystemPasses", priority: {PRIORITY}, then: [Sync(wait_for: {others}, block: {own})])])])])"#
     );
     let text = spec.add_event("theSystemPasses", &Fragment::Call("System", Vec::new()))?.apply(spec);
-    let free = Spec::parse_with(&spec.source.name, &text, &[spec.added.clone(), vec![rule]].concat()).ok()?;
+    let free = spec.revised(&text, &[spec.added.clone(), vec![rule]].concat()).ok()?;
     let rules = spec.scenarios.iter().filter(|it| it.kind == ScenarioKind::Rule);
     let config =
         rules.fold(Config { is_lenient: true, ..program.config.clone() }, |config, rule| config.disable(&rule.name));

@@ -143,12 +143,18 @@ impl Opener<'_> {
                 parts.remove(if value_of(parts[0].0) == Some(0) { 1 } else { 2 });
                 whole.nature = Nature::Joint;
             }
-            ExprKind::Quantified(..) => {
+            ExprKind::Quantified(..) | ExprKind::OverMembers(..) => {
                 return Breakdown { parts: self.cases(evaluator, expr), nature: Nature::Joint, ..whole };
             }
             ExprKind::Call(formula, arguments) => {
                 let id = spec.definitions.iter().position(|it| Arc::ptr_eq(&it.formula, formula));
                 whole.nature = id.map_or(Nature::Other, |id| Nature::Named(Subject::Definition(id)));
+                if let Ok(inside) = evaluator.clone().inside(formula, arguments) {
+                    whole.parts.push(self.open(&inside, &formula.body, true));
+                }
+            }
+            ExprKind::Recursion(id, arguments) => {
+                let formula = &spec.definitions[*id].formula;
                 if let Ok(inside) = evaluator.clone().inside(formula, arguments) {
                     whole.parts.push(self.open(&inside, &formula.body, true));
                 }
@@ -167,16 +173,27 @@ impl Opener<'_> {
 
     /// The body for each of a quantifier's values. Those that decide it come first.
     fn cases(&mut self, evaluator: &Evaluator<'_>, expr: &Expr) -> Vec<Breakdown> {
-        let ExprKind::Quantified(quantifier, domain, body) = &expr.kind else { return Vec::new() };
-        let Ok(values) = evaluator.clone().interval(domain) else { return Vec::new() };
+        let mut cases = Vec::new();
+        let (quantifier, values, of, body): (_, Vec<Value>, _, &Expr) = match &expr.kind {
+            ExprKind::Quantified(quantifier, domain, body) => {
+                let values = evaluator.clone().interval(domain).into_iter().flat_map(|it| it.low..=it.high);
+                (quantifier, values.collect(), domain.value_type(), body)
+            }
+            ExprKind::OverMembers(quantifier, parts) => {
+                cases.push(self.open(evaluator, &parts[0], true));
+                let of = parts[0].of.opened().map_or(Type::Broken, |(_, element)| element);
+                (quantifier, evaluator.clone().members(&parts[0]).unwrap_or_default(), of, &parts[1])
+            }
+            _ => return cases,
+        };
         let with = |value: Value| evaluator.clone().with_locals(&[value]);
         let stands_out = |&value: &Value| (with(value).value(body) != Ok(0)) != (*quantifier == Quantifier::Forall);
-        let witnesses: Vec<Value> = (values.low..=values.high).filter(stands_out).take(MOST_CASES).collect();
-        let others = (values.low..=values.high).filter(|it| !witnesses.contains(it));
+        let witnesses: Vec<Value> = values.iter().copied().filter(stands_out).take(MOST_CASES).collect();
+        let others = values.iter().copied().filter(|it| !witnesses.contains(it));
         let name = bound_name(&self.program.spec, expr).unwrap_or_default();
         let case = |value: Value| {
             let part = self.open(&with(value), body, witnesses.is_empty() || witnesses.contains(&value));
-            let text = format!("for {name} = {}", self.program.show(value, domain.value_type()));
+            let text = format!("for {name} = {}", self.program.show(value, of));
             Breakdown {
                 text,
                 value: part.value.clone(),
@@ -185,7 +202,8 @@ impl Opener<'_> {
                 nature: Nature::Other,
             }
         };
-        witnesses.iter().copied().chain(others).take(MOST_CASES).map(case).collect()
+        cases.extend(witnesses.iter().copied().chain(others).take(MOST_CASES).map(case));
+        cases
     }
 }
 

@@ -61,7 +61,7 @@ pub(crate) fn changes(program: &Program, before: Option<&[u64]>, step: &Step) ->
     for (before, (id, object)) in
         before.into_iter().flat_map(|before| std::iter::repeat(before).zip(program.objects.iter().enumerate()))
     {
-        if object.attributes.iter().any(|field| field.get(before) != field.get(&step.after)) {
+        if object.attributes.iter().any(|cell| cell.differs(before, &step.after)) {
             changes.extend(assignments(
                 &object.name,
                 [before, &step.after].map(|state| program.attributes(state, id)),

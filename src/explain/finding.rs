@@ -59,7 +59,7 @@ impl Finding {
     pub fn places(&self, program: &Program) -> String {
         let step = self.step.map(|step| format!("step {step}"));
         let places: Vec<String> =
-            step.into_iter().chain(self.span.map(|span| format!("line {}", program.line(span)))).collect();
+            step.into_iter().chain(self.span.map(|span| format!("line {}", program.line_name(span)))).collect();
         if places.is_empty() { String::new() } else { format!(" ({})", places.join(", ")) }
     }
 

@@ -1,6 +1,6 @@
 //! A scenario that playout writes, laid out as a person would.
 
-use crate::spec::{Edit, Fragment, ScenarioKind, Spec};
+use crate::spec::{Edit, FileId, Fragment, ScenarioKind, Spec};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct NewScenario {
@@ -47,7 +47,7 @@ impl NewScenario {
     }
 
     pub fn added_to(&self, spec: &Spec, kind: ScenarioKind) -> Option<Edit> {
-        let last = spec.own_scenarios().last();
+        let last = spec.own_scenarios().last().filter(|it| it.span.file == FileId::MAIN);
         let line = last.and_then(|it| spec.file_text()[..it.span.start].rsplit('\n').next()).unwrap_or_default();
         let indent = &line[..line.len() - line.trim_start().len()];
         spec.add_scenario(&Fragment::Copy(self.text(spec, kind, indent)))

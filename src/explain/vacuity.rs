@@ -103,10 +103,11 @@ fn find_witnesses(exploration: &Exploration, on: &[usize], probes: &mut [Probe])
 
 /// The spec with a test that asks for every event all the time, and with neither side going first.
 fn anarchy(spec: &Spec) -> Option<Arc<Spec>> {
-    let names: BTreeSet<&str> = spec.signatures.iter().map(|signature| signature.name.as_str()).collect();
+    let names: BTreeSet<_> =
+        spec.signatures.iter().map(|signature| crate::spec::written_name(&signature.name)).collect();
     let test =
         format!("Test(name: \"any event\", enabled: true, body: [Loop([Request({:?})])])", Vec::from_iter(names));
-    let free = Spec::parse_with(&spec.source.name, spec.file_text(), &[&spec.added[..], &[test]].concat()).ok()?;
+    let free = spec.revised(spec.file_text(), &[&spec.added[..], &[test]].concat()).ok()?;
     Some(Arc::new(Spec { timing: crate::spec::Timing::Interleaved, ..free }))
 }
 

@@ -140,9 +140,10 @@ fn multipliers(graph: &Graph, sample: &[StateId]) -> Vec<(String, usize)> {
     for instance in 0..program.instances.len() {
         add(program.scenario(instance).name.clone(), &|state| {
             let places = program.rests(state, instance).map(|(place, _)| place.statement as u64 + 1);
-            let variables = program.instances[instance].variables.iter().map(|field| field.get(state) as u64);
+            let variables = program.instances[instance].variables.iter().map(|cell| cell.digest(state) as u64);
             let rounds = program.rounds_left(state, instance).into_iter().map(|(_, rounds)| rounds as u64);
-            hash_words(places.chain(variables).chain(rounds))
+            let left = program.rests(state, instance).filter_map(|(place, _)| program.deadline_left(state, place));
+            hash_words(places.chain(variables).chain(rounds).chain(left.map(|left| left as u64)))
         });
     }
     let distinct = |(name, hashes): (String, Vec<u64>)| (name, FxHashSet::from_iter(hashes).len());

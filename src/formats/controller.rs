@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::graph::quoted;
 use crate::engine::Program;
 use crate::game::Machine;
-use crate::spec::Side;
+use crate::spec::{Fragment, Side, written_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ControllerFormat {
@@ -63,7 +63,7 @@ fn write_rule(out: &mut dyn Write, program: &Program, machine: &Machine) -> io::
     let name = unused("Controller", |name| spec.scenarios.iter().any(|scenario| scenario.name == name));
     let variable = unused("node", |name| spec.globals.contains_key(name));
     let own = spec.signatures.iter().filter(|signature| signature.side == Side::System);
-    let blocked: IndexSet<&str> = own.map(|signature| signature.name.as_str()).collect();
+    let blocked: IndexSet<_> = own.map(|signature| written_name(&signature.name)).collect();
     writeln!(out, "Rule(\n    name: \"{name}\",\n    vars: \"{variable}: 0..{}\",", machine.nodes.len() - 1)?;
     writeln!(out, "    block: {},\n    body: [Loop([", list(blocked))?;
     for (number, node) in machine.nodes.iter().enumerate() {
@@ -73,7 +73,7 @@ fn write_rule(out: &mut dyn Write, program: &Program, machine: &Machine) -> io::
         }
         writeln!(out, "        If(cond: \"{variable} == {number}\", then: [Alt(cases: [")?;
         for (target, events) in node.by_target() {
-            let events = list(program.event_names(&events));
+            let events = list(events.iter().map(|&event| program.event_pattern(event)));
             writeln!(out, "            Case(wait_for: {events}, then: [Set(\"{variable} = {target}\")]),")?;
         }
         writeln!(out, "        ])]),")?;
@@ -81,9 +81,8 @@ fn write_rule(out: &mut dyn Write, program: &Program, machine: &Machine) -> io::
     writeln!(out, "    ])],\n)")
 }
 
-/// Names of events have no quotes or backslashes.
 fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let names: Vec<String> = names.into_iter().map(|name| format!("\"{}\"", name.as_ref())).collect();
+    let names: Vec<String> = names.into_iter().map(|name| Fragment::string(name.as_ref()).to_string()).collect();
     format!("[{}]", names.join(", "))
 }
 

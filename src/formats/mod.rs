@@ -23,20 +23,43 @@ mod xes;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[cfg(feature = "gui")]
 pub(crate) use output::is_same_file;
 pub(crate) use output::{check_outputs, write_file};
 pub use reading::LogOptions;
 
-use crate::spec::{Diagnostics, MOST_BYTES, Spec};
+use crate::spec::{Diagnostics, Disk, MOST_BYTES, Spec};
 
 impl Spec {
     /// Reads and checks a spec file.
     pub fn read(path: impl AsRef<Path>) -> Result<Spec, Diagnostics> {
         let path = path.as_ref();
-        Spec::load(&path.display().to_string(), &|_| read_text(path), &[])
+        Spec::parse(&path.display().to_string(), &read_text(path)?)
+    }
+
+    /// Reads and checks a spec. `name` stands for the text in messages, and is usually its path: the files that the
+    /// text includes are looked for beside it.
+    pub fn parse(name: &str, text: &str) -> Result<Spec, Diagnostics> {
+        Self::parse_with(name, text, &[])
+    }
+
+    /// The same, with temporary scenarios.
+    pub(crate) fn parse_with(name: &str, text: &str, scenarios: &[String]) -> Result<Spec, Diagnostics> {
+        Self::load(name, text, &FileSystem, scenarios)
+    }
+}
+
+pub(crate) struct FileSystem;
+
+impl Disk for FileSystem {
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+
+    fn read(&self, path: &Path) -> Result<String, Diagnostics> {
+        read_text(path)
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
-use crate::spec::Diagnostics;
+use crate::spec::{Diagnostics, Spec};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -18,7 +18,13 @@ pub(crate) fn check_outputs(
     outputs: impl IntoIterator<Item = impl AsRef<Path>>,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<(), Diagnostics> {
-    let inputs: Vec<PathBuf> = inputs.into_iter().map(|input| input.as_ref().to_owned()).collect();
+    let outputs: Vec<_> = outputs.into_iter().collect();
+    let mut inputs: Vec<PathBuf> = inputs.into_iter().map(|input| input.as_ref().to_owned()).collect();
+    if outputs.iter().any(|output| output.as_ref().is_file()) {
+        // What a spec includes is an input too.
+        let specs: Vec<Spec> = inputs.iter().filter(|it| it.is_file()).filter_map(|it| Spec::read(it).ok()).collect();
+        inputs.extend(specs.iter().flat_map(Spec::included));
+    }
     let mut earlier: Vec<PathBuf> = Vec::new();
     for output in outputs {
         let output = output.as_ref();

@@ -327,7 +327,7 @@ impl Judge {
             let reason = format!(
                 "the trace stops for good, and {} {debt} (line {})",
                 program.instances[instance].name,
-                program.line(span)
+                program.line_name(span)
             );
             judgement.fail(&Failure {
                 kind,

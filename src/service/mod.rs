@@ -1,9 +1,11 @@
 //! What the window, the command line and the library all call, so that they give the same answers to the same
 //! questions. It knows nothing of egui or the terminal.
 
+mod bounds;
 mod checking;
 mod jobs;
 mod recipe;
+mod sweep;
 mod verdicts;
 mod walk;
 
@@ -12,9 +14,11 @@ use crate::traces::{Properties, TraceSet};
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use bounds::{Bounds, Extreme, Slack, bounds, slacks};
 pub(crate) use checking::{Checked, Engine, Method, check};
 pub(crate) use jobs::{Control, Job, Jobs, Same, Task, Workers};
 pub(crate) use recipe::{Origin, Prepared, Recipe, Sources};
+pub(crate) use sweep::{Axis, Sample, sweep};
 pub(crate) use verdicts::Verdicts;
 pub(crate) use walk::Walk;
 
@@ -31,7 +35,7 @@ use crate::spec::{Diagnostics, Spec};
 pub(crate) fn compile(spec: Arc<Spec>, config: &Config) -> Result<Arc<Program>, Diagnostics> {
     let spec = match config.scenarios == spec.added {
         true => spec,
-        false => Arc::new(Spec::parse_with(&spec.source.name, spec.file_text(), &config.scenarios)?),
+        false => Arc::new(spec.revised(spec.file_text(), &config.scenarios)?),
     };
     Program::compile(spec, config).map(Arc::new)
 }

@@ -17,20 +17,26 @@ pub(crate) struct Diagnostic {
     /// Absent where the cause is outside the text, such as a constant that the user set and the spec lacks.
     pub span: Option<Span>,
     pub help: Option<String>,
+    /// A second place, and what is there.
+    pub other: Option<Box<(Span, &'static str)>>,
 }
 
 impl Diagnostic {
     pub fn at(span: Span, message: impl Into<String>) -> Self {
-        Self { message: message.into(), span: Some(span), help: None }
+        Self { message: message.into(), span: Some(span), help: None, other: None }
     }
 
     pub fn unplaced(message: impl Into<String>) -> Self {
-        Self { message: message.into(), span: None, help: None }
+        Self { message: message.into(), span: None, help: None, other: None }
     }
 
     pub fn help(mut self, help: impl Into<Option<String>>) -> Self {
         self.help = help.into();
         self
+    }
+
+    pub fn beside(self, span: Option<Span>, label: &'static str) -> Self {
+        Self { other: span.map(|span| Box::new((span, label))), ..self }
     }
 
     pub fn headline(&self) -> String {
@@ -118,7 +124,7 @@ impl Diagnostics {
         let file = self.source.file(span.file);
         Place {
             file: &file.name,
-            line: self.source.line(span),
+            line: self.source.shown_line(span),
             column: self.source.column(span),
             bytes: file.offset_as_given(span.start)..file.offset_as_given(span.end),
         }
@@ -126,10 +132,12 @@ impl Diagnostics {
 
     pub(crate) fn render(&self, item: &Diagnostic) -> String {
         let mut group = Group::with_title(Level::ERROR.primary_title(&item.message));
-        if let Some(span) = item.span {
-            let underline = AnnotationKind::Primary.span(span.range());
+        let primary = item.span.map(|span| (span, AnnotationKind::Primary.span(span.range())));
+        let other =
+            item.other.as_deref().map(|&(span, label)| (span, AnnotationKind::Context.span(span.range()).label(label)));
+        for (span, underline) in primary.into_iter().chain(other) {
             let file = self.source.file(span.file);
-            let snippet = Snippet::source(&file.text).path(&file.name).line_start(file.first_line);
+            let snippet = Snippet::source(&file.text).path(&file.name).line_start(file.first_shown_line());
             group = group.element(snippet.annotation(underline));
         }
         if let Some(help) = &item.help {

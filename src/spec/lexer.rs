@@ -1,7 +1,10 @@
 //! Splits the text of an expression, pattern or declaration into tokens.
 
+use std::borrow::Cow;
+
 use super::diagnostics::Diagnostic;
 use super::literal::Text;
+use super::parser::RESERVED;
 use super::source::Span;
 
 const SYMBOLS: &[&str] = &[
@@ -12,6 +15,8 @@ const SYMBOLS: &[&str] = &[
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum TokenKind {
     Word,
+    /// A name in backticks, which its text includes.
+    Quoted,
     Number,
     Symbol,
     End,
@@ -28,6 +33,11 @@ pub(super) fn is_name(text: &str) -> bool {
     text.starts_with(starts_word) && text.chars().all(unicode_ident::is_xid_continue)
 }
 
+/// An event's name or an enum's value, as it has to be written in a spec.
+pub(crate) fn written_name(name: &str) -> Cow<'_, str> {
+    if is_name(name) && !RESERVED.contains(&name) { name.into() } else { format!("`{name}`").into() }
+}
+
 fn starts_word(letter: char) -> bool {
     letter == '_' || unicode_ident::is_xid_start(letter)
 }
@@ -35,6 +45,7 @@ fn starts_word(letter: char) -> bool {
 /// The tokens of `text`, the last of which is `End`.
 pub(super) fn tokens(text: &Text) -> Result<Vec<Token<'_>>, Diagnostic> {
     let mut tokens = Vec::new();
+    let mut open_squares = 0_usize;
     let mut rest = text.value.trim_start();
     while let Some(first) = rest.chars().next() {
         let start = text.value.len() - rest.len();
@@ -43,7 +54,12 @@ pub(super) fn tokens(text: &Text) -> Result<Vec<Token<'_>>, Diagnostic> {
             (TokenKind::Number, word())
         } else if starts_word(first) {
             (TokenKind::Word, word())
+        } else if first == '`' {
+            (TokenKind::Quoted, quoted_length(rest).map_err(|why| Diagnostic::at(text.span_of(start, start + 1), why))?)
+        } else if first == ';' && open_squares > 0 {
+            (TokenKind::Symbol, 1)
         } else if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) {
+            open_squares = (open_squares + usize::from(first == '[')).saturating_sub(usize::from(first == ']'));
             (TokenKind::Symbol, symbol.len())
         } else {
             let meant = match first {
@@ -67,4 +83,15 @@ pub(super) fn tokens(text: &Text) -> Result<Vec<Token<'_>>, Diagnostic> {
     let end = text.value.len();
     tokens.push(Token { kind: TokenKind::End, text: "", span: text.span_of(end, end) });
     Ok(tokens)
+}
+
+/// Of the name in backticks that `text` starts with.
+pub(super) fn quoted_length(text: &str) -> Result<usize, &'static str> {
+    let (name, _) = text[1..].split_once('`').ok_or("this backtick is never closed")?;
+    match name.trim() {
+        "" => Err("there is no name between these backticks"),
+        // Readers of logs drop such spaces, so the name would match no label.
+        trimmed if trimmed != name => Err("a name cannot start or end with a space"),
+        _ => Ok(name.len() + 2),
+    }
 }

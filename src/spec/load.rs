@@ -1,46 +1,160 @@
 //! From files to their trees, and on to a checked spec.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use indexmap::IndexMap;
 
 use super::check;
 use super::diagnostics::{Diagnostic, Diagnostics};
 use super::model::Spec;
-use super::source::{Source, Span};
+use super::source::{FileId, Origin, Source, Span};
 use super::tree::{Node, Tree, shape};
 
 const FORMAT: u64 = 1;
 pub(crate) const MOST_BYTES: usize = 8 << 20;
+const MOST_FILES: usize = 100;
 
-/// Gives the text of the file with this name: from the disk, from an editor, or from memory.
-pub(crate) type Files<'a> = &'a dyn Fn(&str) -> Result<String, Diagnostics>;
+/// Where included files come from.
+pub(crate) trait Disk {
+    /// The same for all paths to one file.
+    fn identity(&self, path: &Path) -> PathBuf;
+
+    fn read(&self, path: &Path) -> Result<String, Diagnostics>;
+}
+
+/// What each path was found to be, so that the spec can be read again as it was.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Paths {
+    found: IndexMap<PathBuf, (PathBuf, FileId)>,
+    /// Each file with each that it includes, directly or not.
+    inclusions: BTreeSet<(FileId, FileId)>,
+}
+
+impl Paths {
+    pub(super) fn file(&self, path: &Path) -> Option<FileId> {
+        self.found.get(path).map(|(_, file)| *file)
+    }
+
+    pub(super) fn includes(&self, outer: FileId, inner: FileId) -> bool {
+        self.inclusions.contains(&(outer, inner))
+    }
+}
+
+impl Disk for Spec {
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.paths.found.get(path).map_or(path, |(identity, _)| identity).to_owned()
+    }
+
+    fn read(&self, path: &Path) -> Result<String, Diagnostics> {
+        let known = self.paths.file(path).map(|file| self.source.file(file).text.clone());
+        known.ok_or_else(|| Diagnostics::plain(format!("{} was not included before", path.display())))
+    }
+}
+
+pub(super) struct Loader<'a> {
+    disk: &'a dyn Disk,
+    pub source: Source,
+    pub trees: Vec<Tree>,
+    pub paths: Paths,
+    /// Each file after those that it includes, with the fewest `include`s that lead to it.
+    pub order: Vec<(FileId, usize)>,
+    /// The files that are being read, each with the `include` that is being followed.
+    open: Vec<(FileId, Span)>,
+}
+
+impl<'a> Loader<'a> {
+    /// Also gives what it has read if it cannot go on.
+    pub fn run(name: &str, text: &str, disk: &'a dyn Disk, scenarios: &[String]) -> (Self, Result<(), Diagnostic>) {
+        let (trees, order, open) = Default::default();
+        let mut loader = Loader { disk, source: Source::empty(), trees, paths: Paths::default(), order, open };
+        let loaded = loader.all(name, text, scenarios);
+        (loader, loaded)
+    }
+
+    fn add(&mut self, name: &str, text: &str, origin: Origin) -> Result<FileId, Diagnostic> {
+        let file = self.source.add(name, text, origin);
+        if file.text.len() > MOST_BYTES {
+            return Err(Diagnostic::unplaced(format!("a spec may be at most {} MiB long", MOST_BYTES >> 20)));
+        }
+        self.trees.push(Tree::parse(file, if origin == Origin::Temporary { &shape::SCENARIO } else { &shape::SPEC }));
+        Ok(file.id)
+    }
+
+    fn file(&mut self, path: &Path, text: &str, origin: Origin) -> Result<FileId, Diagnostic> {
+        let id = self.add(&path.display().to_string(), text, origin)?;
+        let tree = &self.trees[id.index()];
+        // A newer format may well have fields that we do not know, and then its number is the real news.
+        check_format(tree)?;
+        let included = tree.root().and_then(|root| root.field("include")).into_iter().flat_map(Node::items);
+        let included: Vec<_> = included.map(Node::text).collect::<Result<_, _>>()?;
+        self.paths.found.insert(path.to_owned(), (self.disk.identity(path), id));
+        for name in included {
+            self.open.push((id, name.span()));
+            let inner = self.include(&path.parent().unwrap_or(path).join(&name.value), name.span())?;
+            let further = self.paths.inclusions.iter().filter(|(outer, _)| *outer == inner).map(|(_, it)| *it);
+            let reached: Vec<_> = further.chain([inner]).map(|file| (id, file)).collect();
+            self.paths.inclusions.extend(reached);
+            self.open.pop();
+        }
+        self.order.push((id, self.open.len()));
+        Ok(id)
+    }
+
+    fn include(&mut self, path: &Path, place: Span) -> Result<FileId, Diagnostic> {
+        let identity = self.disk.identity(path);
+        if let Some(&(_, id)) = self.paths.found.values().find(|(known, _)| *known == identity) {
+            if let Some(&(_, first)) = self.open.iter().find(|(open, _)| *open == id) {
+                let problem = Diagnostic::at(place, format!("{} includes itself", self.source.file(id).name));
+                return Err(problem.beside((first != place).then_some(first), "the cycle starts here"));
+            }
+            for (_, depth) in self.order.iter_mut().filter(|(file, _)| *file == id) {
+                *depth = self.open.len().min(*depth);
+            }
+            self.paths.found.insert(path.to_owned(), (identity, id));
+            return Ok(id);
+        }
+        if self.trees.len() == MOST_FILES {
+            return Err(Diagnostic::at(place, format!("this makes too many files: the limit is {MOST_FILES}")));
+        }
+        let text = self.disk.read(path).map_err(|problem| Diagnostic::at(place, problem.headline()))?;
+        self.file(path, &text, Origin::Included)
+    }
+
+    fn all(&mut self, name: &str, text: &str, scenarios: &[String]) -> Result<(), Diagnostic> {
+        self.file(Path::new(name), text, Origin::Main)?;
+        for (number, scenario) in (1..).zip(scenarios) {
+            self.add(&format!("temporary scenario {number}"), scenario, Origin::Temporary)?;
+        }
+        let roots = || self.trees.iter().filter_map(Tree::root);
+        let listed = roots().filter_map(|root| root.field("scenarios")).flat_map(Node::items);
+        if listed.chain(roots()).any(|scenario| scenario.field("is").is_some()) {
+            self.add("the library", include_str!("library.ron"), Origin::Library)?;
+        }
+        Ok(())
+    }
+}
 
 impl Spec {
-    /// Reads and checks a spec. `name` stands for the text in messages, and is usually its path.
-    pub fn parse(name: &str, text: &str) -> Result<Spec, Diagnostics> {
-        Self::parse_with(name, text, &[])
-    }
-
-    /// The same, with temporary scenarios.
-    pub(crate) fn parse_with(name: &str, text: &str, scenarios: &[String]) -> Result<Spec, Diagnostics> {
-        Self::load(name, &|_| Ok(text.to_owned()), scenarios)
-    }
-
-    /// Reads the spec whose main file is `name`. Each temporary scenario becomes a file of its own.
-    pub(crate) fn load(name: &str, files: Files<'_>, scenarios: &[String]) -> Result<Spec, Diagnostics> {
-        let mut source = Source::of_saved(name, &files(name)?);
-        for (number, scenario) in (1..).zip(scenarios) {
-            source.add_temporary(&format!("temporary scenario {number}"), scenario);
-        }
-        if source.files().iter().any(|file| file.text.len() > MOST_BYTES) {
-            return Err(Diagnostics::plain(format!("a spec may be at most {} MiB long", MOST_BYTES >> 20)));
-        }
-        let mut trees = vec![Tree::parse(&source.files()[0], &shape::SPEC)];
-        trees.extend(source.files()[1..].iter().map(|file| Tree::parse(file, &shape::SCENARIO)));
-        let source = Arc::new(source);
+    /// Reads the spec whose main file has this name and text. Each temporary scenario becomes a file of its own.
+    pub(crate) fn load(name: &str, text: &str, disk: &dyn Disk, scenarios: &[String]) -> Result<Spec, Diagnostics> {
+        let (loader, loaded) = Loader::run(name, text, disk, scenarios);
+        let source = Arc::new(loader.source);
         let fail = |problems| Diagnostics::new(source.clone(), problems);
-        // A newer format may well have fields that we do not know, and then its number is the real news.
-        check_format(&trees[0]).map_err(|problem| fail(vec![problem]))?;
-        Ok(Spec { added: scenarios.to_vec(), ..check::spec(&source, trees.into()).map_err(fail)? })
+        loaded.map_err(|problem| fail(vec![problem]))?;
+        let spec = check::spec(&source, loader.trees.into(), loader.paths, &loader.order).map_err(fail)?;
+        Ok(Spec { added: scenarios.to_vec(), ..spec })
+    }
+
+    /// With another text for the main file, and other temporary scenarios. What it includes stays as it was read.
+    pub(crate) fn revised(&self, text: &str, scenarios: &[String]) -> Result<Spec, Diagnostics> {
+        Self::load(&self.source.name, text, self, scenarios)
+    }
+
+    /// The paths of the files that it includes.
+    pub(crate) fn included(&self) -> impl Iterator<Item = PathBuf> {
+        self.source.files().iter().filter(|file| file.origin == Origin::Included).map(|file| PathBuf::from(&file.name))
     }
 
     /// The text of the main file.

@@ -31,6 +31,7 @@ impl Loose {
         let word = text[expr.span.range()].trim_matches(['(', ')', ' ']);
         Ok(match &expr.form {
             Form::Integer(number) => Self::Number(*number),
+            Form::Name(name) if word.starts_with('`') && takes_words => Self::Word(name.text.clone()),
             Form::Boolean(_) => Self::Word(word.to_owned()),
             Form::Unary(operator, operand) => {
                 Self::Unary(*operator, Box::new(Self::of(operand, text, captures, false)?))
@@ -41,7 +42,7 @@ impl Loose {
                 };
                 Self::Binary(*operator, Box::new([side(0)?, side(1)?]))
             }
-            Form::If(_) | Form::Quantified(..) | Form::Call(..) => {
+            Form::If(_) | Form::Quantified(..) | Form::OverMembers(..) | Form::Call(..) | Form::List(_) => {
                 return Err(Diagnostic::at(expr.span, "this cannot be used on the values of labels"));
             }
             _ => match captures.iter().position(|name| name == word) {

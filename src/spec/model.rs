@@ -7,9 +7,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::load::Paths;
 use super::source::{Source, Span};
 use super::syntax::{BinaryOp, Quantifier, UnaryOp};
 use super::tree::Tree;
+use super::types::{Container, Type};
 
 /// Every value is an integer: 0 and 1 for booleans, the position of an enum value, the number of an object.
 pub(crate) type Value = i64;
@@ -21,6 +23,7 @@ pub struct Spec {
     pub(crate) source: Arc<Source>,
     /// One for each file of the source.
     pub(crate) trees: Arc<[Tree]>,
+    pub(crate) paths: Paths,
     /// The text of the temporary scenarios.
     pub(crate) added: Vec<String>,
     pub(crate) name: String,
@@ -68,6 +71,8 @@ pub(crate) enum Timing {
 pub(crate) struct Constant {
     pub name: String,
     pub value: Value,
+    /// Where that value is written.
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +96,7 @@ pub(crate) struct Formula {
     pub body: Expr,
     /// Its parts, with the definitions that it uses written out.
     pub size: usize,
+    pub is_recursive: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -130,7 +136,16 @@ pub(crate) enum Domain {
     Range(Box<[Expr; 2]>),
     Enum(usize),
     Class(usize),
+    Collection(Box<CollectionDomain>),
     Broken,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CollectionDomain {
+    pub container: Container,
+    pub element: Domain,
+    /// An array's length, or the most that a queue holds.
+    pub size: Option<Expr>,
 }
 
 impl Domain {
@@ -140,22 +155,10 @@ impl Domain {
             Domain::Range(_) => Type::Integer,
             Domain::Enum(id) => Type::Enum(id),
             Domain::Class(id) => Type::Class(id),
+            Domain::Collection(ref it) => it.element.value_type().inside(it.container).unwrap_or(Type::Broken),
             Domain::Broken => Type::Broken,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Type {
-    Bool,
-    Integer,
-    Enum(usize),
-    Class(usize),
-    /// A name bound to the sender or receiver of messages between several classes.
-    AnyObject,
-    None,
-    /// Fits everywhere, so that one mistake gives one message.
-    Broken,
 }
 
 /// Quantifiers inside one another, whose sizes multiply.
@@ -190,21 +193,43 @@ pub(crate) enum ExprKind {
     /// A table's entries, and an index.
     Entry(Arc<[Expr]>, Box<Expr>),
     Call(Arc<Formula>, Vec<Expr>),
+    /// A definition's use of itself. It goes by number, so that whoever follows calls comes to an end.
+    Recursion(usize, Vec<Expr>),
+    /// A whole table, as a list.
+    Table(Arc<[Expr]>),
+    Collection(Operation, Vec<Expr>),
+    /// A collection, and the body, which sees each member in turn as a further local.
+    OverMembers(Quantifier, Box<[Expr; 2]>),
+}
+
+/// The first operand is the collection, except in a `List`, whose operands are its elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    List,
+    Element,
+    Length,
+    Contains,
+    Push,
+    Pop,
+    Insert,
+    Remove,
 }
 
 impl Expr {
     pub fn operands(&self) -> &[Expr] {
         match &self.kind {
             ExprKind::Literal(_) | ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Variable(_) => &[],
-            ExprKind::Object(_, None) => &[],
+            ExprKind::Object(_, None) | ExprKind::Table(_) => &[],
             ExprKind::Object(_, Some(inner))
             | ExprKind::Attribute(inner, _)
             | ExprKind::Index(inner)
             | ExprKind::Unary(_, inner)
             | ExprKind::Entry(_, inner)
             | ExprKind::Quantified(_, _, inner) => std::slice::from_ref(inner),
-            ExprKind::Call(_, arguments) => arguments,
-            ExprKind::Binary(_, operands) => &operands[..],
+            ExprKind::Call(_, arguments) | ExprKind::Recursion(_, arguments) | ExprKind::Collection(_, arguments) => {
+                arguments
+            }
+            ExprKind::Binary(_, operands) | ExprKind::OverMembers(_, operands) => &operands[..],
             ExprKind::If(operands) => &operands[..],
         }
     }
@@ -238,6 +263,7 @@ pub(crate) struct Signature {
     pub spontaneous: bool,
     /// Its locals are the sender and receiver, if any, and then the parameters.
     pub effect: Vec<Assignment>,
+    pub name_span: Span,
     pub span: Span,
 }
 
@@ -245,6 +271,17 @@ pub(crate) struct Signature {
 pub(crate) struct Assignment {
     pub object: Expr,
     pub attribute: usize,
+    /// Those of the element, if the attribute is an array and only that is assigned.
+    pub indices: Vec<Expr>,
+    pub value: Expr,
+    pub span: Span,
+}
+
+/// The same for a variable.
+#[derive(Clone, Debug)]
+pub(crate) struct Update {
+    pub variable: usize,
+    pub indices: Vec<Expr>,
     pub value: Expr,
     pub span: Span,
 }
@@ -335,6 +372,8 @@ pub(crate) struct Scenario {
     pub statements: Vec<Statement>,
     /// One for the body, and one for each branch of each `Parallel`.
     pub thread_count: usize,
+    /// Its statements are then written elsewhere, and shared with other scenarios.
+    pub is_from_template: bool,
     /// Its keyword.
     pub span: Span,
 }
@@ -360,7 +399,7 @@ pub(crate) enum StatementKind {
     Repeat { times: Expr, body: Block },
     Break,
     Exit,
-    Set(Vec<(usize, Expr)>),
+    Set(Vec<Update>),
     Assert(Expr),
     Parallel(Vec<Branch>),
     Within(Within),
@@ -375,6 +414,13 @@ pub(crate) struct Sync {
     pub must: bool,
     /// `Finish`: while an instance rests here nothing is enabled, and the run has ended normally.
     pub ends_run: bool,
+    pub deadline: Option<Deadline>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Deadline {
+    pub count: Expr,
+    pub of: Vec<Pattern>,
 }
 
 #[derive(Clone, Debug)]

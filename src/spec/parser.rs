@@ -6,6 +6,7 @@ use super::literal::Text;
 use super::source::Span;
 use super::syntax::*;
 use super::tree::shape::Shape;
+use super::types::Container;
 
 /// These two limits bound how deep anything that walks an expression has to recurse.
 const MOST_TOKENS: usize = 2000;
@@ -66,12 +67,12 @@ pub(super) struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn signature(&mut self) -> Parsed<Signature> {
-        let mut name = self.name("an event name")?;
+        let mut name = self.outside_name("an event name")?;
         let mut route = None;
         if self.eat("->") {
             route = Some([name, self.name("the receiver's class")?]);
             self.expect(".")?;
-            name = self.name("a message name")?;
+            name = self.outside_name("a message name")?;
         }
         let parameters = self.bracketed(Self::declaration)?.unwrap_or_default();
         Ok(Signature { route, name, parameters })
@@ -80,17 +81,61 @@ impl<'a> Parser<'a> {
     pub fn pattern(&mut self) -> Parsed<Pattern> {
         let first = self.peek(0).span;
         let mut route = None;
-        if self.tokens.iter().any(|token| token.text == "->") {
+        if self.has_arrow() {
             let sender = self.term(Self::expression)?;
             self.expect("->")?;
             route = Some([sender, self.term(|parser| parser.postfix(true))?]);
             self.expect(".")?;
         }
-        let name = if self.eat("*") { None } else { Some(self.name("an event name or `*`")?) };
+        let name = if self.eat("*") { None } else { Some(self.outside_name("an event name or `*`")?) };
         let arguments = self.bracketed(|parser| parser.term(Self::expression))?;
         let events = self.since(first);
         let guard = if self.eat("when") { Some(self.expression()?) } else { None };
         Ok(Pattern { route, name, arguments, events, guard, span: self.since(first) })
+    }
+
+    /// Whether the pattern that starts here is a message's. Among a template's arguments, others may follow it.
+    fn has_arrow(&self) -> bool {
+        let mut depth = 0;
+        let is_inside = |token: &&Token<'_>| {
+            depth += i32::from(matches!(token.text, "(" | "[")) - i32::from(matches!(token.text, ")" | "]"));
+            depth > 0 || depth == 0 && token.text != ","
+        };
+        self.tokens[self.at..].iter().take_while(is_inside).any(|token| token.text == "->")
+    }
+
+    /// `name(a: pattern, n: expression)`
+    pub fn template_head(&mut self) -> Parsed<(Name, Vec<(Name, Sort)>)> {
+        let parameter = |parser: &mut Self| {
+            let name = parser.name("a parameter's name")?;
+            parser.expect(":")?;
+            let sorts = [("pattern", Sort::Pattern), ("expression", Sort::Expression)];
+            let sort = sorts.into_iter().find(|(word, _)| parser.eat(word));
+            Ok((name, sort.ok_or_else(|| parser.expected("`pattern` or `expression`"))?.1))
+        };
+        Ok((self.name("a template's name")?, self.bracketed(parameter)?.unwrap_or_default()))
+    }
+
+    /// A template's name, and an argument of each of these sorts.
+    pub fn application(&mut self, sorts: &[Sort]) -> Parsed<Vec<Argument>> {
+        self.name("a template's name")?;
+        if sorts.is_empty() && self.peek(0).kind == TokenKind::End {
+            return Ok(Vec::new());
+        }
+        self.expect("(")?;
+        let mut arguments = Vec::new();
+        for sort in sorts {
+            if !arguments.is_empty() && !self.eat(",") {
+                return Err(self.expected("a comma and a further argument"));
+            }
+            arguments.push(match sort {
+                Sort::Expression => Argument::Expression(self.expression()?),
+                Sort::Pattern if self.eat("[") => Argument::Patterns(self.listed("]", Self::pattern)?),
+                Sort::Pattern => Argument::Patterns(vec![self.pattern()?]),
+            });
+        }
+        self.expect(")")?;
+        Ok(arguments)
     }
 
     pub fn declaration(&mut self) -> Parsed<Declaration> {
@@ -105,8 +150,14 @@ impl<'a> Parser<'a> {
     }
 
     pub fn written_type(&mut self) -> Parsed<Type> {
-        if self.peek(0).kind == TokenKind::Word && matches!(self.peek(1).text, "" | "," | ")" | "=") {
+        if self.peek(0).kind == TokenKind::Word && matches!(self.peek(1).text, "" | "," | ")" | "=" | ";" | "]") {
             return self.name("a type").map(Type::Named);
+        }
+        match (self.peek(0).text, self.peek(1).text) {
+            ("[", _) => return self.collection_type(Container::Array),
+            ("queue", "(") => return self.collection_type(Container::Queue),
+            ("set", "(") => return self.collection_type(Container::Set),
+            _ => {}
         }
         let low = self.sum()?;
         self.expect("..").map_err(|error| error.help("a type is `bool`, a range, an enum or a class".to_owned()))?;
@@ -116,6 +167,21 @@ impl<'a> Parser<'a> {
                 .help("`..` already includes it: drop the `=`".to_owned()));
         }
         Ok(Type::Range(low, self.sum()?))
+    }
+
+    fn collection_type(&mut self, container: Container) -> Parsed<Type> {
+        let first = self.peek(0).span;
+        let (opening, separator, closer, example) = match container {
+            Container::Queue => (2, Some(","), ")", "queue(0..9, 4)"),
+            Container::Set => (2, None, ")", "set(0..9)"),
+            Container::Array | Container::List => (1, Some(";"), "]", "[0..9; 4]"),
+        };
+        let helped = |error: Diagnostic| error.help(format!("this type looks like `{example}`"));
+        self.at += opening;
+        let element = self.nested(Self::written_type)?;
+        let size = separator.map(|it| self.expect(it).map_err(helped).and_then(|()| self.sum())).transpose()?;
+        self.expect(closer).map_err(helped)?;
+        Ok(Type::Collection(Box::new(Collection { container, element, size, span: self.since(first) })))
     }
 
     pub fn assignment(&mut self) -> Parsed<(Expr, Expr)> {
@@ -205,6 +271,10 @@ impl<'a> Parser<'a> {
             let inner = self.expression()?;
             self.expect(")")?;
             inner.form
+        } else if self.eat("[") {
+            Form::List(self.listed("]", Self::expression)?)
+        } else if token.kind == TokenKind::Quoted {
+            Form::Name(self.outside_name("a value")?)
         } else if self.eat("true") || self.eat("false") {
             Form::Boolean(token.text == "true")
         } else if self.eat("none") {
@@ -248,6 +318,13 @@ impl<'a> Parser<'a> {
                     .help(did_you_mean(unknown, FUNCTIONS.iter().copied())));
             }
         };
+        if self.peek(1).text == "in" {
+            let name = self.name("a name")?;
+            self.at += 1;
+            let collection = self.expression()?;
+            self.expect(",")?;
+            return Ok(Form::OverMembers(quantifier, name, Box::new([collection, self.expression()?])));
+        }
         let declaration = self.nested(Self::declaration)?;
         self.expect(",")?;
         Ok(Form::Quantified(quantifier, Box::new(declaration), Box::new(self.expression()?)))
@@ -264,18 +341,19 @@ impl<'a> Parser<'a> {
     }
 
     fn bracketed<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Option<Vec<T>>> {
-        if !self.eat("(") {
-            return Ok(None);
-        }
+        self.eat("(").then(|| self.listed(")", item)).transpose()
+    }
+
+    fn listed<T>(&mut self, closer: &str, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
-        while !self.eat(")") {
+        while !self.eat(closer) {
             items.push(item(self)?);
             if !self.eat(",") {
-                self.expect(")")?;
+                self.expect(closer)?;
                 break;
             }
         }
-        Ok(Some(items))
+        Ok(items)
     }
 
     fn chain(&mut self, operators: &[(&str, BinaryOp)], operand: fn(&mut Self) -> Parsed<Expr>) -> Parsed<Expr> {
@@ -300,6 +378,16 @@ impl<'a> Parser<'a> {
 
     fn operator(&mut self, operators: &[(&str, BinaryOp)]) -> Option<BinaryOp> {
         operators.iter().find(|(text, _)| self.eat(text)).map(|&(_, operator)| operator)
+    }
+
+    /// One that may be written in backticks.
+    fn outside_name(&mut self, what: &str) -> Parsed<Name> {
+        let token = self.peek(0);
+        if token.kind != TokenKind::Quoted {
+            return self.name(what);
+        }
+        self.at += 1;
+        Ok(Name { text: token.text.trim_matches('`').to_owned(), span: token.span })
     }
 
     fn name(&mut self, what: &str) -> Parsed<Name> {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::model::{
-    Domain, Expr, ExprKind, Formula, Global, Pattern, Scenario, Spec, StatementId, StatementKind, Term,
+    Deadline, Domain, Expr, ExprKind, Formula, Global, Pattern, Scenario, Spec, StatementId, StatementKind, Term,
 };
+use super::source::{FileId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -24,6 +25,23 @@ pub(crate) struct Usage<'a> {
 }
 
 impl Scenario {
+    /// Whether all of it is written in one place in the main file.
+    pub fn is_editable(&self) -> bool {
+        self.span.file == FileId::MAIN && !self.is_from_template
+    }
+
+    /// Whether this is the place of a pattern that a deadline counts.
+    pub fn is_deadline_at(&self, span: Span) -> bool {
+        self.deadlines().any(|(_, deadline)| deadline.of.iter().any(|pattern| pattern.span == span))
+    }
+
+    pub fn deadlines(&self) -> impl Iterator<Item = (StatementId, &Deadline)> {
+        self.statements.iter().enumerate().filter_map(|(id, statement)| match &statement.kind {
+            StatementKind::Sync(sync) => Some((id, sync.deadline.as_ref()?)),
+            _ => None,
+        })
+    }
+
     pub fn patterns(&self) -> Vec<Usage<'_>> {
         let mut lists = vec![(Purpose::Trigger, 0, self.trigger.as_deref().unwrap_or_default())];
         for (id, statement) in self.statements.iter().enumerate() {
@@ -33,6 +51,7 @@ impl Scenario {
                         lists.extend([(Purpose::Request, id, &case.request[..]), (Purpose::Wait, id, &case.wait_for)]);
                     }
                     lists.push((Purpose::Block, id, &sync.block));
+                    lists.extend(sync.deadline.iter().map(|it| (Purpose::Block, id, &it.of[..])));
                 }
                 StatementKind::Within(within) => {
                     lists.extend([(Purpose::Block, id, &within.block[..]), (Purpose::Interrupt, id, &within.interrupt)])
@@ -55,12 +74,17 @@ impl Scenario {
         }
         for (id, statement) in self.statements.iter().enumerate() {
             let own: Vec<&Expr> = match &statement.kind {
-                StatementKind::Sync(sync) => sync.cases.iter().flat_map(|it| &it.priority).chain(&sync.until).collect(),
+                StatementKind::Sync(sync) => {
+                    let priorities = sync.cases.iter().flat_map(|it| &it.priority);
+                    priorities.chain(&sync.until).chain(sync.deadline.iter().map(|it| &it.count)).collect()
+                }
                 StatementKind::If { condition: it, .. }
                 | StatementKind::Repeat { times: it, .. }
                 | StatementKind::Assert(it) => vec![it],
                 StatementKind::Loop { condition, .. } => condition.iter().collect(),
-                StatementKind::Set(assignments) => assignments.iter().map(|(_, value)| value).collect(),
+                StatementKind::Set(updates) => {
+                    updates.iter().flat_map(|it| it.indices.iter().chain([&it.value])).collect()
+                }
                 _ => Vec::new(),
             };
             all.extend(own.into_iter().map(|it| (id, it)));
@@ -96,7 +120,9 @@ impl Expr {
         while let Some(part) = parts.get(next) {
             match &part.kind {
                 ExprKind::Call(formula, _) => parts.extend(formula.body.parts()),
-                ExprKind::Entry(entries, _) => parts.extend(entries.iter().flat_map(Expr::parts)),
+                ExprKind::Entry(entries, _) | ExprKind::Table(entries) => {
+                    parts.extend(entries.iter().flat_map(Expr::parts))
+                }
                 _ => {}
             }
             next += 1;
@@ -108,6 +134,14 @@ impl Expr {
 impl Domain {
     pub fn bounds(&self) -> &[Expr] {
         if let Self::Range(bounds) = self { &bounds[..] } else { &[] }
+    }
+
+    /// Those of its elements too, and the size of each collection.
+    fn all_bounds(&self) -> Vec<&Expr> {
+        match self {
+            Self::Collection(it) => it.element.all_bounds().into_iter().chain(&it.size).collect(),
+            plain => plain.bounds().iter().collect(),
+        }
     }
 }
 
@@ -127,7 +161,10 @@ impl Spec {
 
     /// The outermost expressions of all effects.
     pub(crate) fn effect_expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.signatures.iter().flat_map(|it| &it.effect).flat_map(|it| [&it.object, &it.value])
+        self.signatures
+            .iter()
+            .flat_map(|it| &it.effect)
+            .flat_map(|it| [&it.object, &it.value].into_iter().chain(&it.indices))
     }
 
     /// Those that say how large things are: the bounds of types, and the numbers of objects.
@@ -135,7 +172,7 @@ impl Spec {
         let attributes = self.classes.iter().flat_map(|it| &it.attributes);
         let parameters = self.signatures.iter().flat_map(|it| &it.parameters);
         let declared = attributes.chain(parameters).chain(self.scenarios.iter().flat_map(|it| &it.roles));
-        declared.flat_map(|it| it.domain.bounds()).chain(self.objects.iter().flat_map(|it| &it.count))
+        declared.flat_map(|it| it.domain.all_bounds()).chain(self.objects.iter().flat_map(|it| &it.count))
     }
 
     pub(crate) fn initial_expressions(&self) -> impl Iterator<Item = &Expr> {

@@ -21,11 +21,21 @@ pub(crate) struct SourceFile {
     pub id: FileId,
     pub name: String,
     pub text: String,
-    /// The number of its first line.
+    pub origin: Origin,
+    /// Lines are numbered on from one file to the next, so that a number alone tells a line.
     pub first_line: usize,
     line_starts: Vec<usize>,
     /// For each byte that `plain_text` left out, the offset of the byte before which it stood.
     left_out: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Main,
+    Included,
+    /// A scenario that is in no file.
+    Temporary,
+    Library,
 }
 
 /// A set of files. It dereferences to the main one.
@@ -37,31 +47,28 @@ pub(crate) struct Source {
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         let mut source = Self { files: Vec::new() };
-        source.add(name, text.to_owned(), 1, Vec::new());
+        source.push(name, text.to_owned(), Origin::Main, Vec::new());
         source
     }
 
-    /// Of a text that may have a byte-order mark, and any line ends.
-    pub(super) fn of_saved(name: &str, saved: &str) -> Self {
+    pub(super) fn empty() -> Self {
+        Self { files: Vec::new() }
+    }
+
+    /// Adds a text that may have a byte-order mark, and any line ends.
+    pub(super) fn add(&mut self, name: &str, saved: &str, origin: Origin) -> &Arc<SourceFile> {
         let unmarked = saved.trim_start_matches('\u{feff}');
         let mut left_out = vec![0; saved.len() - unmarked.len()];
         left_out.extend(unmarked.match_indices("\r\n").enumerate().map(|(earlier, (at, _))| at - earlier + 1));
-        let mut source = Self { files: Vec::new() };
-        source.add(name, plain_text(saved), 1, left_out);
-        source
+        self.push(name, plain_text(saved), origin, left_out)
     }
 
-    /// Adds a text that is in no file. Its lines are numbered on from those before it, so that a message's "line 70"
-    /// is never taken for a line of the main file.
-    pub(super) fn add_temporary(&mut self, name: &str, text: &str) {
+    fn push(&mut self, name: &str, text: String, origin: Origin, left_out: Vec<usize>) -> &Arc<SourceFile> {
+        let (id, name) = (FileId(self.files.len() as u32), name.to_owned());
         let first_line = self.files.last().map_or(1, |last| last.first_line + last.line_starts.len());
-        self.add(name, text.to_owned(), first_line, Vec::new());
-    }
-
-    fn add(&mut self, name: &str, text: String, first_line: usize, left_out: Vec<usize>) {
-        let id = FileId(self.files.len() as u32);
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.files.push(Arc::new(SourceFile { id, name: name.to_owned(), text, first_line, line_starts, left_out }));
+        self.files.push(Arc::new(SourceFile { id, name, text, origin, first_line, line_starts, left_out }));
+        &self.files[id.index()]
     }
 
     pub fn files(&self) -> &[Arc<SourceFile>] {
@@ -72,10 +79,31 @@ impl Source {
         &self.files[id.index()]
     }
 
-    /// The line that `span` starts on, counted from 1.
+    /// The line that `span` starts on, counted from 1 through all the files.
     pub fn line(&self, span: Span) -> usize {
         let file = self.file(span.file);
         file.first_line + file.lines_before(span.start)
+    }
+
+    /// The same, as an editor shows it.
+    pub fn shown_line(&self, span: Span) -> usize {
+        let file = self.file(span.file);
+        file.first_shown_line() + file.lines_before(span.start)
+    }
+
+    /// The file that [`Source::shown_line`] counts in.
+    pub fn file_name(&self, span: Span) -> &String {
+        let file = self.file(span.file);
+        if file.origin == Origin::Temporary { &self.name } else { &file.name }
+    }
+
+    /// What follows the word "line" in a message: `7`, or `7 of plant.ron`.
+    pub fn line_name(&self, span: Span) -> String {
+        let file = self.file(span.file);
+        match file.origin {
+            Origin::Main | Origin::Temporary => self.line(span).to_string(),
+            Origin::Included | Origin::Library => format!("{} of {}", self.shown_line(span), file.name),
+        }
     }
 
     /// The character that `span` starts at in its line, counted from 1.
@@ -108,6 +136,10 @@ impl Deref for Source {
 }
 
 impl SourceFile {
+    pub(super) fn first_shown_line(&self) -> usize {
+        if self.origin == Origin::Temporary { self.first_line } else { 1 }
+    }
+
     pub(super) fn offset_as_given(&self, offset: usize) -> usize {
         offset + self.left_out.partition_point(|&at| at <= offset)
     }

@@ -1,6 +1,7 @@
 //! What the strings in a spec say, before any name is resolved.
 
 use super::source::Span;
+use super::types::{self, Container};
 
 /// The subtree of one string.
 #[derive(Debug)]
@@ -37,10 +38,10 @@ impl Phrase {
                 Form::Integer(_) | Form::Boolean(_) | Form::None | Form::Name(_) => {}
                 Form::Attribute(operand, _) | Form::Unary(_, operand) => all.push(operand),
                 Form::Element(objects, index) => all.extend([&**objects, index]),
-                Form::Binary(_, operands) => all.extend(operands.iter()),
+                Form::Binary(_, operands) | Form::OverMembers(_, _, operands) => all.extend(operands.iter()),
                 Form::If(operands) => all.extend(operands.iter()),
                 Form::Quantified(_, over, body) => all.extend(over.of.bounds().into_iter().chain([&**body])),
-                Form::Call(_, arguments) => all.extend(arguments),
+                Form::Call(_, arguments) | Form::List(arguments) => all.extend(arguments),
             }
             next += 1;
         }
@@ -72,7 +73,10 @@ pub(super) enum Form {
     Binary(BinaryOp, Box<[Expr; 2]>),
     If(Box<[Expr; 3]>),
     Quantified(Quantifier, Box<Declaration>, Box<Expr>),
+    /// The name, and then the collection and the body.
+    OverMembers(Quantifier, Name, Box<[Expr; 2]>),
     Call(Name, Vec<Expr>),
+    List(Vec<Expr>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,18 +137,56 @@ pub(crate) enum Quantifier {
     Sum,
 }
 
+impl Quantifier {
+    /// Of its body, and of its result.
+    pub(super) fn types(self) -> (types::Type, types::Type) {
+        use types::Type::{Bool, Integer};
+        match self {
+            Self::Forall | Self::Exists => (Bool, Bool),
+            Self::Count => (Bool, Integer),
+            Self::Sum => (Integer, Integer),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(super) enum Type {
     Named(Name),
     Range(Expr, Expr),
+    Collection(Box<Collection>),
     /// Could not be read, which has been reported.
     Broken,
 }
 
 impl Type {
     fn bounds(&self) -> Vec<&Expr> {
-        if let Self::Range(low, high) = self { vec![low, high] } else { Vec::new() }
+        match self {
+            Self::Range(low, high) => vec![low, high],
+            Self::Collection(it) => it.element.bounds().into_iter().chain(&it.size).collect(),
+            Self::Named(_) | Self::Broken => Vec::new(),
+        }
     }
+}
+
+#[derive(Debug)]
+pub(super) struct Collection {
+    pub container: Container,
+    pub element: Type,
+    pub size: Option<Expr>,
+    pub span: Span,
+}
+
+/// What a template's parameter takes.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Sort {
+    Pattern,
+    Expression,
+}
+
+#[derive(Debug)]
+pub(super) enum Argument {
+    Patterns(Vec<Pattern>),
+    Expression(Expr),
 }
 
 /// `name: type`

@@ -1,4 +1,5 @@
-//! Small random specs that use every statement and most kinds of pattern. Some have over 64 or 128 events.
+//! Small random specs that use every statement and most kinds of pattern. Some have over 64 or 128 events, and
+//! every third has collections, deadlines, templates and a name in backticks too.
 
 use fastrand::Rng;
 
@@ -10,8 +11,43 @@ const CONDITIONS: &[&str] = &["x == 0", "x > 0", "hub.level > 0", "u[1].on", "ex
 const ASSERTIONS: &[&str] = &["x < 2", "hub.level < 2", "not forall(w: Unit, w.on)", "x == 0 or 2 / x == 2"];
 const ASSIGNMENTS: &[&str] = &["x = (x + 1) % 3", "x = hub.level", "x = 0", "x = x + 1"];
 
+/// What a rich spec may have in place of each of those.
+const RICHER: [(&[&str], &[&str]); 5] = [
+    (
+        SYSTEM,
+        &[
+            "`add (one)`(x % 2)",
+            "`add (one)`(*) when len(hub.line) < 2",
+            "take when hub.line != []",
+            "put(?n) when contains(NEXT[x], n)",
+        ],
+    ),
+    (ENVIRONMENT, &["mark(?w) when not contains(hub.seen, w)", "mark(*)"]),
+    (
+        CONDITIONS,
+        &["reaches(x, hub.level)", "exists(n in hub.line, n == x)", "pair[0] == pair[1]", "len(hub.seen) == 1"],
+    ),
+    (ASSERTIONS, &["hub.line != [1, 0]", "forall(w in hub.seen, not w.on)", "hub.line[0] == 0", "hub.counts[x] == 0"]),
+    (ASSIGNMENTS, &["pair[x] = true", "pair = [pair[1], not pair[0]]", "x = sum(n in hub.line, n)"]),
+];
+const RICH_ATTRIBUTES: &str = r#", "line": "queue(0..1, 2)", "seen": "set(Unit)", "counts": "[0..1; 2]""#;
+const RICH_DECLARATIONS: &str = r#"
+    tables: {"NEXT": [[1, 2], [2], []]},
+    definitions: {"reaches(m: 0..2, k: 0..2)": "m == k or exists(n in NEXT[m], reaches(n, k))"},"#;
+const RICH_EVENTS: &str = r#"
+        "`add (one)`(n: 0..1)": System(effect: "hub.line = push(hub.line, n)"),
+        "take": System(effect: ["hub.counts[hub.line[0]] = 1", "hub.line = pop(hub.line)"]),
+        "mark(w: Unit)": Environment(spontaneous: false, effect: "hub.seen = insert(hub.seen, w)"),"#;
+const PROPERTIES: &[&str] = &[
+    "responds_within(a, [b, c], hub.level + 1, e)",
+    "alternates(`add (one)`, take)",
+    "not_between(flip(*), hub -> *.ping, f)",
+    "at_most(2, put(?n) when n > 0)",
+    "always(len(hub.line) < 2)",
+];
+
 pub fn random_spec(seed: u64) -> String {
-    let mut writer = Writer { random: Rng::with_seed(seed), kind: "" };
+    let mut writer = Writer { random: Rng::with_seed(seed), kind: "", is_rich: seed % 3 == 2 };
     let scenarios: Vec<String> = (0..writer.random.usize(2..5)).map(|number| writer.scenario(number)).collect();
     // Events and attributes that are never used push the others over the ends of 64-bit words.
     let [before, between] = match seed % 8 {
@@ -20,16 +56,18 @@ pub fn random_spec(seed: u64) -> String {
         _ => ["", ""],
     };
     let wide = if before.is_empty() { "" } else { r#", "wide": "0..9000000000000000""# };
+    let [attributes, declarations, events] =
+        if writer.is_rich { [RICH_ATTRIBUTES, RICH_DECLARATIONS, RICH_EVENTS] } else { [""; 3] };
     format!(
         r#"Spec(
-    timing: {}, fair: {},
-    classes: {{"Hub": {{"level": "0..2"{wide}}}, "Unit": {{"on": "bool"}}}},
+    timing: {}, fair: {},{declarations}
+    classes: {{"Hub": {{"level": "0..2"{wide}{attributes}}}, "Unit": {{"on": "bool"}}}},
     objects: {{"hub": Object(class: "Hub"), "u": Object(class: "Unit", count: 2)}},
     events: {{
         {before}"a": System(), "e": Environment(spontaneous: {}), "b": System(), "f": Environment(spontaneous: false),
         "c": System(effect: "hub.level = {}"), {between}"put(n: 0..2)": System(),
         "Hub -> Unit.ping": System(effect: "receiver.on = false"),
-        "flip(w: Unit)": Environment(spontaneous: false, effect: "w.on = not w.on"),
+        "flip(w: Unit)": Environment(spontaneous: false, effect: "w.on = not w.on"),{events}
     }},
     scenarios: [
         {}
@@ -46,6 +84,7 @@ pub fn random_spec(seed: u64) -> String {
 struct Writer {
     random: Rng,
     kind: &'static str,
+    is_rich: bool,
 }
 
 impl Writer {
@@ -53,7 +92,13 @@ impl Writer {
         let kinds: &[_] =
             if number == 0 { &["Rule"] } else { &["Rule", "Assumption", "Assumption", "Requirement", "Monitor"] };
         self.kind = self.pick(kinds);
-        let mut fields = vec![format!(r#"name: "S{number}", vars: "x: 0..2 = {}""#, self.random.u8(..2))];
+        if self.is_rich && number > 0 && self.one_in(5) {
+            let property = self.quoted(PROPERTIES);
+            return format!(r#"{}(name: "S{number}", is: {property})"#, self.kind);
+        }
+        let x = format!(r#""x: 0..2 = {}""#, self.random.u8(..2));
+        let variables = if self.is_rich { format!(r#"[{x}, "pair: [bool; 2]"]"#) } else { x };
+        let mut fields = vec![format!(r#"name: "S{number}", vars: {variables}"#)];
         let is_triggered = number > 0 && self.one_in(3);
         if is_triggered {
             fields.push(format!("trigger: {}", self.patterns()));
@@ -125,6 +170,10 @@ impl Writer {
         let mut fields = vec![self.offer(), format!("must: {}", self.one_in(3))];
         fields.extend(self.maybe(8, "block", Self::patterns));
         fields.extend(self.maybe(10, "until", |writer| writer.quoted(CONDITIONS)));
+        if self.is_rich && self.one_in(4) {
+            let count = self.quoted(&["1", "2", "x", "hub.level - 1"]);
+            fields.push(format!("within: Deadline(count: {count}, of: {})", self.patterns()));
+        }
         format!("Sync({})", fields.join(", "))
     }
 
@@ -159,7 +208,8 @@ impl Writer {
     }
 
     fn quoted(&mut self, choices: &[&'static str]) -> String {
-        format!("\"{}\"", self.pick(choices))
+        let richer = RICHER.iter().find(|(plain, _)| self.is_rich && *plain == choices).filter(|_| self.one_in(2));
+        format!("\"{}\"", self.pick(richer.map_or(choices, |(_, richer)| richer)))
     }
 
     fn pick(&mut self, choices: &[&'static str]) -> &'static str {

@@ -53,6 +53,15 @@ impl Alphabet {
         events.iter().map(|&event| self.event_name(event)).collect()
     }
 
+    /// A filter's operand that names each of the events.
+    pub fn patterns_for(&self, events: &[EventId]) -> String {
+        let pattern = |&event: &EventId| match self {
+            Self::Spec(program) => program.event_pattern(event),
+            Self::Log(log) => log.label(event).to_owned(),
+        };
+        events.iter().map(pattern).collect::<Vec<_>>().join("; ")
+    }
+
     /// A log's objects are its senders and receivers.
     pub fn object_names(&self) -> Vec<&str> {
         match self {

@@ -146,7 +146,7 @@ impl TraceSet {
 
     /// The filter that keeps those traces. For a projection, it keeps those that have the events in any object's.
     pub fn filter_for(&self, measure: Measure, bar: &Bar) -> Filter {
-        let events = self.alphabet.event_names(&bar.events).join("; ");
+        let events = self.alphabet.patterns_for(&bar.events);
         let subject = bar.subject.unwrap_or(0);
         match measure {
             Measure::Events(1) | Measure::ObjectEvents(1) => FilterKind::With.with(events),

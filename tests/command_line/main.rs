@@ -1,8 +1,10 @@
 //! Runs the built program as a script would.
 
+mod editors;
 mod hunting;
 mod limits;
 mod logs;
+mod numbers;
 mod suites;
 
 use std::process::Command;
@@ -46,17 +48,29 @@ fn canonical(field: &str, value: &Value) -> Value {
     entries.into()
 }
 
+/// Without the fields that no entry of the expected list has.
+fn as_far_as(found: &Value, expected: &Value) -> Value {
+    let mut found = found.clone();
+    let is_asked = |key: &String| expected.as_array().is_some_and(|all| all.iter().any(|it| it.get(key).is_some()));
+    for entry in found.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+        entry.retain(|key, _| is_asked(key));
+    }
+    found
+}
+
 #[test]
 fn the_conformance_cases_pass() {
     let cases: Vec<Value> = serde_json::from_str(include_str!("../conformance/cases.json")).unwrap();
     let games: Vec<Value> = serde_json::from_str(include_str!("../conformance/games.json")).unwrap();
+    let additions: Vec<Value> = serde_json::from_str(include_str!("../conformance/additions.json")).unwrap();
     assert!(cases.len() > 60 && games.len() > 40);
-    for case in cases.iter().chain(&games) {
+    for case in cases.iter().chain(&games).chain(&additions) {
         let arguments: Vec<&str> = case["args"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
         let (code, answer) = playout_json(&arguments);
         assert_eq!(code, case["exit"], "{arguments:?}");
         for (field, expected) in case["expect"].as_object().unwrap() {
-            assert_eq!(canonical(field, &answer[field]), canonical(field, expected), "{field} of {arguments:?}");
+            let found = canonical(field, &as_far_as(&answer[field], expected));
+            assert_eq!(found, canonical(field, expected), "{field} of {arguments:?}");
         }
     }
 }
@@ -335,6 +349,24 @@ fn the_manual_s_commands_and_specs_work() {
         let answer = playout(&command.iter().map(String::as_str).collect::<Vec<_>>());
         assert!(answer.code < 2 && !answer.out.is_empty(), "{command:?}: {}", answer.error);
     }
+}
+
+/// A `text` block after a spec quotes what `check` says of it.
+#[test]
+fn the_specs_for_newcomers_give_the_reports_that_are_quoted() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("door.ron").display().to_string();
+    let pages = [include_str!("../../docs/glossary.md"), include_str!("../../docs/first-spec.md")].concat();
+    let blocks: Vec<&str> = pages.split("```").skip(1).step_by(2).collect();
+    assert_eq!(blocks.len(), 10);
+    for pair in blocks.chunks(2) {
+        std::fs::write(&file, pair[0].strip_prefix("ron").unwrap()).unwrap();
+        let answer = playout(&["check", &file]);
+        let quoted = pair[1].strip_prefix("text").unwrap().trim();
+        assert!(answer.out.contains(quoted) && !answer.out.contains("warning"), "{}{}", answer.out, answer.error);
+    }
+    let (_, answer) = playout_json(&["sweep", &file, "--over", "K=2..3"]);
+    assert_eq!([&answer["results"][0]["defect"], &answer["results"][1]["defect"]], [true, false]);
 }
 
 #[test]

@@ -123,7 +123,7 @@ fn messages(ui: &mut Ui, cx: PanelContext<'_>) {
     }
     if let Some(problems) = model.broken.as_ref().filter(|_| model.session.is_some()) {
         let place = problems.items.first().and_then(|item| item.span);
-        let line = place.map(|span| format!("line {}: ", problems.source.line(span))).unwrap_or_default();
+        let line = place.map(|span| format!("line {}: ", problems.source.line_name(span))).unwrap_or_default();
         let mut actions: Vec<_> = place.map(|span| ("Show the place", Message::ShowSource(span))).into_iter().collect();
         actions.extend(
             (model.config != Config::default()).then_some(("Reset the spec", Message::Command(Command::ResetSpec))),

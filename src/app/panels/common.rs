@@ -74,7 +74,7 @@ impl CommonPanel {
                     inert.iter().take(MOST_EVENTS).map(|&event| widgets::short_label_text(alphabet, event)).collect();
                 widgets::caption(ui, names.join(", "));
                 cx.on_click(&ui.button("Hide these events"), || {
-                    Message::Study(cx.model.study.with(FilterKind::Hide.with(alphabet.event_names(inert).join("; "))))
+                    Message::Study(cx.model.study.with(FilterKind::Hide.with(alphabet.patterns_for(inert))))
                 });
             }
         });

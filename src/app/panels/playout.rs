@@ -254,6 +254,8 @@ fn lines(
     items.extend(untils.map(|until| {
         (palette.stance(Stance::Wait), format!("until {}", program.spec.source.quote(until.span)), Vec::new())
     }));
+    let deadlines = program.rests(state, instance).filter_map(|(place, _)| program.deadline_left(state, place));
+    items.extend(deadlines.map(|left| note(format!("deadline: {left} left"))));
     items.extend(program.variables(state, instance).into_iter().map(|(name, value)| note(format!("{name} = {value}"))));
     items.extend(
         program.rounds_left(state, instance).into_iter().map(|(_, rounds)| note(counted(rounds, "more round"))),

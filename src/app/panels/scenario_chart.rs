@@ -248,9 +248,11 @@ impl<'a> Chart<'a> {
             }
             StatementKind::Break => self.note("break", palette.weak, statement.span),
             StatementKind::Exit => self.note("exit", palette.weak, statement.span),
-            StatementKind::Set(assignments) => {
-                for (variable, value) in assignments {
-                    self.condition(&format!("{} =", self.scenario.variables[*variable].0.name), value, palette.weak);
+            StatementKind::Set(updates) => {
+                for update in updates {
+                    let indices: String = update.indices.iter().map(|index| format!("[{}]", quote(index))).collect();
+                    let target = format!("{}{indices} =", self.scenario.variables[update.variable].0.name);
+                    self.condition(&target, &update.value, palette.weak);
                 }
             }
             StatementKind::Assert(condition) => self.condition("assert", condition, palette.text),
@@ -302,6 +304,10 @@ impl<'a> Chart<'a> {
             chart.block(&case.then);
         };
         sync.block.iter().for_each(|pattern| self.pattern(pattern, self.palette.stance(Stance::Block), false));
+        if let Some(deadline) = &sync.deadline {
+            self.condition("within", &deadline.count, self.palette.weak);
+            deadline.of.iter().for_each(|pattern| self.pattern(pattern, self.palette.stance(Stance::Counted), false));
+        }
         let choices = sync.cases.iter().flat_map(|case| case.patterns()).count() + usize::from(sync.until.is_some());
         let until = |chart: &mut Self| {
             sync.until.iter().for_each(|it| {

@@ -101,7 +101,8 @@ impl Violations {
                 let (response, mut rect) = widgets::row(ui, &format!("Warning: {}", warning.message), false, false);
                 rect.min.x -= 6.0;
                 paint_text(ui, &mut rect, Align::Min, icon::WARNING, theme::body(), cx.palette.blocked);
-                let line = warning.span.map(|span| format!("line {}", session.program.line(span))).unwrap_or_default();
+                let line =
+                    warning.span.map(|span| format!("line {}", session.program.line_name(span))).unwrap_or_default();
                 paint_text(ui, &mut rect, Align::Max, &line, theme::small(), cx.palette.accent);
                 paint_text(ui, &mut rect, Align::Min, &warning.message, theme::small(), cx.palette.text);
                 warning.span.into_iter().for_each(|span| cx.on_click(&response, || Message::ShowSource(span)));

@@ -10,7 +10,7 @@ use super::repair::{Allowance, Repair, RepairKind};
 use super::trial::{edge_by, in_step};
 use crate::engine::Program;
 use crate::explore::{Exploration, Graph, Limits};
-use crate::spec::{Diagnostics, Spec};
+use crate::spec::Diagnostics;
 use faults::Fault;
 
 /// How far down the list of repairs a right one is looked for.
@@ -75,8 +75,7 @@ pub(crate) fn inject(
 fn explore(sound: &Exploration, text: &str) -> Option<Arc<Exploration>> {
     let (program, limits) =
         (sound.program(), Limits { states: 100_000.max(4 * sound.graph.state_count()), ..Limits::default() });
-    let changed =
-        Program::compile(Arc::new(Spec::parse(&program.spec.source.name, text).ok()?), &program.config).ok()?;
+    let changed = Program::compile(Arc::new(program.spec.revised(text, &[]).ok()?), &program.config).ok()?;
     Some(Arc::new(Exploration::of(Arc::new(changed), &limits))).filter(|it| it.graph.cut.is_none())
 }
 

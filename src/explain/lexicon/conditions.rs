@@ -159,7 +159,11 @@ impl Lexicon<'_> {
         let (spec, name) = (self.spec(), &local.name);
         match local.of {
             Type::Bool => vec![(name.clone(), 0.0)],
-            Type::Enum(id) => spec.enums[id].values.iter().map(|it| (format!("{name} == {it}"), 0.1)).collect(),
+            Type::Enum(id) => spec.enums[id]
+                .values
+                .iter()
+                .map(|it| (format!("{name} == {}", crate::spec::written_name(it)), 0.1))
+                .collect(),
             Type::Integer => {
                 let (low, high) = local.domain.split_once("..").unwrap_or_default();
                 let mut drafts = vec![(format!("{name} > {low}"), 0.15), (format!("{name} < {high}"), 0.2)];

@@ -63,12 +63,14 @@ impl<'a> Lexicon<'a> {
     pub fn local(&self, name: &str, domain: &Domain) -> Local {
         let spec = self.spec();
         let is_fixed = domain.bounds().iter().all(|it| !it.contains(&|kind| matches!(kind, ExprKind::Local(_))));
-        let interval = is_fixed.then(|| Evaluator::new(self.program, &[]).interval(domain).ok()).flatten();
+        let interval = (is_fixed && !domain.value_type().is_collection())
+            .then(|| Evaluator::new(self.program, &[]).interval(domain).ok())
+            .flatten();
         let written = match domain {
             Domain::Range(bounds) => format!("{}..{}", spec.words(bounds[0].span), spec.words(bounds[1].span)),
             Domain::Enum(id) => spec.enums[*id].name.clone(),
             Domain::Class(id) => spec.classes[*id].name.clone(),
-            Domain::Bool | Domain::Broken => "bool".to_owned(),
+            Domain::Bool | Domain::Collection(_) | Domain::Broken => "bool".to_owned(),
         };
         let values = interval.into_iter().flat_map(|it| it.low..=it.high).take(MOST_VALUES + 1).collect();
         Local { name: name.to_owned(), of: domain.value_type(), domain: written, values }
@@ -174,9 +176,10 @@ impl<'a> Lexicon<'a> {
 
 /// The name that a quantifier binds.
 pub(super) fn bound_name(spec: &Spec, expr: &Expr) -> Option<String> {
-    let ExprKind::Quantified(..) = expr.kind else { return None };
+    let (ExprKind::Quantified(..) | ExprKind::OverMembers(..)) = expr.kind else { return None };
     let text = spec.words(expr.span);
-    Some(text.split_once(':')?.0.rsplit('(').next()?.trim().to_owned())
+    let mut words = text.split(|letter| !unicode_ident::is_xid_continue(letter)).filter(|word| !word.is_empty());
+    words.nth(1).map(str::to_owned)
 }
 
 /// Each combination of the values of some names.

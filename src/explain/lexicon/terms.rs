@@ -107,7 +107,7 @@ impl Lexicon<'_> {
         let is_open = |fillers: &[String]| fillers.iter().all(|it| it == "*");
         let route = if is_open(route) { String::new() } else { format!("{}.", route.join(" -> ")) };
         let arguments = if is_open(arguments) { String::new() } else { format!("({})", arguments.join(", ")) };
-        format!("{route}{}{arguments}", signature.name)
+        format!("{route}{}{arguments}", crate::spec::written_name(&signature.name))
     }
 
     /// What stands in a slot about which there is nothing to say.
@@ -210,7 +210,7 @@ impl Lexicon<'_> {
         let (spec, mut fillers) = (self.spec(), Vec::new());
         if slot.values.len() <= MOST_NAMED_VALUES && slot.of != Type::Integer {
             let cost = if matches!(slot.of, Type::Class(_)) { 0.6 } else { 0.15 };
-            let names = slot.values.iter().map(|&value| self.program.show(value, slot.of));
+            let names = slot.values.iter().map(|&value| self.program.written(value, slot.of));
             fillers.extend(names.filter(|name| !name.contains('[')).map(|name| (name, cost)));
         }
         let owners = roles
@@ -268,5 +268,5 @@ impl Lexicon<'_> {
 pub(in crate::explain) fn capitalised(name: &str) -> String {
     let word =
         |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
-    name.split('_').map(word).collect()
+    name.split(|letter: char| !letter.is_alphanumeric()).map(word).collect()
 }

@@ -11,7 +11,7 @@ use super::subject::Subject;
 use rustc_hash::FxHashSet;
 
 use crate::budget;
-use crate::spec::{self, FileId, Purpose, Scenario, ScenarioKind, Span, Spec};
+use crate::spec::{self, Purpose, Scenario, ScenarioKind, Span, Spec};
 use vocabulary::{Dictionary, Vocabulary};
 
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ fn edits_from(dictionary: &Dictionary<'_>, is_on: impl Fn(usize) -> bool) -> Edi
         is_vocabulary_cut: false,
         edits: Vec::new(),
     };
-    for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| it.span.file == FileId::MAIN) {
+    for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| it.is_editable()) {
         editor.subject = Subject::Scenario(id);
         if !is_on(id) {
             editor.switch_on(scenario);

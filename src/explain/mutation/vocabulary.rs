@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::one_line;
 use super::pool::{Pool, nearest_first};
-use crate::spec::{Declared, Expr, ExprKind, Scenario, Signature, Spec, Type};
+use crate::spec::{Declared, Expr, ExprKind, Scenario, Signature, Spec, Type, written_name};
 
 const MOST_PATTERNS_OF_A_SIGNATURE: usize = 24;
 /// The places of a spec share these, so that a large one has about as many edits for each line as any larger one.
@@ -53,7 +53,8 @@ impl<'a> Dictionary<'a> {
         let objects =
             spec.objects.iter().filter(|it| it.count.is_none()).map(|it| (it.name.clone(), Type::Class(it.class)));
         let enums = spec.enums.iter().enumerate();
-        let values = enums.flat_map(|(id, it)| it.values.iter().map(move |value| (value.clone(), Type::Enum(id))));
+        let values = enums
+            .flat_map(|(id, it)| it.values.iter().map(move |value| (written_name(value).into_owned(), Type::Enum(id))));
         let globals: IndexSet<Value> = constants.chain(objects).chain(values).collect();
         let attributes: IndexSet<Value> = globals.iter().flat_map(|it| attributes_of(spec, it)).collect();
         let mut objects_of_class = vec![0; spec.classes.len()];
@@ -115,7 +116,8 @@ impl<'a> Dictionary<'a> {
             patterns.extend(self.patterns_of(id, &own, &mut words).into_iter().map(|text| (text, id)));
         }
         patterns.sort_by_key(|(_, id)| *id);
-        words.event_names = patterns.iter().map(|(_, id)| spec.signatures[*id].name.clone()).collect();
+        words.event_names =
+            patterns.iter().map(|(_, id)| written_name(&spec.signatures[*id].name).into_owned()).collect();
         words.patterns.extend(patterns);
         words.patterns.extend(self.patterns.near(&written, self.most_patterns, &mut words.is_cut));
 
@@ -158,7 +160,7 @@ impl<'a> Dictionary<'a> {
             let (route, arguments) = row.split_at(if signature.route.is_some() { 2 } else { 0 });
             let route = if route.is_empty() { String::new() } else { format!("{}.", route.join(" -> ")) };
             let arguments = if arguments.is_empty() { String::new() } else { format!("({})", arguments.join(", ")) };
-            format!("{route}{}{arguments}", signature.name)
+            format!("{route}{}{arguments}", written_name(&signature.name))
         };
         rows.into_iter().map(write).collect()
     }

@@ -17,7 +17,7 @@ use crate::explain::suspects::Suspects;
 use crate::explain::trial::Baseline;
 use crate::explore::{Exploration, GroupKey, Limits};
 use crate::game::Realizability;
-use crate::spec::Spec;
+use crate::spec::FileId;
 
 /// The first scripts stay, and each run that fails in a search takes the place of an older one of the rest.
 const FIRST_SCRIPTS: usize = 4;
@@ -142,7 +142,9 @@ impl<'a> Bench<'a> {
 
     fn compile(&self, proposal: &Proposal, text: &str) -> Option<Arc<Program>> {
         let old = self.defect.program();
-        let spec = Spec::parse_with(&old.spec.source.name, text, &old.spec.added).ok()?;
+        // A repair is a new text for the main file.
+        let spec =
+            (proposal.change.span().file == FileId::MAIN).then(|| old.spec.revised(text, &old.spec.added))?.ok()?;
         let mut config = Config { is_lenient: true, ..old.config.clone() };
         if let Subject::Constant(id) = proposal.subject {
             config.constants.remove(&old.spec.constants[id].name);

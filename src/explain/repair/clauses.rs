@@ -6,9 +6,7 @@ use super::proposal::{Proposal, Readers};
 use crate::budget::Checked;
 use crate::explain::lexicon::{Condition, Lexicon, Local, bound_name};
 use crate::explain::subject::Subject;
-use crate::spec::{
-    BinaryOp, Expr, ExprKind, FileId, Pattern, Position, Purpose, Scenario, ScenarioKind, Span, Term, Type,
-};
+use crate::spec::{BinaryOp, Expr, ExprKind, Pattern, Position, Purpose, Scenario, ScenarioKind, Span, Term, Type};
 
 const MOST_SITES: usize = 80;
 const MOST_CONDITIONS_FOR_A_SITE: usize = 90;
@@ -32,7 +30,7 @@ pub(super) fn proposals(lexicon: &Lexicon<'_>, readers: &Readers, suspicion: imp
     }
     for (id, scenario) in spec.scenarios.iter().enumerate().checked() {
         let acts = matches!(scenario.kind, ScenarioKind::Rule | ScenarioKind::Assumption);
-        if acts && lexicon.program.is_on(id) && scenario.span.file == FileId::MAIN {
+        if acts && lexicon.program.is_on(id) && scenario.is_editable() {
             sites_of(lexicon, Subject::Scenario(id), scenario, &mut sites);
         }
     }
@@ -117,7 +115,8 @@ fn sites_in<'a>(
         if let (ExprKind::Quantified(_, domain, _), Some(name)) = (&expr.kind, bound_name(lexicon.spec(), expr)) {
             locals.push(lexicon.local(&name, domain));
         }
-        for operand in expr.operands() {
+        // The values of a member's name are not known here, so nothing is added where it is bound.
+        for operand in expr.operands().iter().filter(|_| !matches!(expr.kind, ExprKind::OverMembers(..))) {
             let inner_cost = match (&expr.kind, &operand.kind) {
                 (ExprKind::Binary(outer, _), ExprKind::Binary(inner, _)) if outer == inner => None,
                 (ExprKind::Quantified(..) | ExprKind::If(_), _) => Some(cost + 0.05),

@@ -261,6 +261,9 @@ impl Slicer<'_> {
             _ if movement.started => ("started", |it| it == Stance::Trigger),
             _ if movement.interrupted => ("interrupted", |it| it == Stance::Interrupt),
             _ if movement.ended => ("ended", Stance::awaits),
+            _ if movement.left.is_empty() && !movement.counted.is_empty() => {
+                ("counted towards the deadline of", |it| it == Stance::Counted)
+            }
             _ => ("advanced", Stance::awaits),
         };
         let offer = before.offers[instance].iter().find(|offer| offer.event == event && stance(offer.stance));

@@ -175,7 +175,7 @@ fn shrinking_finds_the_shortest_subsequence() {
 #[test]
 fn turning_points_agree_with_a_naive_fixed_point() {
     let mut compared = 0;
-    for (text, defect) in random_defects(300).filter(|(_, it)| it.examples.iter().all(|run| run.cycle == 0)) {
+    for (text, defect) in random_defects(450).filter(|(_, it)| it.examples.iter().all(|run| run.cycle == 0)) {
         let Some(model) = Model::of(defect.program()) else { continue };
         let mut is_hopeless: Vec<bool> = model.situations.iter().map(|it| it.dead_end.is_some()).collect();
         for state in (0..model.arrows.len()).cycle().take(model.arrows.len().pow(2)) {

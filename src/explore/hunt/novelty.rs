@@ -34,15 +34,20 @@ impl Novelty {
         let known = self.seen.len();
         self.note(Sight::Event(event));
         for attribute in program.all_attributes() {
-            let value = program.attribute_value(after, attribute);
-            if value != program.attribute_value(before, attribute) {
-                self.note(Sight::Attribute(attribute, value));
+            let cell = &program.objects[attribute.0].attributes[attribute.1];
+            if cell.differs(before, after) {
+                self.note(Sight::Attribute(attribute, cell.digest(after)));
             }
         }
         for instance in program.moved(before, after) {
-            program.rests(after, instance).for_each(|(place, _)| self.note(Sight::Rest(place)));
-            for (number, field) in program.instances[instance].variables.iter().enumerate() {
-                self.note(Sight::Variable(instance, number, field.get(after)));
+            for (place, _) in program.rests(after, instance) {
+                self.note(Sight::Rest(place));
+                if let Some(left) = program.deadline_left(after, place) {
+                    self.note(Sight::RoundsLeft(place, left));
+                }
+            }
+            for (number, cell) in program.instances[instance].variables.iter().enumerate() {
+                self.note(Sight::Variable(instance, number, cell.digest(after)));
             }
             for (statement, rounds) in program.rounds_left(after, instance) {
                 self.note(Sight::RoundsLeft(Place { instance, statement }, rounds));

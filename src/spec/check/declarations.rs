@@ -1,39 +1,36 @@
 //! Constants, enums, classes, objects and event signatures.
 
-use super::{Findings, Scope, Sees, definitions, entries};
+use super::{Findings, Scope, Sees, definitions, entries, section};
 use crate::spec::diagnostics::did_you_mean;
 use crate::spec::literal;
 use crate::spec::model::*;
 use crate::spec::parser::Parser;
-use crate::spec::syntax::{self, Form, Name};
+use crate::spec::syntax::{self, Name};
 use crate::spec::tree::Node;
+use crate::spec::types::Type;
 
 /// Every name is declared before any type or value is read, so the order in the file does not matter.
-pub(super) fn declare(spec: &mut Spec, findings: &mut Findings, file: Node<'_>) {
-    for (key, value) in entries(file.field("constants")) {
-        let value = findings.keep(literal::integer(value.written(), value.span())).unwrap_or(0);
-        if let Some(name) = global(spec, findings, key, Global::Constant(spec.constants.len())) {
-            spec.constants.push(Constant { name: name.text, value });
-        }
-    }
-    for (key, written) in entries(file.field("enums")) {
+pub(super) fn declare(spec: &mut Spec, findings: &mut Findings, files: &[Node<'_>]) {
+    section(files, "constants").for_each(|(key, value)| declare_constant(spec, findings, key, value));
+    for (key, written) in section(files, "enums") {
         let id = spec.enums.len();
         let name = global(spec, findings, key, Global::Enum(id)).map(|name| name.text).unwrap_or_default();
         let mut values = Vec::new();
         for value in written.items() {
             let meaning = Global::EnumValue(id, values.len() as Value);
-            values.extend(global(spec, findings, value, meaning).map(|name| name.text));
+            let name = findings.value_name(value, spec).inspect(|name| define(spec, findings, name, meaning));
+            values.extend(name.map(|name| name.text));
         }
         spec.enums.push(Enum { name, values });
     }
-    for (key, _) in entries(file.field("classes")) {
+    for (key, _) in section(files, "classes") {
         let name = global(spec, findings, key, Global::Class(spec.classes.len()));
         spec.classes.push(Class { name: name.map(|name| name.text).unwrap_or_default(), attributes: Vec::new() });
     }
     let objects: Vec<_> =
-        entries(file.field("objects")).filter(|&(key, object)| declare_object(spec, findings, key, object)).collect();
-    definitions::declare_tables(spec, findings, file.field("tables"));
-    for (id, (_, attributes)) in entries(file.field("classes")).enumerate() {
+        section(files, "objects").filter(|&(key, object)| declare_object(spec, findings, key, object)).collect();
+    definitions::declare_tables(spec, findings, files);
+    for (id, (_, attributes)) in section(files, "classes").enumerate() {
         spec.classes[id].attributes = class_attributes(spec, findings, attributes);
     }
     for (id, (_, object)) in objects.iter().enumerate() {
@@ -44,8 +41,8 @@ pub(super) fn declare(spec: &mut Spec, findings: &mut Findings, file: Node<'_>) 
     for (id, (_, object)) in objects.iter().enumerate() {
         spec.objects[id].init = initial_values(spec, findings, spec.objects[id].class, object.field("init"));
     }
-    definitions::declare_definitions(spec, findings, file.field("definitions"));
-    for (key, owner) in entries(file.field("events")) {
+    definitions::declare_definitions(spec, findings, files);
+    for (key, owner) in section(files, "events") {
         let Some(signature) = signature(spec, findings, key, owner) else { continue };
         spec.signatures_by_name.entry(signature.name.clone()).or_default().push(spec.signatures.len());
         spec.signatures.push(signature);
@@ -54,8 +51,32 @@ pub(super) fn declare(spec: &mut Spec, findings: &mut Findings, file: Node<'_>) 
 
 pub(super) fn global(spec: &mut Spec, findings: &mut Findings, key: Node<'_>, meaning: Global) -> Option<Name> {
     let name = findings.name(key).filter(|name| findings.check_free(spec, name))?;
-    spec.globals.insert(name.text.clone(), meaning);
+    define(spec, findings, &name, meaning);
     Some(name)
+}
+
+pub(super) fn define(spec: &mut Spec, findings: &mut Findings, name: &Name, meaning: Global) {
+    spec.globals.insert(name.text.clone(), meaning);
+    findings.declared_at.insert(name.text.clone(), name.span);
+    findings.note_declaration(name.span, meaning.noun());
+}
+
+fn declare_constant(spec: &mut Spec, findings: &mut Findings, key: Node<'_>, written: Node<'_>) {
+    let span = written.span();
+    let value = findings.keep(literal::integer(written.written(), span)).unwrap_or(0);
+    let Some(name) = findings.name(key) else { return };
+    let constant = Constant { name: name.text.clone(), value, span };
+    match spec.globals.get(&name.text) {
+        Some(&Global::Constant(id)) if spec.paths.includes(span.file, spec.constants[id].span.file) => {
+            spec.constants[id] = constant;
+            findings.note_global(&name);
+        }
+        _ if findings.check_free(spec, &name) => {
+            define(spec, findings, &name, Global::Constant(spec.constants.len()));
+            spec.constants.push(constant);
+        }
+        _ => {}
+    }
 }
 
 fn declare_object(spec: &mut Spec, findings: &mut Findings, key: Node<'_>, object: Node<'_>) -> bool {
@@ -68,6 +89,8 @@ fn declare_object(spec: &mut Spec, findings: &mut Findings, key: Node<'_>, objec
 }
 
 fn class_named(spec: &Spec, findings: &mut Findings, name: &Name) -> Option<usize> {
+    findings.note_global(name);
+    findings.offer_globals(spec, name, |it| matches!(it, Global::Class(_)));
     let help = match spec.globals.get(&name.text) {
         Some(&Global::Class(id)) => return Some(id),
         Some(&Global::Object(id)) => {
@@ -90,6 +113,7 @@ fn class_attributes(spec: &Spec, findings: &mut Findings, written: Node<'_>) -> 
         } else if attributes.iter().any(|other| other.name == name.text) {
             findings.report(name.span, format!("the attribute `{}` is declared twice", name.text), None);
         } else {
+            findings.note_declaration(name.span, "an attribute");
             attributes.push(Declared { name: name.text, domain, span: name.span });
         }
     }
@@ -139,12 +163,29 @@ fn signature(spec: &Spec, findings: &mut Findings, key: Node<'_>, owner: Node<'_
         }
     };
     let syntax::Signature { name, .. } = written;
-    let signature = Signature { name: name.text, route, parameters, side, spontaneous, effect, span: text.span() };
+    let signature = Signature {
+        name: name.text,
+        route,
+        parameters,
+        side,
+        spontaneous,
+        effect,
+        name_span: name.span,
+        span: text.span(),
+    };
     let mut namesakes = spec.signatures_by_name.get(&signature.name).into_iter().flatten();
-    let clash = namesakes.find_map(|&other| clash(spec, &spec.signatures[other], &signature));
-    if let Some(clash) = clash {
-        findings.report(name.span, format!("`{}` is {clash}", signature.name), None);
+    let clash = namesakes.find_map(|&other| Some((other, clash(spec, &spec.signatures[other], &signature)?)));
+    if let Some((other, clash)) = clash {
+        findings.report_repeat(
+            name.span,
+            format!("`{}` is {clash}", signature.name),
+            Some(spec.signatures[other].span),
+        );
         return None;
+    }
+    match spec.signatures_by_name.get(&signature.name) {
+        Some(namesakes) => findings.note_use(name.span, spec.signatures[namesakes[0]].name_span),
+        None => findings.note_declaration(name.span, "an event"),
     }
     Some(signature)
 }
@@ -171,14 +212,12 @@ fn clash(spec: &Spec, first: &Signature, second: &Signature) -> Option<&'static 
 
 fn assignment(scope: &mut Scope<'_>, text: &literal::Text) -> Option<Assignment> {
     let (target, value) = scope.findings.parse(text, Parser::assignment)?;
-    let checked = matches!(target.form, Form::Attribute(..)).then(|| scope.expression(&target));
-    let expected = checked.as_ref().map_or(Type::Broken, |target| target.of);
-    let value = scope.expect(&value, expected);
-    match checked {
-        Some(Expr { kind: ExprKind::Attribute(object, attribute), .. }) => {
-            Some(Assignment { object: *object, attribute, value, span: text.span() })
+    let checked = scope.expression(&target);
+    let value = scope.expect(&value, checked.of);
+    match scope.assigned_part(checked)? {
+        (Expr { kind: ExprKind::Attribute(object, attribute), .. }, indices) => {
+            Some(Assignment { object: *object, attribute, indices, value, span: text.span() })
         }
-        Some(Expr { of: Type::Broken, .. }) => None,
         _ => {
             let example = "write, for example, `receiver.open = true`".to_owned();
             scope.findings.report(target.span, "an effect can only assign to an attribute", example);

@@ -6,7 +6,9 @@ use crate::spec::model::*;
 use crate::spec::parser::Parser;
 use crate::spec::source::Span;
 use crate::spec::syntax::{self, BinaryOp, Form, Name, Quantifier, UnaryOp};
-use crate::spec::tree::Node;
+use crate::spec::tree::shape::Shape;
+use crate::spec::tree::{Kind, Node};
+use crate::spec::types::{Container, Type};
 
 pub(super) type Typed = (ExprKind, Type);
 pub(super) const BROKEN: Typed = (ExprKind::Literal(0), Type::Broken);
@@ -14,6 +16,11 @@ pub(super) const BROKEN: Typed = (ExprKind::Literal(0), Type::Broken);
 impl Scope<'_> {
     /// Reads, parses and checks an expression in the file.
     pub(super) fn read(&mut self, node: Node<'_>, expected: Type) -> Expr {
+        if node.kind() == Kind::List && matches!(node.shape(), Some(Shape::Nested(_))) {
+            let items = node.items().map(|item| self.read(item, Type::Broken)).collect();
+            let (kind, of) = self.list(items, node.span());
+            return self.fitted(Expr { kind, of, span: node.span() }, expected);
+        }
         let text = self.findings.string(node);
         match text.and_then(|text| self.findings.parse(&text, Parser::expression)) {
             Some(expr) => self.expect(&expr, expected),
@@ -28,7 +35,11 @@ impl Scope<'_> {
 
     pub(super) fn expect(&mut self, written: &syntax::Expr, expected: Type) -> Expr {
         let expr = self.expression(written);
-        if !fits(expr.of, expected) {
+        self.fitted(expr, expected)
+    }
+
+    fn fitted(&mut self, expr: Expr, expected: Type) -> Expr {
+        if !expr.of.fits(expected) {
             let message = format!("expected {}, found {}", self.describe(expected), self.describe(expr.of));
             self.findings.report(expr.span, message, None);
         }
@@ -40,7 +51,15 @@ impl Scope<'_> {
             Form::Integer(value) => (ExprKind::Literal(*value), Type::Integer),
             Form::Boolean(value) => (ExprKind::Literal(Value::from(*value)), Type::Bool),
             Form::None => (ExprKind::Literal(NONE), Type::None),
-            Form::Name(name) => self.name(name),
+            Form::Name(name) => match self.expression_argument(name) {
+                Some(argument) => return argument,
+                None => self.name(name),
+            },
+            Form::List(items) => {
+                let items = items.iter().map(|item| self.expression(item)).collect();
+                self.list(items, written.span)
+            }
+            Form::OverMembers(quantifier, name, parts) => self.over_members(*quantifier, name, parts),
             Form::Attribute(object, name) => self.member(object, name),
             Form::Element(objects, index) => self.element(objects, index),
             Form::Call(name, arguments) => self.call(name, arguments, written.span),
@@ -61,11 +80,14 @@ impl Scope<'_> {
         let name = match written {
             syntax::Type::Named(name) => name,
             syntax::Type::Broken => return Domain::Broken,
+            syntax::Type::Collection(collection) => return self.collection_domain(collection),
             syntax::Type::Range(low, high) => {
-                let mut constants = Scope::new(self.spec, self.findings, Sees::Constants);
+                let mut constants = self.for_constants();
                 return Domain::Range(Box::new([low, high].map(|bound| constants.expect(bound, Type::Integer))));
             }
         };
+        self.findings.note_global(name);
+        self.findings.offer_globals(self.spec, name, |it| matches!(it, Global::Enum(_) | Global::Class(_)));
         match self.spec.globals.get(&name.text) {
             _ if name.text == "bool" => Domain::Bool,
             Some(&Global::Enum(id)) => Domain::Enum(id),
@@ -80,21 +102,27 @@ impl Scope<'_> {
         }
     }
 
+    pub(super) fn for_constants(&mut self) -> Scope<'_> {
+        Scope { arguments: self.arguments.clone(), ..Scope::new(self.spec, self.findings, Sees::Constants) }
+    }
+
     /// Declares a role or parameter.
     pub(super) fn declare_local(&mut self, written: &syntax::Declaration) -> Declared {
         self.check_new(&written.name);
-        let domain = self.domain(&written.of);
-        self.locals.push((written.name.text.clone(), domain.value_type()));
+        let domain = self.plain_domain(&written.of);
+        self.add_local(&written.name, domain.value_type(), "a role or parameter");
         Declared { name: written.name.text.clone(), domain, span: written.name.span }
     }
 
     pub(super) fn attribute(&mut self, class: usize, name: &Name) -> Option<(usize, Type)> {
         let class = &self.spec.classes[class];
         let found = class.attributes.iter().position(|attribute| attribute.name == name.text);
+        let names = class.attributes.iter().map(|it| it.name.as_str()).chain(["index"]);
+        self.findings.offer(&name.text, names.clone().map(|name| (name, "an attribute")));
+        found.iter().for_each(|&id| self.findings.note_use(name.span, class.attributes[id].span));
         if found.is_none() {
-            let known = class.attributes.iter().map(|attribute| attribute.name.as_str()).chain(["index"]);
             let message = format!("`{}` has no attribute `{}`", class.name, name.text);
-            self.findings.report(name.span, message, did_you_mean(&name.text, known));
+            self.findings.report(name.span, message, did_you_mean(&name.text, names));
         }
         found.map(|id| (id, class.attributes[id].domain.value_type()))
     }
@@ -107,6 +135,13 @@ impl Scope<'_> {
             Type::Class(id) => format!("an object of class `{}`", self.spec.classes[id].name),
             Type::AnyObject => "an object that can be of several classes".to_owned(),
             Type::None => "`none`".to_owned(),
+            Type::Collection(_) => match of.opened() {
+                Some((container, element)) if element != Type::Broken => {
+                    let noun = ["a list", "an array", "a queue", "a set"][container as usize];
+                    format!("{noun} in which each element is {}", self.describe(element))
+                }
+                _ => "an empty list".to_owned(),
+            },
             Type::Broken => "a value".to_owned(),
         }
     }
@@ -114,17 +149,23 @@ impl Scope<'_> {
     fn name(&mut self, name: &Name) -> Typed {
         let Name { text, span } = name;
         if let Some(slot) = self.locals.iter().rposition(|(local, _)| local == text) {
+            self.note_own_use(name, Some(slot));
             return (ExprKind::Local(slot), self.locals[slot].1);
         }
         if let Some(slot) = self.variables.iter().position(|(variable, _)| variable == text) {
+            self.note_own_use(name, None);
             return (ExprKind::Variable(slot), self.variables[slot].1);
         }
+        self.findings.note_global(name);
+        self.offer_values(name);
         let (message, help) = match self.spec.globals.get(text) {
             Some(&Global::Constant(id)) => return (ExprKind::Constant(id), Type::Integer),
             Some(&Global::EnumValue(id, value)) => return (ExprKind::Literal(value), Type::Enum(id)),
             Some(Global::Definition(_)) => return self.call(name, &[], *span),
-            Some(Global::Table(_)) => {
-                (format!("`{text}` is a table"), Some(format!("pick an entry, as in `{text}[0]`")))
+            None if self.is_being_defined(name) => return self.call(name, &[], *span),
+            Some(&Global::Table(id)) => {
+                let Table { entries, of } = &self.spec.tables[id];
+                return (ExprKind::Table(entries.clone()), self.layered(*of, Container::List, *span));
             }
             Some(Global::Broken) => return BROKEN,
             Some(Global::Object(_)) if self.sees < Sees::Objects => {
@@ -183,26 +224,19 @@ impl Scope<'_> {
     fn element(&mut self, objects: &syntax::Expr, index: &syntax::Expr) -> Typed {
         let index = Box::new(self.expect(index, Type::Integer));
         if let Form::Name(name) = &objects.form
-            && let Some(&Global::Table(id)) = self.spec.globals.get(&name.text)
-            && let Some(table) = self.spec.tables.get(id)
-        {
-            return (ExprKind::Entry(table.entries.clone(), index), table.of);
-        }
-        if let Form::Name(name) = &objects.form
             && let Some(&Global::Object(id)) = self.spec.globals.get(&name.text)
             && self.spec.objects[id].count.is_some()
             && self.sees >= Sees::Objects
+            && !self.is_parameter(name)
         {
+            self.findings.note_global(name);
             return (ExprKind::Object(id, Some(index)), Type::Class(self.spec.objects[id].class));
         }
-        if self.expression(objects).of != Type::Broken {
-            self.findings.report(
-                objects.span,
-                "only tables, and objects declared with a `count`, can be indexed",
-                None,
-            );
+        let collection = self.expression(objects);
+        match (&collection.kind, collection.of.opened()) {
+            (ExprKind::Table(entries), Some((_, of))) => (ExprKind::Entry(entries.clone(), index), of),
+            _ => self.indexed(collection, *index),
         }
-        BROKEN
     }
 
     fn binary(&mut self, operator: BinaryOp, [left, right]: &[syntax::Expr; 2]) -> Typed {
@@ -214,7 +248,7 @@ impl Scope<'_> {
             Add | Subtract | Multiply | Divide | Remainder | Min | Max => (Type::Integer, Type::Integer),
         };
         let operands = Box::new([self.expect(left, operand), self.expect(right, operand)]);
-        if operand == Type::Broken && common_type(operands[0].of, operands[1].of).is_none() {
+        if operand == Type::Broken && operands[0].of.shared_with(operands[1].of).is_none() {
             let [a, b] = [0, 1].map(|side| self.describe(operands[side].of));
             self.findings.report(left.span.to(right.span), format!("cannot compare {a} with {b}"), None);
         }
@@ -223,7 +257,7 @@ impl Scope<'_> {
 
     fn conditional(&mut self, [condition, then, otherwise]: &[syntax::Expr; 3]) -> Typed {
         let parts = Box::new([self.expect(condition, Type::Bool), self.expression(then), self.expression(otherwise)]);
-        let of = common_type(parts[1].of, parts[2].of).unwrap_or_else(|| {
+        let of = parts[1].of.shared_with(parts[2].of).unwrap_or_else(|| {
             let [a, b] = [1, 2].map(|part| self.describe(parts[part].of));
             self.findings.report(otherwise.span, format!("`then` gives {a}, but `else` gives {b}"), None);
             Type::Broken
@@ -239,37 +273,21 @@ impl Scope<'_> {
         span: Span,
     ) -> Typed {
         self.findings.check_free(self.spec, &over.name);
-        let domain = self.domain(&over.of);
+        let domain = self.plain_domain(&over.of);
         if self.sees == Sees::Constants {
             self.findings.report(span, "only arithmetic on constants can be used here", None);
             return BROKEN;
         }
-        self.locals.push((over.name.text.clone(), domain.value_type()));
+        self.add_local(&over.name, domain.value_type(), "a bound name");
         self.enclosing_quantifiers.push(domain.clone());
         self.findings.quantifier_nests.push(QuantifierNest { domains: self.enclosing_quantifiers.clone(), span });
-        let body = self.expect(body, if quantifier == Quantifier::Sum { Type::Integer } else { Type::Bool });
+        let body = self.expect(body, quantifier.types().0);
         self.enclosing_quantifiers.pop();
         self.locals.pop();
-        let of = if matches!(quantifier, Quantifier::Count | Quantifier::Sum) { Type::Integer } else { Type::Bool };
-        (ExprKind::Quantified(quantifier, domain, Box::new(body)), of)
+        (ExprKind::Quantified(quantifier, domain, Box::new(body)), quantifier.types().1)
     }
 }
 
 fn broken() -> Expr {
     Expr { kind: BROKEN.0, of: Type::Broken, span: Span::default() }
-}
-
-pub(super) fn fits(found: Type, expected: Type) -> bool {
-    found == expected
-        || matches!((found, expected), (Type::Broken, _) | (_, Type::Broken) | (Type::None, Type::Class(_)))
-}
-
-fn common_type(a: Type, b: Type) -> Option<Type> {
-    match (a, b) {
-        (Type::AnyObject, Type::Class(_) | Type::None) | (Type::Class(_) | Type::None, Type::AnyObject) => {
-            Some(Type::AnyObject)
-        }
-        _ if fits(a, b) => Some(b),
-        _ => fits(b, a).then_some(a),
-    }
 }

@@ -1,34 +1,77 @@
 //! Resolves names and checks types. It carries on after a mistake, so that one pass reports them all.
 
+mod collections;
 mod declarations;
 mod definitions;
 mod expressions;
+mod notes;
 mod patterns;
 mod scenarios;
+mod templates;
 mod view;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::diagnostics::{Diagnostic, Diagnostics};
-use super::lexer::is_name;
+use super::lexer::{is_name, quoted_length};
 use super::literal::Text;
+use super::load::Paths;
 use super::model::*;
 use super::parser::{self, Parser, RESERVED};
-use super::source::{Source, Span};
+use super::source::{FileId, Origin, Source, Span};
 use super::syntax::Name;
 use super::tree::{Node, Tree};
+use super::types::Type;
+pub(crate) use notes::Candidate;
+pub(super) use notes::{CURSOR, Notes};
+use templates::{Arguments, Templates};
 
-/// The first tree is the main file's, and each of the others is a temporary scenario.
-pub(super) fn spec(source: &Arc<Source>, trees: Arc<[Tree]>) -> Result<Spec, Vec<Diagnostic>> {
+/// There is a tree for each file of the source. `order` has each file after those that it includes, with the number of
+/// `include`s that lead to it.
+pub(super) fn spec(
+    source: &Arc<Source>,
+    trees: Arc<[Tree]>,
+    paths: Paths,
+    order: &[(FileId, usize)],
+) -> Result<Spec, Vec<Diagnostic>> {
     let problems = trees.iter().flat_map(Tree::problems).cloned().collect();
     // Where a declaration may have been lost, each use of its name would be reported as a mistake too.
-    let is_intact = |file: &Node<'_>| trees[0].is_intact(trees[0].whole().span(), file.field("scenarios"));
-    let Some(file) = trees[0].root().filter(is_intact) else { return Err(problems) };
-    let is_interleaved = file.field("timing").and_then(Node::keyword) == Some("Interleaved");
+    let is_intact = |file: &Node<'_>| file.tree().is_intact(file.tree().whole().span(), file.field("scenarios"));
+    let files: Option<Vec<Node<'_>>> = order.iter().map(|(id, _)| trees[id.index()].root().filter(is_intact)).collect();
+    let Some(files) = files else { return Err(problems) };
+    let mut findings = Findings { problems, ..Findings::default() };
+    let spec = check_files(source, &trees, paths, order, &files, &mut findings);
+    if findings.problems.is_empty() { Ok(spec) } else { Err(findings.problems) }
+}
+
+/// Checks whatever can be read, for the sake of its names.
+pub(super) fn survey(source: &Arc<Source>, trees: Arc<[Tree]>, paths: Paths, order: &[(FileId, usize)]) -> Notes {
+    let files: Vec<Node<'_>> = order.iter().filter_map(|(id, _)| trees[id.index()].root()).collect();
+    let mut findings = Findings { notes: Some(Notes::default()), ..Findings::default() };
+    check_files(source, &trees, paths, order, &files, &mut findings);
+    findings.notes.unwrap_or_default()
+}
+
+fn check_files<'t>(
+    source: &Arc<Source>,
+    trees: &'t Arc<[Tree]>,
+    paths: Paths,
+    order: &[(FileId, usize)],
+    files: &[Node<'t>],
+    findings: &mut Findings,
+) -> Spec {
+    let depth_of = |file| order.iter().find(|(id, _)| *id == file).map(|(_, depth)| *depth);
+    let outermost = |field| {
+        let stating = files.iter().filter_map(|file| file.field(field));
+        stating.rev().min_by_key(|value| depth_of(value.span().file))
+    };
+    let is_interleaved = outermost("timing").and_then(Node::keyword) == Some("Interleaved");
     let mut spec = Spec {
         source: source.clone(),
         trees: trees.clone(),
+        paths,
         added: Vec::new(),
         name: String::new(),
         doc: String::new(),
@@ -44,19 +87,25 @@ pub(super) fn spec(source: &Arc<Source>, trees: Arc<[Tree]>) -> Result<Spec, Vec
         view: Vec::new(),
         scenarios: Vec::new(),
         timing: if is_interleaved { Timing::Interleaved } else { Timing::SystemFirst },
-        fair: file.flag("fair").unwrap_or(false),
+        fair: outermost("fair").is_some_and(|fair| fair.written() == "true"),
         quantifier_nests: Vec::new(),
         messages: BTreeMap::new(),
     };
-    let mut findings = Findings { problems, ..Findings::default() };
-    spec.name = findings.prose(file.field("name"));
-    spec.doc = findings.prose(file.field("doc"));
-    declarations::declare(&mut spec, &mut findings, file);
-    let temporary = trees[1..].iter().filter_map(Tree::root).filter(|root| root.shape().is_some());
-    spec.scenarios = scenarios::check_all(&spec, &mut findings, items(file.field("scenarios")).chain(temporary));
-    spec.view = items(file.field("view")).filter_map(|it| view::figure(&spec, &mut findings, it)).collect();
-    (spec.quantifier_nests, spec.messages) = (findings.quantifier_nests, findings.messages);
-    if findings.problems.is_empty() { Ok(spec) } else { Err(findings.problems) }
+    [spec.name, spec.doc] =
+        ["name", "doc"].map(|field| findings.prose(files.last().and_then(|main| main.field(field))));
+    declarations::declare(&mut spec, findings, files);
+    let roots = |origin| {
+        let trees = trees.iter().zip(source.files()).filter(move |(_, file)| file.origin == origin);
+        trees.filter_map(|(tree, _)| tree.root()).filter(|root| root.shape().is_some())
+    };
+    let templates = Templates::declare(findings, files, roots(Origin::Library).next());
+    let written = files.iter().flat_map(|file| items(file.field("scenarios"))).chain(roots(Origin::Temporary));
+    spec.scenarios = scenarios::check_all(&spec, findings, &templates, written);
+    let figures = files.iter().flat_map(|file| items(file.field("view")));
+    spec.view = figures.filter_map(|it| view::figure(&spec, findings, it)).collect();
+    (spec.quantifier_nests, spec.messages) =
+        (std::mem::take(&mut findings.quantifier_nests), std::mem::take(&mut findings.messages));
+    spec
 }
 
 fn items(list: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
@@ -65,6 +114,11 @@ fn items(list: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
 
 fn entries(map: Option<Node<'_>>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
     map.into_iter().flat_map(Node::entries)
+}
+
+/// The entries of one field in all the files.
+fn section<'t>(files: &[Node<'t>], field: &'static str) -> impl Iterator<Item = (Node<'t>, Node<'t>)> {
+    files.iter().flat_map(move |file| entries(file.field(field)))
 }
 
 /// A pattern or expression that is not part of the spec: a breakpoint, a watch or a filter.
@@ -136,11 +190,19 @@ struct Findings {
     messages: BTreeMap<Span, String>,
     /// Words in signatures that could not be read. Patterns that name them stay silent.
     broken_events: Vec<String>,
+    /// Where each name in the shared name space is declared.
+    declared_at: BTreeMap<String, Span>,
+    /// Only for an editor.
+    notes: Option<Notes>,
 }
 
 impl Findings {
     fn report(&mut self, span: Span, message: impl Into<String>, help: impl Into<Option<String>>) {
         self.problems.push(Diagnostic::at(span, message).help(help));
+    }
+
+    fn report_repeat(&mut self, span: Span, message: String, first: Option<Span>) {
+        self.problems.push(Diagnostic::at(span, message).beside(first, "it is first declared here"));
     }
 
     fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
@@ -174,6 +236,20 @@ impl Findings {
         Some(name)
     }
 
+    /// An enum's value, which may be written in backticks.
+    fn value_name(&mut self, node: Node<'_>, spec: &Spec) -> Option<Name> {
+        let text = self.string(node)?;
+        let (written, span) = (text.value.trim(), text.span());
+        if !written.starts_with('`') {
+            return self.name(node).filter(|name| self.check_free(spec, name));
+        }
+        let length = self.keep(quoted_length(written).map_err(|why| Diagnostic::at(span, why)))?;
+        if length < written.len() {
+            self.report(span, "there is more text after the closing backtick", None);
+        }
+        Some(Name { text: written[1..length - 1].to_owned(), span }).filter(|name| self.check_unused(spec, name))
+    }
+
     fn parse<'t, T>(
         &mut self,
         text: &'t Text,
@@ -184,18 +260,17 @@ impl Findings {
 
     /// Reports a name that is a word of the language or is in the shared name space.
     fn check_free(&mut self, spec: &Spec, name: &Name) -> bool {
-        let taken = match spec.globals.get(&name.text) {
-            _ if RESERVED.contains(&name.text.as_str()) => "a word of the language",
-            Some(Global::Constant(_)) => "the name of a constant",
-            Some(Global::Enum(_)) => "the name of an enum",
-            Some(Global::EnumValue(..)) => "the name of an enum value",
-            Some(Global::Class(_)) => "the name of a class",
-            Some(Global::Table(_)) => "the name of a table",
-            Some(Global::Definition(_)) => "the name of a definition",
-            Some(Global::Object(_) | Global::Broken) => "the name of an object",
-            None => return true,
-        };
-        self.report(name.span, format!("`{}` is already {taken}", name.text), None);
+        if RESERVED.contains(&name.text.as_str()) {
+            self.report(name.span, format!("`{}` is already a word of the language", name.text), None);
+            return false;
+        }
+        self.check_unused(spec, name)
+    }
+
+    fn check_unused(&mut self, spec: &Spec, name: &Name) -> bool {
+        let Some(taken) = spec.globals.get(&name.text).map(|global| global.noun()) else { return true };
+        let first = self.declared_at.get(&name.text).copied();
+        self.report_repeat(name.span, format!("`{}` is already the name of {taken}", name.text), first);
         false
     }
 }
@@ -216,11 +291,27 @@ struct Scope<'a> {
     locals: Vec<(String, Type)>,
     variables: Vec<(String, Type)>,
     enclosing_quantifiers: Vec<Domain>,
+    /// Only for an editor: where each local, by its slot, and each variable is declared.
+    declared_at: BTreeMap<(Option<usize>, String), Span>,
+    /// Inside a template.
+    arguments: Option<Rc<Arguments>>,
+    /// Inside a definition.
+    defining: Option<definitions::Unfinished>,
 }
 
 impl<'a> Scope<'a> {
     fn new(spec: &'a Spec, findings: &'a mut Findings, sees: Sees) -> Self {
-        Self { spec, findings, sees, locals: Vec::new(), variables: Vec::new(), enclosing_quantifiers: Vec::new() }
+        Self {
+            spec,
+            findings,
+            sees,
+            locals: Vec::new(),
+            variables: Vec::new(),
+            enclosing_quantifiers: Vec::new(),
+            declared_at: BTreeMap::new(),
+            arguments: None,
+            defining: None,
+        }
     }
 
     /// Reports a role, parameter or variable whose name is taken.

@@ -1,10 +1,10 @@
 //! Which signatures a pattern can match, and the types of the names that it binds.
 
 use super::Scope;
-use super::expressions::fits;
 use crate::spec::diagnostics::did_you_mean;
 use crate::spec::model::*;
 use crate::spec::syntax::{self, Name};
+use crate::spec::types::Type;
 
 impl Scope<'_> {
     pub(super) fn pattern(&mut self, written: &syntax::Pattern) -> Pattern {
@@ -49,6 +49,8 @@ impl Scope<'_> {
             return (0..all.len()).filter(|&id| written.route.is_none() || all[id].route.is_some()).collect();
         };
         let named = self.spec.signatures_by_name.get(name).cloned().unwrap_or_default();
+        self.findings.offer(name, all.iter().map(|it| (it.name.as_str(), "an event")));
+        named.iter().take(1).for_each(|&first| self.findings.note_use(*span, all[first].name_span));
         let given = written.arguments.as_ref().map(Vec::len);
         let (message, help) = match named.first().map(|&id| &all[id]) {
             _ if self.findings.broken_events.contains(name) => return Vec::new(),
@@ -117,11 +119,11 @@ impl Scope<'_> {
             Some(_) => self.findings.report(*span, format!("`{text}` is bound twice in this pattern"), None),
             None => {}
         }
-        if let Some(holds) = variable.map(|slot| self.variables[slot].1).filter(|&holds| !fits(of, holds)) {
+        if let Some(holds) = variable.map(|slot| self.variables[slot].1).filter(|&holds| !of.fits(holds)) {
             let message =
                 format!("the variable `{text}` holds {}, but this binds {}", self.describe(holds), self.describe(of));
             self.findings.report(*span, message, None);
         }
-        self.locals.push((text.clone(), of));
+        self.add_local(name, of, "a bound name");
     }
 }

@@ -1,7 +1,8 @@
 //! Scenarios and their statements.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
+use super::templates::Templates;
 use super::{Findings, Scope, Sees, items};
 use crate::spec::diagnostics::did_you_mean;
 use crate::spec::literal::Text;
@@ -9,14 +10,17 @@ use crate::spec::model::*;
 use crate::spec::parser::Parser;
 use crate::spec::source::Span;
 use crate::spec::syntax;
+use crate::spec::tree::shape::BEHAVIOUR_FIELDS;
 use crate::spec::tree::{self, Node};
+use crate::spec::types::Type;
 
 pub(super) fn check_all<'t>(
     spec: &Spec,
     findings: &mut Findings,
+    templates: &Templates<'t>,
     written: impl Iterator<Item = Node<'t>>,
 ) -> Vec<Scenario> {
-    let mut names = HashSet::new();
+    let mut names = HashMap::new();
     let mut scenarios = Vec::new();
     for written in written {
         let kind = ScenarioKind::ALL.into_iter().find(|kind| written.keyword() == Some(kind.keyword()));
@@ -28,12 +32,12 @@ pub(super) fn check_all<'t>(
         let scope = Scope::new(spec, findings, Sees::Attributes);
         let checker =
             Checker { scope, kind, statements: Vec::new(), thread: 0, thread_count: 1, in_loop: false, depth: 0 };
-        let scenario = checker.scenario(written);
+        let scenario = checker.scenario(written, templates);
         let span = name.span();
         if scenario.name.is_empty() {
             findings.report(span, "a scenario needs a name", None);
-        } else if !names.insert(scenario.name.clone()) {
-            findings.report(span, format!("there is already a scenario named `{}`", scenario.name), None);
+        } else if let Some(first) = names.insert(scenario.name.clone(), span) {
+            findings.report_repeat(span, format!("there is already a scenario named `{}`", scenario.name), Some(first));
         }
         scenarios.push(scenario);
     }
@@ -51,14 +55,15 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn scenario(mut self, written: Node<'_>) -> Scenario {
-        let span = written.head();
+    fn scenario<'t>(mut self, own: Node<'t>, templates: &Templates<'t>) -> Scenario {
+        let span = own.head();
         let mut roles = Vec::new();
-        for text in self.scope.findings.strings(written.field("for_each")) {
+        for text in self.scope.findings.strings(own.field("for_each")) {
             let role = self.scope.findings.parse(&text, Parser::declaration);
             roles.push(self.scope.declare_local(&role.unwrap_or_else(|| self.salvage(&text))));
         }
-        let filter = written.field("where").map(|filter| self.scope.read(filter, Type::Bool));
+        let filter = own.field("where").map(|filter| self.scope.read(filter, Type::Bool));
+        let written = self.behaviour(own, templates);
         let variables = self.scope.findings.strings(written.field("vars"));
         let variables = variables.iter().map(|text| self.variable(text)).collect();
         let trigger = written.field("trigger").map(|trigger| self.patterns(Some(trigger)));
@@ -75,10 +80,10 @@ impl Checker<'_> {
         });
         let watches = matches!(self.kind, ScenarioKind::Requirement | ScenarioKind::Monitor);
         Scenario {
-            name: self.scope.findings.prose(written.field("name")).trim().to_owned(),
-            doc: self.scope.findings.prose(written.field("doc")),
+            name: self.scope.findings.prose(own.field("name")).trim().to_owned(),
+            doc: self.scope.findings.prose(own.field("doc")),
             kind: self.kind,
-            enabled: written.flag("enabled").unwrap_or(self.kind != ScenarioKind::Test),
+            enabled: own.flag("enabled").unwrap_or(self.kind != ScenarioKind::Test),
             roles,
             filter,
             variables,
@@ -88,8 +93,19 @@ impl Checker<'_> {
             invariant: written.field("invariant").map(|invariant| self.scope.read(invariant, Type::Bool)),
             statements: self.statements,
             thread_count: self.thread_count,
+            is_from_template: own.field("is").is_some(),
             span,
         }
+    }
+
+    /// The record that says what the scenario does: its own, or its template.
+    fn behaviour<'t>(&mut self, own: Node<'t>, templates: &Templates<'t>) -> Node<'t> {
+        let Some(application) = own.field("is") else { return own };
+        for (name, value) in BEHAVIOUR_FIELDS.iter().filter_map(|it| Some((it.name, own.field(it.name)?))) {
+            let message = format!("a scenario with `is` takes its `{name}` from the template");
+            self.scope.findings.report(value.head(), message, None);
+        }
+        templates.apply(&mut self.scope, application).map_or(own, |template| template.behaviour)
     }
 
     /// Stands in for a declaration that did not parse, so that its uses are not reported as well.
@@ -105,7 +121,7 @@ impl Checker<'_> {
         self.scope.check_new(&name);
         let domain = self.scope.domain(&of);
         let initial = initial.map(|initial| self.scope.expect(&initial, domain.value_type()));
-        self.scope.variables.push((name.text.clone(), domain.value_type()));
+        self.scope.add_variable(&name, domain.value_type());
         (Declared { name: name.text, domain, span: name.span }, initial)
     }
 
@@ -187,6 +203,10 @@ impl Checker<'_> {
             until: written.field("until").map(|until| self.scope.read(until, Type::Bool)),
             must: written.flag("must").unwrap_or(false),
             ends_run: false,
+            deadline: written.field("within").map(|deadline| Deadline {
+                count: self.scope.read_required(deadline.field("count"), Type::Integer),
+                of: self.patterns(deadline.field("of")),
+            }),
         })
     }
 
@@ -221,7 +241,7 @@ impl Checker<'_> {
         then: Option<Node<'_>>,
     ) -> Case {
         Case {
-            request: self.parsed_patterns(request).iter().map(|pattern| self.request(pattern)).collect(),
+            request: self.requests(request),
             wait_for: self.patterns(wait_for),
             priority: priority.map(|priority| self.scope.read(priority, Type::Integer)),
             then: self.block(then),
@@ -234,39 +254,47 @@ impl Checker<'_> {
     }
 
     fn patterns(&mut self, node: Option<Node<'_>>) -> Vec<Pattern> {
-        self.parsed_patterns(node).iter().map(|pattern| self.scope.pattern(pattern)).collect()
+        self.parsed_patterns(node).iter().flat_map(|pattern| self.scope.each_meant(pattern, Scope::pattern)).collect()
     }
 
-    fn request(&mut self, written: &syntax::Pattern) -> Pattern {
-        let pattern = self.scope.pattern(written);
-        let owner = pattern.signatures.first().map(|&id| self.scope.spec.signatures[id].side);
+    fn requests(&mut self, node: Option<Node<'_>>) -> Vec<Pattern> {
+        let (kind, written) = (self.kind, self.parsed_patterns(node));
+        written.iter().flat_map(|it| self.scope.each_meant(it, |scope, it| Self::request(scope, kind, it))).collect()
+    }
+
+    fn request(scope: &mut Scope<'_>, kind: ScenarioKind, written: &syntax::Pattern) -> Pattern {
+        let pattern = scope.pattern(written);
+        let owner = pattern.signatures.first().map(|&id| scope.spec.signatures[id].side);
         let (message, help) = match (&written.name, owner) {
-            _ if self.kind == ScenarioKind::Monitor => {
+            _ if kind == ScenarioKind::Monitor => {
                 ("a monitor only watches, and cannot request".to_owned(), Some("use `wait_for`, or make it a `Rule`"))
             }
             (None, _) => ("a request must give its event's name".to_owned(), None),
-            (Some(name), Some(Side::System)) if !self.kind.is_on(Side::System) => (
+            (Some(name), Some(Side::System)) if !kind.is_on(Side::System) => (
                 format!("an assumption cannot request the system's event `{}`", name.text),
                 Some("wait for it, or request it in a `Rule`"),
             ),
-            (Some(name), Some(Side::Environment)) if !self.kind.is_on(Side::Environment) => (
-                format!(
-                    "a {} cannot request the environment's event `{}`",
-                    self.kind.keyword().to_lowercase(),
-                    name.text
-                ),
+            (Some(name), Some(Side::Environment)) if !kind.is_on(Side::Environment) => (
+                format!("a {} cannot request the environment's event `{}`", kind.keyword().to_lowercase(), name.text),
                 Some("wait for it, or request it in an `Assumption`"),
             ),
             _ => return pattern,
         };
-        self.scope.findings.report(written.span, message, help.map(str::to_owned));
+        scope.findings.report(written.span, message, help.map(str::to_owned));
         pattern
     }
 
-    fn set(&mut self, text: &Text) -> Option<(usize, Expr)> {
+    fn set(&mut self, text: &Text) -> Option<Update> {
         let (target, value) = self.scope.findings.parse(text, Parser::assignment)?;
         let variables = &self.scope.variables;
-        let slot = match &target.form {
+        let mut whole = &target;
+        while let syntax::Form::Element(array, _) = &whole.form {
+            whole = array;
+        }
+        if let syntax::Form::Name(name) = &whole.form {
+            self.scope.findings.offer(&name.text, variables.iter().map(|(it, _)| (it.as_str(), "a variable")));
+        }
+        let slot = match &whole.form {
             syntax::Form::Name(name) => variables.iter().position(|(it, _)| *it == name.text).ok_or_else(|| {
                 let similar = did_you_mean(&name.text, variables.iter().map(|(it, _)| it.as_str()));
                 let help = similar.unwrap_or_else(|| "variables are declared in `vars`".to_owned());
@@ -278,7 +306,8 @@ impl Checker<'_> {
             )),
         };
         let slot = slot.map_err(|(message, help)| self.scope.findings.report(target.span, message, help)).ok();
-        let value = self.scope.expect(&value, slot.map_or(Type::Broken, |slot| self.scope.variables[slot].1));
-        Some((slot?, value))
+        let checked = slot.map(|_| self.scope.expression(&target));
+        let value = self.scope.expect(&value, checked.as_ref().map_or(Type::Broken, |it| it.of));
+        Some(Update { variable: slot?, indices: self.scope.assigned_part(checked?)?.1, value, span: text.span() })
     }
 }

@@ -2,9 +2,10 @@
 
 use super::{Findings, Scope, Sees};
 use crate::spec::figure::{COLOURS, Figure, Outline};
-use crate::spec::model::{Spec, Type};
+use crate::spec::model::Spec;
 use crate::spec::parser::Parser;
 use crate::spec::tree::Node;
+use crate::spec::types::Type;
 
 pub(super) fn figure(spec: &Spec, findings: &mut Findings, written: Node<'_>) -> Option<Figure> {
     let outline = match written.keyword()? {

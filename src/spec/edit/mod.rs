@@ -9,8 +9,8 @@ mod strings;
 mod tests;
 
 use super::model::{Spec, Value};
-use super::source::Span;
-use super::tree::{Kind, Node};
+use super::source::{FileId, Span};
+use super::tree::Node;
 pub(crate) use fragment::Fragment;
 
 /// Two edits are equal if they write the same text in the same place.
@@ -80,31 +80,35 @@ impl Node<'_> {
     }
 }
 
+/// These edit the main file.
 impl Spec {
+    /// A constant of an included file gets its new value in the main one.
     pub(crate) fn set_constant(&self, name: &str, value: Value) -> Option<Edit> {
-        Some(self.declared("constants", name)?.replace(&Fragment::Integer(value)))
+        let (place, value) = (self.place_of_constant(name)?, Fragment::Integer(value));
+        if place.file == FileId::MAIN {
+            return Some(self.token_at(place).replace(&value));
+        }
+        self.add_to("constants", ['{', '}'], &Fragment::Copy(format!("{}: {value}", Fragment::string(name))))
     }
 
     pub(crate) fn add_event(&self, signature: &str, owner: &Fragment) -> Option<Edit> {
-        let entry = Fragment::Copy(format!("{}: {owner}", Fragment::string(signature)));
-        Some(self.trees[0].root()?.field("events")?.push(&entry))
+        self.add_to("events", ['{', '}'], &Fragment::Copy(format!("{}: {owner}", Fragment::string(signature))))
     }
 
     /// Where a constant's value is written.
     pub(crate) fn place_of_constant(&self, name: &str) -> Option<Span> {
-        Some(self.declared("constants", name)?.span())
+        self.constants.iter().find(|constant| constant.name == name).map(|constant| constant.span)
     }
 
-    /// After the last of the main file.
     pub(crate) fn add_scenario(&self, scenario: &Fragment) -> Option<Edit> {
-        Some(self.trees[0].root()?.field("scenarios")?.push(scenario))
+        self.add_to("scenarios", ['[', ']'], scenario)
     }
 
-    fn declared(&self, section: &str, name: &str) -> Option<Node<'_>> {
-        let is_it = |key: &Node<'_>| {
-            key.kind() == Kind::String
-                && key.text().is_ok_and(|it| it.value.split('(').next().map(str::trim) == Some(name))
-        };
-        Some(self.trees[0].root()?.field(section)?.entries().find(|(key, _)| is_it(key))?.1)
+    fn add_to(&self, section: &str, [opener, closer]: [char; 2], item: &Fragment) -> Option<Edit> {
+        let file = self.trees[0].root()?;
+        Some(match file.field(section) {
+            Some(items) => items.push(item),
+            None => file.set_field(section, &Fragment::Copy(format!("{opener}{item}{closer}"))),
+        })
     }
 }

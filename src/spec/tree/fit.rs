@@ -26,7 +26,8 @@ struct Fitter<'a> {
 impl Fitter<'_> {
     fn value(&mut self, node: Node<'_>, shape: &'static Shape) {
         match (shape, node.kind()) {
-            (Shape::List(item) | Shape::OneOrList(item), Kind::List) => {
+            (Shape::List(item) | Shape::OneOrList(item) | Shape::Nested(item), Kind::List) => {
+                let item = if matches!(shape, Shape::Nested(_)) { shape } else { item };
                 for part in node.parts() {
                     match part.kind() {
                         Kind::Entry => self.misplaced(node, part, "a list has no keys or fields", None),
@@ -34,7 +35,7 @@ impl Fitter<'_> {
                     }
                 }
             }
-            (Shape::OneOrList(item), _) => return self.value(node, item),
+            (Shape::OneOrList(item) | Shape::Nested(item), _) => return self.value(node, item),
             (Shape::List(_), _) => return self.mismatch(node, "expected a list, in `[` and `]`"),
             (Shape::Map { key, value }, Kind::Map) => self.map(node, key, value),
             (Shape::Map { .. }, _) => return self.mismatch(node, "expected a map, as in `{\"key\": value}`"),

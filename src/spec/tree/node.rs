@@ -128,7 +128,7 @@ impl<'t> Node<'t> {
         parser::phrase(&self.text()?, self.shape())
     }
 
-    pub(super) fn key_and_value(self) -> Option<(Self, Self)> {
+    pub(in crate::spec) fn key_and_value(self) -> Option<(Self, Self)> {
         let mut parts = (self.kind() == Kind::Entry).then(|| self.parts())?;
         parts.next().zip(parts.next())
     }

@@ -17,6 +17,10 @@ pub(crate) enum Shape {
     Role,
     Variable,
     Assignment,
+    /// A template's name, with its parameters or its arguments.
+    Template,
+    /// One, or a list of what has this same shape.
+    Nested(&'static Shape),
     List(&'static Shape),
     OneOrList(&'static Shape),
     Map {
@@ -69,14 +73,16 @@ pub(in crate::spec) static SPEC: Shape = Shape::Record {
             optional("format", &Shape::Integer),
             optional("name", &Prose),
             optional("doc", &Prose),
+            optional("include", &OneOrList(&Prose)),
             optional("constants", &Map { key: &Name, value: &Shape::Integer }),
             optional("enums", &Map { key: &Name, value: &OneOrList(&Name) }),
             optional("classes", &Map { key: &Name, value: &Map { key: &Name, value: &Shape::Type } }),
             optional("objects", &Map { key: &Name, value: &OBJECT }),
-            optional("tables", &Map { key: &Name, value: &OneOrList(&Expression) }),
+            optional("tables", &Map { key: &Name, value: &OneOrList(&VALUE) }),
             optional("definitions", &Map { key: &Shape::Signature, value: &Expression }),
-            required("events", &Map { key: &Shape::Signature, value: &OWNER }),
-            required("scenarios", &List(&SCENARIO)),
+            optional("templates", &Map { key: &Shape::Template, value: &TEMPLATE }),
+            optional("events", &Map { key: &Shape::Signature, value: &OWNER }),
+            optional("scenarios", &List(&SCENARIO)),
             optional("timing", &TIMING),
             optional("fair", &Boolean),
             optional("view", &List(&FIGURE)),
@@ -119,7 +125,7 @@ static OBJECT: Shape = Shape::Record {
         Fields(&[
             required("class", &Name),
             optional("count", &Expression),
-            optional("init", &Map { key: &Name, value: &Expression }),
+            optional("init", &Map { key: &Name, value: &VALUE }),
         ]),
     )],
 };
@@ -149,6 +155,7 @@ static SCENARIO_FIELDS: &[Field] = &[
     optional("enabled", &Boolean),
     optional("for_each", &OneOrList(&Shape::Role)),
     optional("where", &Expression),
+    optional("is", &Shape::Template),
     optional("vars", &OneOrList(&Shape::Variable)),
     optional("trigger", &PATTERNS),
     optional("block", &PATTERNS),
@@ -159,6 +166,17 @@ static SCENARIO_FIELDS: &[Field] = &[
     optional("body", &BODY),
 ];
 
+static TEMPLATE: Shape = Shape::Record { noun: "template", forms: &[form("Template", Fields(BEHAVIOUR_FIELDS))] };
+
+/// Those of a scenario's fields that a template can give instead.
+pub(in crate::spec) static BEHAVIOUR_FIELDS: &[Field] = SCENARIO_FIELDS.split_at(6).1;
+
+static DEADLINE: Shape = Shape::Record {
+    noun: "deadline",
+    forms: &[form("Deadline", Fields(&[required("count", &Expression), required("of", &PATTERNS)]))],
+};
+
+static VALUE: Shape = Shape::Nested(&Expression);
 static RETRIGGER: Shape =
     Shape::Record { noun: "retrigger", forms: &[form("Ignore", Nothing), form("Restart", Nothing)] };
 static PATTERNS: Shape = OneOrList(&Pattern);
@@ -177,13 +195,19 @@ static STATEMENT: Shape = Shape::Record {
                 optional("until", &Expression),
                 optional("must", &Boolean),
                 optional("priority", &Expression),
+                optional("within", &DEADLINE),
             ]),
         ),
         form("Request", Operands(&[&PATTERNS])),
         form("WaitFor", Operands(&[&PATTERNS])),
         form(
             "Alt",
-            Fields(&[required("cases", &List(&CASE)), optional("block", &PATTERNS), optional("must", &Boolean)]),
+            Fields(&[
+                required("cases", &List(&CASE)),
+                optional("block", &PATTERNS),
+                optional("must", &Boolean),
+                optional("within", &DEADLINE),
+            ]),
         ),
         form("If", Fields(&[required("cond", &Expression), optional("then", &BODY), optional("else", &BODY)])),
         form("While", Fields(&[required("cond", &Expression), required("body", &BODY)])),

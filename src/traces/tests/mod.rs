@@ -80,7 +80,7 @@ fn traces(set: &TraceSet) -> Vec<Trace> {
 
 fn for_each_case(check: impl Fn(&Case<'_>)) {
     let mut traces = 0;
-    for (text, exploration) in small_explorations(500, 80) {
+    for (text, exploration) in small_explorations(750, 80) {
         let Some(model) = Model::of(exploration.program()) else { continue };
         let mut runs = Vec::new();
         list(&model, Vec::new(), Ok(0), &mut runs);

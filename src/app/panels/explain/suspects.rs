@@ -38,7 +38,7 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, defect: &Defect, suspects:
             &mut left,
             Align::Max,
             &if suspect.subject.name(&program.spec).is_some() {
-                format!("line {}  ", program.line(suspect.span))
+                format!("line {}  ", program.line_name(suspect.span))
             } else {
                 String::new()
             },

@@ -1,3 +1,7 @@
+mod collections;
+mod layout;
+mod reuse;
+
 use std::sync::Arc;
 
 use expect_test::expect;
@@ -278,8 +282,8 @@ fn definitions_tables_messages_and_finish_do_what_they_say() {
     check(&text(r#"Assert("twice(true) > 0")"#), "true", "expected an integer");
     check(
         &text("").replace("n * 2", "twice(n)").replace(r#", "total": "sum(i: 0..N, twice(COST[i]))""#, ""),
-        "twice",
-        "unknown function",
+        "twice(n)",
+        "cannot tell the type",
     );
     check(&text("").replace("5]", "true]"), "true", "expected an integer");
     let doubling: String = (1..40).map(|at| format!(r#""d{at}": "d{0} + d{0}","#, at - 1)).collect();

@@ -1,0 +1,151 @@
+//! What an editor asks about a text that may be broken. Offsets are in the main file, with `\n` at each line's end.
+
+mod completion;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::check::{self, Notes};
+use super::lexer::{is_name, written_name};
+use super::load::{Disk, Loader};
+use super::model::Spec;
+use super::source::{FileId, Origin, Source, Span};
+use super::tree::{Node, Tree};
+
+/// The names in a spec's files, as far as they can be made out.
+pub(crate) struct Survey {
+    pub source: Arc<Source>,
+    trees: Arc<[Tree]>,
+    notes: Notes,
+    /// Each name's place, with that of its declaration.
+    mentions: BTreeMap<Span, Span>,
+}
+
+/// One line of an outline.
+pub(crate) struct Heading {
+    pub name: String,
+    /// The section that it is in, or a scenario's keyword.
+    pub what: String,
+    pub whole: Span,
+    pub name_span: Span,
+}
+
+impl Survey {
+    pub fn of(name: &str, text: &str, disk: &dyn Disk) -> Self {
+        let (loader, _) = Loader::run(name, text, disk, &[]);
+        let (source, trees): (_, Arc<[Tree]>) = (Arc::new(loader.source), loader.trees.into());
+        let notes = check::survey(&source, trees.clone(), loader.paths, &loader.order);
+        let mentions = notes.declarations.iter().map(|(span, _)| (*span, *span)).chain(notes.uses.iter().copied());
+        let mentions = mentions.map(|(span, declared)| (trimmed(&source, span), trimmed(&source, declared))).collect();
+        Self { source, trees, notes, mentions }
+    }
+
+    /// The name that the offset is in or just after, and its declaration.
+    pub fn name_at(&self, offset: usize) -> Option<(Span, Span)> {
+        let (&name, &declared) =
+            self.mentions.range(..Span { file: FileId::MAIN, start: offset + 1, end: 0 }).last()?;
+        (offset <= name.end).then_some((name, declared))
+    }
+
+    /// With the declaration itself.
+    pub fn references(&self, declared: Span) -> impl Iterator<Item = Span> {
+        self.mentions.iter().filter(move |(_, it)| **it == declared).map(|(span, _)| *span)
+    }
+
+    /// What a name is, its declaration as it is written, and the comments on the lines above that.
+    pub fn description(&self, declared: Span) -> Option<[String; 3]> {
+        let (_, what) = self.notes.declarations.iter().find(|(span, _)| span.contains(declared))?;
+        let string = self.trees[declared.file.index()].token_at(declared.start);
+        let is_key = |entry: &Node<'_>| entry.key_and_value().is_some_and(|(key, _)| key.span() == string.span());
+        let whole = string.parent().filter(is_key).unwrap_or(string);
+        let mut above = self.source.file(declared.file).text[..whole.span().start].rsplit('\n').map(str::trim);
+        let starts_line = above.next() == Some("");
+        let mut comments: Vec<&str> = above.map_while(|it| it.strip_prefix("//").filter(|_| starts_line)).collect();
+        comments.reverse();
+        Some([what.clone(), whole.written().to_owned(), comments.join("\n").trim().to_owned()])
+    }
+
+    /// The declarations and scenarios of the main file, in written order.
+    pub fn outline(&self) -> Vec<Heading> {
+        let mut headings = Vec::new();
+        for (section, value) in self.trees.first().and_then(Tree::root).into_iter().flat_map(Node::entries) {
+            for part in value.parts() {
+                let (name, what) = match part.key_and_value() {
+                    Some((key, _)) => (Some(key), section.written()),
+                    None => (part.field("name"), part.keyword().unwrap_or_default()),
+                };
+                let text = name.and_then(|name| name.text().ok()).filter(|text| !text.value.trim().is_empty());
+                headings.extend(text.map(|text| Heading {
+                    name_span: text.span(),
+                    name: text.value,
+                    what: what.to_owned(),
+                    whole: part.span(),
+                }));
+            }
+        }
+        headings
+    }
+
+    /// The places to write the new name in, and how. It is refused unless the spec then means the same.
+    pub fn rename(&self, offset: usize, new: &str, disk: &dyn Disk) -> Result<(Vec<Span>, String), String> {
+        let (_, declared) = self.name_at(offset).ok_or("there is no name here")?;
+        if self.source.file(declared.file).origin == Origin::Library {
+            return Err("this is built in".to_owned());
+        }
+        // In a string that cannot be read, a use would be missed.
+        let spec = Spec::load(&self.source.name, &self.source.text, disk, &[]);
+        let spec = spec.map_err(|problems| format!("mend this first: {}", problems.headline()))?;
+        let new = new.trim().trim_matches('`');
+        let written = if is_name(new) { new.into() } else { written_name(new).escape_debug().to_string() };
+        let places: Vec<Span> = self.references(declared).collect();
+        let renamed = Renamed { spec: &spec, places: &places, written: &written };
+        let text = renamed.text(FileId::MAIN);
+        Spec::load(&self.source.name, &text, &renamed, &[]).map_err(|problems| problems.headline())?;
+        if Self::of(&self.source.name, &text, &renamed).bindings() != self.bindings() {
+            return Err(format!("`{new}` would hide another name, or be hidden by it"));
+        }
+        Ok((places, written))
+    }
+
+    /// For each mention in turn, which declaration it goes with.
+    fn bindings(&self) -> Vec<usize> {
+        let declarations = Vec::from_iter(BTreeSet::from_iter(self.mentions.values()));
+        self.mentions.values().map(|declared| declarations.partition_point(|it| *it < declared)).collect()
+    }
+}
+
+/// A name that has a string to itself may have spaces around it.
+fn trimmed(source: &Source, span: Span) -> Span {
+    let written = source.written(span);
+    let start = written.len() - written.trim_start().len();
+    span.part(start..start + written.trim().len())
+}
+
+/// A spec's files as they would be after a renaming.
+struct Renamed<'a> {
+    spec: &'a Spec,
+    places: &'a [Span],
+    written: &'a str,
+}
+
+impl Renamed<'_> {
+    fn text(&self, file: FileId) -> String {
+        let mut text = self.spec.source.file(file).text.clone();
+        for place in self.places.iter().rev().filter(|place| place.file == file) {
+            text.replace_range(place.range(), self.written);
+        }
+        text
+    }
+}
+
+impl Disk for Renamed<'_> {
+    fn identity(&self, path: &std::path::Path) -> std::path::PathBuf {
+        self.spec.identity(path)
+    }
+
+    fn read(&self, path: &std::path::Path) -> Result<String, super::Diagnostics> {
+        self.spec.paths.file(path).map_or_else(|| self.spec.read(path), |file| Ok(self.text(file)))
+    }
+}

@@ -1,0 +1,128 @@
+//! Scenarios with patterns and expressions as parameters.
+//!
+//! A template's text is checked anew for each scenario that uses it, and an argument wherever its parameter stands.
+//! Neither sees the other's names.
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::{Findings, Scope, entries};
+use crate::spec::diagnostics::did_you_mean;
+use crate::spec::model::Expr;
+use crate::spec::parser::Parser;
+use crate::spec::syntax::{self, Argument, Name, Sort};
+use crate::spec::tree::Node;
+
+pub(super) struct Template<'t> {
+    head: Node<'t>,
+    name: Name,
+    parameters: Vec<(Name, Sort)>,
+    pub behaviour: Node<'t>,
+}
+
+pub(super) struct Templates<'t>(IndexMap<String, Template<'t>>);
+
+/// What a template's parameters stand for in one scenario.
+pub(super) struct Arguments {
+    given: Vec<(String, Argument)>,
+    roles: Vec<String>,
+}
+
+impl<'t> Templates<'t> {
+    /// Those of the files win over the library's.
+    pub fn declare(findings: &mut Findings, files: &[Node<'t>], library: Option<Node<'t>>) -> Self {
+        let mut templates: IndexMap<String, Template<'t>> = IndexMap::new();
+        for (file, is_own) in files.iter().map(|file| (*file, true)).chain(library.map(|file| (file, false))) {
+            for (head, behaviour) in entries(file.field("templates")) {
+                let parsed = findings.string(head).and_then(|text| findings.parse(&text, Parser::template_head));
+                let Some((name, parameters)) = parsed else { continue };
+                for (at, (parameter, _)) in parameters.iter().enumerate() {
+                    if parameters[..at].iter().any(|(other, _)| other.text == parameter.text) {
+                        findings.report(parameter.span, format!("`{}` is declared twice", parameter.text), None);
+                    }
+                }
+                findings.note_declaration(name.span, "a template");
+                match templates.get(&name.text) {
+                    None => _ = templates.insert(name.text.clone(), Template { head, name, parameters, behaviour }),
+                    Some(first) if is_own => {
+                        let message = format!("there is already a template named `{}`", name.text);
+                        findings.report_repeat(name.span, message, Some(first.name.span));
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        Self(templates)
+    }
+
+    /// Reads a scenario's `is`, and makes the scope that of the template's text.
+    pub fn apply(&self, scope: &mut Scope<'_>, written: Node<'_>) -> Option<&Template<'t>> {
+        let text = scope.findings.string(written)?;
+        let name = text.value.split('(').next().unwrap_or_default().trim();
+        scope.findings.offer(name, self.0.keys().map(|name| (name.as_str(), "a template")));
+        let Some(template) = self.0.get(name) else {
+            let known = || self.0.keys().map(String::as_str);
+            let all = || format!("expected one of `{}`", known().collect::<Vec<_>>().join("`, `"));
+            let help = did_you_mean(name, known()).unwrap_or_else(all);
+            scope.findings.report(text.span(), format!("unknown template `{name}`"), help);
+            return None;
+        };
+        let start = text.value.len() - text.value.trim_start().len();
+        scope.findings.note_use(text.span_of(start, start + name.len()), template.name.span);
+        let sorts: Vec<Sort> = template.parameters.iter().map(|(_, sort)| *sort).collect();
+        let declared = format!("it is declared as `{}`", template.head.written().trim_matches('"'));
+        let parsed = crate::spec::parser::parse(&text, |parser| parser.application(&sorts));
+        let given = scope.findings.keep(parsed.map_err(|problem| problem.help(declared)))?;
+        let given = template.parameters.iter().map(|(name, _)| name.text.clone()).zip(given).collect();
+        let roles = scope.locals.iter_mut().map(|(name, _)| std::mem::take(name)).collect();
+        scope.arguments = Some(Rc::new(Arguments { given, roles }));
+        Some(template)
+    }
+}
+
+impl Arguments {
+    fn named(&self, name: &Name) -> Option<&Argument> {
+        self.given.iter().find(|(parameter, _)| *parameter == name.text).map(|(_, argument)| argument)
+    }
+}
+
+impl Scope<'_> {
+    pub(super) fn is_parameter(&self, name: &Name) -> bool {
+        self.arguments.as_ref().is_some_and(|arguments| arguments.named(name).is_some())
+    }
+
+    /// The expression that a name stands for, if it is a parameter.
+    pub(super) fn expression_argument(&mut self, name: &Name) -> Option<Expr> {
+        let arguments = self.arguments.clone()?;
+        let is_hidden = self.locals.iter().chain(&self.variables).any(|(local, _)| *local == name.text);
+        let Argument::Expression(written) = arguments.named(name).filter(|_| !is_hidden)? else { return None };
+        Some(self.as_at_use(&arguments, |scope| scope.expression(written)))
+    }
+
+    /// Checks a pattern or, if it is a parameter, each of those that it stands for.
+    pub(super) fn each_meant<T>(
+        &mut self,
+        written: &syntax::Pattern,
+        mut check: impl FnMut(&mut Self, &syntax::Pattern) -> T,
+    ) -> Vec<T> {
+        let arguments = self.arguments.clone();
+        let meant = arguments.as_ref().zip(written.name.as_ref()).and_then(|(all, name)| Some((all, all.named(name)?)));
+        let Some((arguments, Argument::Patterns(patterns))) = meant else { return vec![check(self, written)] };
+        if written.route.is_some() || written.arguments.is_some() || written.guard.is_some() {
+            self.findings.report(written.span, "a parameter stands for a whole pattern, and takes no additions", None);
+        }
+        self.as_at_use(arguments, |scope| patterns.iter().map(|pattern| check(scope, pattern)).collect())
+    }
+
+    /// The template's own locals keep their slots, and lose their names.
+    fn as_at_use<T>(&mut self, arguments: &Arguments, check: impl FnOnce(&mut Self) -> T) -> T {
+        let names = arguments.roles.iter().cloned().chain(std::iter::repeat(String::new()));
+        let locals = names.zip(&self.locals).map(|(name, (_, of))| (name, *of)).collect();
+        let kept =
+            (std::mem::replace(&mut self.locals, locals), std::mem::take(&mut self.variables), self.arguments.take());
+        let checked = check(self);
+        (self.locals, self.variables, self.arguments) = kept;
+        checked
+    }
+}
