@@ -131,7 +131,7 @@ impl Model {
             compilation: Job::default(),
             document,
             config: Config::default(),
-            limits: Limits { states: 20_000_000, memory: 3 << 30, ..Limits::default() },
+            limits: Limits { memory: 3 << 30, ..Limits::default() },
             broken: None,
             session: None,
             driving: Driving::default(),

@@ -29,7 +29,7 @@ impl LogPanel {
         let Some(open_log) = &cx.model.log else {
             widgets::hint(
                 ui,
-                "Drop a SEQ, JSON Lines or CSV file here, to study its traces and judge them by the spec.",
+                "Drop a SEQ, JSON Lines, CSV or XES file here, to study its traces and judge them by the spec.",
             );
             ui.vertical_centered(|ui| cx.command_button(ui, Command::OpenLog, "Open a log…"));
             return;
@@ -40,6 +40,11 @@ impl LogPanel {
             Some(_) => return widgets::hint(ui, "The log has no traces."),
             None => return,
         };
+        for remark in &log.remarks {
+            let colour =
+                if matches!(remark, crate::logs::Remark::Warning(_)) { cx.palette.blocked } else { cx.palette.weak };
+            widgets::sentence(ui, &remark.to_string(), colour);
+        }
         if let Some(Error::Input(problem)) = open_log.verdicts.error() {
             let cause = widgets::pretty(&problem.headline());
             let advice = "Open the spec that this log belongs to, or skip the undeclared events.";
@@ -127,7 +132,7 @@ impl LogPanel {
             paint_text(ui, &mut rect, Align::Min, &grouped(position), theme::small(), palette.weak);
             rect.min.x = rect.min.x.max(response.rect.left() + 34.0);
             log.time(trace, position - 1).into_iter().for_each(|time| {
-                let since = time - log.time(trace, 0).unwrap_or(0.0);
+                let since = time - (0..position).find_map(|at| log.time(trace, at)).unwrap_or(time);
                 paint_text(ui, &mut rect, Align::Max, &format!("{since:.3} s"), theme::small(), palette.weak);
             });
             paint_text(

@@ -4,7 +4,10 @@ use super::*;
 fn the_causes_of_a_group_link_to_steps_and_lines_and_dim_the_rest() {
     let mut window = Window::new();
     window.click(GROUP_OF_670).lacks("no cause").click("Explain tab");
-    window.shows("The likely cause is ObstacleStopsWhenOccupied").lacks("could request").click("What failed to happen");
+    window
+        .shows("The likely cause is ObstacleStopsWhenOccupied")
+        .lacks("which does not come")
+        .click("What failed to happen");
     window.shows("> 1 was false").shows("Step 4: carA1 → dashA1.showGo, no cause").lacks("register, no cause");
     window
         .click("What all failing runs share")

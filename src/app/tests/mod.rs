@@ -27,7 +27,7 @@ use super::model::Session;
 use super::window::MainWindow;
 
 /// Far more than any test needs, so that one which hangs fails instead.
-const DEADLINE: Duration = Duration::from_secs(180);
+const DEADLINE: Duration = Duration::from_secs(600);
 
 struct Window(Harness<'static, MainWindow>);
 

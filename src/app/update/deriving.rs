@@ -88,7 +88,9 @@ impl App {
         session.search = match known {
             Some(at) => Job::answered(kept[at].2.clone()),
             None => model.jobs.ask((Same::of(&session.program), model.limits.clone()), |(program, limits)| {
-                let exploration = service::explore(program.0, &limits, Afterwards::Nothing)?.with_outlook();
+                let exploration = service::check(program.0, &limits, &Default::default(), Afterwards::Nothing)?
+                    .exploration
+                    .with_outlook();
                 // If this is stopped, the verdict and the colours say that they do not know.
                 let _ = budget::attempt(|| exploration.game());
                 Ok(Arc::new(exploration))
