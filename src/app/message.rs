@@ -30,6 +30,7 @@ pub(super) enum Message {
         text: String,
     },
     FileChanged,
+    IncludedFileChanged(PathBuf),
     /// Settles a clash between the editor and the file: `true` keeps the editor's text.
     Resolve {
         keeps_mine: bool,

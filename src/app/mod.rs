@@ -39,6 +39,7 @@ struct App {
     outbox: Outbox,
     inbox: Receiver<Message>,
     watch: Option<watch::Watch>,
+    included: Vec<watch::Watch>,
     recovery: Option<recovery::Recovery>,
     /// Commands that only a window can obey.
     window_commands: Vec<commands::Command>,
@@ -61,6 +62,7 @@ impl App {
             outbox,
             inbox,
             watch: None,
+            included: Vec::new(),
             recovery: None,
             window_commands: Vec::new(),
             now: 0.0,

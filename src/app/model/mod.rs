@@ -52,6 +52,8 @@ pub(super) struct Model {
     pub document: Document,
     pub config: Config,
     pub limits: Limits,
+    /// As in [`Setup`].
+    pub includes: u64,
     /// The program that is to replace the session's.
     pub compilation: Job<Arc<Program>>,
     /// Why the document, as configured, does not run. The session is then the last one that did.
@@ -133,6 +135,7 @@ impl Model {
             config: Config::default(),
             limits: Limits { memory: 3 << 30, ..Limits::default() },
             broken: None,
+            includes: 0,
             session: None,
             driving: Driving::default(),
             breakpoints: Vec::new(),
@@ -163,7 +166,13 @@ impl Model {
     }
 
     pub fn setup(&self) -> Setup {
-        Setup { name: self.document.name.clone(), text: self.document.running.clone(), config: self.config.clone() }
+        Setup {
+            name: self.document.name.clone(),
+            text: self.document.running.clone(),
+            config: self.config.clone(),
+            path: self.document.path.clone(),
+            includes: self.includes,
+        }
     }
 
     /// The named sets that the study is made from.

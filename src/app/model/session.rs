@@ -29,12 +29,17 @@ pub(in crate::app) struct Setup {
     pub name: String,
     pub text: Arc<str>,
     pub config: Config,
+    pub path: Option<std::path::PathBuf>,
+    /// Goes up whenever an included file changes.
+    pub includes: u64,
 }
 
 impl Setup {
     pub fn compile(self) -> Result<Arc<Program>, Error> {
         budget::announce(format!("Preparing {}", self.name));
-        let spec = Spec::parse_with(&self.name, &self.text, &self.config.scenarios)?;
+        // Included files are found by way of the name.
+        let path = self.path.as_ref().filter(|_| self.text.contains("include")).map(|it| it.display().to_string());
+        let spec = Spec::parse_with(path.as_ref().unwrap_or(&self.name), &self.text, &self.config.scenarios)?;
         Ok(service::compile(Arc::new(spec), &Config { is_lenient: true, ..self.config })?)
     }
 }

@@ -31,8 +31,7 @@ pub(super) struct Source {
 impl Source {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
         let document = &cx.model.document;
-        let setup =
-            Setup { name: document.name.clone(), text: document.edited.clone(), config: cx.model.config.clone() };
+        let setup = Setup { text: document.edited.clone(), ..cx.model.setup() };
         let check = cx.ask(setup, |setup| match setup.compile() {
             Err(Error::Input(problems)) => Ok(Some(problems)),
             other => other.map(|_| None),

@@ -58,3 +58,18 @@ fn the_window_and_the_library_give_the_same_answers() {
         assert_eq!(exploration.known_realizability(), analysis.realizability());
     }
 }
+
+#[test]
+fn an_included_file_is_found_beside_the_spec_and_reloaded() {
+    let folder = tempfile::tempdir().unwrap();
+    let (main, plant) = (folder.path().join("main.ron"), folder.path().join("plant.ron"));
+    std::fs::write(&main, r#"Spec(include: ["plant.ron"], scenarios: [Monitor(name: "Dry", block: "rain")])"#).unwrap();
+    std::fs::write(&plant, r#"Spec(events: {"rain": System()})"#).unwrap();
+    let mut window = Window::with(Some(&main), [1600.0, 1400.0]);
+    assert!(!window.session().exploration().unwrap().has_defect());
+    std::fs::write(&plant, r#"Spec(events: {"rain": Environment()})"#).unwrap();
+    let began = Instant::now();
+    while !window.settle().session().exploration().is_some_and(|it| it.has_defect()) {
+        assert!(began.elapsed() < DEADLINE);
+    }
+}

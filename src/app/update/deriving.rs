@@ -1,5 +1,7 @@
 //! Keeps everything that follows from the model in step with it: the program, its graph, the advice and the traces.
 
+use crate::app::message::Message;
+use crate::app::watch::Watch;
 use crate::budget;
 use crate::engine::EventId;
 use crate::game::Fate;
@@ -54,6 +56,15 @@ impl App {
         }
     }
 
+    pub(super) fn reload_included(&mut self, path: &std::path::Path) {
+        let (model, now) = (&mut self.model, crate::formats::read_text(path).map(|it| crate::spec::plain_text(&it)));
+        let files = model.session.iter().flat_map(|it| it.program.spec.source.files());
+        let is_as_read = files
+            .into_iter()
+            .any(|file| std::path::Path::new(&file.name) == path && now.as_ref().is_ok_and(|it| *it == file.text));
+        model.includes += u64::from(!is_as_read || model.broken.is_some());
+    }
+
     fn compile(&mut self) {
         let (setup, model) = (self.model.setup(), &mut self.model);
         if model.session.as_ref().is_some_and(|session| session.setup == setup) {
@@ -64,6 +75,11 @@ impl App {
             None => model.jobs.ask(setup.clone(), Setup::compile),
         };
         if let Some(program) = model.compilation.answer().cloned() {
+            let watch = |path: std::path::PathBuf| {
+                let outbox = self.outbox.clone();
+                Watch::start(path.clone(), move || outbox.send(Message::IncludedFileChanged(path.clone())))
+            };
+            self.included = program.spec.included().map(watch).collect();
             let (session, stop) =
                 Session::new(setup, program, &model.breakpoints, model.session.as_ref(), model.pending.runs.take());
             (model.session, model.broken) = (Some(session), None);

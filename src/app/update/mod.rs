@@ -36,6 +36,7 @@ impl App {
             Message::PathChosen { request, path } => self.path_chosen(request, path),
             Message::DropPathRequest => model.path_request = None,
             Message::FileChanged => self.reload(),
+            Message::IncludedFileChanged(path) => self.reload_included(&path),
             Message::Resolve { keeps_mine } => {
                 model.document.resolve(keeps_mine);
                 model.problem = None;

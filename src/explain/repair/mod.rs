@@ -184,6 +184,7 @@ impl Repair {
         let is_new = matches!(self.kind, RepairKind::NewRule | RepairKind::NewAssumption);
         self.subjects() == other.subjects()
             && self.behaviour_kept == other.behaviour_kept
+            && self.ladder.is_some() == other.ladder.is_some()
             && (is_new || self.graph_size == other.graph_size)
     }
 

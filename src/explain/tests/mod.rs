@@ -107,7 +107,13 @@ fn every_repair_removes_the_defect_and_silences_nothing() {
         };
         for repair in &repairs.found {
             let repaired = explore(&program(&repair.text));
-            assert!(!repaired.has_defect() && repaired.graph.cut.is_none(), "{}\n{text}", repair.description);
+            let left =
+                repaired.groups.iter().filter(|it| it.key.kind.is_defect()).map(|it| it.key.title(repaired.program()));
+            assert!(
+                Vec::from_iter(left) == repair.uncovered && repaired.graph.cut.is_none(),
+                "{}\n{text}",
+                repair.description
+            );
             assert!(
                 !names(&repaired).is_empty() || names(&defect.exploration).is_empty(),
                 "{}\n{text}",
