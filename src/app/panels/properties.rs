@@ -44,7 +44,10 @@ fn row(ui: &mut Ui, cx: PanelContext<'_>, program: Option<&Program>, property: &
         widgets::sentence(ui, &text, cx.palette.text);
         ui.horizontal_wrapped(|ui| {
             property.describe_contrast().into_iter().for_each(|it| _ = widgets::caption(ui, it));
-            let Some(program) = program else { return };
+            let has_its_events = |it: &&Program| {
+                property.families.iter().all(|family| it.spec.signatures_by_name.contains_key(&family.name))
+            };
+            let Some(program) = program.filter(has_its_events) else { return };
             widgets::caption(ui, if property.is_broken { "Forbid by" } else { "Demand by" });
             for kind in [ScenarioKind::Monitor, ScenarioKind::Rule, ScenarioKind::Assumption] {
                 let noun = kind.keyword().to_lowercase();

@@ -14,7 +14,7 @@ fn the_causes_of_a_group_link_to_steps_and_lines_and_dim_the_rest() {
         .shows("In the slice of each")
         .click("values")
         .shows("c.cleared and c.lane != car.lane is true");
-    window.click("step\u{a0}3").shows("Step 3 of 7");
+    window.click("What led there").click("step\u{a0}3").shows("Step 3 of 7");
     window.click("line\u{a0}81").shows("Ochiai score 0.");
     window
         .click("Traces tab")

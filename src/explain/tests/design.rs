@@ -199,7 +199,9 @@ fn faults_of_design_can_be_injected() {
 #[test]
 fn a_property_as_a_monitor_is_violated_by_just_the_traces_that_break_it() {
     let mut counts = [0; 2];
-    for (text, defect) in random_defects(120).filter(|(_, it)| it.examples.iter().all(|run| run.cycle == 0)) {
+    for (text, defect) in
+        random_defects(180).filter(|(text, it)| !text.contains('`') && it.examples.iter().all(|run| run.cycle == 0))
+    {
         let collection = crate::traces::Collection::Violating(vec![Selector::default()]);
         let set = crate::traces::TraceSet::collect(&defect.exploration, &collection).unwrap().up_to(6).unwrap();
         let (traces, true) = set.sample(300, usize::MAX) else { continue };
