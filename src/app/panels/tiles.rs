@@ -42,6 +42,16 @@ impl<F: FnMut(&mut Ui, Tab)> Behavior<Tab> for Tiler<'_, F> {
         tab.name().into()
     }
 
+    /// A tab that holds a split is named after the views in it.
+    fn tab_title_for_tile(&mut self, tiles: &Tiles<Tab>, tile: TileId) -> WidgetText {
+        let (mut names, mut open) = (Vec::new(), vec![tile]);
+        while let Some(tile) = open.pop() {
+            names.extend(tiles.get_pane(&tile).map(|tab| tab.name()));
+            open.extend(tiles.get_container(tile).into_iter().flat_map(|it| it.children_vec().into_iter().rev()));
+        }
+        names.join(" + ").into()
+    }
+
     fn tab_ui(&mut self, tiles: &mut Tiles<Tab>, ui: &mut Ui, id: Id, tile: TileId, state: &TabState) -> Response {
         let (cx, name) = (self.cx, self.tab_title_for_tile(tiles, tile).text().to_owned());
         let galley = ui.painter().layout_no_wrap(
