@@ -1,14 +1,30 @@
 //! Keeps the control that has the keyboard's focus in sight.
 
-use egui::{Response, StrokeKind, Ui, vec2};
+use egui::{Id, Response, Sense, StrokeKind, Ui, vec2};
 
+use super::message::Tab;
 use super::theme::{Palette, ROUND, ROW};
+use super::widgets;
 
 /// Outlines the focused control. A text field has its own outline.
 pub(super) fn outline(ui: &Ui) {
     if let Some(response) = focused(ui).filter(|_| !ui.ctx().text_edit_focused()) {
         let painter = ui.ctx().layer_painter(response.layer_id);
         painter.rect_stroke(response.interact_rect, ROUND, (1.5, Palette::of(ui).accent), StrokeKind::Inside);
+    }
+}
+
+/// Gives a view the focus on each new summons. Tab then leads into it, and the arrow keys still step.
+pub(super) fn whole_view(ui: &Ui, tab: Tab, summons: Option<u32>) {
+    let (id, answered) = (Id::new(("whole view", tab)), Id::new("summons"));
+    let is_new = summons.is_some() && ui.data(|data| data.get_temp(answered)) != summons;
+    if is_new || ui.memory(|memory| memory.has_focus(id)) {
+        let response = ui.interact(ui.max_rect().shrink(1.0), id, Sense::focusable_noninteractive());
+        widgets::describe(&response, egui::WidgetType::Other, &format!("{} view", tab.name()));
+        if let Some(summons) = summons.filter(|_| is_new) {
+            ui.data_mut(|data| data.insert_temp(answered, summons));
+            response.request_focus();
+        }
     }
 }
 

@@ -88,10 +88,19 @@ impl Task for Explain {
     fn report(&self) -> Result<Report, Error> {
         check_outputs(&self.html, [&self.inquiry.input.spec])?;
         let (exploration, selectors) = self.inquiry.explore()?;
-        let explanation = Explanation::of(&exploration, &selectors, self.inquiry.allowance());
+        let allowance = self.inquiry.allowance();
+        let explain = || Explanation::of(&exploration, &selectors, allowance);
+        let (explanation, summaries) = match self.html {
+            None => (explain(), Vec::new()),
+            Some(_) => {
+                let explanation = budget::with_share_of_time(0.6, explain).map_err(Error::Stopped)?;
+                let summaries = explain::group_summaries(&exploration, explanation.as_ref(), allowance);
+                (explanation, summaries)
+            }
+        };
         budget::exempt(|| {
             if let Some(path) = &self.html {
-                write_file(path, |out| html::write_report(out, &exploration, explanation.as_ref()))?;
+                write_file(path, |out| html::write_report(out, &exploration, explanation.as_ref(), &summaries))?;
             }
             let Some(explanation) = &explanation else {
                 return Ok(self.inquiry.nothing_to_explain("suspects", &exploration));

@@ -125,6 +125,8 @@ enum Subject {
     Events,
     /// Events in the traces projected on each object in turn
     ObjectEvents,
+    /// One bar for each event name, over all objects and arguments
+    Names,
     Lengths,
     /// The states in which each instance is active
     Active,
@@ -195,6 +197,7 @@ impl Task for Traces {
         let measure = match self.histogram {
             Subject::Events => Measure::Events(self.ngram.into()),
             Subject::ObjectEvents => Measure::ObjectEvents(self.ngram.into()),
+            Subject::Names => Measure::Names,
             Subject::Lengths => Measure::Lengths,
             Subject::Active => Measure::Active,
             Subject::NotChosen => Measure::NotChosen,

@@ -1,10 +1,13 @@
 //! A spec's `view`, worked out in one state.
 
-use super::ending::Fault;
+use std::cell::LazyCell;
+
+use super::ending::{Ending, Fault};
 use super::evaluate::Evaluator;
+use super::events::EventId;
 use super::layout::Interval;
 use super::program::Program;
-use crate::spec::{COLOURS, Expr, Outline, Type, Value};
+use crate::spec::{COLOURS, Domain, Expr, Outline, Type, Value};
 
 /// Of those that are considered. The rest are left out.
 const MOST_MARKS: u64 = 2_000;
@@ -33,8 +36,28 @@ pub(crate) struct Mark {
     pub text: String,
 }
 
+impl Mark {
+    /// Its upper left and lower right corners.
+    pub fn corners(&self) -> [[f32; 2]; 2] {
+        let [from, to] = if self.outline == Outline::Line { [0.0, 1.0] } else { [-0.5, 0.5] };
+        let ends = |axis: usize| [from, to].map(|share| self.place[axis] + share * self.size[axis]);
+        [f32::min, f32::max].map(|pick| [0, 1].map(ends).map(|[one, other]| pick(one, other)))
+    }
+}
+
 impl Program {
+    /// The objects in the roles of the instances that are violated.
+    pub fn involved_in(&self, ending: &Ending) -> Vec<usize> {
+        let instances = ending.culprits.iter().filter_map(|culprit| culprit.instance);
+        let roles = instances.flat_map(|it| self.scenario(it).roles.iter().zip(&self.instances[it].roles));
+        roles.filter(|(role, _)| matches!(role.domain, Domain::Class(_))).map(|(_, &object)| object as usize).collect()
+    }
+
     pub fn picture(&self, state: &[u64]) -> Picture {
+        let requested = LazyCell::new(|| {
+            let offers = self.situation(state).offers.into_iter().flatten();
+            Vec::from_iter(offers.filter(|it| it.stance.requests()).map(|it| it.event))
+        });
         let (mut picture, mut room) = (Picture::default(), MOST_MARKS);
         for (id, figure) in self.spec.view.iter().enumerate() {
             let domains: Result<Vec<Interval>, Fault> =
@@ -44,8 +67,9 @@ impl Program {
             };
             let count = Interval::combinations(&domains);
             picture.is_cut |= count > room;
+            let requested = if figure.requested.is_empty() { &[] } else { &requested[..] };
             for rank in 0..count.min(room) {
-                match self.mark(state, (id, rank), &Interval::combination(&domains, rank)) {
+                match self.mark((state, requested), (id, rank), &Interval::combination(&domains, rank)) {
                     Ok(mark) => picture.marks.extend(mark),
                     Err(fault) => picture.fault = picture.fault.or(Some(fault)),
                 }
@@ -55,10 +79,19 @@ impl Program {
         picture
     }
 
-    fn mark(&self, state: &[u64], identity: (usize, u64), roles: &[Value]) -> Result<Option<Mark>, Fault> {
+    fn mark(
+        &self,
+        (state, requested): (&[u64], &[EventId]),
+        identity: (usize, u64),
+        roles: &[Value],
+    ) -> Result<Option<Mark>, Fault> {
         let (figure, evaluator) = (&self.spec.view[identity.0], Evaluator::new(self, state).with_locals(roles));
         let value = |expr: &Option<Expr>| expr.as_ref().map(|it| evaluator.clone().value(it)).transpose();
-        if value(&figure.when)? == Some(0) {
+        let mut is_requested = figure.requested.is_empty();
+        for (pattern, &event) in figure.requested.iter().flat_map(|it| requested.iter().map(move |event| (it, event))) {
+            is_requested = is_requested || evaluator.clone().matches(pattern, event)?.is_some();
+        }
+        if !is_requested || value(&figure.when)? == Some(0) {
             return Ok(None);
         }
         let measure = |at: usize, usual: f32| Ok(value(&figure.measures[at])?.map_or(usual, |it| it as f32));
@@ -101,5 +134,18 @@ mod tests {
         let marks = picture.marks.iter().map(|it| (it.object, it.place.map(f32::round), it.colour, &*it.text));
         assert_eq!(Vec::from_iter(marks), [(Some(0), [0.0, -20.0], 0, "no. 0"), (Some(1), [20.0, 0.0], 2, "no. 1")]);
         assert_eq!(picture.fault.unwrap().cause.to_string(), "division by zero");
+    }
+
+    #[test]
+    fn a_figure_can_follow_what_is_requested() {
+        let program = program(
+            r#"Spec(events: {"go(n: 0..2)": System()},
+            scenarios: [Rule(name: "R", body: [Request("go(1)"), Request(["go(0)", "go(2)"])])],
+            view: [Box(for_each: "n: 0..2", requested: "go(n)", text: "n")])"#,
+        );
+        let shown = |state: &[u64]| Vec::from_iter(program.picture(state).marks.into_iter().map(|it| it.text));
+        let start = program.start().after;
+        assert_eq!(shown(&start), ["1"]);
+        assert_eq!(shown(&program.step(&program.situation(&start), super::EventId(1)).after), ["0", "2"]);
     }
 }

@@ -1,6 +1,5 @@
 //! All the analyses of one defect, as one text.
 
-use crate::budget;
 use std::sync::Arc;
 
 use super::defect::{Defect, Fate, picked};
@@ -48,6 +47,11 @@ impl Explanation {
         Some(explanation)
     }
 
+    /// Absent if the budget ran out before it.
+    pub fn summary(&self) -> Option<&Passage> {
+        self.passages.first().filter(|it| it.title == super::summary::TITLE)
+    }
+
     pub fn is_complete(&self) -> bool {
         self.phases.skipped.is_empty() && self.repairs.is_complete && self.isolation.is_complete
     }
@@ -68,7 +72,7 @@ impl Explanation {
             self.isolation = isolation;
         }
         details.extend(phases.run("the nearest passing run", 0.5, || nearest_passing(defect, run)));
-        details.extend(phases.run("the patterns", 0.9, || defect.patterns()).into_iter().flatten());
+        details.extend(phases.run("the patterns", 0.5, || defect.patterns()).into_iter().flatten());
         self.suspects = suspects.with_repairs(defect, &self.repairs);
 
         let suspect = |it: &Suspect| {
@@ -82,8 +86,8 @@ impl Explanation {
         self.passages
             .splice(..0, [Passage::new("Suspects", None, ranking), Passage::new("The best repairs", None, best)]);
         self.passages.extend(details);
-        let summary = budget::exempt(|| defect.summary(run, &self.suspects, Some(&self.repairs)));
-        self.passages.insert(0, summary);
+        let summary = self.phases.run("the summary", 1.0, || defect.summary(run, &self.suspects, Some(&self.repairs)));
+        self.passages.splice(..0, summary);
     }
 }
 

@@ -10,6 +10,7 @@ mod diagnosis;
 mod enforcing;
 mod explanation;
 mod finding;
+mod group_summaries;
 pub(crate) mod injection;
 mod isolate;
 mod lexicon;
@@ -40,6 +41,7 @@ pub(crate) use enforcing::scenario_for;
 pub(crate) use explanation::Explanation;
 pub(crate) use finding::{Finding, Passage};
 
+pub(crate) use group_summaries::group_summaries;
 pub(crate) use phases::Phases;
 pub(crate) use repair::{Allowance, Repair, RepairKind, Repairs};
 pub(crate) use replay::{Replay, Replayer};

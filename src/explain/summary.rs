@@ -12,6 +12,8 @@ use crate::engine::{EventId, Standing};
 use crate::spec::Side;
 use crate::traces::Trace;
 
+pub(super) const TITLE: &str = "In short";
+
 impl Defect {
     /// Until there are repairs, it says less.
     pub fn summary(&self, run: &Trace, suspects: &Suspects, repairs: Option<&Repairs>) -> Passage {
@@ -30,7 +32,7 @@ impl Defect {
             self.likely_cause(suspects, repairs),
             remedy,
         ];
-        Passage::new("In short", Some(run), lines.into_iter().flatten())
+        Passage::new(TITLE, Some(run), lines.into_iter().flatten())
     }
 
     fn likely_cause(&self, suspects: &Suspects, repairs: Option<&Repairs>) -> Option<Finding> {

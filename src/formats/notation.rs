@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::engine::Program;
+use crate::engine::{EventId, Program};
 use crate::spec::Side;
 use crate::traces::Trace;
 
@@ -12,19 +12,21 @@ pub(crate) enum Notation {
     PlantUml,
 }
 
+/// The lanes that an event goes from and to. One that is no message goes from its side to its first object, or to itself.
+pub(super) fn parties(program: &Program, event: EventId) -> [String; 2] {
+    let (own, name) = (format!("{:?}", program.side(event)), |object: usize| program.objects[object].name.clone());
+    match program.route(event) {
+        Some(route) => route.map(name),
+        None => [own.clone(), program.objects_of(event).first().copied().map_or(own, name)],
+    }
+}
+
 impl Notation {
-    /// An event that is no message goes from its side to its first object, or to itself.
     pub fn of_run(self, program: &Program, run: &Trace) -> String {
         let (mut lanes, mut arrows) = (IndexSet::new(), String::new());
         for (at, &event) in run.events.iter().enumerate() {
-            let (side, name) = (program.side(event), |object: usize| program.objects[object].name.clone());
-            let own = format!("{side:?}");
-            let parties = match program.route(event) {
-                Some(route) => route.map(name),
-                None => [own.clone(), program.objects_of(event).first().copied().map_or(own, name)],
-            };
-            let [from, to] = parties.map(|it| lanes.insert_full(it).0);
-            let line = if side == Side::System { "-" } else { "--" };
+            let [from, to] = parties(program, event).map(|it| lanes.insert_full(it).0);
+            let line = if program.side(event) == Side::System { "-" } else { "--" };
             let head = if self == Self::Mermaid { ">>" } else { ">" };
             arrows += if at + run.cycle == run.events.len() { "loop for ever\n" } else { "" };
             arrows += &format!("p{from} {line}{head} p{to}: {}\n", self.escaped(&program.event_label(event)));
@@ -52,7 +54,6 @@ impl Notation {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::EventId;
 
     #[test]
     fn a_run_has_its_lanes_its_sides_and_its_cycle() {

@@ -1,6 +1,6 @@
 //! The parts of a spec's `view`. They have no effect on its meaning.
 
-use super::model::{Declared, Expr};
+use super::model::{Declared, Expr, Pattern};
 
 /// The names that `colour` may use, unless the spec declares them. Each stands for its position.
 pub(crate) const COLOURS: [&str; 6] = ["grey", "green", "amber", "red", "blue", "pink"];
@@ -19,6 +19,8 @@ pub(crate) struct Figure {
     /// The first locals of its expressions. In `colour`, the colours follow.
     pub roles: Vec<Declared>,
     pub when: Option<Expr>,
+    /// If there are any, it is drawn only while an event that fits one is requested.
+    pub requested: Vec<Pattern>,
     /// The object that it stands for.
     pub of: Option<Expr>,
     /// `x`, `y`, `width`, `height`, `turn` and `turns`.

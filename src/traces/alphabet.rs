@@ -8,7 +8,7 @@ use super::Answer;
 use crate::engine::{EventId, EventTest, Program};
 use crate::error::Error;
 use crate::logs::{Label, LabelPattern, Log, split_patterns};
-use crate::spec::{Diagnostics, Source, did_you_mean};
+use crate::spec::{Diagnostics, Source, did_you_mean, written_name};
 
 #[derive(Clone)]
 pub(crate) enum Alphabet {
@@ -60,6 +60,14 @@ impl Alphabet {
             Self::Log(log) => log.label(event).to_owned(),
         };
         events.iter().map(pattern).collect::<Vec<_>>().join("; ")
+    }
+
+    /// An event's name alone, as a pattern.
+    pub(super) fn bare_name(&self, event: EventId) -> String {
+        match self {
+            Self::Spec(program) => written_name(&program.signature(event).name).into_owned(),
+            Self::Log(log) => written_name(Label::parse(log.label(event)).name).into_owned(),
+        }
     }
 
     /// A log's objects are its senders and receivers.

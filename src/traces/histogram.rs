@@ -20,6 +20,8 @@ pub(crate) enum Measure {
     Events(usize),
     /// The same, in the traces projected on each object in turn.
     ObjectEvents(usize),
+    /// The events of one name together, whatever their objects and arguments. A bar has the first event of its name.
+    Names,
     Lengths,
     /// The states in which an instance is active.
     Active,
@@ -61,6 +63,16 @@ impl TraceSet {
                         projected.grams(length)?.into_iter().map(|(gram, count)| bar(&gram, Some(object), count)),
                     );
                 }
+            }
+            Measure::Names => {
+                let (mut firsts, mut totals) = (FxHashMap::default(), BTreeMap::<EventId, BigUint>::new());
+                for event in self.alphabet.events().checked() {
+                    firsts.entry(self.alphabet.bare_name(event)).or_insert(event);
+                }
+                for (gram, count) in self.grams(1)? {
+                    *totals.entry(firsts[&self.alphabet.bare_name(gram[0])]).or_default() += count;
+                }
+                bars.extend(totals.into_iter().map(|(first, count)| bar(&[first], None, count)));
             }
             Measure::Lengths => {
                 let mut lengths = match self.logged() {
@@ -150,6 +162,7 @@ impl TraceSet {
         let subject = bar.subject.unwrap_or(0);
         match measure {
             Measure::Events(1) | Measure::ObjectEvents(1) => FilterKind::With.with(events),
+            Measure::Names => FilterKind::With.with(self.bar_label(measure, bar)),
             Measure::Events(_) => FilterKind::Sequence.with(events),
             Measure::ObjectEvents(_) => FilterKind::ObjectSequence.with(events),
             Measure::Lengths => FilterKind::Length.with(subject.to_string()),
@@ -168,6 +181,9 @@ impl TraceSet {
     }
 
     pub fn bar_label(&self, measure: Measure, bar: &Bar) -> String {
+        if let (Measure::Names, &[first]) = (measure, &bar.events[..]) {
+            return self.alphabet.bare_name(first);
+        }
         let events = (!bar.events.is_empty()).then(|| self.alphabet.event_names(&bar.events).join("; "));
         self.bar_subject(measure, bar).into_iter().chain(events).collect::<Vec<_>>().join(": ")
     }

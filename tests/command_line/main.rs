@@ -1,5 +1,6 @@
 //! Runs the built program as a script would.
 
+mod browser;
 mod editors;
 mod hunting;
 mod limits;

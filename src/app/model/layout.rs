@@ -12,6 +12,8 @@ pub(in crate::app) struct Layout {
     pub maximised: Option<Tab>,
     /// The one that was last asked for.
     latest: Tab,
+    /// Goes up whenever that one is to get the keyboard.
+    summons: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +76,9 @@ impl Layout {
     pub fn of(arrangement: &Arrangement) -> Self {
         let mut tiles = Tiles::default();
         match build(&mut tiles, arrangement) {
-            Some(root) => Self { tree: Tree::new("views", root, tiles), maximised: None, latest: Tab::Graph },
+            Some(root) => {
+                Self { tree: Tree::new("views", root, tiles), maximised: None, latest: Tab::Graph, summons: 0 }
+            }
             None => Self::preset(Preset::Usual),
         }
     }
@@ -130,6 +134,15 @@ impl Layout {
         }
         self.tree.make_active(|_, tile| matches!(tile, Tile::Pane(it) if *it == tab));
         self.latest = tab;
+    }
+
+    pub fn focus_latest(&mut self) {
+        self.summons += 1;
+    }
+
+    /// A number that changes each time that this view is to get the keyboard.
+    pub fn summons(&self, tab: Tab) -> Option<u32> {
+        Some(self.summons).filter(|&it| it > 0 && tab == self.latest)
     }
 
     pub fn close(&mut self, tab: Tab) {

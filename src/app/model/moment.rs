@@ -48,14 +48,8 @@ impl Moment {
         }
     }
 
-    /// The objects in the roles of the instances that are violated.
     pub fn involved(&self, program: &Program) -> Vec<usize> {
-        let instances = self.ending.iter().flat_map(|ending| &ending.culprits).filter_map(|culprit| culprit.instance);
-        let roles = instances.flat_map(|it| program.scenario(it).roles.iter().zip(&program.instances[it].roles));
-        roles
-            .filter(|(role, _)| matches!(role.domain, crate::spec::Domain::Class(_)))
-            .map(|(_, &object)| object as usize)
-            .collect()
+        self.ending.iter().flat_map(|it| program.involved_in(it)).collect()
     }
 
     pub fn blames(&self, instance: InstanceId) -> bool {

@@ -20,10 +20,8 @@ pub(super) struct PicturePanel {
 }
 
 fn bounds(mark: &Mark, place: Pos2) -> Rect {
-    match mark.outline {
-        Outline::Line => Rect::from_two_pos(place, place + Vec2::from(mark.size)),
-        _ => Rect::from_center_size(place, mark.size.into()),
-    }
+    let [min, max] = mark.corners().map(Pos2::from);
+    Rect { min, max }.translate(place - Pos2::from(mark.place))
 }
 
 impl PicturePanel {

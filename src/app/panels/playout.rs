@@ -2,6 +2,7 @@
 
 use super::marks;
 use egui::{Align, Rect, RichText, Sense, Ui, vec2};
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::context::PanelContext;
@@ -147,6 +148,9 @@ impl Playout {
                 situation.offers[id].iter().any(|it| requested.contains(&it.event) && program.prevents(id, it))
             };
             shown.sort_by_cached_key(|&it| (!session.moment.blames(it), !(moved.contains(&it) || is_in_the_way(it))));
+            // A scenario's instances stay together, where the most important of them stands.
+            let scenarios: IndexSet<usize> = shown.iter().map(|&it| program.instances[it].scenario).collect();
+            shown.sort_by_key(|&it| scenarios.get_index_of(&program.instances[it].scenario));
             self.lines = shown.iter().flat_map(|&instance| lines(ui, cx, program, situation, instance, room)).collect();
         }
         widgets::rows(ui, "instances", self.lines.len(), None, |ui, at| {
@@ -161,7 +165,11 @@ impl Playout {
                 );
             }
             if is_first {
-                ui.painter().hline(rect.x_range(), rect.top(), egui::Stroke::new(1.0, palette.raised));
+                let scenario_at = |at: usize| program.instances[self.lines[at].instance].scenario;
+                let goes_on = at > 0 && scenario_at(at - 1) == scenario_at(at);
+                if !goes_on {
+                    ui.painter().hline(rect.x_range(), rect.top(), egui::Stroke::new(1.0, palette.border));
+                }
                 let (name, mut place) =
                     (&program.instances[instance].name, Rect::from_min_size(rect.min, vec2(names, ROW)));
                 let response = ui.interact(place, ui.id().with(("instance", instance)), Sense::click());
@@ -171,7 +179,8 @@ impl Playout {
                 let (scenario, roles) = name.split_at(program.scenario(instance).name.len());
                 let roles_width = widgets::fitted(ui, roles, theme::body(), colour, names * 0.6).size().x;
                 place.max.x -= roles_width;
-                widgets::paint_text(ui, &mut place, Align::Min, scenario, theme::body(), colour);
+                let faded = if goes_on { palette.wash(colour, 0.4) } else { colour };
+                widgets::paint_text(ui, &mut place, Align::Min, scenario, theme::body(), faded);
                 place = place.with_min_x(place.left() - 6.0).with_max_x(rect.left() + names + 1.0);
                 widgets::paint_text(ui, &mut place, Align::Min, roles, theme::body(), colour);
                 cx.link(&response, Hover::Instance(instance));

@@ -6,7 +6,7 @@ use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles,
 use super::PanelContext;
 use crate::app::message::{Message, Tab};
 use crate::app::theme::{self, icon};
-use crate::app::{containers, widgets};
+use crate::app::{containers, focus, widgets};
 
 struct Tiler<'a, F> {
     cx: PanelContext<'a>,
@@ -32,6 +32,7 @@ impl<F: FnMut(&mut Ui, Tab)> Behavior<Tab> for Tiler<'_, F> {
         // A view keeps what is typed and scrolled in it, wherever it is put.
         let room = egui::UiBuilder::new().id(Id::new(*tab)).max_rect(ui.max_rect().shrink2(vec2(9.0, 5.0)));
         let clip = ui.clip_rect().intersect(ui.max_rect());
+        focus::whole_view(ui, *tab, self.cx.model.layout.summons(*tab));
         let mut ui = ui.new_child(room);
         ui.set_clip_rect(clip);
         containers::contained(&mut ui, |ui| (self.view)(ui, *tab));

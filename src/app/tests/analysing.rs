@@ -107,7 +107,7 @@ fn histograms_count_the_set_or_the_run_and_filter_on_a_click() {
         .click(GROUP_OF_670)
         .click("carA1 → obstacle.register: 661 times in 661 traces")
         .shows("Contains carA1 → obstacle.register: 661");
-    window.click("Histogram options").click("Beside the passing runs").shows("; passing: ");
+    window.shows("; passing: ").click("Histogram options");
     let csv = window.exported(|window| window.click("Export as CSV"));
     assert!(
         csv.starts_with("what,occurrences,traces,passing occurrences")

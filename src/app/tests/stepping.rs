@@ -77,18 +77,18 @@ fn the_graph_can_be_clicked_and_shown_in_several_ways() {
     let place = window.node("State graph").rect().min + window.0.state().panels.graph.place_of(2).unwrap();
     window.click_at(place).shows("Step 1: env → carA2.approachingObstacle");
     window.choose("Part of the graph", "Whole graph").lacks("states shown");
-    let rects = window.0.state().panels.graph.node_rects();
+    let rects = window.0.state().panels.graph.node_rects_in_view();
     assert!(
         rects.len() > 312 && (0..rects.len()).all(|at| rects[..at].iter().all(|other| !other.intersects(rects[at])))
     );
     assert!(window.exported(|window| window.click("Export this view as SVG")).contains(">#2</text>"));
     window.enter("Find a state", "carB1.position == Passing").click("Objects tab").shows("carB1.position = Passing");
     window.click(GROUP_OF_670);
-    for scope in ["Neighbourhood", "Leading to the group", "Chains collapsed"] {
+    for scope in ["Neighbourhood", "Leading to the group", "Supersteps and chains folded"] {
         window.choose("Part of the graph", scope).shows("of 312 states shown");
     }
     window
-        .choose("Part of the graph", "Quotient")
+        .choose("Part of the graph", "Like states merged")
         .enter("Tell states apart by", "carA1.position")
         .shows("312 states in 5 classes");
     Window::on("Dining philosophers").shows("of 392 states shown");
@@ -217,7 +217,7 @@ fn the_graph_pans_zooms_and_opens_and_closes_states() {
                 modifiers: Modifiers::NONE,
             });
         }
-        window.settle().0.state().panels.graph.node_rects().len()
+        window.settle().0.state().panels.graph.node_rects_in_view().len()
     };
     assert_eq!(count_after_right_click(), 1);
     assert!(count_after_right_click() > 5);

@@ -73,3 +73,52 @@ fn an_included_file_is_found_beside_the_spec_and_reloaded() {
         assert!(began.elapsed() < DEADLINE);
     }
 }
+
+#[test]
+fn a_failing_run_is_seen_whole_and_labelled_as_the_user_likes() {
+    let fits = |window: &Window| {
+        let view = egui::Rect::from_min_size(Pos2::ZERO, window.node("State graph").rect().size());
+        let rects = window.0.state().panels.graph.node_rects_in_view();
+        assert!(rects.len() > 8 && rects.iter().all(|it| view.contains_rect(*it)), "{rects:?}");
+    };
+    let mut window = Window::new();
+    fits(window.click("env → carB1.passingObstacle").shows("The run: 16 events"));
+    window.enter("Label states with", "count(c: Car, c.cleared)");
+    assert!(
+        window.exported(|window| window.click("Export this view as SVG")).contains(">count(c: Car, c.cleared) = 2<")
+    );
+    window.enter("Label states with", "carA1.speed").shows("speed");
+    fits(Window::on("Ring road").click("a cycle after").shows("repeat for ever"));
+}
+
+#[test]
+fn a_click_in_the_overview_goes_to_that_depth() {
+    let mut window = Window::new();
+    window.click(GROUP_OF_670).choose("Part of the graph", "Overview by depth").shows("312 states, by distance");
+    let plot = window.node("Overview of the graph").rect();
+    window.click_at(plot.center());
+    let (session, graph) = (window.session(), &window.session().exploration().unwrap().graph);
+    let deepest = graph.path_to(graph.state_count() as u32 - 1).len();
+    let depth = graph.path_to(graph.find(session.timeline.state().unwrap()).unwrap()).len();
+    assert!(depth.abs_diff(deepest / 2) <= 1, "{depth} of {deepest}");
+}
+
+#[test]
+fn the_histogram_leads_with_what_tells_failing_runs_from_others() {
+    let first_bar = |window: &Window| window.texts().into_iter().find(|it| it.contains("; passing: ")).unwrap();
+    let (mut window, _, _folder) =
+        super::editing::on_file(&crate::testing::example("warehouse").replace("\"LOW\": 6", "\"LOW\": 4"));
+    window.shows("not failing after 47 events").choose("What to count", "Event names");
+    assert!(["plug: ", "charged: "].iter().any(|it| first_bar(&window).starts_with(it)), "{}", first_bar(&window));
+    window.click("load: ").shows("Contains load");
+    window.click("Histogram options").click("Beside the passing runs").lacks("; passing: ");
+}
+
+#[test]
+fn a_shortcut_gives_its_view_the_focus() {
+    let mut window = Window::new();
+    window.0.key_press_modifiers(Modifiers::COMMAND, Key::Num1);
+    assert!(window.settle().node("State graph view").is_focused());
+    window.press(Key::ArrowRight).shows("Step 1 of 1").press(Key::Tab);
+    assert!(window.node("Part of the graph").is_focused());
+}

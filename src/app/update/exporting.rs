@@ -8,7 +8,7 @@ use crate::app::message::Writer;
 use crate::app::model::Purpose;
 use crate::budget;
 use crate::error::Error;
-use crate::explain::{Allowance, Explanation};
+use crate::explain::{Allowance, Explanation, group_summaries};
 use crate::explore::Graph;
 use crate::formats::log::{Export, LogFormat};
 use crate::formats::{html, write_file};
@@ -57,7 +57,8 @@ impl App {
         let selection = self.model.selection.clone();
         let write = move |out: &mut dyn Write| {
             let explanation = Explanation::of(&exploration, &selection, Allowance::default());
-            html::write_report(out, &exploration, explanation.as_ref())
+            let summaries = group_summaries(&exploration, explanation.as_ref(), Allowance::default());
+            html::write_report(out, &exploration, explanation.as_ref(), &summaries)
         };
         self.export("-findings.html", Box::new(write));
     }

@@ -129,7 +129,10 @@ impl App {
             Command::Play => self.play_or_pause(),
             Command::AcceptState => self.accept_state(),
             Command::ResetSpec => self.model.config = Config::default(),
-            Command::Show(tab) => self.model.show(tab),
+            Command::Show(tab) => {
+                self.model.show(tab);
+                self.model.layout.focus_latest();
+            }
             Command::Enlarge => self.model.layout.toggle_maximised(None),
             Command::Arrange(preset) => self.model.layout = super::model::Layout::preset(preset),
             Command::CopyRun(_) => self.window_commands.push(command),

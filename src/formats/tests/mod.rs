@@ -1,13 +1,12 @@
 mod exported;
+mod report;
 
 use std::sync::Arc;
 
 use super::LogOptions;
 use super::log::{Export, LogFormat};
-use crate::engine::Config;
-use crate::explain::{Allowance, Explanation};
 use crate::logs::{Log, LogBuilder, Query};
-use crate::testing::{configured, damaged, example, explore, fuzz_rounds, log_of, program};
+use crate::testing::{damaged, example, explore, fuzz_rounds, log_of, program};
 use crate::traces::{Collection, FilterKind, Selector, TraceSet};
 
 const FORMATS: [LogFormat; 4] = [LogFormat::Seq, LogFormat::Jsonl, LogFormat::Csv, LogFormat::Xes];
@@ -165,23 +164,6 @@ fn no_damage_to_a_log_pattern_or_query_causes_a_panic() {
         assert!(problems.iter().flatten().all(|problem| problem.to_string().starts_with("error")));
     }
     assert!(survivors > 500);
-}
-
-#[test]
-fn the_report_keeps_text_as_text() {
-    let text = example("hot-cold").replace("Hot and cold", "<script>&").replace("AddHot", "<b>Hot");
-    let exploration = explore(&configured(&text, &Config::new().set("N", 2)));
-    let explanation = Explanation::of(&exploration, &[], Allowance::default());
-    let mut out = Vec::new();
-    super::html::write_report(&mut out, &exploration, explanation.as_ref()).unwrap();
-    let page = String::from_utf8(out).unwrap();
-    assert!(!page.contains("<script") && !page.contains("<b>Hot") && !page.contains("http"));
-    assert!(
-        ["&lt;script&gt;&amp;", "deadlock of &lt;b&gt;Hot", "N = 2", "<h3>Suspects", "href=\"#L9\"", "id=\"L9\""]
-            .iter()
-            .all(|it| page.contains(it)),
-        "{page}"
-    );
 }
 
 #[test]

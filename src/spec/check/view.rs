@@ -25,6 +25,11 @@ pub(super) fn figure(spec: &Spec, findings: &mut Findings, written: Node<'_>) ->
     if let Some(of) = of.as_ref().filter(|it| !matches!(it.of, Type::Class(_) | Type::Broken)) {
         scope.findings.report(of.span, "`of` names the object that a figure stands for, and this is no object", None);
     }
+    let mut requested = Vec::new();
+    for text in scope.findings.strings(written.field("requested")) {
+        let pattern = scope.findings.parse(&text, Parser::pattern)?;
+        requested.push(scope.pattern(&pattern));
+    }
     let is_taken = |name: &str| spec.globals.contains_key(name) || roles.iter().any(|it| it.name == name);
     scope
         .locals
@@ -34,6 +39,7 @@ pub(super) fn figure(spec: &Spec, findings: &mut Findings, written: Node<'_>) ->
         outline,
         roles,
         when,
+        requested,
         of,
         measures,
         colour,

@@ -103,6 +103,7 @@ static FIGURE: Shape = Shape::Record {
 static FIGURE_FIELDS: &[Field] = &[
     optional("for_each", &OneOrList(&Shape::Role)),
     optional("when", &Expression),
+    optional("requested", &PATTERNS),
     optional("of", &Expression),
     optional("x", &Expression),
     optional("y", &Expression),

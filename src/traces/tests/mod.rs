@@ -248,6 +248,14 @@ fn transforms_intersections_and_histograms() {
                 .collect::<BTreeMap<_, _>>()
         };
         assert_eq!(bars(Measure::Lengths), counts(case.failing.iter().map(|run| (Some(run.steps.len()), vec![]))));
+        let name_of = |event| program.signature(event).name.clone();
+        let by_name = case.set.histogram(Measure::Names).unwrap();
+        let named = by_name.iter().map(|bar| (case.set.bar_label(Measure::Names, bar), bar.occurrences.clone()));
+        assert_eq!(BTreeMap::from_iter(named), counts(case.failing.iter().flat_map(Listed::events).map(name_of)));
+        for (bar, traces) in by_name.iter().zip(case.set.traces_with_each(Measure::Names, &by_name).unwrap()) {
+            let has_it = |run: &&Listed| run.steps.iter().any(|step| name_of(step.1) == name_of(bar.events[0]));
+            assert_eq!(traces, case.failing.iter().filter(has_it).count().into());
+        }
         let active = case
             .failing
             .iter()
@@ -431,4 +439,26 @@ fn runs_from_a_set_of_states() {
         compared.set(compared.get() + runs.iter().filter(arrives).count());
     });
     assert!(compared.get() > 20, "only {} runs were compared", compared.get());
+}
+
+#[test]
+fn unfailing_runs_are_those_that_can_go_on_without_a_defect() {
+    for_each_case(|case| {
+        let model = case.model;
+        let mut is_hopeless = vec![false; model.arrows.len()];
+        for _ in 0..=model.arrows.len() {
+            for (state, arrows) in model.arrows.iter().enumerate() {
+                let fails = |target: &Result<usize, Ending>| {
+                    target.as_ref().map_or_else(|it| it.kind.is_defect(), |&it| is_hopeless[it])
+                };
+                is_hopeless[state] = match &model.situations[state].dead_end {
+                    Some(ending) => ending.kind.is_defect(),
+                    None => !arrows.is_empty() && arrows.iter().all(|it| fails(&it.target)),
+                };
+            }
+        }
+        let expected =
+            case.runs.iter().filter(|run| run.steps.len() == 3 && run.last.is_some_and(|it| !is_hopeless[it]));
+        case.assert_is(&case.collect(Collection::Unfailing(3)), expected, "unfailing runs");
+    });
 }

@@ -8,7 +8,7 @@ use petgraph::visit::EdgeRef;
 use super::shapes::{Canvas, EdgeLook, NodeLook};
 use crate::app::widgets;
 use crate::engine::Program;
-use crate::explore::excerpt::{Excerpt, Link, Vertex};
+use crate::explore::excerpt::{Excerpt, Keys, Link, Vertex};
 use crate::explore::{Exploration, StateId};
 use crate::spec::Diagnostics;
 use crate::text::{counted, grouped};
@@ -16,19 +16,43 @@ use crate::text::{counted, grouped};
 pub(super) const TEXT: f32 = 11.0;
 const MOST_NAMED: usize = 2;
 
-/// Nodes and edges keep the numbers that they have in the excerpt.
-pub(super) fn lay_out(exploration: &Exploration, excerpt: &Excerpt) -> Result<Canvas, Diagnostics> {
+/// Nodes and edges keep the numbers that they have in the excerpt. With no `keys`, a state says what has changed.
+pub(super) fn lay_out(exploration: &Exploration, excerpt: &Excerpt, keys: &Keys) -> Result<Canvas, Diagnostics> {
     let label = |node, vertex: &Vertex| {
-        let first = excerpt
-            .graph
-            .neighbors_directed(node, petgraph::Incoming)
-            .filter_map(|it| state_of(&excerpt.graph[it]))
-            .min();
-        let news =
-            first.zip(state_of(vertex)).into_iter().flat_map(|(before, after)| changes(exploration, before, after));
-        [vertex_label(vertex)].into_iter().chain(news).collect::<Vec<_>>().join("\n")
+        let sources = excerpt.graph.neighbors_directed(node, petgraph::Incoming);
+        let first = sources.filter_map(|it| state_of(&excerpt.graph[it])).min();
+        [vec![vertex_label(vertex)], description(exploration, first, vertex, keys)].concat().join("\n")
     };
     draw(&excerpt.graph.map(label, |_, link| link_label(exploration.program(), link)))
+}
+
+/// For an excerpt that is one run. Each node has the event that led to it, which saves the room of the edges' labels.
+pub(super) fn lay_out_run(exploration: &Exploration, excerpt: &Excerpt, keys: &Keys, room: Vec2) -> Canvas {
+    let (chain, mut step) = (&excerpt.graph, 0);
+    let mut deeds = chain.edge_weights().map(|link| {
+        let more = if link.more > 0 { format!(" and {} more", link.more) } else { String::new() };
+        step += 1 + link.more;
+        format!("{}. {}{more}", step - link.more, widgets::short_event_text(exploration.program(), link.events[0]))
+    });
+    let (mut lines, mut before) = (Vec::new(), None);
+    for (at, vertex) in chain.node_weights().enumerate() {
+        let deed = if at == 0 { "start".to_owned() } else { deeds.next().unwrap_or_default() };
+        let kind = matches!(vertex, Vertex::Ending { .. }).then(|| vertex_label(vertex));
+        lines.push([vec![deed], Vec::from_iter(kind), description(exploration, before, vertex, keys)].concat());
+        before = state_of(vertex);
+    }
+    if let (Some(back), Some(last)) = (deeds.next(), lines.last_mut()) {
+        last.push(format!("then {back}"));
+    }
+    super::rows::draw(&chain.map(|node, _| lines[node.index()].join("\n"), |_, _| ()), room)
+}
+
+fn description(exploration: &Exploration, before: Option<StateId>, vertex: &Vertex, keys: &Keys) -> Vec<String> {
+    match (before, state_of(vertex)) {
+        (_, Some(state)) if !keys.is_empty() => keys.describe(exploration.program(), exploration.graph.state(state)),
+        (Some(before), Some(state)) => changes(exploration, before, state).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// A graph whose nodes and edges are their labels.
@@ -80,7 +104,7 @@ fn options() -> LayoutOptions {
 }
 
 /// An estimate, because fonts belong to the frame. It errs on the wide side.
-fn extent(text: &str) -> Vec2 {
+pub(super) fn extent(text: &str) -> Vec2 {
     let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
     vec2(widest as f32 * TEXT * 0.57, text.lines().count() as f32 * TEXT * 1.25)
 }
@@ -124,7 +148,7 @@ fn link_label(program: &Program, link: &Link) -> String {
 }
 
 /// Cuts each corner with a short curve.
-fn rounded(points: &[Pos2]) -> Vec<Pos2> {
+pub(super) fn rounded(points: &[Pos2]) -> Vec<Pos2> {
     let curve = |corner: &[Pos2]| {
         let [from, to] = [corner[0], corner[2]]
             .map(|end| corner[1] + (end - corner[1]).normalized() * (corner[1].distance(end) / 2.0).min(14.0));

@@ -5,34 +5,69 @@ mod colouring;
 pub(super) mod diagram;
 mod finder;
 mod layout;
+mod overview;
+mod pointing;
+mod rows;
 mod shapes;
 mod tree;
+mod viewport;
 
-use crate::game::Fate;
 use std::sync::Arc;
 
-use egui::{Align, Pos2, Rect, Response, RichText, Sense, Ui, Vec2, vec2};
+use egui::{Align, Pos2, Rect, Sense, Ui, Vec2};
 use egui_graphs::MetadataFrame;
 use petgraph::graph::NodeIndex;
 
-use camera::{fit, keep_in_view, navigate};
-
-use crate::app::drawing::write_svg;
-use crate::app::message::Message;
 use crate::app::model::{Hover, Session, Stamp};
 use crate::app::panels::context::PanelContext;
 use crate::app::theme::{self, icon};
-use crate::app::{job_status, widgets};
+use crate::app::widgets;
 use crate::budget;
-use crate::engine::Kind;
 use crate::error::Error;
-use crate::explore::excerpt::{Excerpt, Focus, Scope, Vertex};
+use crate::explore::excerpt::{Excerpt, Focus, Keys, Scope};
 use crate::explore::{Exploration, StateId};
+use crate::game::Fate;
 use crate::service::{Job, Same};
 use crate::traces::Selector;
+use camera::{fit, keep_in_view};
+use pointing::point;
+use viewport::{Viewport, legend};
 
 /// The steps before the cursor that a neighbourhood keeps in view.
 const TRAIL: usize = 8;
+/// A failing run with more events than this does not fit in a neighbourhood, so it is shown by itself.
+const SHORT_RUN: usize = 4;
+/// A run is laid out anew when its room changes by about this much.
+const RESIZING: f32 = 60.0;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Shown {
+    #[default]
+    Automatic,
+    Run,
+    Neighbourhood,
+    Whole,
+    LeadingTo,
+    Folded,
+    Merged,
+    Overview,
+    Tree,
+}
+
+const CHOICES: [(Shown, &str); 9] = [
+    (Shown::Automatic, "Automatic"),
+    (Shown::Run, "This run"),
+    (Shown::Neighbourhood, "Neighbourhood"),
+    (Shown::Whole, "Whole graph"),
+    (Shown::LeadingTo, "Leading to the group"),
+    (Shown::Folded, "Supersteps and chains folded"),
+    (Shown::Merged, "Like states merged"),
+    (Shown::Overview, "Overview by depth"),
+    (Shown::Tree, "Prefix tree of the traces"),
+];
+
+/// The graph, the part of it, what its states are labelled with, and for a run the room that it has.
+type Subject = (Same<Exploration>, Scope, String, Vec2);
 
 #[derive(Clone)]
 struct Picture {
@@ -54,15 +89,18 @@ type Colouring = (Stamp, Option<Hover>, bool, Option<Same<Result<Vec<StateId>, E
 
 #[derive(Default)]
 pub(in crate::app) struct GraphPanel {
-    scope: Scope,
-    /// On show in place of the states, if present.
-    tree: Option<tree::Tree>,
-    typed_keys: String,
+    shown: Shown,
+    tree: tree::Tree,
+    /// What states are merged by and labelled with, each as it is being typed and as it was entered.
+    merging: [String; 2],
+    labels: [String; 2],
+    /// The timeline's revision, its run, and whether that fails.
+    run: Option<(u64, Scope, bool)>,
     focus: Focus,
     /// A copy of the last one that was laid out for the subject, to colour. It stays while the focus moves on.
     picture: Option<(Same<Picture>, Picture)>,
     is_laying_out: bool,
-    subject: Option<(Same<Exploration>, Scope)>,
+    subject: Option<Subject>,
     stage: Option<shapes::Stage>,
     camera: MetadataFrame,
     coloured: Option<Colouring>,
@@ -72,72 +110,19 @@ pub(in crate::app) struct GraphPanel {
     finder: finder::Finder,
 }
 
-/// The room that a graph is drawn in, and what the user has just asked for.
-#[derive(Clone, Copy)]
-struct Viewport {
-    rect: Rect,
-    fits: bool,
-    exports: bool,
-}
-
-impl Viewport {
-    fn say(self, ui: &mut Ui, text: &str) {
-        widgets::hint(&mut ui.new_child(egui::UiBuilder::new().max_rect(self.rect.shrink(16.0))), text);
-    }
-
-    fn status<T>(self, ui: &mut Ui, job: &Job<T>) {
-        let room = self.rect.shrink2(vec2(8.0, 24.0));
-        job_status::show(&mut ui.new_child(egui::UiBuilder::new().max_rect(room)), job);
-    }
-
-    fn draw(
-        self,
-        ui: &Ui,
-        cx: PanelContext<'_>,
-        (stage, response): (&shapes::Stage, &Response),
-        canvas: &mut shapes::Canvas,
-        camera: &mut MetadataFrame,
-    ) {
-        if self.fits {
-            fit(camera, canvas, self.rect.size());
-        }
-        navigate(ui, response, camera);
-        let shapes = stage.draw(canvas, self.rect.size(), camera);
-        if self.exports {
-            let (frame, palette, shapes) =
-                (Rect::from_min_size(Pos2::ZERO, self.rect.size()), cx.palette, shapes.clone());
-            cx.send(Message::Export(
-                "-graph.svg".to_owned(),
-                Box::new(move |out| write_svg(out, frame, palette, shapes)),
-            ));
-        }
-        let mut all = egui::Shape::Vec(shapes);
-        all.translate(self.rect.min.to_vec2());
-        ui.painter_at(self.rect).add(all);
-    }
-
-    fn note(self, ui: &Ui, cx: PanelContext<'_>, note: &str) {
-        let palette = cx.palette;
-        if !note.is_empty() {
-            let galley = ui.painter().layout_no_wrap(note.to_owned(), theme::small(), palette.weak);
-            let place = Rect::from_min_size(self.rect.min + vec2(8.0, 4.0), galley.size());
-            ui.painter().rect_filled(place.expand(3.0), theme::ROUND, palette.canvas);
-            ui.painter().galley(place.min, galley, palette.weak);
-            widgets::describe(&ui.interact(place, ui.id().with("note"), Sense::hover()), egui::WidgetType::Label, note);
-        }
-    }
-}
-
 impl GraphPanel {
     pub(super) fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
-        let (fits, exports) = self.controls(ui, cx, session.exploration());
+        let (fits, exports) = self.controls(ui, session.exploration().is_some());
+        if let Some(exploration) = session.exploration().filter(|_| self.shown == Shown::Overview) {
+            return overview::show(ui, cx, session, exploration);
+        }
         let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         widgets::describe(&response, egui::WidgetType::Other, "State graph");
         ui.painter().rect_filled(rect, theme::ROUND, cx.palette.canvas);
         let stage = self.stage.get_or_insert_with(|| shapes::Stage::new(ui.ctx()));
         let view = Viewport { rect, fits, exports };
-        if let Some(tree) = &mut self.tree {
-            return tree.show(ui, cx, session, (stage, view, &response));
+        if self.shown == Shown::Tree {
+            return self.tree.show(ui, cx, session, (stage, view, &response));
         }
         let Some(exploration) = session.exploration() else {
             return view.say(ui, "The graph appears when the search is done. You can step meanwhile.");
@@ -154,7 +139,13 @@ impl GraphPanel {
         if let Some(node) =
             self.present.and_then(|present| picture.canvas.node(present)).filter(|_| has_moved && !self.ignores_cursor)
         {
-            keep_in_view(&mut self.camera, node.location(), rect.size());
+            let is_run = matches!(self.subject, Some((_, Scope::Run(..), ..)));
+            if !is_run
+                || !Rect::from_min_size(Pos2::ZERO, rect.size())
+                    .contains(self.camera.canvas_to_screen_pos(node.location()))
+            {
+                keep_in_view(&mut self.camera, node.location(), rect.size());
+            }
         }
         if let Some(stage) = &self.stage {
             view.draw(ui, cx, (stage, &response), &mut picture.canvas, &mut self.camera);
@@ -166,40 +157,18 @@ impl GraphPanel {
     }
 
     /// Says whether the user asked to fit the view, and to export it.
-    fn controls(&mut self, ui: &mut Ui, cx: PanelContext<'_>, exploration: Option<&Arc<Exploration>>) -> (bool, bool) {
-        let leading =
-            if let Scope::LeadingTo(_) = self.scope { self.scope.clone() } else { Scope::LeadingTo(Vec::new()) };
-        let quotient = if let Scope::Quotient(_) = self.scope {
-            self.scope.clone()
-        } else {
-            Scope::Quotient(self.typed_keys.clone())
-        };
-        let scopes = [
-            (Scope::Automatic, "Automatic"),
-            (Scope::Whole, "Whole graph"),
-            (Scope::Neighbourhood, "Neighbourhood"),
-            (leading, "Leading to the group"),
-            (Scope::Collapsed, "Chains collapsed"),
-            (quotient, "Quotient"),
-        ];
+    fn controls(&mut self, ui: &mut Ui, has_graph: bool) -> (bool, bool) {
         let mut asked = (false, false);
         ui.horizontal(|ui| {
-            let scopes: Vec<_> = scopes
-                .into_iter()
-                .map(|(it, name)| (Some(it), name))
-                .chain([(None, "Prefix tree of the traces")])
-                .collect();
-            let mut scope = self.tree.is_none().then(|| self.scope.clone());
-            widgets::choice(ui, "Part of the graph", &mut scope, &scopes);
-            match scope {
-                Some(scope) => (self.scope, self.tree) = (scope, None),
-                None => _ = self.tree.get_or_insert_default(),
+            widgets::choice(ui, "Part of the graph", &mut self.shown, &CHOICES);
+            if self.shown == Shown::Overview {
+                return;
             }
             ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 asked.1 = widgets::icon_button(ui, icon::EXPORT, "Export this view as SVG").clicked();
                 asked.0 = widgets::icon_button(ui, icon::CORNERS_OUT, "Fit the graph").clicked();
-                if exploration.is_none() || self.tree.is_some() {
+                if !has_graph || self.shown == Shown::Tree {
                     return;
                 }
                 let follow = ui
@@ -209,26 +178,55 @@ impl GraphPanel {
                 if follow.clicked() {
                     (self.ignores_cursor, self.followed) = (!self.ignores_cursor, None);
                 }
-                match &mut self.scope {
-                    Scope::Quotient(keys) => {
-                        if widgets::input(
-                            ui,
-                            "Tell states apart by",
-                            "Car.position; a scenario",
-                            &mut self.typed_keys,
-                            ui.available_width() - 6.0,
-                        ) {
-                            keys.clone_from(&self.typed_keys);
-                        }
+                let keys = |ui: &mut Ui, [typed, entered]: &mut [String; 2], label, hint, width| {
+                    if widgets::input(ui, label, hint, typed, width) || typed.is_empty() {
+                        entered.clone_from(typed);
                     }
-                    _ => self.finder.show(ui),
+                };
+                let room = ui.available_width() - 6.0;
+                if self.shown == Shown::Merged {
+                    keys(
+                        ui,
+                        &mut self.merging,
+                        "Tell states apart by",
+                        "Tell apart by: Car.position; a scenario",
+                        room,
+                    );
+                } else {
+                    keys(
+                        ui,
+                        &mut self.labels,
+                        "Label states with",
+                        "Labels: expressions; a scenario",
+                        room / 2.0 - 6.0,
+                    );
+                    self.finder.show(ui);
                 }
             });
         });
-        if let (Scope::LeadingTo(keys), Some(exploration)) = (&mut self.scope, exploration) {
-            *keys = Selector::groups(&cx.model.selection, exploration).iter().map(|group| group.key).collect();
-        }
         asked
+    }
+
+    fn scope(&mut self, cx: PanelContext<'_>, session: &Session, exploration: &Exploration) -> Scope {
+        let (branch, revision) = (session.timeline.branch(), session.timeline.revision);
+        self.run.take_if(|(known, ..)| *known != revision);
+        let (_, run, fails) = self.run.get_or_insert_with(|| {
+            let cycle = branch.cycle_start.map_or(0, |start| branch.events.len() - start);
+            let is_stuck = || exploration.graph.dead_end(exploration.graph.find(branch.states.last()?)?);
+            let fails = cycle > 0 || branch.ending.as_ref().or_else(is_stuck).is_some();
+            (revision, Scope::Run(branch.events[..].into(), cycle), fails && branch.events.len() > SHORT_RUN)
+        });
+        match self.shown {
+            Shown::Automatic if !*fails => Scope::Automatic,
+            Shown::Automatic | Shown::Run | Shown::Overview | Shown::Tree => run.clone(),
+            Shown::Neighbourhood => Scope::Neighbourhood,
+            Shown::Whole => Scope::Whole,
+            Shown::LeadingTo => {
+                Scope::LeadingTo(Selector::groups(&cx.model.selection, exploration).iter().map(|it| it.key).collect())
+            }
+            Shown::Folded => Scope::Collapsed,
+            Shown::Merged => Scope::Quotient(self.merging[1].clone()),
+        }
     }
 
     /// Asks for another excerpt only when the cursor has left this one, and then keeps its state where it was on screen.
@@ -243,7 +241,11 @@ impl GraphPanel {
         let recent = branch.states.iter().take(cursor + 1).skip(cursor.saturating_sub(TRAIL));
         let trail: Vec<StateId> = recent.filter_map(|state| exploration.graph.find(state)).collect();
         let here = trail.last().copied();
-        if widgets::has_changed(&mut self.subject, (Same::of(exploration), self.scope.clone())) {
+        let scope = self.scope(cx, session, exploration);
+        let is_run = matches!(scope, Scope::Run(..));
+        let room = if is_run { (view / RESIZING).ceil() * RESIZING } else { Vec2::ZERO };
+        let subject = (Same::of(exploration), scope, self.labels[1].clone(), room);
+        if widgets::has_changed(&mut self.subject, subject.clone()) {
             (self.picture, self.focus) = (None, Focus { trail, ..Focus::default() });
         } else if let (Some((_, picture)), Some(here), false) = (&self.picture, here, self.is_laying_out)
             && !picture.excerpt.covers(here)
@@ -251,13 +253,16 @@ impl GraphPanel {
         {
             self.focus.trail = trail;
         }
-        let question = (Same::of(exploration), self.scope.clone(), self.focus.clone());
-        let job = cx.ask(question, |(exploration, scope, focus)| {
+        let job = cx.ask((subject, self.focus.clone()), |((exploration, scope, labels, room), focus)| {
             budget::announce("Laying out the graph");
+            let keys = Keys::parse(exploration.program(), &labels)?;
             let excerpt = Arc::new(Excerpt::of(&exploration, &scope, &focus)?);
             Ok(Picture {
                 fates: colouring::fates(&exploration, &excerpt).into(),
-                canvas: layout::lay_out(&exploration, &excerpt)?,
+                canvas: match scope {
+                    Scope::Run(..) => layout::lay_out_run(&exploration, &excerpt, &keys, room),
+                    _ => layout::lay_out(&exploration, &excerpt, &keys)?,
+                },
                 exploration: exploration.0,
                 excerpt,
             })
@@ -275,6 +280,9 @@ impl GraphPanel {
             let usual = Pos2::new(view.x / 2.0, if cursor == 0 { 30.0 } else { view.y * 0.55 });
             self.camera.pan = before.unwrap_or(usual) - now * self.camera.zoom;
         }
+        if is_run {
+            fit(&mut self.camera, &drawn.canvas, view);
+        }
         (self.picture, self.coloured) = (Some((drawn.clone(), Picture::clone(&drawn))), None);
         // Opening a state far from the cursor must not pull the view back to it.
         self.followed.take_if(|_| self.focus.opened.is_empty());
@@ -289,90 +297,11 @@ impl GraphPanel {
     }
 
     #[cfg(test)]
-    pub fn node_rects(&self) -> Vec<Rect> {
+    pub fn node_rects_in_view(&self) -> Vec<Rect> {
         let nodes = self.picture.iter().flat_map(|(_, picture)| picture.canvas.nodes_iter());
-        nodes.map(|(_, node)| Rect::from_center_size(node.location(), node.payload().size)).collect()
+        let place = |at| self.camera.canvas_to_screen_pos(at);
+        nodes
+            .map(|(_, it)| Rect::from_center_size(place(it.location()), it.payload().size * self.camera.zoom))
+            .collect()
     }
-}
-
-fn legend(ui: &Ui, cx: PanelContext<'_>, view: Rect) {
-    let palette = cx.palette;
-    let strip = view.with_min_y(view.bottom() - 20.0);
-    ui.painter().rect_filled(strip, theme::ROUND, palette.canvas);
-    let mut rest = strip.shrink2(vec2(8.0, 0.0));
-    let signs = [Fate::Winning, Fate::Losing, Fate::Doomed(0), Fate::Unknown].map(|it| palette.fate(it));
-    let entries = signs.map(|sign| (format!("○ {}", sign.word), sign.colour));
-    for (text, colour) in entries.into_iter().chain([("■ violating".to_owned(), palette.kind(Kind::Safety).colour)]) {
-        widgets::paint_text(ui, &mut rest, Align::Min, &text, theme::small(), colour);
-    }
-}
-
-/// A click goes to a state and opens it. A right click opens or closes it, and stays.
-fn point(
-    ui: &Ui,
-    cx: PanelContext<'_>,
-    response: &Response,
-    picture: &Picture,
-    camera: &MetadataFrame,
-    focus: &mut Focus,
-) {
-    let Some(pointer) =
-        response.hover_pos().filter(|_| !response.dragged()).map(|pointer| (pointer - response.rect.min).to_pos2())
-    else {
-        return;
-    };
-    let (graph, program) = (&picture.exploration.graph, picture.exploration.program());
-    let Some(node) = picture.canvas.node_by_screen_pos(camera, pointer) else {
-        if let Some(link) = picture.canvas.edge_by_screen_pos(camera, pointer).map(|edge| &picture.excerpt.graph[edge])
-        {
-            cx.link(response, Hover::Event(link.events[0]));
-            let names: Vec<String> =
-                link.events.iter().take(20).map(|&event| widgets::event_text(program, event)).collect();
-            response.clone().on_hover_text_at_pointer(names.join("\n"));
-        }
-        return;
-    };
-    ui.ctx().set_cursor_icon(egui::CursorIcon::PointingHand);
-    let (state, event) = match picture.excerpt.graph[node] {
-        Vertex::State { id, hidden } => {
-            if !picture.excerpt.is_whole && (response.secondary_clicked() || response.clicked() && hidden > 0) {
-                focus.opened.insert(id, hidden > 0);
-            }
-            (id, None)
-        }
-        Vertex::Ending { source, event, .. } => (source, Some(event)),
-        Vertex::Class { first, .. } => (first, None),
-    };
-    cx.on_click(response, || Message::GoToState(state, event));
-    response.clone().on_hover_ui_at_pointer(|ui| {
-        let fate = cx.palette.fate(picture.exploration.fate(state));
-        for (_, ending) in graph.exits_of(state).filter(|(last, _)| *last == event) {
-            ending.culprits.iter().take(10).for_each(|culprit| {
-                _ = ui.colored_label(cx.palette.kind(ending.kind).colour, culprit.describe(program))
-            });
-        }
-        if let Vertex::Class { description, .. } = &picture.excerpt.graph[node] {
-            ui.label(description);
-        } else if event.is_none() {
-            ui.label(RichText::new(format!("State #{state}: {}", fate.word)).font(theme::strong()).color(fate.colour));
-            let words = graph.state(state);
-            let object = |id: usize| {
-                let values: Vec<String> =
-                    program.attributes(words, id).iter().map(|(name, value)| format!("{name} = {value}")).collect();
-                (!values.is_empty()).then(|| format!("{}: {}", program.objects[id].name, values.join(", ")))
-            };
-            let instances = program
-                .active_instances(words)
-                .map(|it| format!("{} at {}", program.instances[it].name, program.whereabouts(words, it)));
-            widgets::caption(
-                ui,
-                (0..program.objects.len())
-                    .filter_map(object)
-                    .take(15)
-                    .chain(instances.take(20))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
-        }
-    });
 }

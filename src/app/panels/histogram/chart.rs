@@ -1,5 +1,6 @@
 //! The bars of a histogram, with their labels. This runs on a worker.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use crate::app::widgets;
 use crate::budget::{self, Checked};
 use crate::engine::{EventId, Program};
 use crate::error::Error;
-use crate::service::{Recipe, Same, Sources};
+use crate::service::{Origin, Recipe, Same, Sources};
+use crate::text::counted;
 use crate::traces::{Bar, Filter, Measure, TraceSet, Weight};
 
 #[derive(Clone, PartialEq)]
@@ -19,7 +21,8 @@ pub(super) struct Options {
     pub by_name: bool,
     pub top: usize,
     pub search: String,
-    pub beside_passing: bool,
+    /// If the user has not said, failing runs are shown beside passing ones.
+    pub beside_passing: Option<bool>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -31,12 +34,14 @@ pub(super) enum Subject {
 /// With the traces to show beside it, if any.
 pub(super) type Question = (Subject, Options, Option<(Recipe, Sources)>);
 
+type Counted = (TraceSet, Vec<Bar>);
+
 pub(super) struct Chart {
     pub columns: Vec<Column>,
     pub total: usize,
-    /// The traces in the set and, if they are shown, in the passing runs, with how exact those are.
+    /// The traces in the set and, if they are shown, in the passing runs, with what those are.
     pub sizes: Vec<BigUint>,
-    pub passing_exactness: String,
+    pub passing_title: String,
 }
 
 #[derive(Clone)]
@@ -56,23 +61,28 @@ pub(super) fn chart((subject, options, passing): Question) -> Result<Chart, Erro
     };
     let measure = options.measure;
     let label = |bar: &Bar| widgets::pretty(&set.bar_label(measure, bar));
-    let passing = match passing {
-        Some((recipe, sources)) if sources.program.as_ref().is_some_and(|it| set.alphabet.is_that_of(it)) => {
-            let runs = recipe.prepare(&sources)?.set;
-            runs.histogram(measure).map(|bars| Some((runs, bars)))?
+    let (passing, passing_title) =
+        match (passing.map_or(Ok(None), |it| counterpart(&set, it, measure)), options.beside_passing) {
+            (Err(Error::TooLarge(_)), None) => None,
+            (outcome, _) => outcome?,
         }
-        _ => None,
-    };
+        .unzip();
     budget::announce("Counting the bars");
     let mut bars = set.histogram(measure)?;
     let identity = |bar: &Bar| (bar.subject, bar.events.clone());
     let theirs = passing.as_ref().map_or(&[][..], |(_, bars)| bars);
     let mine: HashSet<_> = bars.iter().map(identity).collect();
-    let only_theirs = theirs.iter().filter(|bar| !mine.contains(&identity(bar))).take(options.top);
+    let only_theirs = theirs.iter().filter(|bar| !mine.contains(&identity(bar)));
     bars.extend(only_theirs.map(|bar| Bar { occurrences: BigUint::ZERO, ..bar.clone() }));
     let their_occurrences: HashMap<_, _> = theirs.iter().map(|bar| (identity(bar), &bar.occurrences)).collect();
-    let bars: Vec<Bar> =
+    let mut bars: Vec<Bar> =
         bars.into_iter().checked().filter(|bar| widgets::has_words(&label(bar), &options.search)).collect();
+    let sizes: Vec<BigUint> = [&set].into_iter().chain(passing.iter().map(|(runs, _)| runs)).map(size).collect();
+    let is_ranked = passing.is_some() && measure != Measure::Lengths;
+    if is_ranked && options.weight == Weight::Occurrences {
+        let theirs = |bar: &Bar| their_occurrences.get(&identity(bar)).copied().unwrap_or(&BigUint::ZERO);
+        bars.sort_by_cached_key(|bar| rank_by_gap([&bar.occurrences, theirs(bar)], &sizes));
+    }
     let total = bars.len();
     let column = |(bar, traces): (Bar, BigUint)| {
         let mut counts = vec![[bar.occurrences.clone(), traces]];
@@ -99,7 +109,11 @@ pub(super) fn chart((subject, options, passing): Question) -> Result<Chart, Erro
             label: label(&bar),
             short,
             filter: set.filter_for(measure, &bar),
-            event: bar.events.first().copied().filter(|_| bar.events.len() == 1 && set.logged().is_none()),
+            event: bar
+                .events
+                .first()
+                .copied()
+                .filter(|_| bar.events.len() == 1 && set.logged().is_none() && measure != Measure::Names),
             counts,
         })
     };
@@ -108,25 +122,47 @@ pub(super) fn chart((subject, options, passing): Question) -> Result<Chart, Erro
         .into_iter()
         .map(column)
         .collect::<Result<_, Error>>()?;
-    if let Some((runs, _)) = passing.as_ref().filter(|_| measure != Measure::Lengths) {
-        let sizes = [&set, runs].map(|it| it.count().exact().cloned().unwrap_or_default());
-        let share =
-            |column: &Column, side: usize| super::ratio(&column.counts[side][Weight::Traces as usize], &sizes[side]);
-        let gap = |column: &Column| (share(column, 0) - share(column, 1)).abs();
-        columns.sort_by(|a, b| gap(b).total_cmp(&gap(a)));
+    if is_ranked && options.weight == Weight::Traces {
+        columns
+            .sort_by_cached_key(|it| rank_by_gap([0, 1].map(|side| &it.counts[side][Weight::Traces as usize]), &sizes));
     }
     if options.by_name && measure != Measure::Lengths {
         columns.sort_by(|a, b| a.label.cmp(&b.label));
     }
-    let sizes = [&set]
-        .into_iter()
-        .chain(passing.iter().map(|(runs, _)| runs))
-        .map(|it| it.count().exact().cloned().unwrap_or_default())
-        .collect();
-    Ok(Chart {
-        columns,
-        total,
-        sizes,
-        passing_exactness: passing.map(|(runs, _)| widgets::exactness(&runs)).unwrap_or_default(),
-    })
+    Ok(Chart { columns, total, sizes, passing_title: passing_title.unwrap_or_default() })
+}
+
+/// The passing runs with their bars, and what to call them. Where no run ends, they are as long as the set's longest.
+fn counterpart(
+    set: &TraceSet,
+    (mut recipe, sources): (Recipe, Sources),
+    measure: Measure,
+) -> Result<Option<(Counted, String)>, Error> {
+    if !sources.program.as_ref().is_some_and(|it| set.alphabet.is_that_of(it)) {
+        return Ok(None);
+    }
+    let (mut runs, mut title) = (recipe.prepare(&sources)?.set, "passing".to_owned());
+    if size(&runs) == BigUint::ZERO && measure != Measure::Lengths {
+        let length = set.histogram(Measure::Lengths)?.last().and_then(|it| it.subject).unwrap_or(0);
+        (recipe.origin, title) = (Origin::Unfailing(length), format!("not failing after {}", counted(length, "event")));
+        runs = recipe.prepare(&sources)?.set;
+    }
+    let title = format!("{} {title}, {}", widgets::brief_number(&size(&runs)), widgets::exactness(&runs));
+    let bars = runs.histogram(measure)?;
+    Ok((size(&runs) != BigUint::ZERO && size(set) != BigUint::ZERO).then_some(((runs, bars), title)))
+}
+
+fn size(set: &TraceSet) -> BigUint {
+    set.count().exact().cloned().unwrap_or_default()
+}
+
+/// Per trace, and as shares of the greater if that is over one. So a frequent event does not dwarf the rest.
+pub(super) fn beside_each_other(counts: [&BigUint; 2], sizes: &[BigUint]) -> [f64; 2] {
+    let [mine, theirs] = [0, 1].map(|side| super::ratio(counts[side], &sizes[side]));
+    [mine, theirs].map(|it| it / mine.max(theirs).max(1.0))
+}
+
+fn rank_by_gap(counts: [&BigUint; 2], sizes: &[BigUint]) -> Reverse<u32> {
+    let [mine, theirs] = beside_each_other(counts, sizes);
+    Reverse(((mine - theirs).abs() * 1e6) as u32)
 }

@@ -9,7 +9,7 @@ use egui_plot::{BarChart, Plot};
 use num_bigint::BigUint;
 
 use crate::app::message::Message;
-use crate::app::model::{Hover, Session, Stamp};
+use crate::app::model::{Hover, Session, Stamp, TraceSource};
 use crate::app::panels::context::PanelContext;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
@@ -19,7 +19,7 @@ use crate::formats::csv;
 use crate::service::{Job, Origin, Recipe, Same, Sources};
 use crate::text::{counted, grouped};
 use crate::traces::{Measure, Weight};
-use chart::{Chart, Column, Options, Subject, chart};
+use chart::{Chart, Column, Options, Subject, beside_each_other, chart};
 
 pub(super) struct Histogram {
     of_run: bool,
@@ -35,7 +35,7 @@ impl Default for Histogram {
             by_name: false,
             top: 30,
             search: String::new(),
-            beside_passing: false,
+            beside_passing: None,
         };
         Self { of_run: false, options, run: None }
     }
@@ -44,7 +44,9 @@ impl Default for Histogram {
 impl Histogram {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         let job = self.subject(session).map_or_else(Job::default, |subject| {
-            let passing = self.options.beside_passing.then(|| self.passing_runs(cx, session)).flatten();
+            let is_failing = !self.of_run && cx.model.study.source == TraceSource::Failing;
+            let passing =
+                self.options.beside_passing.unwrap_or(is_failing).then(|| self.passing_runs(cx, session)).flatten();
             cx.ask((subject, self.options.clone(), passing), chart)
         });
         let asked = (self.options.clone(), self.of_run);
@@ -85,6 +87,7 @@ impl Histogram {
         ui.horizontal(|ui| {
             let measures = [
                 (Measure::Events(1), "Events"),
+                (Measure::Names, "Event names"),
                 (Measure::Events(2), "Pairs"),
                 (Measure::Events(3), "Triples"),
                 (Measure::ObjectEvents(2), "Pairs by object"),
@@ -100,7 +103,10 @@ impl Histogram {
                 widgets::options_menu(ui, icon::DOTS_THREE, "Histogram options", |ui| {
                     ui.radio_value(&mut options.weight, Weight::Occurrences, "Count occurrences");
                     ui.radio_value(&mut options.weight, Weight::Traces, "Count traces");
-                    ui.checkbox(&mut options.beside_passing, "Beside the passing runs");
+                    let mut is_beside = options.beside_passing.unwrap_or(chart.is_some_and(|it| it.sizes.len() == 2));
+                    if ui.checkbox(&mut is_beside, "Beside the passing runs").changed() {
+                        options.beside_passing = Some(is_beside);
+                    }
                     ui.checkbox(&mut options.by_name, "Sort by name");
                     ui.add(egui::DragValue::new(&mut options.top).range(1..=1000).prefix("Top "));
                     if let Some(chart) = chart {
@@ -127,20 +133,23 @@ fn ratio(part: &BigUint, whole: &BigUint) -> f64 {
     u64::try_from(millionths).map_or(f64::MAX, |millionths| millionths as f64 / 1e6)
 }
 
-/// Each bar lies under its label. Beside the passing runs, lengths are per trace, so that sets of two sizes compare.
+/// Each bar lies under its label. Beside the passing runs, those that differ most come first.
 fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_filter: bool) {
     let (palette, columns, series) = (cx.palette, &chart.columns, chart.sizes.len());
-    let colours = if series == 2 { [palette.violated, palette.requested] } else { [palette.accent; 2] };
+    let colours = if series == 2 { [palette.violated, palette.system] } else { [palette.accent; 2] };
     if series == 2 {
         ui.horizontal_wrapped(|ui| {
-            ui.label(egui::RichText::new("■ upper: this set").small().color(colours[0]));
-            let passing =
-                format!("■ lower: {} passing, {}", widgets::brief_number(&chart.sizes[1]), chart.passing_exactness);
-            ui.label(egui::RichText::new(passing).small().color(colours[1]));
-            widgets::caption(ui, "drawn per trace");
+            ui.spacing_mut().interact_size.y = 14.0;
+            let mine = if weight == Weight::Traces { "■ share of these" } else { "■ per trace of these" };
+            ui.label(egui::RichText::new(mine).small().color(colours[0]));
+            ui.label(egui::RichText::new(format!("■ of {}", chart.passing_title)).small().color(colours[1]));
         });
     }
-    let value = |column: &Column, side: usize| ratio(&column.counts[side][weight as usize], &chart.sizes[side]);
+    let per_trace = |column: &Column, side: usize| ratio(&column.counts[side][weight as usize], &chart.sizes[side]);
+    let value = |column: &Column, side: usize| match &column.counts[..] {
+        [mine, theirs] => beside_each_other([mine, theirs].map(|it| &it[weight as usize]), &chart.sizes)[side],
+        _ => per_trace(column, side),
+    };
     let longest = columns.iter().flat_map(|column| (0..series).map(|side| value(column, side))).fold(1e-6, f64::max);
     let pitch = 21.0 + 6.0 * series as f64;
     let height = pitch * columns.len() as f64;
@@ -188,8 +197,12 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
         widgets::describe(&response, egui::WidgetType::Button, &exact);
         if ui.is_rect_visible(rect) {
             let mut line = rect.with_max_y(rect.top() + 18.0).with_max_x(rect.right() - 6.0);
-            let counts: Vec<String> =
-                column.counts.iter().map(|counts| widgets::brief_number(&counts[weight as usize])).collect();
+            let figure = |side: usize| match (series, weight) {
+                (1, _) => widgets::brief_number(&column.counts[side][weight as usize]),
+                (_, Weight::Traces) => format!("{:.0}%", 100.0 * per_trace(column, side)),
+                (_, Weight::Occurrences) => format!("{:.2}", per_trace(column, side)),
+            };
+            let counts: Vec<String> = (0..series).map(figure).collect();
             paint_text(ui, &mut line, Align::Max, &counts.join(" | "), theme::small(), palette.text);
             paint_text(
                 ui,

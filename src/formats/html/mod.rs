@@ -1,34 +1,35 @@
-//! The findings as one page that needs nothing else: no script, font or picture.
+//! The findings as one page that needs nothing else. It has no script: a run is stepped with radio buttons.
+
+mod figures;
+mod player;
 
 use std::io::{self, Write};
 
 use html_escape::encode_text as text;
 
 use crate::engine::Program;
-use crate::explain::{Explanation, Finding, warnings};
+use crate::explain::{Explanation, Finding, Passage, warnings};
 use crate::explore::Exploration;
 use crate::spec::ScenarioKind;
 use crate::text::{counted, listed};
+use crate::traces::Trace;
 
-const STYLE: &str = "
-:root { color-scheme: light dark; --rule: #8884; --key: light-dark(#c4301f, #ff7266); --link: light-dark(#3f56d0, #8fa6ff) }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
-h2 { border-bottom: 1px solid var(--rule); margin-top: 2rem } h3 { margin-bottom: .2rem } p { margin: .2rem 0 }
-a { color: var(--link); font-size: 85%; white-space: nowrap } .key { color: var(--key) } th, td { text-align: left; padding-right: 1.5rem } summary { cursor: pointer }
-pre { overflow-x: auto; padding: .6rem; border: 1px solid var(--rule); border-radius: 4px; font-size: 13px }
-pre i { opacity: .5; font-style: normal; user-select: none } :target { background: #fc04 }";
+const STYLE: &str = include_str!("report.css");
 
+/// `summaries` are of the first groups. The rest are only listed, with an example.
 pub(crate) fn write_report(
     out: &mut dyn Write,
     exploration: &Exploration,
     explanation: Option<&Explanation>,
+    summaries: &[Passage],
 ) -> io::Result<()> {
     let (graph, program) = (&exploration.graph, exploration.program());
     let spec = &program.spec;
     let title = text(if spec.name.is_empty() { &spec.source.name } else { &spec.name });
     writeln!(
         out,
-        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}</style>\n<h1>{title}</h1>"
+        "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}{}</style>\n<h1>{title}</h1>",
+        player::style()
     )?;
     let size =
         format!("{}, {}.", counted(graph.state_count(), "state"), counted(graph.transition_count(), "transition"));
@@ -47,7 +48,21 @@ pub(crate) fn write_report(
     if !exploration.groups.is_empty() {
         writeln!(out, "<h2>Violations</h2>")?;
     }
-    for group in &exploration.groups {
+    for (at, (group, summary)) in exploration.groups.iter().zip(summaries).enumerate() {
+        writeln!(
+            out,
+            "<h3>{}</h3><p class=\"weak\">Traces: {}. One of the shortest is shown.</p>",
+            text(&group.key.title(program)),
+            group.traces
+        )?;
+        let (run, player) = (Trace::example_of(group), format!("g{at}"));
+        for finding in &summary.findings {
+            let step = finding.step.filter(|&it| player::shows(&run, it));
+            write_finding(out, program, finding, step.map(|it| format!("{player}s{it}")))?;
+        }
+        player::write(out, program, &run, &player)?;
+    }
+    for group in exploration.groups.iter().skip(summaries.len()) {
         let events =
             |events| program.event_names(events).iter().map(|it| format!("<li>{}", text(it))).collect::<String>();
         writeln!(out, "<details><summary>{} (traces: {})</summary>", text(&group.key.title(program)), group.traces)?;
@@ -65,20 +80,20 @@ pub(crate) fn write_report(
     }
     for (at, warning) in warnings(exploration).into_iter().enumerate() {
         write!(out, "{}", if at == 0 { "<h2>Warnings</h2>\n" } else { "" })?;
-        write_finding(out, program, &Finding { span: warning.span, ..Finding::new(warning.message) })?;
+        write_finding(out, program, &Finding { span: warning.span, ..Finding::new(warning.message) }, None)?;
     }
     if let Some(explanation) = explanation {
         writeln!(out, "<h2>Explanation</h2><p>Of {}.</p>", text(&listed(&explanation.titles, "and")))?;
         if let Some(caveat) = explanation.phases.caveat() {
             writeln!(out, "<p class=\"key\">{}</p>", text(&caveat))?;
         }
-        for passage in &explanation.passages {
-            write!(
-                out,
-                "{}",
-                if passage.title.is_empty() { String::new() } else { format!("<h3>{}</h3>\n", text(&passage.title)) }
-            )?;
-            passage.findings.iter().try_for_each(|finding| write_finding(out, program, finding))?;
+        let repeats = |it: &&Passage| summaries.contains(it);
+        for passage in explanation.passages.iter().filter(|it| !repeats(it)) {
+            let state = if explanation.summary() == Some(passage) { " open" } else { "" };
+            let title = if passage.title.is_empty() { "More" } else { &passage.title };
+            writeln!(out, "<details{state}><summary>{}</summary>", text(title))?;
+            passage.findings.iter().try_for_each(|finding| write_finding(out, program, finding, None))?;
+            writeln!(out, "</details>")?;
         }
         for repair in explanation.repairs.found.iter().take(3) {
             writeln!(
@@ -90,11 +105,15 @@ pub(crate) fn write_report(
             )?;
         }
     }
-    write!(out, "<h2>{}</h2>\n<pre>", text(&spec.source.name))?;
-    for (number, line) in (1..).zip(spec.source.files().iter().flat_map(|file| file.text.split('\n'))) {
-        writeln!(out, "<span id=\"L{number}\"><i>{number:>4}</i>  {}</span>", text(line))?;
+    let mut anchors = 1..;
+    for file in spec.source.files() {
+        write!(out, "<h2>{}</h2>\n<pre>", text(&file.name))?;
+        for ((number, line), anchor) in (1..).zip(file.text.split('\n')).zip(&mut anchors) {
+            writeln!(out, "<span id=\"L{anchor}\"><i>{number:>4}</i>  {}</span>", text(line))?;
+        }
+        writeln!(out, "</pre>")?;
     }
-    writeln!(out, "</pre></html>")
+    writeln!(out, "</html>")
 }
 
 fn write_requirements(out: &mut dyn Write, exploration: &Exploration) -> io::Result<()> {
@@ -122,10 +141,15 @@ fn write_requirements(out: &mut dyn Write, exploration: &Exploration) -> io::Res
     writeln!(out, "</table>")
 }
 
-fn write_finding(out: &mut dyn Write, program: &Program, finding: &Finding) -> io::Result<()> {
-    let step = finding.step.map(|step| format!(" <small>step&nbsp;{step}</small>")).unwrap_or_default();
-    let line =
-        finding.span.map(|span| format!(" <a href=\"#L{0}\">line {0}</a>", program.line(span))).unwrap_or_default();
+/// `button` is the id of the radio button of its step.
+fn write_finding(out: &mut dyn Write, program: &Program, finding: &Finding, button: Option<String>) -> io::Result<()> {
+    let step = match (finding.step, button) {
+        (Some(step), Some(button)) => format!(" <label class=\"link\" for=\"{button}\">step {step}</label>"),
+        (Some(step), None) => format!(" <small>step&nbsp;{step}</small>"),
+        (None, _) => String::new(),
+    };
+    let link = |span| format!(" <a href=\"#L{}\">line {}</a>", program.line(span), text(&program.line_name(span)));
+    let line = finding.span.map(link).unwrap_or_default();
     let class = if finding.is_key { " class=\"key\"" } else { "" };
     writeln!(
         out,

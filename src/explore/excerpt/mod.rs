@@ -1,15 +1,20 @@
 //! Parts and summaries of the state graph that are small enough to draw, however large it is.
 
+mod keys;
+mod quotient;
+mod run;
+
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Exploration, GroupKey, StateId, Target};
-use crate::budget::Checked;
-use crate::engine::{EventId, Kind, Program};
-use crate::spec::{Diagnostics, Expr};
+use crate::engine::{EventId, Kind};
+use crate::spec::Diagnostics;
+pub(crate) use keys::Keys;
 
 /// What a layered drawing can show and still be read.
 const MOST_VERTICES: usize = 400;
@@ -34,6 +39,8 @@ pub(crate) enum Scope {
     Collapsed,
     /// States are merged if they agree on these expressions and scenarios, separated by `;`.
     Quotient(String),
+    /// The states of one run in their order, and how many of its last events repeat for ever.
+    Run(Arc<[EventId]>, usize),
 }
 
 /// Where the user is looking.
@@ -78,7 +85,8 @@ impl Excerpt {
             _ if graph.state_count() == 0 => {
                 Err(Diagnostics::plain("The spec is violated at the start, so it has no states."))
             }
-            Scope::Quotient(keys) => quotient(exploration, keys),
+            Scope::Quotient(keys) => quotient::quotient(exploration, keys),
+            Scope::Run(events, cycle) => Ok(run::along(graph, events, *cycle)),
             Scope::Automatic if is_small => Ok(builder.whole_or_around(focus)),
             Scope::Automatic | Scope::Neighbourhood => Ok(builder.around(focus)),
             Scope::Whole | Scope::Collapsed => Ok(builder.whole_or_around(focus)),
@@ -243,96 +251,4 @@ fn link(graph: &mut DiGraph<Vertex, Link>, source: NodeIndex, target: NodeIndex,
         Some(edge) => graph[edge].events.push(event),
         None => drop(graph.add_edge(source, target, Link { events: vec![event], more })),
     }
-}
-
-/// One of the things that a quotient tells states apart by.
-enum Key {
-    Value(String, Expr),
-    Place(usize),
-}
-
-impl Key {
-    /// `Car.position` stands for that attribute of every car, and a scenario for where each of its instances is.
-    fn parse(program: &Program, text: &str) -> Result<Vec<Self>, Diagnostics> {
-        let value = |text: String| program.expression(&text, None).map(|expr| Key::Value(text, expr));
-        if let Ok(instances) = program.instances_named(text) {
-            return Ok(instances.into_iter().map(Key::Place).collect());
-        }
-        match text.split_once('.').map(|(class, attribute)| (program.objects_named(class), attribute)) {
-            Some((Ok(objects), attribute)) => {
-                objects.iter().map(|&it| value(format!("{}.{attribute}", program.objects[it].name))).collect()
-            }
-            _ => Ok(vec![value(text.to_owned())?]),
-        }
-    }
-
-    fn read(&self, program: &Program, state: &[u64], into: &mut Vec<Option<i64>>) {
-        match self {
-            Key::Value(_, expr) => into.push(program.evaluate(expr, state).ok()),
-            Key::Place(instance) => into
-                .extend(program.rests(state, *instance).map(|(place, _)| Some(place.statement as i64)).chain([None])),
-        }
-    }
-
-    fn describe(&self, program: &Program, state: &[u64]) -> String {
-        match self {
-            Key::Value(text, expr) => format!(
-                "{text} = {}",
-                program.evaluate(expr, state).map_or("?".to_owned(), |it| program.show(it, expr.of))
-            ),
-            Key::Place(instance) => {
-                format!("{}: {}", program.instances[*instance].name, program.whereabouts(state, *instance))
-            }
-        }
-    }
-}
-
-fn quotient(exploration: &Exploration, text: &str) -> Result<Excerpt, Diagnostics> {
-    let (states, program) = (&exploration.graph, exploration.program());
-    if text.trim().is_empty() {
-        return Err(Diagnostics::plain(
-            "Name what to tell states apart by: attributes such as `Car.position`, expressions or scenarios.",
-        ));
-    }
-    let keys: Vec<Vec<Key>> = text.split(';').map(|part| Key::parse(program, part.trim())).collect::<Result<_, _>>()?;
-    let mut graph = DiGraph::new();
-    let mut known: FxHashMap<Vec<Option<i64>>, u32> = FxHashMap::default();
-    let (mut classes, mut values) = (Vec::with_capacity(states.state_count()), Vec::new());
-    for state in states.state_ids().checked() {
-        values.clear();
-        keys.iter().flatten().for_each(|key| key.read(program, states.state(state), &mut values));
-
-        let class = known.get(&values).copied().unwrap_or_else(|| {
-            let lines: Vec<String> =
-                keys.iter().flatten().map(|key| key.describe(program, states.state(state))).collect();
-            let class = graph.add_node(Vertex::Class { description: lines.join("\n"), states: 0, first: state });
-            *known.entry(values.clone()).or_insert(class.index() as u32)
-        });
-        if known.len() > MOST_VERTICES {
-            return Err(Diagnostics::plain(format!(
-                "That tells over {MOST_VERTICES} classes of states apart. Name fewer things."
-            )));
-        }
-        if let Vertex::Class { states, .. } = &mut graph[NodeIndex::new(class as usize)] {
-            *states += 1;
-        }
-        classes.push(class);
-    }
-    let mut seen = FxHashSet::default();
-    for edge in states.state_ids().checked().flat_map(|state| states.edges(state)) {
-        let ends = edge.target.state().map(|target| [edge.source, target].map(|state| classes[state as usize]));
-        if let Some([source, target]) =
-            ends.filter(|&[source, target]| source != target && seen.insert((source, target, edge.event)))
-        {
-            link(&mut graph, NodeIndex::new(source as usize), NodeIndex::new(target as usize), edge.event, 0);
-        }
-    }
-    if graph.edge_count() > 2 * MOST_LINKS {
-        return Err(Diagnostics::plain(format!(
-            "That leaves over {} edges between classes. Name fewer things.",
-            2 * MOST_LINKS
-        )));
-    }
-    let note = format!("{} in {} classes", crate::text::counted(states.state_count(), "state"), known.len());
-    Ok(Excerpt { graph, is_whole: true, note, places: FxHashMap::default(), classes })
 }
