@@ -1,5 +1,7 @@
 //! `playout explain`, `playout repair` and `playout coverage`
 
+use crate::spec::SourceFile;
+use std::path::Path;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -164,7 +166,12 @@ impl Task for Repair {
         budget::exempt(|| {
             let original = read_text(&self.inquiry.input.spec).unwrap_or_default();
             let repair = |it: &explain::Repair| {
-                json!({"description": it.labelled(), "spec": styled_like(&original, &it.text), "diff": it.diff(spec),
+                let file = |[_, new]: [&SourceFile; 2]| {
+                    let original = read_text(Path::new(&new.name)).unwrap_or_default();
+                    json!({"file": new.name, "text": styled_like(&original, &new.text)})
+                };
+                json!({"files": it.files(spec).map(file).collect::<Vec<_>>(),
+                    "description": it.labelled(), "spec": styled_like(&original, &it.text), "diff": it.diff(spec),
                     "weakens_requirement": it.weakens(),
                     "kind": it.kind.name(), "uncovered": it.uncovered, "behaviour_kept": it.behaviour_kept, "other_defects": it.other_defects})
             };

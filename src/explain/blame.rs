@@ -66,7 +66,7 @@ impl Defect {
 fn with_free_system(program: &Program) -> Option<Program> {
     let spec = &program.spec;
     let kept = spec.scenarios.iter().filter(|it| it.kind != ScenarioKind::Rule).flat_map(|it| it.patterns());
-    if kept.into_iter().any(|it| spec.pattern_parts(it.pattern.span).is_none_or(|it| it.name.is_none())) {
+    if kept.into_iter().any(|it| it.pattern.name.is_none()) {
         return None;
     }
     let names = |side| {

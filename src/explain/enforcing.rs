@@ -43,5 +43,14 @@ pub(crate) fn scenario_for(program: &Program, property: &Property) -> Option<New
         ),
     };
     let sentence = property.demand(&patterns.iter().map(|it| format!("`{it}`")).collect::<Vec<_>>());
-    Some(NewScenario { name, sentence, roles: role.iter().map(|it| it.declaration()).collect(), fields })
+    let arguments = |order: &[usize]| order.iter().map(|&at| patterns[at].clone()).collect::<Vec<_>>();
+    let template = Some(match property.form {
+        Form::Never => ("never", arguments(&[0])),
+        Form::AtMost(most) => ("at_most", vec![most.to_string(), patterns[0].clone()]),
+        Form::Before => ("precedes", arguments(&[0, 1])),
+        Form::FollowedBy => ("responds", arguments(&[0, 1])),
+        Form::Alternate => ("alternates", arguments(&[0, 1])),
+        Form::NeverBetween => ("not_between", arguments(&[2, 0, 1])),
+    });
+    Some(NewScenario { name, sentence, roles: role.iter().map(|it| it.declaration()).collect(), fields, template })
 }

@@ -10,6 +10,8 @@ pub(crate) struct NewScenario {
     /// Each as `name: Type`.
     pub(super) roles: Vec<String>,
     pub(super) fields: Vec<(&'static str, Fragment)>,
+    /// A template of the library that says the same as the fields, with its arguments.
+    pub(super) template: Option<(&'static str, Vec<String>)>,
 }
 
 impl NewScenario {
@@ -41,8 +43,13 @@ impl NewScenario {
             [role] => Some(("for_each", Fragment::string(role))),
             roles => Some(("for_each", Fragment::List(roles.iter().map(Fragment::string).collect()))),
         });
-        let lines: String =
-            fields.iter().chain(&self.fields).map(|(name, value)| format!("{indent}    {name}: {value},\n")).collect();
+        match self.template.as_ref().filter(|(name, _)| !spec.has_own_template(name)) {
+            Some((name, arguments)) => {
+                fields.push(("is", Fragment::String(format!("{name}({})", arguments.join(", ")))))
+            }
+            None => fields.extend(self.fields.iter().cloned()),
+        }
+        let lines: String = fields.iter().map(|(name, value)| format!("{indent}    {name}: {value},\n")).collect();
         format!("{}(\n{lines}{indent})", kind.keyword())
     }
 

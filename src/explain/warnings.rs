@@ -11,10 +11,13 @@ use crate::spec::{Diagnostic, Domain, ExprKind, Purpose, Scenario, ScenarioKind,
 pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
     let (graph, program) = (&exploration.graph, exploration.program());
     let mut warnings = emptiness(program);
+    // A spec that fails before its first event has had no chance to use anything.
+    let has_seen_all = graph.cut.is_none()
+        && !(graph.coverage.occurred.is_empty() && exploration.groups.iter().any(|it| it.key.kind == Kind::Error));
     for (id, scenario) in program.spec.scenarios.iter().enumerate() {
         unused_names(program, scenario, &mut warnings);
         for usage in scenario.patterns() {
-            let never = || graph.cut.is_none().then(|| dead_pattern(program, &graph.coverage, id, usage))?;
+            let never = || has_seen_all.then(|| dead_pattern(program, &graph.coverage, id, usage))?;
             let message = misleading_pattern(&graph.coverage, scenario, usage).or_else(never);
             warnings
                 .extend(message.map(|it| Diagnostic::at(usage.pattern.span, format!("in {}, {it}", scenario.name))));
@@ -24,7 +27,7 @@ pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
                 && scenario.kind == ScenarioKind::Assumption;
             let is_stuck =
                 graph.coverage.occupied.contains(&(id, number)) && !graph.coverage.left.contains(&(id, number));
-            if is_owed && is_stuck && graph.cut.is_none() {
+            if is_owed && is_stuck && has_seen_all {
                 warnings.push(Diagnostic::at(
                     statement.span,
                     format!("in the assumption {}, this `must` is never met", scenario.name),

@@ -1,5 +1,6 @@
 //! From files to their trees, and on to a checked spec.
 
+use super::edit::Edit;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -50,6 +51,23 @@ impl Disk for Spec {
     fn read(&self, path: &Path) -> Result<String, Diagnostics> {
         let known = self.paths.file(path).map(|file| self.source.file(file).text.clone());
         known.ok_or_else(|| Diagnostics::plain(format!("{} was not included before", path.display())))
+    }
+}
+
+/// A spec's files, with another text for one.
+struct Overlay<'a> {
+    spec: &'a Spec,
+    file: FileId,
+    text: String,
+}
+
+impl Disk for Overlay<'_> {
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.spec.identity(path)
+    }
+
+    fn read(&self, path: &Path) -> Result<String, Diagnostics> {
+        if self.spec.paths.file(path) == Some(self.file) { Ok(self.text.clone()) } else { self.spec.read(path) }
     }
 }
 
@@ -150,6 +168,29 @@ impl Spec {
     /// With another text for the main file, and other temporary scenarios. What it includes stays as it was read.
     pub(crate) fn revised(&self, text: &str, scenarios: &[String]) -> Result<Spec, Diagnostics> {
         Self::load(&self.source.name, text, self, scenarios)
+    }
+
+    /// With an edit of any of its own files.
+    pub(crate) fn edited(&self, edit: &Edit) -> Result<Spec, Diagnostics> {
+        let (file, text) = (edit.span().file, edit.apply(self));
+        if file == FileId::MAIN {
+            return self.revised(&text, &self.added);
+        }
+        Self::load(&self.source.name, self.file_text(), &Overlay { spec: self, file, text }, &self.added)
+    }
+
+    /// Whether this is in a file of the user's, and not in the library or a temporary scenario.
+    pub(crate) fn is_editable(&self, span: Span) -> bool {
+        matches!(self.source.file(span.file).origin, Origin::Main | Origin::Included)
+    }
+
+    /// Whether a template of the user's takes the place of the library's.
+    pub(crate) fn has_own_template(&self, name: &str) -> bool {
+        let own = self.trees.iter().filter_map(Tree::root).filter(|root| self.is_editable(root.span()));
+        let heads = own.filter_map(|root| root.field("templates")).flat_map(Node::entries);
+        heads
+            .filter_map(|(head, _)| head.text().ok())
+            .any(|head| head.value.split('(').next().map(str::trim) == Some(name))
     }
 
     /// The paths of the files that it includes.

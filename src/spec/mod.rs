@@ -36,7 +36,7 @@ pub(crate) use loose::Loose;
 pub use model::Spec;
 pub(crate) use model::*;
 pub(crate) use parts::{Purpose, Usage};
-pub(crate) use source::{FileId, Origin, Source, Span, plain_text, styled_like};
+pub(crate) use source::{FileId, Origin, Source, SourceFile, Span, plain_text, styled_like};
 pub(crate) use syntax::{BinaryOp, Quantifier, UnaryOp};
 pub(crate) use tree::{Kind as NodeKind, Node};
 pub(crate) use types::{Container, Type};

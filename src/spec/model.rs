@@ -295,6 +295,10 @@ pub(crate) struct Pattern {
     /// Sees the bound names as further locals, in the order of `terms`.
     pub guard: Option<Expr>,
     pub span: Span,
+    /// Where the event's name is written. Absent for `*`.
+    pub name: Option<Span>,
+    /// All of `span` but the guard and its `when`.
+    pub events: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -372,8 +376,8 @@ pub(crate) struct Scenario {
     pub statements: Vec<Statement>,
     /// One for the body, and one for each branch of each `Parallel`.
     pub thread_count: usize,
-    /// Its statements are then written elsewhere, and shared with other scenarios.
-    pub is_from_template: bool,
+    /// The keyword of the record that says what it does: its own, or its template's.
+    pub behaviour: Span,
     /// Its keyword.
     pub span: Span,
 }

@@ -46,6 +46,7 @@ pub(super) fn phrase(text: &Text, shape: Option<&Shape>) -> Parsed<Phrase> {
         Some(Shape::Role) => Phrase::Declaration((parse(text, Parser::declaration)?, None)),
         Some(Shape::Variable) => Phrase::Declaration(parse(text, Parser::variable)?),
         Some(Shape::Assignment) => Phrase::Assignment(parse(text, Parser::assignment)?),
+        Some(Shape::Template) => Phrase::Application(parse(text, Parser::application_of_any)?),
         _ => Phrase::Plain,
     })
 }
@@ -128,14 +129,34 @@ impl<'a> Parser<'a> {
             if !arguments.is_empty() && !self.eat(",") {
                 return Err(self.expected("a comma and a further argument"));
             }
-            arguments.push(match sort {
-                Sort::Expression => Argument::Expression(self.expression()?),
-                Sort::Pattern if self.eat("[") => Argument::Patterns(self.listed("]", Self::pattern)?),
-                Sort::Pattern => Argument::Patterns(vec![self.pattern()?]),
-            });
+            arguments.push(self.argument(*sort)?);
         }
         self.expect(")")?;
         Ok(arguments)
+    }
+
+    /// Without the template's head, whatever reads as an expression is taken for one.
+    fn application_of_any(&mut self) -> Parsed<Vec<Argument>> {
+        self.name("a template's name")?;
+        let argument = |parser: &mut Self| {
+            let start = (parser.at, parser.nesting);
+            match parser.argument(Sort::Expression) {
+                Ok(expression) if matches!(parser.peek(0).text, "," | ")") => Ok(expression),
+                _ => {
+                    (parser.at, parser.nesting) = start;
+                    parser.argument(Sort::Pattern)
+                }
+            }
+        };
+        Ok(self.bracketed(argument)?.unwrap_or_default())
+    }
+
+    fn argument(&mut self, sort: Sort) -> Parsed<Argument> {
+        Ok(match sort {
+            Sort::Expression => Argument::Expression(self.expression()?),
+            Sort::Pattern if self.eat("[") => Argument::Patterns(self.listed("]", Self::pattern)?),
+            Sort::Pattern => Argument::Patterns(vec![self.pattern()?]),
+        })
     }
 
     pub fn declaration(&mut self) -> Parsed<Declaration> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::model::{
     Deadline, Domain, Expr, ExprKind, Formula, Global, Pattern, Scenario, Spec, StatementId, StatementKind, Term,
 };
-use super::source::{FileId, Span};
+use super::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -25,11 +25,6 @@ pub(crate) struct Usage<'a> {
 }
 
 impl Scenario {
-    /// Whether all of it is written in one place in the main file.
-    pub fn is_editable(&self) -> bool {
-        self.span.file == FileId::MAIN && !self.is_from_template
-    }
-
     /// Whether this is the place of a pattern that a deadline counts.
     pub fn is_deadline_at(&self, span: Span) -> bool {
         self.deadlines().any(|(_, deadline)| deadline.of.iter().any(|pattern| pattern.span == span))
@@ -111,9 +106,15 @@ impl Expr {
         }
         parts
     }
-}
 
-impl Expr {
+    /// Its largest parts that are each written in one piece. A template's text has gaps, which its arguments fill.
+    pub fn pieces(&self) -> Vec<&Expr> {
+        if self.parts().iter().all(|part| self.span.contains(part.span)) {
+            return vec![self];
+        }
+        self.operands().iter().flat_map(Expr::pieces).collect()
+    }
+
     /// The same, with the parts of each definition and table that it uses.
     pub fn deep_parts(&self) -> Vec<&Expr> {
         let (mut parts, mut next) = (self.parts(), 0);

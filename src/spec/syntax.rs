@@ -15,6 +15,8 @@ pub(super) enum Phrase {
     /// With a variable's initial value.
     Declaration((Declaration, Option<Expr>)),
     Assignment((Expr, Expr)),
+    /// The arguments of a template.
+    Application(Vec<Argument>),
 }
 
 impl Phrase {
@@ -23,10 +25,8 @@ impl Phrase {
         let mut all: Vec<&Expr> = match self {
             Self::Plain => Vec::new(),
             Self::Expression(expr) => vec![expr],
-            Self::Pattern(Pattern { route, arguments, guard, .. }) => {
-                let terms = route.iter().flatten().chain(arguments.iter().flatten());
-                terms.filter_map(|term| if let Term::Value(it) = term { Some(it) } else { None }).chain(guard).collect()
-            }
+            Self::Pattern(pattern) => pattern.expressions().collect(),
+            Self::Application(arguments) => arguments.iter().flat_map(Argument::expressions).collect(),
             Self::Type(of) => of.bounds(),
             Self::Signature(signature) => signature.parameters.iter().flat_map(|it| it.of.bounds()).collect(),
             Self::Declaration((declaration, initial)) => declaration.of.bounds().into_iter().chain(initial).collect(),
@@ -222,4 +222,20 @@ pub(super) enum Term {
     Any,
     Bind(Name),
     Value(Expr),
+}
+
+impl Pattern {
+    fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let terms = self.route.iter().flatten().chain(self.arguments.iter().flatten());
+        terms.filter_map(|term| if let Term::Value(it) = term { Some(it) } else { None }).chain(&self.guard)
+    }
+}
+
+impl Argument {
+    fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Self::Patterns(patterns) => patterns.iter().flat_map(Pattern::expressions).collect(),
+            Self::Expression(expr) => vec![expr],
+        }
+    }
 }

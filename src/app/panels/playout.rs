@@ -253,7 +253,8 @@ fn lines(
                 continue;
             }
             let (spec, span) = (&program.spec, of_pattern[0].span);
-            let pattern = widgets::pretty(&spec.source.quote(spec.pattern_parts(span).map_or(span, |it| it.events)));
+            let written = program.scenario(instance).patterns().into_iter().find(|it| it.pattern.span == span);
+            let pattern = widgets::pretty(&spec.source.quote(written.map_or(span, |it| it.pattern.events)));
             let sign =
                 events.iter().map(|&it| sign_of(it)).find(|it| it.colour == sign.colour).unwrap_or(sign_of(events[0]));
             items.push((sign, format!("{pattern}: {}", counted(events.len(), "event")), events));

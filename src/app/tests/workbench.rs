@@ -108,8 +108,15 @@ fn the_histogram_leads_with_what_tells_failing_runs_from_others() {
     let first_bar = |window: &Window| window.texts().into_iter().find(|it| it.contains("; passing: ")).unwrap();
     let (mut window, _, _folder) =
         super::editing::on_file(&crate::testing::example("warehouse").replace("\"LOW\": 6", "\"LOW\": 4"));
-    window.shows("not failing after 47 events").choose("What to count", "Event names");
-    assert!(["plug: ", "charged: "].iter().any(|it| first_bar(&window).starts_with(it)), "{}", first_bar(&window));
+    window.shows("not failing after 47 events");
+    assert!(
+        first_bar(&window).starts_with("move(agv[") && first_bar(&window).contains(", 5): "),
+        "{}",
+        first_bar(&window)
+    );
+    window
+        .choose("What to count", "Event names")
+        .shows("move: 1,943,584 times in 90,512 traces; passing: 39,300 times");
     window.click("load: ").shows("Contains load");
     window.click("Histogram options").click("Beside the passing runs").lacks("; passing: ");
 }

@@ -49,7 +49,13 @@ pub(super) fn design_faults(program: &Program) -> Vec<Fault> {
         };
         let change = spec.record_at(scenario.span).remove();
         faults.push(Fault { kind, change, origin: Subject::Scenario(id), culprit: Subject::Missing(side), remedy });
-        conditions.extend(scenario.expressions().into_iter().map(|(_, expr)| (Subject::Scenario(id), expr)));
+        conditions.extend(
+            scenario
+                .expressions()
+                .into_iter()
+                .flat_map(|(_, expr)| expr.pieces())
+                .map(|it| (Subject::Scenario(id), it)),
+        );
     }
     for (subject, part) in
         conditions.into_iter().flat_map(|(subject, it)| it.parts().into_iter().map(move |part| (subject, part)))

@@ -2,6 +2,7 @@
 
 mod faults;
 
+use crate::spec::Spec;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -57,25 +58,28 @@ pub(crate) fn inject(
         Faults::Slips => faults::all_slips(program),
         Faults::OfDesign => faults::design_faults(program),
     };
-    all.into_iter().for_each(|fault| by_kind.entry(fault.kind).or_default().push(fault));
+    all.into_iter()
+        .filter(|it| program.spec.is_editable(it.change.span()))
+        .for_each(|fault| by_kind.entry(fault.kind).or_default().push(fault));
     let mut random = fastrand::Rng::with_seed(seed);
     by_kind.values_mut().for_each(|faults| random.shuffle(faults));
     let mut trials = Vec::new();
     while trials.len() < count && by_kind.values().any(|faults| !faults.is_empty()) {
         for faults in by_kind.values_mut() {
             let mut attempts = std::iter::from_fn(|| faults.pop()).take_while(|_| trials.len() < count);
-            let faulty =
-                attempts.find_map(|it| Some((Defect::of(&explore(sound, &it.change.apply(&program.spec))?, &[])?, it)));
+            let faulty = attempts.find_map(|it| {
+                Some((Defect::of(&explore(sound, Arc::new(program.spec.edited(&it.change).ok()?))?, &[])?, it))
+            });
             trials.extend(faulty.map(|(defect, fault)| trial(sound, &defect, &fault, sort, allowance)));
         }
     }
     Ok(trials)
 }
 
-fn explore(sound: &Exploration, text: &str) -> Option<Arc<Exploration>> {
+fn explore(sound: &Exploration, spec: Arc<Spec>) -> Option<Arc<Exploration>> {
     let (program, limits) =
         (sound.program(), Limits { states: 100_000.max(4 * sound.graph.state_count()), ..Limits::default() });
-    let changed = Program::compile(Arc::new(program.spec.revised(text, &[]).ok()?), &program.config).ok()?;
+    let changed = Program::compile(spec, &program.config).ok()?;
     Some(Arc::new(Exploration::of(Arc::new(changed), &limits))).filter(|it| it.graph.cut.is_none())
 }
 
@@ -83,7 +87,7 @@ fn trial(sound: &Exploration, defect: &Defect, fault: &Fault, sort: Faults, allo
     let (spec, suspects) = (&sound.program().spec, defect.suspects());
     let repairs = defect.repairs(&suspects, allowance);
     let if_sound = |repair: &Repair| {
-        let repaired = explore(sound, &repair.text)?;
+        let repaired = explore(sound, repair.program.spec.clone())?;
         (!repaired.has_defect() && repaired.graph.coverage.occurred.is_superset(&sound.graph.coverage.occurred))
             .then_some(repaired)
     };
@@ -100,7 +104,7 @@ fn trial(sound: &Exploration, defect: &Defect, fault: &Fault, sort: Faults, allo
         origin: fault.origin.name(spec).unwrap_or_default().to_owned(),
         slip: format!(
             "line {}: `{}` to `{}`",
-            spec.source.line(span),
+            spec.source.line_name(span),
             spec.source.quote(span),
             fault.change.new_text()
         ),

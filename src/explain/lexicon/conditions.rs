@@ -96,6 +96,26 @@ impl Lexicon<'_> {
         self.distinct(all, locals)
     }
 
+    /// The numbers that change, each with its cost: attributes, and definitions without parameters.
+    pub fn amounts(&self, locals: &[Local]) -> Vec<Draft> {
+        let (spec, names) = (self.spec(), typed_names(locals));
+        let defined =
+            spec.named_definitions().filter(|(_, it)| it.parameters.is_empty() && it.body.of == Type::Integer);
+        let mut drafts: Vec<Draft> = defined.map(|(name, _)| (name.to_owned(), 0.1)).collect();
+        for (name, of, cost) in self.subjects(locals) {
+            let Type::Class(class) = of else { continue };
+            let numbers = spec.classes[class].attributes.iter().filter(|it| it.domain.value_type() == Type::Integer);
+            drafts.extend(numbers.map(|it| (format!("{name}.{}", it.name), cost + 0.1)));
+        }
+        for (text, cost) in &mut drafts {
+            let query = spec.condition_over(&names, &format!("{text} > 0")).and_then(|it| self.program.admit(it).ok());
+            *cost -= if query.is_some_and(|it| self.unread.is_read_by(&it)) { 0.1 } else { 0.0 };
+        }
+        drafts.sort_by(|a, b| a.1.total_cmp(&b.1));
+        drafts.truncate(MOST_COMBINATIONS);
+        drafts
+    }
+
     /// One that never changes in the sample may do so elsewhere, so it is kept if it is plain.
     fn distinct(&self, conditions: Vec<Condition>, locals: &[Local]) -> Vec<Condition> {
         let (values, mut seen) = (combinations(locals, MOST_COMBINATIONS), FxHashSet::default());

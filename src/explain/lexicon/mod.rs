@@ -1,5 +1,6 @@
 //! The words in which a new scenario or condition can be put: roles, patterns of events, and conditions.
 
+mod clock;
 mod conditions;
 mod quantities;
 mod terms;
@@ -7,13 +8,14 @@ mod unread;
 
 use indexmap::IndexMap;
 
+pub(super) use clock::Clock;
 pub(super) use conditions::Condition;
 pub(super) use quantities::Quantities;
 pub(super) use terms::{Term, capitalised};
 pub(super) use unread::Unread;
 
 use crate::engine::{Evaluator, Program, State};
-use crate::spec::{Declared, Domain, Expr, ExprKind, Side, Signature, Spec, StatementKind, Type, Value};
+use crate::spec::{Declared, Domain, Expr, ExprKind, Signature, Spec, Type, Value};
 
 /// A type with more values than this gives no role.
 const MOST_VALUES: usize = 64;
@@ -118,39 +120,6 @@ impl<'a> Lexicon<'a> {
             roles.entry((role.of, role.values.clone())).or_insert(role);
         }
         [Vec::new()].into_iter().chain(roles.into_values().take(MOST_ROLES).map(|role| vec![role])).collect()
-    }
-
-    /// The signature of the event by which time passes: one that is named like it, or that scenarios count. Failing
-    /// that, one that is promised to come for ever.
-    pub fn clock(&self) -> Option<usize> {
-        let spec = self.spec();
-        let is_named = |&id: &usize| {
-            let name = spec.signatures[id].name.to_lowercase();
-            name.contains("tick") || ["second", "minute", "hour", "day", "clock", "time"].contains(&name.as_str())
-        };
-        let alone_in = |is_loop: fn(&StatementKind) -> bool| {
-            spec.scenarios.iter().flat_map(move |scenario| {
-                let is_alone = move |statement: usize| {
-                    statement
-                        .checked_sub(1)
-                        .map(|it| &scenario.statements[it])
-                        .is_some_and(|it| is_loop(&it.kind) && it.extent.len() == 2)
-                };
-                scenario
-                    .patterns()
-                    .into_iter()
-                    .filter(move |it| is_alone(it.statement))
-                    .map(move |it| (&scenario.statements[it.statement].kind, it.pattern))
-            })
-        };
-        let counted = alone_in(|it| matches!(it, StatementKind::Repeat { .. }));
-        let promised = alone_in(|it| matches!(it, StatementKind::Loop { .. }))
-            .filter(|(it, _)| matches!(it, StatementKind::Sync(sync) if sync.must));
-        let written = counted.chain(promised).flat_map(|(_, pattern)| pattern.signatures.iter().copied());
-        (0..spec.signatures.len())
-            .filter(is_named)
-            .chain(written)
-            .find(|&id| spec.signatures[id].side == Side::Environment)
     }
 
     /// Some written text with our names in place of those that it takes from around it, in every way that fits.

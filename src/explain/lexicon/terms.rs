@@ -56,6 +56,14 @@ impl Term {
         }
     }
 
+    /// As a template takes it.
+    pub fn argument(&self) -> String {
+        match &self.patterns[..] {
+            [only] => only.clone(),
+            several => format!("[{}]", several.join(", ")),
+        }
+    }
+
     pub fn when(&self, condition: &str) -> Self {
         Self { patterns: self.patterns.iter().map(|it| format!("{it} when {condition}")).collect(), ..self.clone() }
     }
@@ -164,12 +172,9 @@ impl Lexicon<'_> {
     fn written_patterns<'b>(&'b self, roles: &'b [Local]) -> impl Iterator<Item = (String, f64)> + 'b {
         let spec = self.spec();
         let patterns = spec.scenarios.iter().flat_map(|it| it.patterns()).map(|it| it.pattern);
-        let is_ours = |it: &&Pattern| it.signatures.iter().all(|id| self.signatures.contains(id));
+        let is_ours = |it: &&Pattern| it.name.is_some() && it.signatures.iter().all(|id| self.signatures.contains(id));
         patterns.filter(is_ours).flat_map(move |pattern| {
-            let Some(written) = spec.pattern_parts(pattern.span).filter(|it| it.name.is_some()) else {
-                return Vec::new();
-            };
-            let (mut text, mut parts) = (spec.words(written.events), Vec::new());
+            let (mut text, mut parts) = (spec.words(pattern.events), Vec::new());
             for (_, argument) in &pattern.terms {
                 match argument {
                     Argument::Value(value) => parts.extend(value.parts()),
@@ -179,7 +184,7 @@ impl Lexicon<'_> {
                     }
                 }
             }
-            self.adapted(&text, &parts, roles).into_iter().map(|text| (text, 0.0)).collect()
+            self.adapted(&text, &parts, roles).into_iter().map(|text| (text, 0.0))
         })
     }
 

@@ -44,6 +44,10 @@ impl Unread {
         [attributes, self.0.len() - attributes]
     }
 
+    pub fn constants(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().filter_map(|name| if let Name::Constant(id) = name { Some(*id) } else { None })
+    }
+
     pub fn is_read_by(&self, expr: &Expr) -> bool {
         !self.0.is_empty() && names_in(expr).any(|name| self.0.contains(&name))
     }

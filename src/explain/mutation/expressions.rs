@@ -19,7 +19,7 @@ impl Editor<'_> {
             self.operator(whole.span, part);
             self.operand(whole.span, part);
         }
-        if whole.of == Type::Bool && !matches!(whole.kind, ExprKind::Literal(_)) {
+        if whole.of == Type::Bool && !matches!(whole.kind, ExprKind::Literal(_) | ExprKind::Unary(..)) {
             let written = self.spec.words(whole.span);
             self.change_expression(Size::Phrase, whole.span, whole.span, &format!("not ({written})"));
         }
@@ -91,7 +91,16 @@ impl Editor<'_> {
             }
             (ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::If(_), _) => return,
             (_, Type::Bool) => {
-                ([format!("not {written}")].into_iter().chain(self.words.of_type(part.of)).collect(), Vec::new())
+                let is_negated =
+                    self.spec.source.written(Span { end: part.span.start, ..whole }).trim_end().ends_with("not");
+                (
+                    (!is_negated)
+                        .then(|| format!("not {written}"))
+                        .into_iter()
+                        .chain(self.words.of_type(part.of))
+                        .collect(),
+                    Vec::new(),
+                )
             }
             (_, Type::Integer) => {
                 let shifted = ["+", "-"].map(|sign| format!("{written} {sign} 1"));

@@ -60,7 +60,7 @@ fn edits_from(dictionary: &Dictionary<'_>, is_on: impl Fn(usize) -> bool) -> Edi
         is_vocabulary_cut: false,
         edits: Vec::new(),
     };
-    for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| it.is_editable()) {
+    for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| spec.is_editable(it.span)) {
         editor.subject = Subject::Scenario(id);
         if !is_on(id) {
             editor.switch_on(scenario);
@@ -68,7 +68,8 @@ fn edits_from(dictionary: &Dictionary<'_>, is_on: impl Fn(usize) -> bool) -> Edi
         }
         let first = editor.edits.len();
         editor.speak(dictionary.for_scenario(scenario));
-        scenario.expressions().into_iter().for_each(|(_, expr)| editor.expression(expr));
+        let pieces = scenario.expressions().into_iter().flat_map(|(_, expr)| expr.pieces());
+        pieces.filter(|it| spec.is_editable(it.span)).for_each(|expr| editor.expression(expr));
         editor.structure(scenario);
         note_replaced_requests(scenario, &mut editor.edits[first..]);
     }
@@ -106,8 +107,8 @@ fn note_replaced_requests(scenario: &Scenario, edits: &mut [Edit]) {
     requests.sort_by_key(|it| it.span);
     for edit in edits {
         let span = edit.change.span();
-        let first = requests.partition_point(|it| it.span.end <= span.start);
-        let touched = requests[first..].iter().take_while(|it| it.span.start < span.end);
+        let first = requests.partition_point(|it| (it.span.file, it.span.end) <= (span.file, span.start));
+        let touched = requests[first..].iter().take_while(|it| it.span.file == span.file && it.span.start < span.end);
         edit.replaced = touched.flat_map(|it| it.signatures.clone()).collect();
     }
 }

@@ -20,10 +20,13 @@ impl Editor<'_> {
     }
 
     pub(super) fn structure(&mut self, scenario: &Scenario) {
-        for usage in scenario.patterns() {
+        for usage in scenario.patterns().into_iter().filter(|it| self.spec.is_editable(it.pattern.span)) {
             self.pattern(scenario, usage);
         }
-        let record = self.spec.record_at(scenario.span);
+        if !self.spec.is_editable(scenario.behaviour) {
+            return;
+        }
+        let record = self.spec.record_at(scenario.behaviour);
         let [restart, ignore] = ["Restart", "Ignore"].map(|choice| ("retrigger", Fragment::Word(choice)));
         self.fields(record, &["trigger", "block", "interrupt"], &[STRICT, restart, ignore]);
         self.fill_empty_lists(scenario, record);
@@ -44,11 +47,12 @@ impl Editor<'_> {
 
     fn pattern(&mut self, scenario: &Scenario, Usage { purpose, pattern, .. }: Usage<'_>) {
         let whole = pattern.span;
-        let Some(parts) = self.spec.pattern_parts(whole) else { return };
+
         let values: Vec<_> = pattern
             .terms
             .iter()
             .filter_map(|(_, term)| if let Term::Value(it) = term { Some(it) } else { None })
+            .filter(|it| whole.contains(it.span))
             .collect();
         for (at, value) in values.iter().enumerate() {
             self.change_words(Size::Phrase, whole, value.span, "*");
@@ -56,26 +60,34 @@ impl Editor<'_> {
                 self.swap(Size::Word, value.span, other.span);
             }
         }
-        if let Some(name) = parts.name {
+        if let Some(name) = pattern.name {
             for other in self.words.event_names.clone() {
                 self.change_words(Size::Word, whole, name, &other);
             }
         }
-        let written = self.spec.words(parts.events);
+        let written = self.spec.words(pattern.events);
         if pattern.guard.is_some() {
-            self.change_words(Size::Clause, whole, Span { start: parts.events.end, ..whole }, "");
+            self.change_words(Size::Clause, whole, Span { start: pattern.events.end, ..whole }, "");
         }
         let string = self.spec.token_at(whole);
+        // A template's argument shares its string with the others.
+        let is_argument = self.spec.record_at(scenario.span).field("is").is_some_and(|it| it.span().contains(whole));
         let noun = format!("{purpose:?}").to_lowercase();
         for other in self.patterns_for(scenario, purpose == Purpose::Request) {
             let differences =
                 other.split([' ', '(', ')', '.']).zip(written.split([' ', '(', ')', '.'])).filter(|(a, b)| a != b);
             let size = if differences.count() == 1 { Size::Phrase } else { Size::Clause };
-            self.change_words(size, whole, parts.events, &other);
+            self.change_words(size, whole, pattern.events, &other);
             let deed = format!("add the {noun} `{other}` beside `{written}`");
-            self.add(Size::Clause, string.add_beside(&Fragment::String(other)), deed);
+            let change = match is_argument {
+                true => self.spec.add_beside_argument(whole, &other),
+                false => string.add_beside(&Fragment::String(other)),
+            };
+            self.add(Size::Clause, change, deed);
         }
-        self.add(Size::Clause, string.remove(), format!("drop the {noun} `{}`", self.spec.source.quote(whole)));
+        if !is_argument {
+            self.add(Size::Clause, string.remove(), format!("drop the {noun} `{}`", self.spec.source.quote(whole)));
+        }
     }
 
     fn statement(&mut self, scenario: &Scenario, statement: Node<'_>) {

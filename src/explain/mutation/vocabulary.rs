@@ -181,9 +181,7 @@ fn parts_of(scenario: &Scenario) -> impl Iterator<Item = &Expr> {
 /// Without their guards, and each with its first signature.
 fn patterns_in(spec: &Spec, scenario: &Scenario) -> Vec<(String, usize)> {
     let patterns = scenario.patterns().into_iter().map(|usage| usage.pattern);
-    patterns
-        .filter_map(|it| Some((one_line(&spec.words(spec.pattern_parts(it.span)?.events)), *it.signatures.first()?)))
-        .collect()
+    patterns.filter_map(|it| Some((one_line(&spec.words(it.events)), *it.signatures.first()?))).collect()
 }
 
 fn attributes_of<'a>(spec: &'a Spec, (name, of): &'a Value) -> impl Iterator<Item = Value> + 'a {

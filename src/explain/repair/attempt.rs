@@ -17,7 +17,6 @@ use crate::explain::suspects::Suspects;
 use crate::explain::trial::Baseline;
 use crate::explore::{Exploration, GroupKey, Limits};
 use crate::game::Realizability;
-use crate::spec::FileId;
 
 /// The first scripts stay, and each run that fails in a search takes the place of an older one of the rest.
 const FIRST_SCRIPTS: usize = 4;
@@ -140,11 +139,9 @@ impl<'a> Bench<'a> {
         }
     }
 
-    fn compile(&self, proposal: &Proposal, text: &str) -> Option<Arc<Program>> {
+    fn compile(&self, proposal: &Proposal) -> Option<Arc<Program>> {
         let old = self.defect.program();
-        // A repair is a new text for the main file.
-        let spec =
-            (proposal.change.span().file == FileId::MAIN).then(|| old.spec.revised(text, &old.spec.added))?.ok()?;
+        let spec = old.spec.edited(&proposal.change).ok()?;
         let mut config = Config { is_lenient: true, ..old.config.clone() };
         if let Subject::Constant(id) = proposal.subject {
             config.constants.remove(&old.spec.constants[id].name);
@@ -157,9 +154,9 @@ impl<'a> Bench<'a> {
     /// Also gives the work that it took, in states.
     pub fn attempt(&self, proposal: &Proposal, mode: Mode) -> (Attempt, usize) {
         crate::budget::checkpoint();
-        let text = proposal.change.apply(&self.defect.program().spec);
-        let mut work = text.len() / BYTES_FOR_A_STATE;
-        let Some(program) = self.compile(proposal, &text) else { return (Attempt::Inapplicable, work) };
+        let files = self.defect.program().spec.source.files();
+        let mut work = files.iter().map(|it| it.text.len()).sum::<usize>() / BYTES_FOR_A_STATE;
+        let Some(program) = self.compile(proposal) else { return (Attempt::Inapplicable, work) };
         let (mut rehearsal, mut worst) = (Rehearsal::new(&program), Bearing::None);
         for script in &self.scripts {
             let (keys, length) = rehearsal.play(script);
@@ -174,7 +171,7 @@ impl<'a> Bench<'a> {
         if is_out(worst) {
             return (verdict(worst, None), work);
         }
-        if nonsense::mixes_quantities(proposal, &program.spec) {
+        if nonsense::mixes_quantities(proposal, [&self.defect.program().spec, &program.spec]) {
             return (Attempt::Failed(None), work);
         }
         let room = self.baseline.room();
@@ -190,13 +187,13 @@ impl<'a> Bench<'a> {
             }
             if changed.graph.cut.is_none() {
                 work += 2 * changed.graph.state_count();
-                return (self.judge(proposal, text, changed), work);
+                return (self.judge(proposal, changed), work);
             }
         }
         (Attempt::Undecided, work)
     }
 
-    fn judge(&self, proposal: &Proposal, text: String, changed: Exploration) -> Attempt {
+    fn judge(&self, proposal: &Proposal, changed: Exploration) -> Attempt {
         if self.baseline.loss(&changed, &proposal.replaced).is_some() {
             return Attempt::Failed(None);
         }
@@ -246,7 +243,7 @@ impl<'a> Bench<'a> {
         let repair = Repair {
             kind: proposal.kind,
             description: proposal.description.clone(),
-            text,
+            text: program.spec.file_text().to_owned(),
             constants: proposal
                 .rung
                 .iter()

@@ -1,4 +1,4 @@
-//! A conjunct or a case that was forgotten in a guard or a definition.
+//! A conjunct, a case or a term of a sum that was forgotten in a guard or a definition.
 
 use rustc_hash::FxHashMap;
 
@@ -30,10 +30,11 @@ pub(super) fn proposals(lexicon: &Lexicon<'_>, readers: &Readers, suspicion: imp
     }
     for (id, scenario) in spec.scenarios.iter().enumerate().checked() {
         let acts = matches!(scenario.kind, ScenarioKind::Rule | ScenarioKind::Assumption);
-        if acts && lexicon.program.is_on(id) && scenario.is_editable() {
+        if acts && lexicon.program.is_on(id) {
             sites_of(lexicon, Subject::Scenario(id), scenario, &mut sites);
         }
     }
+    sites.retain(|site| spec.is_editable(site.span));
     let rank = |site: &Site<'_>| site.cost - suspicion(site.subject);
     sites.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
 
@@ -44,6 +45,7 @@ pub(super) fn proposals(lexicon: &Lexicon<'_>, readers: &Readers, suspicion: imp
         let is_loose =
             site.condition.is_some_and(|it| matches!(it.kind, ExprKind::Binary(BinaryOp::Or, _) | ExprKind::If(_)));
         let tight = if is_loose { format!("({written})") } else { written.clone() };
+        proposals.extend(with_another_term(lexicon, readers, site));
         for condition in
             conditions.iter().filter(|it| !written.contains(&it.text)).take(MOST_CONDITIONS_FOR_A_SITE).checked()
         {
@@ -72,6 +74,28 @@ pub(super) fn proposals(lexicon: &Lexicon<'_>, readers: &Readers, suspicion: imp
         }
     }
     proposals
+}
+
+/// Adds to the left of each ordering that the site is made of, or takes away from it.
+fn with_another_term(lexicon: &Lexicon<'_>, readers: &Readers, site: &Site<'_>) -> Vec<Proposal> {
+    use BinaryOp::{Greater, GreaterOrEqual, Less, LessOrEqual};
+    let Some(ExprKind::Binary(Less | LessOrEqual | Greater | GreaterOrEqual, operands)) =
+        site.condition.map(|it| &it.kind)
+    else {
+        return Vec::new();
+    };
+    let (spec, sum) = (lexicon.spec(), operands[0].span);
+    let (written, owner) = (spec.words(site.span), site.subject.title(spec));
+    let amounts =
+        lexicon.amounts(&site.locals).into_iter().filter(|(it, _)| site.span.contains(sum) && !written.contains(it));
+    let proposals = amounts.flat_map(|(amount, cost)| {
+        [("+", 0.0), ("-", 0.05)].map(|(sign, more)| {
+            let change = spec.replace_expression(sum, &format!("{} {sign} {amount}", spec.words(sum)));
+            let description = format!("In {owner}, add `{sign} {amount}` to `{}`.", spec.source.quote(sum));
+            Proposal::editing(readers, site.subject, change, description, 1.7 + site.cost + cost + more)
+        })
+    });
+    proposals.collect()
 }
 
 fn sites_of<'a>(lexicon: &Lexicon<'_>, subject: Subject, scenario: &'a Scenario, sites: &mut Vec<Site<'a>>) {

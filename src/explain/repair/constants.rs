@@ -51,6 +51,7 @@ fn limits(spec: &Spec) -> impl Iterator<Item = &Expr> {
         .filter(|it| matches!(it.kind, ExprKind::Binary(Less | LessOrEqual | Greater | GreaterOrEqual | Min | Max, _)));
     let counts = spec.scenarios.iter().flat_map(|it| &it.statements).filter_map(|it| match &it.kind {
         StatementKind::Repeat { times, .. } => Some(times),
+        StatementKind::Sync(sync) => sync.deadline.as_ref().map(|it| &it.count),
         _ => None,
     });
     ordered.flat_map(Expr::operands).filter(|it| !matches!(it.kind, ExprKind::Call(..))).chain(counts)

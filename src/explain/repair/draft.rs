@@ -2,7 +2,7 @@
 
 use super::RepairKind;
 use super::proposal::Proposal;
-use crate::explain::lexicon::{Local, Term, capitalised};
+use crate::explain::lexicon::{Clock, Local, Term, capitalised};
 use crate::explain::new_scenario::{NewScenario, call, record};
 use crate::explain::subject::Subject;
 use crate::spec::{Fragment, ScenarioKind, Side, Spec, Value};
@@ -28,11 +28,22 @@ impl Draft {
     ) -> Self {
         Self {
             side,
-            scenario: NewScenario { name, sentence, roles: roles.iter().map(Local::declaration).collect(), fields },
+            scenario: NewScenario {
+                name,
+                sentence,
+                roles: roles.iter().map(Local::declaration).collect(),
+                fields,
+                template: None,
+            },
             cost,
             is_wishful: false,
             rung: None,
         }
+    }
+
+    pub fn in_short(mut self, template: &'static str, arguments: &[&Term]) -> Self {
+        self.scenario.template = Some((template, arguments.iter().map(|it| it.argument()).collect()));
+        self
     }
 
     pub fn proposal(self, spec: &Spec) -> Option<Proposal> {
@@ -70,13 +81,10 @@ pub(super) fn wait_for(term: &Term) -> Fragment {
     call("WaitFor", term.fragment())
 }
 
-pub(super) fn ticks(count: usize, clock: &Term) -> Fragment {
-    match count {
-        1 => wait_for(clock),
-        _ => record(
-            "Repeat",
-            [("times", Fragment::Integer(count as i64)), ("body", Fragment::List(vec![wait_for(clock)]))],
-        ),
+pub(super) fn ticks(count: usize, clock: &Clock<'_>) -> Fragment {
+    match clock.count(count) {
+        Fragment::Integer(1) => wait_for(clock.tick),
+        times => record("Repeat", [("times", times), ("body", Fragment::List(vec![wait_for(clock.tick)]))]),
     }
 }
 

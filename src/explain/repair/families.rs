@@ -49,12 +49,11 @@ fn inventions(
 ) -> Vec<Vec<Proposal>> {
     let (spec, casts, awaited) = (lexicon.spec(), lexicon.casts(), &awaited(evidence));
     let terms: Vec<_> = casts.iter().map(|roles| lexicon.terms(roles)).collect();
+    let clocks: Vec<_> = terms.iter().map(|terms| lexicon.clock(terms)).collect();
     let proposed = |drafts: Vec<Draft>| drafts.into_iter().filter_map(|it| it.proposal(spec)).collect();
     let mut makers: Vec<(usize, Maker<'_>)> = vec![(0, Box::new(clauses))];
-    for (roles, terms) in casts.iter().zip(&terms) {
-        let clock = lexicon.clock().and_then(|id| {
-            terms.iter().filter(|it| it.signatures == [id] && !it.is_personal).max_by_key(|it| it.breadth())
-        });
+    for ((roles, terms), clock) in casts.iter().zip(&terms).zip(&clocks) {
+        let clock = clock.as_ref();
         makers.push((1, Box::new(move || proposed(interlocks::windows(evidence, roles, terms, clock)))));
         makers.push((3, Box::new(move || proposed(promises::drafts(evidence, roles, terms, clock)))));
         makers.push((

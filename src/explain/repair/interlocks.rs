@@ -10,10 +10,9 @@ use rustc_hash::FxHasher;
 use super::draft::{Draft, cheapest, ticks, wait_for, word_for};
 use super::evidence::{Evidence, Run};
 use crate::budget::{self, Checked};
-use crate::explain::lexicon::{Condition, Lexicon, Local, Term, mentions};
+use crate::explain::lexicon::{Clock, Condition, Lexicon, Local, Term, mentions};
 use crate::explain::new_scenario::{body, for_ever, record};
 use crate::spec::{Fragment, Side};
-use crate::text::counted;
 
 /// For each side and cast, or for each signature.
 const MOST_WINDOWS: usize = 500;
@@ -31,7 +30,7 @@ enum Window<'a> {
     /// From the start until the first, and again from each of the second, if there is one.
     Until(&'a Term, Option<&'a Term>),
     /// For some ticks of the clock after each.
-    After(&'a Term, usize, &'a Term),
+    After(&'a Term, usize, &'a Clock<'a>),
 }
 
 impl Window<'_> {
@@ -46,7 +45,7 @@ impl Window<'_> {
                 Self::Between(from, _) | Self::Until(_, Some(from)) if left == 0 && from.has(actor, event) => 1,
                 Self::Between(_, to) | Self::Until(to, _) if to.has(actor, event) => 0,
                 Self::After(from, count, _) if from.has(actor, event) => count,
-                Self::After(_, _, clock) if clock.has(actor, event) => left.saturating_sub(1),
+                Self::After(_, _, clock) if clock.tick.has(actor, event) => left.saturating_sub(1),
                 _ => left,
             };
         }
@@ -84,7 +83,8 @@ impl Window<'_> {
                     to.quoted()
                 ),
                 vec![("trigger", from.fragment()), ("block", blocked.fragment()), ("interrupt", to.fragment())],
-            ),
+            )
+            .in_short("not_between", &[blocked, from, to]),
             Self::Until(to, again) => {
                 let wait = record("Sync", [("wait_for", to.fragment()), ("block", blocked.fragment())]);
                 let first = format!("there is no {what} before {}", to.quoted());
@@ -98,10 +98,11 @@ impl Window<'_> {
                         for_ever([wait, wait_for(again)]),
                     ),
                 };
-                draft(format!("{word}Needs{}", to.word), sentence, vec![body])
+                let draft = draft(format!("{word}Needs{}", to.word), sentence, vec![body]);
+                if again.is_none() { draft.in_short("precedes", &[to, blocked]) } else { draft }
             }
             Self::After(from, count, clock) => {
-                let time = counted(count, "tick");
+                let time = clock.duration(count);
                 let (name, sentence) = match is_own(from) {
                     true => (format!("{word}IsSlow"), format!("there is at most one {what} in {time}")),
                     false => (
@@ -118,7 +119,12 @@ impl Window<'_> {
     }
 }
 
-pub(super) fn windows(evidence: &Evidence<'_>, roles: &[Local], terms: &[Term], clock: Option<&Term>) -> Vec<Draft> {
+pub(super) fn windows(
+    evidence: &Evidence<'_>,
+    roles: &[Local],
+    terms: &[Term],
+    clock: Option<&Clock<'_>>,
+) -> Vec<Draft> {
     let actors = 0..roles.first().map_or(1, |role| role.values.len());
     let mut windows = Vec::new();
     for first in terms {
@@ -126,7 +132,7 @@ pub(super) fn windows(evidence: &Evidence<'_>, roles: &[Local], terms: &[Term], 
         for second in terms.iter().filter(|it| !it.overlaps(first)) {
             windows.extend([(Window::Between(first, second), 0.0), (Window::Until(first, Some(second)), 0.2)]);
         }
-        if let Some(clock) = clock.filter(|it| !it.overlaps(first)) {
+        if let Some(clock) = clock.filter(|it| !it.tick.overlaps(first)) {
             windows
                 .extend((1..=MOST_TICKS).map(|count| (Window::After(first, count, clock), 0.1 + 0.01 * count as f64)));
         }
@@ -136,7 +142,8 @@ pub(super) fn windows(evidence: &Evidence<'_>, roles: &[Local], terms: &[Term], 
         let parts = window.terms();
         let is_apt = |blocked: &&Term| {
             let lifts_itself = match window {
-                Window::Between(_, to) | Window::Until(to, _) | Window::After(_, _, to) => to.overlaps(blocked),
+                Window::Between(_, to) | Window::Until(to, _) => to.overlaps(blocked),
+                Window::After(_, _, clock) => clock.tick.overlaps(blocked),
             };
             !lifts_itself && (roles.is_empty() || parts.iter().any(|it| it.is_personal))
         };

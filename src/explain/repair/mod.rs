@@ -21,6 +21,7 @@ mod rehearsal;
 mod search;
 mod wording;
 
+use crate::spec::{Origin, SourceFile};
 use std::sync::Arc;
 
 use super::subject::Subject;
@@ -86,7 +87,7 @@ pub(crate) struct Repair {
     /// Of one that combines several changes, the most drastic.
     pub kind: RepairKind,
     pub description: String,
-    /// The whole file, with plain line ends.
+    /// The whole main file, with plain line ends.
     pub text: String,
     /// The constants that it sets. An override of one has to go with it.
     pub constants: Vec<(String, Value)>,
@@ -145,10 +146,24 @@ impl Repair {
         self.kind == RepairKind::Weakening
     }
 
-    /// In unified form, with a line of context.
+    /// Each file that it changes, as it is and as it would be.
+    pub fn files<'a>(&'a self, spec: &'a Spec) -> impl Iterator<Item = [&'a SourceFile; 2]> {
+        let pairs = spec.source.files().iter().zip(self.program.spec.source.files());
+        pairs.filter(|(old, new)| old.text != new.text).map(|(old, new)| [&**old, &**new])
+    }
+
+    /// In unified form, with a line of context. Files are named only if an included one changes.
     pub fn diff(&self, spec: &Spec) -> String {
-        let diff = similar::TextDiff::from_lines(spec.file_text(), &self.text);
-        diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
+        let names_files = self.files(spec).any(|[old, _]| old.origin == Origin::Included);
+        let of_file = |[old, new]: [&SourceFile; 2]| {
+            let diff = similar::TextDiff::from_lines(&old.text, &new.text);
+            let mut unified = diff.unified_diff();
+            if names_files {
+                unified.header(&old.name, &new.name);
+            }
+            unified.context_radius(1).missing_newline_hint(false).to_string()
+        };
+        self.files(spec).map(of_file).collect()
     }
 
     pub fn labelled(&self) -> String {

@@ -7,7 +7,7 @@ use super::deadness::Values;
 use super::proposal::Proposal;
 use crate::engine::Kind;
 use crate::explain::defect::Defect;
-use crate::explain::lexicon::Quantities;
+use crate::explain::lexicon::{Quantities, Unread};
 use crate::explain::mutation::Size;
 use crate::explain::subject::Subject;
 use crate::explain::trial::Comparison;
@@ -29,11 +29,13 @@ pub(super) enum Nonsense {
 }
 
 /// What can be seen in the text alone.
-pub(super) fn mixes_quantities(proposal: &Proposal, changed: &Spec) -> bool {
+pub(super) fn mixes_quantities(proposal: &Proposal, [old, changed]: [&Spec; 2]) -> bool {
     let start = proposal.change.span().start;
     let written = Span { end: start + proposal.change.new_text().len(), ..proposal.change.span() };
     matches!(proposal.kind, RepairKind::Edit | RepairKind::Weakening)
         && Quantities::of(changed, Some(written)).mixes_unrelated()
+// Of an attribute that nothing read, it is not known what it measures.
+&& (proposal.size < Size::Invention || Unread::of(changed).counts()[0] >= Unread::of(old).counts()[0])
 }
 
 pub(super) fn find(
@@ -49,7 +51,7 @@ pub(super) fn find(
     let is_error = defect.keys.iter().all(|key| key.kind == Kind::Error);
     let is_idle = |(id, scenario): (usize, &Scenario)| {
         let is_judge = matches!(scenario.kind, ScenarioKind::Requirement | ScenarioKind::Monitor)
-            && scenario.span.file == proposal.place.file;
+            && spec.is_editable(scenario.span);
         // One that fails whenever it starts is meant never to.
         let has_rested = || old.coverage.left.iter().any(|it| it.0 == id);
         is_judge

@@ -1,16 +1,20 @@
 //! New assumptions that the environment does something: within some ticks, or in the end.
 
-use super::draft::{Draft, ticks};
+use super::draft::Draft;
 use super::evidence::{Evidence, Run};
 use crate::budget::Checked;
-use crate::explain::lexicon::{Local, Term};
+use crate::explain::lexicon::{Clock, Local, Term};
 use crate::explain::new_scenario::{MUST, body, for_ever, record};
-use crate::spec::{Fragment, Side, Spec};
-use crate::text::counted;
+use crate::spec::{Side, Spec};
 
 const MOST_TICKS: usize = 16;
 
-pub(super) fn drafts(evidence: &Evidence<'_>, roles: &[Local], terms: &[Term], clock: Option<&Term>) -> Vec<Draft> {
+pub(super) fn drafts(
+    evidence: &Evidence<'_>,
+    roles: &[Local],
+    terms: &[Term],
+    clock: Option<&Clock<'_>>,
+) -> Vec<Draft> {
     let (graph, mut drafts) = (evidence.graph, Vec::new());
     let actors = 0..roles.first().map_or(1, |role| role.values.len());
     let in_every_run = |holds: &dyn Fn(&Run, usize) -> bool| {
@@ -43,11 +47,12 @@ pub(super) fn drafts(evidence: &Evidence<'_>, roles: &[Local], terms: &[Term], c
             if in_every_run(&is_left_open) {
                 let sentence = format!("after {}, {} comes in the end", from.quoted(), due.quoted());
                 let fields = vec![("trigger", from.fragment()), body([promise()])];
-                drafts.push(draft(format!("{}Follows{}", due.word, from.word), sentence, fields, cost));
+                let name = format!("{}Follows{}", due.word, from.word);
+                drafts.push(draft(name, sentence, fields, cost).in_short("responds", &[from, due]));
             }
-            let Some(clock) = clock.filter(|it| !it.overlaps(due) && !it.overlaps(from)) else { continue };
+            let Some(clock) = clock.filter(|it| !it.tick.overlaps(due) && !it.tick.overlaps(from)) else { continue };
             let longest =
-                |run| actors.clone().map(|actor| longest_wait(run, actor, [from, due, clock])).max().unwrap_or(0);
+                |run| actors.clone().map(|actor| longest_wait(run, actor, [from, due, clock.tick])).max().unwrap_or(0);
             let too_long = evidence.failing.iter().map(longest).min().unwrap_or(0).min(MOST_TICKS + 1);
             // A promise lapses when what gave rise to it is undone.
             let undoing = terms.iter().filter(|it| {
@@ -61,12 +66,11 @@ pub(super) fn drafts(evidence: &Evidence<'_>, roles: &[Local], terms: &[Term], c
                 let time = if count == 0 {
                     "before the next tick".to_owned()
                 } else {
-                    format!("within {}", counted(count, "tick"))
+                    format!("within {}", clock.duration(count))
                 };
-                let wait = (count > 0).then(|| ticks(count, clock));
-                let statements = wait.into_iter().chain([record("Sync", [("block", clock.fragment())])]);
-                let fields: Vec<(_, Fragment)> =
-                    vec![("trigger", from.fragment()), ("interrupt", end.fragment()), body(statements)];
+                let deadline = record("Deadline", [("count", clock.count(count)), ("of", clock.tick.fragment())]);
+                let wait = record("Sync", [("wait_for", end.fragment()), ("within", deadline)]);
+                let fields = vec![("trigger", from.fragment()), body([wait])];
                 let sentence = format!("after {}, {} comes {time}", from.quoted(), end.quoted());
                 let cost = cost + 0.1 + 0.01 * (too_long - count) as f64 + if count == 0 { 0.2 } else { 0.0 };
                 let rung = Some((format!("{} by {}", from.quoted(), due.quoted()), count as i64));

@@ -20,7 +20,7 @@ pub(super) fn best_of(found: &[Repair]) -> Vec<Repair> {
     for repair in by_merit {
         let rivals = distinct.iter().filter(|it| it.subjects() == repair.subjects()).count();
         let is_repeat = |it: &&Repair| {
-            it.text == repair.text
+            it.program.spec.source == repair.program.spec.source
                 || !repair.weakens() && it.comes_to_the_same(repair)
                 || it.ladder.is_some() && it.ladder == repair.ladder
         };

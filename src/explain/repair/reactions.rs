@@ -9,10 +9,9 @@ use rustc_hash::FxHasher;
 use super::draft::{Draft, cheapest, ticks, wait_for, word_for};
 use super::evidence::{Evidence, Run};
 use crate::budget::Checked;
-use crate::explain::lexicon::{Condition, Lexicon, Local, Term, combinations, mentions};
+use crate::explain::lexicon::{Clock, Condition, Lexicon, Local, Term, combinations, mentions};
 use crate::explain::new_scenario::{MUST, body, call, for_ever, record};
 use crate::spec::{Fragment, Side, StatementKind};
-use crate::text::counted;
 
 /// For each cast.
 const MOST_OCCASIONS: usize = 1_200;
@@ -28,7 +27,7 @@ enum Occasion<'a> {
     AfterIf(&'a Term, usize),
     AfterOnce(&'a Term, usize),
     AfterBoth(&'a Term, &'a Term),
-    AfterTicks(&'a Term, usize, &'a Term),
+    AfterTicks(&'a Term, usize, &'a Clock<'a>),
     Whenever(usize, Option<usize>),
 }
 
@@ -45,7 +44,7 @@ struct Reactor<'a> {
 pub(super) fn drafts(
     evidence: &Evidence<'_>,
     lexicon: &Lexicon<'_>,
-    (roles, terms, clock): (&[Local], &[Term], Option<&Term>),
+    (roles, terms, clock): (&[Local], &[Term], Option<&Clock<'_>>),
     awaited: &BTreeSet<usize>,
 ) -> Vec<Draft> {
     let (program, reactor) = (lexicon.program, Reactor::new(evidence, lexicon, roles));
@@ -153,7 +152,7 @@ impl<'a> Reactor<'a> {
         (0..self.conditions.len()).filter(|_| !occurrences.is_empty()).filter(is_usual).collect()
     }
 
-    fn occasions<'t>(&self, terms: &'t [Term], clock: Option<&'t Term>) -> Vec<(Occasion<'t>, f64)> {
+    fn occasions<'t>(&self, terms: &'t [Term], clock: Option<&'t Clock<'t>>) -> Vec<(Occasion<'t>, f64)> {
         let (conditions, mut all) = (|| self.conditions.iter().map(|it| it.cost).enumerate(), Vec::new());
         for from in terms {
             let mut own = vec![(Occasion::After(from), 0.0)];
@@ -169,7 +168,7 @@ impl<'a> Reactor<'a> {
                     .filter(|it| !it.overlaps(from))
                     .map(|next| (Occasion::AfterBoth(from, next), 0.35 + next.cost)),
             );
-            if let Some(clock) = clock.filter(|it| !it.overlaps(from)) {
+            if let Some(clock) = clock.filter(|it| !it.tick.overlaps(from)) {
                 own.extend(
                     (2..=MOST_TICKS).map(|count| (Occasion::AfterTicks(from, count, clock), 0.4 + 0.01 * count as f64)),
                 );
@@ -199,7 +198,7 @@ impl<'a> Reactor<'a> {
                         seen = seen.or(came(from).then_some(0));
                         seen.is_some() && holds(condition, time)
                     }
-                    Occasion::AfterBoth(from, next) | Occasion::AfterTicks(from, _, next) => {
+                    Occasion::AfterBoth(from, next) | Occasion::AfterTicks(from, _, &Clock { tick: next, .. }) => {
                         seen = seen.map(|count| count + usize::from(came(next))).or(came(from).then_some(0));
                         seen == Some(if let Occasion::AfterTicks(_, count, _) = occasion { count } else { 1 })
                     }
@@ -258,7 +257,7 @@ impl<'a> Reactor<'a> {
                 (from, from.fragment(), Some(wait_for(next)), format!(" and then {},", next.quoted()))
             }
             Occasion::AfterTicks(from, count, clock) => {
-                (from, from.fragment(), Some(ticks(count, clock)), format!(" and {} more,", counted(count, "tick")))
+                (from, from.fragment(), Some(ticks(count, clock)), format!(" and {} more,", clock.duration(count)))
             }
             Occasion::Whenever(first, second) => {
                 let both =

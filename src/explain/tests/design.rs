@@ -239,3 +239,82 @@ fn failing_runs_differ_in_that_a_car_passes_between_its_stop_and_its_go() {
     let wanted = "For some x, `* -> x.passingObstacle` comes between `x -> *.showStop` and `x -> *.showGo`.";
     assert!(said[..8].iter().any(|it| it == wanted), "{said:#?}");
 }
+
+const OVEN: &str = r#"classes: {"Oven": {"shut": "bool", "wanted": "bool"}}, objects: {"oven": Object(class: "Oven")},
+    events: {"door": Environment(effect: "oven.shut = not oven.shut"), "ask": Environment(effect: "oven.wanted = true"),
+        "heat": System(effect: "oven.wanted = false")}"#;
+const SAFE: &str = r#"Monitor(name: "Safe", is: "never(heat when not oven.shut)")"#;
+
+#[test]
+fn a_templates_argument_and_its_text_are_repaired() {
+    let sound = format!(
+        r#"Spec({OVEN}, templates: {{"offers(deed: pattern)": Template(body: [Loop([Request("deed")])])}},
+        scenarios: [Rule(name: "Heat", is: "offers(heat when oven.wanted and oven.shut)"), {SAFE}])"#
+    );
+    for (old, new) in [(" and oven.shut", ""), ("and oven.shut", "and not oven.shut")] {
+        assert_eq!(mended(&sound, &sound.replace(old, new), RepairKind::Edit).1.text, sound);
+    }
+    let sound = format!(
+        r#"Spec({OVEN}, templates: {{"heats(need: expression)": Template(body: [Loop([Request("heat when need and oven.shut")])])}},
+        scenarios: [Rule(name: "Heat", is: "heats(oven.wanted)"), {SAFE}])"#
+    );
+    assert_eq!(mended(&sound, &sound.replace(" and oven.shut", ""), RepairKind::Edit).1.text, sound);
+}
+
+#[test]
+fn a_repair_names_the_included_file_that_it_changes() {
+    let folder = tempfile::tempdir().unwrap();
+    let plant = format!(
+        r#"Spec({OVEN},
+        scenarios: [Rule(name: "Heat", body: [Loop([Request("heat when oven.wanted and oven.shut")])])])"#
+    );
+    let [main, included] = ["main.ron", "plant.ron"].map(|name| folder.path().join(name));
+    let text = format!(r#"Spec(include: ["plant.ron"], scenarios: [{SAFE}])"#);
+    std::fs::write(&included, plant.replace(" and oven.shut", "")).unwrap();
+    let spec = Arc::new(Spec::load(main.to_str().unwrap(), &text, &crate::formats::FileSystem, &[]).unwrap());
+    let exploration = explore(&Arc::new(Program::compile(spec.clone(), &Config::new()).unwrap()));
+    let defect = Defect::of(&Arc::from(exploration), &[]).unwrap();
+    let best = &defect.repairs(&defect.suspects(), Allowance::of(2_000_000)).found[0];
+    let changed: Vec<_> = best.files(&spec).map(|[_, new]| (&*new.name, &new.text)).collect();
+    assert_eq!((changed, &best.text), (vec![(included.to_str().unwrap(), &plant)], &text));
+    assert!(best.diff(&spec).starts_with(&format!("--- {}\n", included.display())));
+}
+
+#[test]
+fn a_new_scenario_uses_a_template_unless_the_spec_gives_that_another_meaning() {
+    let (sound, faulty) = (example("level-crossing"), without(&example("level-crossing"), "StayDown"));
+    assert!(mended(&sound, &faulty, RepairKind::NewRule).1.text.contains(r#"is: "not_between(raise, approach(t), "#));
+    let own = r#"templates: {"not_between(a: pattern, b: pattern, c: pattern)": Template(block: "a")}, scenarios: ["#;
+    let (_, best) = mended(&sound, &faulty.replacen("scenarios: [", own, 1), RepairKind::NewRule);
+    assert!(best.text.contains(r#"trigger: "approach(t)""#) && !best.text.contains("is: \"not_between"));
+}
+
+#[test]
+fn a_forgotten_term_goes_back_into_its_sum() {
+    let sound = r#"Spec(constants: {"SEATS": 3}, classes: {"Hall": {"seated": "0..SEATS + 3", "booked": "0..3"}},
+        objects: {"hall": Object(class: "Hall")}, definitions: {"room": "hall.seated + hall.booked < SEATS"},
+        events: {"ask": Environment(), "book": System(effect: "hall.booked = hall.booked + 1"),
+            "sit": Environment(effect: ["hall.booked = hall.booked - 1", "hall.seated = hall.seated + 1"]),
+            "leave": Environment(effect: "hall.seated = hall.seated - 1")},
+        scenarios: [Rule(name: "Book", trigger: "ask when room", body: [Request("book")]),
+            Assumption(name: "Guests", block: ["sit when hall.booked == 0", "leave when hall.seated == 0"]),
+            Monitor(name: "Fits", invariant: "hall.seated <= SEATS")])"#;
+    let faulty = sound.replace("hall.seated + hall.booked", "hall.seated").replace("0..3", "0..SEATS + 3");
+    assert!(mended(sound, &faulty, RepairKind::Edit).1.text.contains("hall.seated + hall.booked < SEATS"));
+}
+
+#[test]
+fn a_new_deadline_counts_with_the_constant_that_nothing_reads() {
+    let sound = example("warehouse");
+    let faulty = without(&sound, "ChargingTakesAtMostTwoTicks").replacen(r#""LOW": 6"#, r#""LOW": 6, "CHARGE": 2"#, 1);
+    let (_, best) = mended(&sound, &faulty, RepairKind::NewAssumption);
+    assert!(best.text.contains(r#"within: Deadline(count: "CHARGE", of: "tick")"#), "{}", best.description);
+}
+
+#[test]
+fn an_error_at_the_start_draws_no_warning_about_what_never_happens() {
+    let text = r#"Spec(classes: {"Box": {"n": "0..1"}}, objects: {"b": Object(class: "Box")}, events: {"go": System()},
+        scenarios: [Rule(name: "Go", body: [Request("go when b.n > 0")]), Monitor(name: "M", block: "go when 1 / b.n > 0")])"#;
+    let exploration = explore(&program(text));
+    assert!(exploration.has_defect() && warnings(&exploration).is_empty());
+}

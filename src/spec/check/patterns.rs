@@ -36,7 +36,8 @@ impl Scope<'_> {
         }
         let guard = written.guard.as_ref().map(|guard| self.expect(guard, Type::Bool));
         self.locals.truncate(outer);
-        Pattern { signatures, terms, guard, span: written.span }
+        let name = written.name.as_ref().map(|name| name.span);
+        Pattern { signatures, terms, guard, span: written.span, name, events: written.events }
     }
 
     fn signatures_named(&mut self, written: &syntax::Pattern) -> Vec<usize> {

@@ -93,7 +93,7 @@ impl Checker<'_> {
             invariant: written.field("invariant").map(|invariant| self.scope.read(invariant, Type::Bool)),
             statements: self.statements,
             thread_count: self.thread_count,
-            is_from_template: own.field("is").is_some(),
+            behaviour: written.head(),
             span,
         }
     }

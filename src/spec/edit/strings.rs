@@ -4,17 +4,8 @@ use super::Edit;
 use super::fragment::{Fragment, escaped};
 use crate::spec::model::Spec;
 use crate::spec::source::Span;
-use crate::spec::syntax::Phrase;
 use crate::spec::tree::{Kind, Node};
 use crate::spec::{literal, parser};
-
-/// The places of a pattern's parts.
-pub(crate) struct PatternParts {
-    /// Absent for `*`.
-    pub name: Option<Span>,
-    /// All of it but the guard and its `when`.
-    pub events: Span,
-}
 
 impl Spec {
     /// Replaces an expression or a part of one, in brackets where the operators around it would pull it apart.
@@ -43,6 +34,15 @@ impl Spec {
         }
     }
 
+    /// Adds a pattern beside one that is given to a template, which makes a list of the two if there is none.
+    pub(crate) fn add_beside_argument(&self, pattern: Span, new: &str) -> Edit {
+        let before =
+            self.source.written(Span { start: self.token_at(pattern).span().start, end: pattern.start, ..pattern });
+        let both = format!("{}, {new}", self.words(pattern));
+        let is_in_list = before.matches('[').count() > before.matches(']').count();
+        self.replace_words(pattern, &if is_in_list { both } else { format!("[{both}]") })
+    }
+
     /// What a part of a string says, with its escapes decoded: the text to build a replacement from.
     pub(crate) fn words(&self, part: Span) -> String {
         let (leaf, written) = (self.token_at(part), self.source.written(part));
@@ -52,11 +52,6 @@ impl Spec {
             _ => None,
         };
         decoded.map_or_else(|| written.to_owned(), |text| text.value)
-    }
-
-    pub(crate) fn pattern_parts(&self, pattern: Span) -> Option<PatternParts> {
-        let Ok(Phrase::Pattern(written)) = self.token_at(pattern).phrase() else { return None };
-        Some(PatternParts { name: written.name.map(|name| name.span), events: written.events })
     }
 }
 

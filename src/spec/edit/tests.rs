@@ -100,7 +100,7 @@ fn an_edit_knows_its_file() {
 fn removing_or_copying_any_statement_leaves_the_others() {
     let mut tried = 0;
     for spec in (0..40).map(|seed| Spec::parse("", &random_spec(seed)).unwrap()) {
-        for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| it.is_editable()) {
+        for (id, scenario) in spec.scenarios.iter().enumerate().filter(|(_, it)| it.behaviour == it.span) {
             let count = |edit: Edit| Spec::parse("", &edit.apply(&spec)).unwrap().scenarios[id].statements.len();
             for statement in scenario.statements.iter().filter(|it| it.span != scenario.span) {
                 let (node, all, size) =

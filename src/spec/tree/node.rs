@@ -124,6 +124,7 @@ impl<'t> Node<'t> {
     }
 
     /// The subtree of a string that holds an expression, a pattern or a declaration.
+    #[cfg(test)]
     pub(in crate::spec) fn phrase(self) -> Result<Phrase, Diagnostic> {
         parser::phrase(&self.text()?, self.shape())
     }

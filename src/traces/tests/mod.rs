@@ -248,7 +248,7 @@ fn transforms_intersections_and_histograms() {
                 .collect::<BTreeMap<_, _>>()
         };
         assert_eq!(bars(Measure::Lengths), counts(case.failing.iter().map(|run| (Some(run.steps.len()), vec![]))));
-        let name_of = |event| program.signature(event).name.clone();
+        let name_of = |event| crate::spec::written_name(&program.signature(event).name).into_owned();
         let by_name = case.set.histogram(Measure::Names).unwrap();
         let named = by_name.iter().map(|bar| (case.set.bar_label(Measure::Names, bar), bar.occurrences.clone()));
         assert_eq!(BTreeMap::from_iter(named), counts(case.failing.iter().flat_map(Listed::events).map(name_of)));

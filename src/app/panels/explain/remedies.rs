@@ -175,11 +175,15 @@ fn card(ui: &mut Ui, cx: PanelContext<'_>, spec: &Spec, (rank, repair): (usize, 
             });
             if is_unfolded {
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for line in repair.diff(spec).lines().filter(|line| !line.starts_with('@')) {
+                for line in repair.diff(spec).lines().filter(|line| !line.starts_with('@') && !line.starts_with("+++ "))
+                {
                     let colour = [('-', palette.violated), ('+', palette.requested)]
                         .into_iter()
                         .find(|(sign, _)| line.starts_with(*sign));
-                    let text = format!("{} {}", &line[..1], line[1..].trim_start());
+                    let text = match line.strip_prefix("--- ") {
+                        Some(file) => format!("In {file}:"),
+                        None => format!("{} {}", &line[..1], line[1..].trim_start()),
+                    };
                     ui.add(
                         egui::Label::new(
                             RichText::new(text).font(theme::code()).color(colour.map_or(palette.weak, |(_, it)| it)),

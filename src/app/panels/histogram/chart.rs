@@ -14,6 +14,9 @@ use crate::service::{Origin, Recipe, Same, Sources};
 use crate::text::counted;
 use crate::traces::{Bar, Filter, Measure, TraceSet, Weight};
 
+/// In occurrences for each trace.
+const RARE: f64 = 0.1;
+
 #[derive(Clone, PartialEq)]
 pub(super) struct Options {
     pub measure: Measure,
@@ -156,10 +159,10 @@ fn size(set: &TraceSet) -> BigUint {
     set.count().exact().cloned().unwrap_or_default()
 }
 
-/// Per trace, and as shares of the greater if that is over one. So a frequent event does not dwarf the rest.
+/// Per trace, and as shares of the greater unless both are rare. So a frequent event does not dwarf the rest.
 pub(super) fn beside_each_other(counts: [&BigUint; 2], sizes: &[BigUint]) -> [f64; 2] {
     let [mine, theirs] = [0, 1].map(|side| super::ratio(counts[side], &sizes[side]));
-    [mine, theirs].map(|it| it / mine.max(theirs).max(1.0))
+    [mine, theirs].map(|it| it / mine.max(theirs).max(RARE))
 }
 
 fn rank_by_gap(counts: [&BigUint; 2], sizes: &[BigUint]) -> Reverse<u32> {

@@ -1,0 +1,71 @@
+//! The event by which time passes, and counts of it.
+
+use super::{Lexicon, Term};
+use crate::spec::{Fragment, Side, StatementKind, Value};
+use crate::text::counted;
+
+pub(in crate::explain) struct Clock<'a> {
+    pub tick: &'a Term,
+    /// The constants that nothing reads. One may be meant to count ticks.
+    spare_counts: Vec<(&'a str, Value)>,
+}
+
+impl Clock<'_> {
+    pub fn count(&self, count: usize) -> Fragment {
+        self.name_for(count).map_or(Fragment::Integer(count as i64), Fragment::string)
+    }
+
+    /// For a sentence.
+    pub fn duration(&self, count: usize) -> String {
+        let plain = counted(count, "tick");
+        self.name_for(count).map_or(plain.clone(), |name| format!("{plain} ({name})"))
+    }
+
+    fn name_for(&self, count: usize) -> Option<&str> {
+        self.spare_counts.iter().find(|(_, value)| *value == count as Value).map(|(name, _)| *name)
+    }
+}
+
+impl<'a> Lexicon<'a> {
+    pub fn clock(&self, terms: &'a [Term]) -> Option<Clock<'a>> {
+        let id = self.tick_signature()?;
+        let tick = terms.iter().filter(|it| it.signatures == [id] && !it.is_personal).max_by_key(|it| it.breadth())?;
+        let named = |id: usize| (self.spec().constants[id].name.as_str(), self.program.constants[id]);
+        Some(Clock { tick, spare_counts: self.unread.constants().map(named).collect() })
+    }
+
+    /// One that is named like a tick, or that scenarios count. Failing
+    /// that, one that is promised to come for ever.
+    fn tick_signature(&self) -> Option<usize> {
+        let spec = self.spec();
+        let is_named = |&id: &usize| {
+            let name = spec.signatures[id].name.to_lowercase();
+            name.contains("tick") || ["second", "minute", "hour", "day", "clock", "time"].contains(&name.as_str())
+        };
+        let alone_in = |is_loop: fn(&StatementKind) -> bool| {
+            spec.scenarios.iter().flat_map(move |scenario| {
+                let is_alone = move |statement: usize| {
+                    statement
+                        .checked_sub(1)
+                        .map(|it| &scenario.statements[it])
+                        .is_some_and(|it| is_loop(&it.kind) && it.extent.len() == 2)
+                };
+                scenario
+                    .patterns()
+                    .into_iter()
+                    .filter(move |it| is_alone(it.statement))
+                    .map(move |it| (&scenario.statements[it.statement].kind, it.pattern))
+            })
+        };
+        let counted = alone_in(|it| matches!(it, StatementKind::Repeat { .. }));
+        let promised = alone_in(|it| matches!(it, StatementKind::Loop { .. }))
+            .filter(|(it, _)| matches!(it, StatementKind::Sync(sync) if sync.must));
+        let of_deadlines = spec.scenarios.iter().flat_map(|it| it.deadlines()).flat_map(|(_, it)| &it.of);
+        let patterns = of_deadlines.chain(counted.chain(promised).map(|(_, pattern)| pattern));
+        let written = patterns.flat_map(|pattern| pattern.signatures.iter().copied());
+        (0..spec.signatures.len())
+            .filter(is_named)
+            .chain(written)
+            .find(|&id| spec.signatures[id].side == Side::Environment)
+    }
+}
