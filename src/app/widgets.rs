@@ -11,7 +11,8 @@ use egui::{
 use super::theme::{self, GAP, Palette, ROUND, ROW, Sign};
 use crate::engine::{EventId, Program};
 use crate::explore::Count;
-use crate::traces::{Alphabet, TraceSet};
+use crate::text::counted;
+use crate::traces::{Alphabet, Caveat, TraceSet};
 
 /// An event as the window writes it.
 pub(super) fn event_text(program: &Program, event: EventId) -> String {
@@ -318,6 +319,12 @@ pub(super) fn roles_of<'a>(instance: &'a str, scenario: &str) -> &'a str {
 
 /// What has to be said beside the count of a set.
 pub(super) fn exactness(set: &TraceSet) -> String {
-    let caveats: String = set.caveats.iter().map(|caveat| format!(", {caveat}")).collect();
+    let told = |caveat: &Caveat| match caveat {
+        Caveat::Bounded(length) => {
+            format!(", only those with at most {}, out of infinitely many", counted(length, "event"))
+        }
+        _ => format!(", {caveat}"),
+    };
+    let caveats: String = set.caveats.iter().map(told).collect();
     pretty(&format!("{}{caveats}", set.exactness()))
 }

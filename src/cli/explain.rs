@@ -1,6 +1,5 @@
 //! `playout explain`, `playout repair` and `playout coverage`
 
-use crate::spec::SourceFile;
 use std::path::Path;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,6 +15,7 @@ use crate::error::Error;
 use crate::explain::{self, Allowance, Breakdown, Defect, Explanation, Finding, Passage, Phases, Probe, Suspect};
 use crate::explore::Exploration;
 use crate::formats::{check_outputs, html, read_text, write_file};
+use crate::spec::SourceFile;
 use crate::spec::styled_like;
 use crate::traces::Selector;
 

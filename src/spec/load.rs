@@ -1,6 +1,5 @@
 //! From files to their trees, and on to a checked spec.
 
-use super::edit::Edit;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +8,7 @@ use indexmap::IndexMap;
 
 use super::check;
 use super::diagnostics::{Diagnostic, Diagnostics};
+use super::edit::Edit;
 use super::model::Spec;
 use super::source::{FileId, Origin, Source, Span};
 use super::tree::{Node, Tree, shape};

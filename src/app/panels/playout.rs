@@ -1,11 +1,11 @@
 //! The present state: the events that can come next, or how the run ended, and what each active instance offers.
 
-use super::marks;
 use egui::{Align, Rect, RichText, Sense, Ui, vec2};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::context::PanelContext;
+use super::marks;
 use crate::app::message::{Message, Tab};
 use crate::app::model::{Hover, Session, Stamp};
 use crate::app::theme::{self, ROW, Sign, icon};

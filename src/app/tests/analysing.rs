@@ -1,6 +1,7 @@
+use egui_kittest::kittest::Queryable;
+
 use super::*;
 use crate::testing::example;
-use egui_kittest::kittest::Queryable;
 
 #[test]
 fn a_switch_explores_again_and_shows_what_came_and_went() {
@@ -22,7 +23,7 @@ fn a_switch_explores_again_and_shows_what_came_and_went() {
     Window::on("Dining philosophers")
         .enter("N", "3")
         .shows("35 states")
-        .shows("bounded, of infinitely many, all with at most 11 events");
+        .shows("bounded, only those with at most 11 events, out of infinitely many");
 }
 
 /// The twelve steps of the worked example in the tutorial.

@@ -108,7 +108,7 @@ fn the_histogram_leads_with_what_tells_failing_runs_from_others() {
     let first_bar = |window: &Window| window.texts().into_iter().find(|it| it.contains("; passing: ")).unwrap();
     let (mut window, _, _folder) =
         super::editing::on_file(&crate::testing::example("warehouse").replace("\"LOW\": 6", "\"LOW\": 4"));
-    window.shows("not failing after 47 events");
+    window.shows("have not failed after 47 events");
     assert!(
         first_bar(&window).starts_with("move(agv[") && first_bar(&window).contains(", 5): "),
         "{}",

@@ -2,7 +2,6 @@
 
 mod faults;
 
-use crate::spec::Spec;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use super::trial::{edge_by, in_step};
 use crate::engine::Program;
 use crate::explore::{Exploration, Graph, Limits};
 use crate::spec::Diagnostics;
+use crate::spec::Spec;
 use faults::Fault;
 
 /// How far down the list of repairs a right one is looked for.

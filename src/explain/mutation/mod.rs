@@ -7,9 +7,9 @@ mod structure;
 mod tests;
 mod vocabulary;
 
-use super::subject::Subject;
 use rustc_hash::FxHashSet;
 
+use super::subject::Subject;
 use crate::budget;
 use crate::spec::{self, Purpose, Scenario, ScenarioKind, Span, Spec};
 use vocabulary::{Dictionary, Vocabulary};

@@ -1,7 +1,5 @@
 //! Tries one proposal: first on runs that are known to fail, and then by ever larger searches.
 
-use crate::explain::lexicon::Unread;
-use crate::explain::mutation::Size;
 use std::sync::Arc;
 
 use super::deadness::{Values, deadness, oddness, recurring};
@@ -12,6 +10,8 @@ use super::rehearsal::Rehearsal;
 use super::{Repair, RepairKind, nonsense, wording};
 use crate::engine::{Config, EventId, Kind, Program};
 use crate::explain::defect::Defect;
+use crate::explain::lexicon::Unread;
+use crate::explain::mutation::Size;
 use crate::explain::subject::Subject;
 use crate::explain::suspects::Suspects;
 use crate::explain::trial::Baseline;

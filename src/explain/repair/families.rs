@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
+use super::cast::Cast;
 use super::draft::Draft;
 use super::evidence::Evidence;
+use super::moments::Timeline;
 use super::proposal::{Proposal, Readers};
 use super::{RepairKind, clauses, constants, interlocks, promises, reactions};
 use crate::budget;
@@ -18,27 +20,35 @@ use crate::spec::{Purpose, Scenario, Side};
 
 type Maker<'a> = Box<dyn Fn() -> Vec<Proposal> + Send + Sync + 'a>;
 
-/// Each family has its likeliest first. Also says whether every word of the spec was considered.
-pub(super) fn families(defect: &Defect, evidence: &Evidence<'_>, suspects: &Suspects) -> (Vec<Vec<Proposal>>, bool) {
+pub(super) fn constants(defect: &Defect, suspects: &Suspects) -> Vec<Vec<Proposal>> {
+    let program = defect.program();
+    likeliest_first(vec![constants::proposals(program, &Readers::of_spec(&program.spec))], suspects)
+}
+
+/// The rest, which take longer to think of. Also says whether every word of the spec was considered.
+pub(super) fn others(defect: &Defect, evidence: &Evidence<'_>, suspects: &Suspects) -> (Vec<Vec<Proposal>>, bool) {
     let (program, spec) = (defect.program(), &defect.program().spec);
     let (readers, (lexicon, has_all_events)) = (Readers::of_spec(spec), evidence.lexicon());
     let scores = suspects.scores();
     let suspicion = |subject: Subject| scores.get(&subject).copied().unwrap_or(0.0);
-
     let slips = mutation::edits(spec, |scenario| program.is_on(scenario));
     let (small, large): (Vec<_>, Vec<_>) =
         slips.list.into_iter().map(|it| Proposal::of_slip(&readers, it)).partition(|it| it.size <= Size::Phrase);
-    let mut families = vec![constants::proposals(program, &readers), small, large];
+    let mut families = vec![small, large];
     if !evidence.failing.is_empty() {
         families.extend(inventions(evidence, &lexicon, || clauses::proposals(&lexicon, &readers, suspicion)));
     }
-    for family in &mut families {
-        let rank = |it: &Proposal| {
-            it.cost - 0.5 * suspicion(it.subject) + if it.kind == RepairKind::Weakening { 0.3 } else { 0.0 }
-        };
-        family.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
-    }
-    (families, has_all_events && !slips.is_vocabulary_cut)
+    (likeliest_first(families, suspects), has_all_events && !slips.is_vocabulary_cut)
+}
+
+fn likeliest_first(mut families: Vec<Vec<Proposal>>, suspects: &Suspects) -> Vec<Vec<Proposal>> {
+    let scores = suspects.scores();
+    let rank = |it: &Proposal| {
+        let suspicion = scores.get(&it.subject).copied().unwrap_or(0.0);
+        it.cost - 0.5 * suspicion + if it.kind == RepairKind::Weakening { 0.3 } else { 0.0 }
+    };
+    families.iter_mut().for_each(|family| family.sort_by(|a, b| rank(a).total_cmp(&rank(b))));
+    families
 }
 
 /// Added conditions; then rules that block, assumptions that block, promises, and requests.
@@ -50,16 +60,16 @@ fn inventions(
     let (spec, casts, awaited) = (lexicon.spec(), lexicon.casts(), &awaited(evidence));
     let terms: Vec<_> = casts.iter().map(|roles| lexicon.terms(roles)).collect();
     let clocks: Vec<_> = terms.iter().map(|terms| lexicon.clock(terms)).collect();
+    let timeline = Timeline::of(evidence.runs());
+    let worded = casts.iter().zip(&terms).zip(&clocks);
+    let casts: Vec<_> =
+        worded.map(|((roles, terms), clock)| Cast::new(&timeline, roles, terms, clock.as_ref())).collect();
     let proposed = |drafts: Vec<Draft>| drafts.into_iter().filter_map(|it| it.proposal(spec)).collect();
     let mut makers: Vec<(usize, Maker<'_>)> = vec![(0, Box::new(clauses))];
-    for ((roles, terms), clock) in casts.iter().zip(&terms).zip(&clocks) {
-        let clock = clock.as_ref();
-        makers.push((1, Box::new(move || proposed(interlocks::windows(evidence, roles, terms, clock)))));
-        makers.push((3, Box::new(move || proposed(promises::drafts(evidence, roles, terms, clock)))));
-        makers.push((
-            4,
-            Box::new(move || proposed(reactions::drafts(evidence, lexicon, (roles, terms, clock), awaited))),
-        ));
+    for cast in &casts {
+        makers.push((1, Box::new(move || proposed(interlocks::windows(evidence, cast)))));
+        makers.push((3, Box::new(move || proposed(promises::drafts(evidence, cast)))));
+        makers.push((4, Box::new(move || proposed(reactions::drafts(evidence, lexicon, cast, awaited)))));
     }
     for &id in &lexicon.signatures {
         makers.push((1, Box::new(move || proposed(interlocks::guards(evidence, lexicon, id)))));

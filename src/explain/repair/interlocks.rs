@@ -2,13 +2,17 @@
 //!
 //! One can help only if it blocks some step of every failing run. That is quick to see, and rules out nearly all.
 
+use std::hash::BuildHasher;
 use std::hash::Hasher;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxBuildHasher;
 use rustc_hash::FxHasher;
 
+use super::cast::Cast;
 use super::draft::{Draft, cheapest, ticks, wait_for, word_for};
 use super::evidence::{Evidence, Run};
+use super::moments::Moments;
 use crate::budget::{self, Checked};
 use crate::explain::lexicon::{Clock, Condition, Lexicon, Local, Term, mentions};
 use crate::explain::new_scenario::{body, for_ever, record};
@@ -34,20 +38,18 @@ enum Window<'a> {
 }
 
 impl Window<'_> {
-    /// Calls `open` with each step that is taken while it is in force for an actor.
-    fn each_step(self, run: &Run, actor: usize, mut open: impl FnMut(usize)) {
-        let mut left = usize::from(matches!(self, Self::Until(..)));
-        for (step, &event) in run.events.iter().enumerate() {
-            if left > 0 {
-                open(step);
+    /// The moments at which it is in force for an actor.
+    fn moments(self, cast: &Cast<'_>, actor: usize) -> Moments {
+        let (timeline, before) = (cast.timeline, |term| cast.before(term, actor));
+        match self {
+            Self::Between(from, to) => timeline.stretches(&timeline.after(before(from)), before(to)),
+            Self::Until(to, None) => timeline.stretches(&cast.starts, before(to)),
+            Self::Until(to, Some(from)) => {
+                timeline.stretches(&(timeline.after(before(from)) | &cast.starts), before(to))
             }
-            left = match self {
-                Self::Between(from, _) | Self::Until(_, Some(from)) if left == 0 && from.has(actor, event) => 1,
-                Self::Between(_, to) | Self::Until(to, _) if to.has(actor, event) => 0,
-                Self::After(from, count, _) if from.has(actor, event) => count,
-                Self::After(_, _, clock) if clock.tick.has(actor, event) => left.saturating_sub(1),
-                _ => left,
-            };
+            Self::After(from, count, clock) => {
+                cast.intervals(from, clock.tick, actor).take(count).fold(timeline.none(), |all, it| all | &it)
+            }
         }
     }
 
@@ -119,13 +121,8 @@ impl Window<'_> {
     }
 }
 
-pub(super) fn windows(
-    evidence: &Evidence<'_>,
-    roles: &[Local],
-    terms: &[Term],
-    clock: Option<&Clock<'_>>,
-) -> Vec<Draft> {
-    let actors = 0..roles.first().map_or(1, |role| role.values.len());
+pub(super) fn windows(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
+    let &Cast { roles, terms, clock, timeline, .. } = cast;
     let mut windows = Vec::new();
     for first in terms {
         windows.push((Window::Until(first, None), 0.35));
@@ -137,7 +134,11 @@ pub(super) fn windows(
                 .extend((1..=MOST_TICKS).map(|count| (Window::After(first, count, clock), 0.1 + 0.01 * count as f64)));
         }
     }
-    let mut found = [Vec::new(), Vec::new()];
+    let in_good_runs = |term| {
+        let by_anyone = cast.before_each(term).iter().fold(timeline.none(), |all, it| all | it);
+        timeline.count_from(evidence.failing.len(), &by_anyone)
+    };
+    let (chances, mut found) = (Vec::from_iter(terms.iter().map(in_good_runs)), [Vec::new(), Vec::new()]);
     for (window, cost) in windows.into_iter().checked() {
         let parts = window.terms();
         let is_apt = |blocked: &&Term| {
@@ -147,34 +148,17 @@ pub(super) fn windows(
             };
             !lifts_itself && (roles.is_empty() || parts.iter().any(|it| it.is_personal))
         };
-        let mut blockable: Vec<&Term> = terms.iter().filter(is_apt).collect();
-        for run in &evidence.failing {
-            let mut is_hit = vec![false; blockable.len()];
-            for actor in actors.clone().take_while(|_| !blockable.is_empty()) {
-                window.each_step(run, actor, |step| {
-                    is_hit
-                        .iter_mut()
-                        .zip(&blockable)
-                        .for_each(|(is_hit, term)| *is_hit |= term.has(actor, run.events[step]));
-                });
-            }
-            let mut is_hit = is_hit.into_iter();
-            blockable.retain(|_| is_hit.next() == Some(true));
-        }
-        for blocked in blockable {
-            let (mut fingerprint, mut harmed) = (FxHasher::default(), 0);
-            for (number, run) in evidence.runs().enumerate() {
-                let mut steps = FixedBitSet::with_capacity(run.events.len());
-                for actor in actors.clone() {
-                    window.each_step(run, actor, |step| {
-                        steps.extend(blocked.has(actor, run.events[step]).then_some(step))
-                    });
-                }
-                steps.as_slice().iter().for_each(|&word| fingerprint.write_usize(word));
-                harmed += if number < evidence.failing.len() { 0 } else { steps.count_ones(..) };
-            }
-            let is_blockable = |event| actors.clone().any(|actor| blocked.has(actor, event));
-            let chances = evidence.good.iter().flat_map(|run| &run.events).filter(|&&it| is_blockable(it)).count();
+        let open: Vec<Moments> = cast.actors().map(|actor| window.moments(cast, actor)).collect();
+        let helps = |blocked: &&Term| {
+            let occurrences = cast.before_each(blocked);
+            let is_hit = |run| open.iter().zip(occurrences).any(|(open, blocked)| timeline.meet_in(run, open, blocked));
+            (0..evidence.failing.len()).all(is_hit)
+        };
+        for blocked in terms.iter().filter(is_apt).filter(helps) {
+            let mut hit = timeline.none();
+            open.iter().zip(cast.before_each(blocked)).for_each(|(open, blocked)| hit.add_common(open, blocked));
+            let harmed = timeline.count_from(evidence.failing.len(), &hit);
+            let chances = chances[cast.position(blocked)];
             let is_mixed = !roles.is_empty() && parts.iter().any(|it| !it.is_personal);
             // An assumption is of most use where the system can bring it to bear.
             let is_idle = blocked.side == Side::Environment && parts.iter().all(|it| it.side == Side::Environment);
@@ -186,7 +170,7 @@ pub(super) fn windows(
                 + if is_mixed { 0.2 } else { 0.0 };
             found[blocked.side as usize].push((
                 cost + harm(harmed, chances),
-                fingerprint.finish(),
+                FxBuildHasher.hash_one(&hit),
                 (window, blocked, cost),
             ));
         }

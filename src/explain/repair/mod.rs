@@ -4,6 +4,7 @@
 //! work for a bad reason, and `merit` ranks the rest.
 
 mod attempt;
+mod cast;
 mod clauses;
 mod constants;
 mod deadness;
@@ -12,6 +13,7 @@ mod evidence;
 mod families;
 mod interlocks;
 mod merit;
+mod moments;
 mod nonsense;
 mod promises;
 mod proposal;
@@ -21,12 +23,12 @@ mod rehearsal;
 mod search;
 mod wording;
 
-use crate::spec::{Origin, SourceFile};
 use std::sync::Arc;
 
 use super::subject::Subject;
 use crate::engine::Program;
 use crate::explore::{Cut, Exploration};
+use crate::spec::{Origin, SourceFile};
 use crate::spec::{Span, Spec, Value};
 use crate::text::{counted, listed};
 

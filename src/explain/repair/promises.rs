@@ -1,22 +1,19 @@
 //! New assumptions that the environment does something: within some ticks, or in the end.
 
+use super::cast::Cast;
 use super::draft::Draft;
 use super::evidence::{Evidence, Run};
 use crate::budget::Checked;
-use crate::explain::lexicon::{Clock, Local, Term};
+use crate::explain::lexicon::Term;
 use crate::explain::new_scenario::{MUST, body, for_ever, record};
 use crate::spec::{Side, Spec};
 
 const MOST_TICKS: usize = 16;
 
-pub(super) fn drafts(
-    evidence: &Evidence<'_>,
-    roles: &[Local],
-    terms: &[Term],
-    clock: Option<&Clock<'_>>,
-) -> Vec<Draft> {
+pub(super) fn drafts(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
+    let &Cast { roles, terms, clock, .. } = cast;
     let (graph, mut drafts) = (evidence.graph, Vec::new());
-    let actors = 0..roles.first().map_or(1, |role| role.values.len());
+    let actors = cast.actors();
     let in_every_run = |holds: &dyn Fn(&Run, usize) -> bool| {
         evidence.failing.iter().all(|run| actors.clone().any(|it| holds(run, it)))
     };

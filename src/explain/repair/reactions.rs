@@ -1,15 +1,17 @@
 //! New scenarios that request an event: after another, or whenever a condition holds.
 
 use std::collections::BTreeSet;
-use std::hash::Hasher;
+use std::hash::BuildHasher;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHasher;
+use rustc_hash::FxBuildHasher;
 
+use super::cast::Cast;
 use super::draft::{Draft, cheapest, ticks, wait_for, word_for};
-use super::evidence::{Evidence, Run};
+use super::evidence::Evidence;
+use super::moments::Moments;
 use crate::budget::Checked;
-use crate::explain::lexicon::{Clock, Condition, Lexicon, Local, Term, combinations, mentions};
+use crate::explain::lexicon::{Clock, Condition, Lexicon, Term, combinations, mentions};
 use crate::explain::new_scenario::{MUST, body, call, for_ever, record};
 use crate::spec::{Fragment, Side, StatementKind};
 
@@ -33,21 +35,24 @@ enum Occasion<'a> {
 
 struct Reactor<'a> {
     lexicon: &'a Lexicon<'a>,
-    roles: &'a [Local],
-    actors: usize,
+    cast: &'a Cast<'a>,
     conditions: Vec<Condition>,
-    /// For each condition, run and actor: the times at which it holds.
-    truth: Vec<Vec<Vec<FixedBitSet>>>,
+    /// For each condition and actor.
+    truth: Vec<Vec<Moments>>,
+    /// All but those after a run has ended.
+    in_a_state: Moments,
 }
 
 /// `awaited` are the signatures of the events that failing runs wait for in vain.
 pub(super) fn drafts(
     evidence: &Evidence<'_>,
     lexicon: &Lexicon<'_>,
-    (roles, terms, clock): (&[Local], &[Term], Option<&Clock<'_>>),
+    cast: &Cast<'_>,
     awaited: &BTreeSet<usize>,
 ) -> Vec<Draft> {
-    let (program, reactor) = (lexicon.program, Reactor::new(evidence, lexicon, roles));
+    let (program, reactor) = (lexicon.program, Reactor::new(evidence, lexicon, cast));
+    let &Cast { roles, terms, clock, timeline, .. } = cast;
+    let (failing, good) = (0..evidence.failing.len(), evidence.failing.len()..evidence.runs().count());
     let live: BTreeSet<usize> = evidence.graph.coverage.occurred.iter().map(|&it| program.signature_of(it)).collect();
     let requests = lexicon.requests(roles);
     // To let the environment do more is a repair only where it could not do that thing at all.
@@ -56,30 +61,24 @@ pub(super) fn drafts(
 
     let mut occasions = Vec::new();
     for (occasion, cost) in reactor.occasions(terms, clock).into_iter().checked() {
-        let times = |(number, run): (usize, &Run)| reactor.times(occasion, number, run);
-        let in_failing = evidence.failing.iter().enumerate().map(times).take_while(|times| !times.is_empty());
-        let mut all: Vec<Vec<usize>> = in_failing.collect();
-        if all.len() == evidence.failing.len() {
-            all.extend(evidence.runs().enumerate().skip(all.len()).map(times));
-            let mut fingerprint = FxHasher::default();
-            std::hash::Hash::hash(&(&all, matches!(occasion, Occasion::Whenever(..))), &mut fingerprint);
-            occasions.push((cost, fingerprint.finish(), (occasion, all)));
+        let times = reactor.times(occasion);
+        if failing.clone().all(|run| timeline.meet_in(run, &times, &times)) {
+            let fingerprint = FxBuildHasher.hash_one((&times, matches!(occasion, Occasion::Whenever(..))));
+            occasions.push((cost, fingerprint, (occasion, times)));
         }
     }
-    let (mut reactions, usual) =
-        (Vec::new(), Vec::from_iter(requests.iter().map(|it| reactor.usual_conditions(evidence, it))));
+    // The moments at which the system does not answer with such an event anyway.
+    let unanswered = |request: &&Term| {
+        let is_other = |&event: &_| program.signature_of(event) != request.signatures[0];
+        timeline.when(|run, time| evidence.reaction(run, time).iter().all(is_other))
+    };
+    let unanswered: Vec<Moments> = requests.iter().checked().map(unanswered).collect();
+    let (mut reactions, usual) = (Vec::new(), Vec::from_iter(requests.iter().map(|it| reactor.usual_conditions(it))));
     for (cost, (occasion, times)) in cheapest(occasions, MOST_OCCASIONS).checked() {
-        for (&request, usual) in requests
-            .iter()
-            .zip(&usual)
-            .filter(|(it, _)| roles.is_empty() || it.is_personal || reactor.is_personal(occasion))
-        {
-            let id = request.signatures[0];
-            let is_news =
-                |run: &Run, time: usize| evidence.reaction(run, time).iter().all(|&it| program.signature_of(it) != id);
-            let news = |(run, times): (&Run, &Vec<usize>)| times.iter().filter(|&&time| is_news(run, time)).count();
-            let (failing, good) = times.split_at(evidence.failing.len());
-            if !evidence.failing.iter().zip(failing).all(|it| news(it) > 0) {
+        let is_personal = reactor.is_personal(occasion);
+        for ((&request, usual), unanswered) in requests.iter().zip(&usual).zip(&unanswered) {
+            let (id, is_news) = (request.signatures[0], |run: &usize| timeline.meet_in(*run, &times, unanswered));
+            if !(roles.is_empty() || request.is_personal || is_personal) || !failing.clone().all(|run| is_news(&run)) {
                 continue;
             }
             let need = if !live.contains(&id) {
@@ -97,10 +96,9 @@ pub(super) fn drafts(
                 _ => false,
             };
             let need = need - if is_usual { 0.2 } else { 0.0 };
-            let is_mixed = !(roles.is_empty() || request.is_personal && reactor.is_personal(occasion));
+            let is_mixed = !(roles.is_empty() || request.is_personal && is_personal);
             let cost = 1.7 + cost + request.cost + need + if is_mixed { 0.3 } else { 0.0 };
-            let upsets =
-                evidence.good.iter().zip(good).filter(|&it| news(it) > 0).count() as f64 / good.len().max(1) as f64;
+            let upsets = good.clone().filter(is_news).count() as f64 / good.len().max(1) as f64;
             reactions.push((cost + 0.2 * upsets + need, reactions.len() as u64, (occasion, request, cost)));
         }
     }
@@ -118,38 +116,32 @@ pub(super) fn drafts(
 }
 
 impl<'a> Reactor<'a> {
-    fn new(evidence: &Evidence<'_>, lexicon: &'a Lexicon<'a>, roles: &'a [Local]) -> Self {
-        let (actors, mut conditions) = (combinations(roles, usize::MAX), lexicon.conditions(roles));
+    fn new(evidence: &Evidence<'_>, lexicon: &'a Lexicon<'a>, cast: &'a Cast<'a>) -> Self {
+        let (actors, mut conditions) = (combinations(cast.roles, usize::MAX), lexicon.conditions(cast.roles));
         conditions.truncate(MOST_CONDITIONS);
-        let times = |condition: &Condition, run: &Run, values: &[_]| {
-            let holds = |&time: &usize| {
-                condition.holds(lexicon.program, evidence.graph.state(run.states[time]), values) == Some(true)
-            };
-            (0..run.states.len()).filter(holds).collect()
+        let times = |condition: &Condition, values: &[_]| {
+            cast.timeline
+                .in_states(|state| condition.holds(lexicon.program, evidence.graph.state(state), values) == Some(true))
         };
-        let of_condition = |it| {
-            evidence.runs().checked().map(|run| actors.iter().map(|values| times(it, run, values)).collect()).collect()
-        };
-        Self { lexicon, roles, actors: actors.len(), truth: conditions.iter().map(of_condition).collect(), conditions }
+        let of_condition = |it| actors.iter().checked().map(|values| times(it, values)).collect();
+        let (truth, in_a_state) = (conditions.iter().map(of_condition).collect(), cast.timeline.in_states(|_| true));
+        Self { lexicon, cast, conditions, truth, in_a_state }
     }
 
     /// Those that hold whenever the evidence has the event, and otherwise often do not.
-    fn usual_conditions(&self, evidence: &Evidence<'_>, request: &Term) -> FixedBitSet {
-        let mut occurrences = Vec::new();
-        for (number, run) in evidence.runs().enumerate() {
-            for (time, &event) in run.events.iter().enumerate() {
-                occurrences.extend(
-                    (0..self.actors).filter(|&it| request.surely_has(it, event)).map(|actor| (number, actor, time)),
-                );
-            }
-        }
-        let times: usize = evidence.runs().map(|run| run.states.len() * self.actors).sum();
+    fn usual_conditions(&self, request: &Term) -> FixedBitSet {
+        let (cast, timeline) = (self.cast, self.cast.timeline);
+        let occurrences: Vec<Moments> =
+            cast.actors().map(|actor| timeline.before(|it| request.surely_has(actor, it))).collect();
+        let count = |all: &[Moments]| all.iter().map(|it| timeline.count_from(0, it)).sum::<usize>();
+        let (occurs, times) = (count(&occurrences) > 0, timeline.count_from(0, &self.in_a_state) * occurrences.len());
         let is_usual = |&condition: &usize| {
             let truth = &self.truth[condition];
-            let held: usize = truth.iter().flatten().map(|it| it.count_ones(..)).sum();
-            occurrences.iter().all(|&(number, actor, time)| truth[number][actor].contains(time)) && held * 5 < times * 4
+            occurs
+                && occurrences.iter().zip(truth).all(|(it, truth)| it.is_within(truth))
+                && count(truth) * 5 < times * 4
         };
-        (0..self.conditions.len()).filter(|_| !occurrences.is_empty()).filter(is_usual).collect()
+        (0..self.conditions.len()).filter(is_usual).collect()
     }
 
     fn occasions<'t>(&self, terms: &'t [Term], clock: Option<&'t Clock<'t>>) -> Vec<(Occasion<'t>, f64)> {
@@ -183,35 +175,28 @@ impl<'a> Reactor<'a> {
         all
     }
 
-    /// The times, as numbers of events taken, at which a request would begin.
-    fn times(&self, occasion: Occasion<'_>, number: usize, run: &Run) -> Vec<usize> {
-        let mut times = Vec::new();
-        for actor in 0..self.actors {
-            let holds = |condition: usize, time: usize| self.truth[condition][number][actor].contains(time);
-            let (mut seen, mut held) = (None, false);
-            for time in 0..run.states.len() {
-                let came = |term: &Term| time > 0 && term.has(actor, run.events[time - 1]);
-                let is_due = match occasion {
-                    Occasion::After(from) => came(from),
-                    Occasion::AfterIf(from, condition) => came(from) && holds(condition, time - 1),
-                    Occasion::AfterOnce(from, condition) => {
-                        seen = seen.or(came(from).then_some(0));
-                        seen.is_some() && holds(condition, time)
-                    }
-                    Occasion::AfterBoth(from, next) | Occasion::AfterTicks(from, _, &Clock { tick: next, .. }) => {
-                        seen = seen.map(|count| count + usize::from(came(next))).or(came(from).then_some(0));
-                        seen == Some(if let Occasion::AfterTicks(_, count, _) = occasion { count } else { 1 })
-                    }
-                    Occasion::Whenever(first, second) => {
-                        let now = holds(first, time) && second.is_none_or(|it| holds(it, time));
-                        !std::mem::replace(&mut held, now) && now
-                    }
-                };
-                if is_due {
-                    times.push(time);
-                    seen = None;
+    /// The moments at which a request would begin, for any actor.
+    fn times(&self, occasion: Occasion<'_>) -> Moments {
+        let (cast, timeline) = (self.cast, self.cast.timeline);
+        let mut times = timeline.none();
+        for actor in cast.actors() {
+            let (holds, came) = (|it: usize| &self.truth[it][actor], |term| timeline.after(cast.before(term, actor)));
+            let due = match occasion {
+                Occasion::After(from) => came(from),
+                Occasion::AfterIf(from, it) => came(from) & &timeline.after(holds(it)),
+                Occasion::AfterOnce(from, it) => timeline.stretches(&came(from), holds(it)) & holds(it),
+                Occasion::AfterBoth(from, next) => timeline.stretches(&came(from), &came(next)) & &came(next),
+                Occasion::AfterTicks(from, count, clock) => {
+                    let last =
+                        cast.intervals(from, clock.tick, actor).nth(count - 1).unwrap_or_else(|| timeline.none());
+                    timeline.after(&last) & &came(clock.tick)
                 }
-            }
+                Occasion::Whenever(first, second) => {
+                    let now = holds(first).clone() & holds(second.unwrap_or(first));
+                    !timeline.after(&now) & &now
+                }
+            };
+            times.add_common(&due, &self.in_a_state);
         }
         times
     }
@@ -226,7 +211,7 @@ impl<'a> Reactor<'a> {
             Occasion::Whenever(first, second) => second
                 .into_iter()
                 .chain([first])
-                .any(|it| self.roles.iter().any(|role| mentions(&self.conditions[it].text, &role.name))),
+                .any(|it| self.cast.roles.iter().any(|role| mentions(&self.conditions[it].text, &role.name))),
         }
     }
 
@@ -267,7 +252,7 @@ impl<'a> Reactor<'a> {
                 let fields = vec![for_ever([ask(&request.when(&condition))])];
                 return Draft::new(
                     request.side,
-                    self.roles,
+                    self.cast.roles,
                     name,
                     format!("whenever `{condition}`, {deed}"),
                     fields,
@@ -278,6 +263,6 @@ impl<'a> Reactor<'a> {
         let fields = vec![("trigger", trigger), body(wait.into_iter().chain([ask(request)]))];
         let (name, sentence) =
             (format!("{}After{}", request.word, from.word), format!("after {},{middle} {deed}", from.quoted()));
-        Draft::new(request.side, self.roles, name, sentence, fields, cost)
+        Draft::new(request.side, self.cast.roles, name, sentence, fields, cost)
     }
 }

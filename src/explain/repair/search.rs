@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::attempt::{Attempt, Bench, Mode};
 use super::evidence::Evidence;
-use super::families::families;
+use super::families;
 use super::proposal::Proposal;
 use super::ranking::best_of;
 use super::{Allowance, Repair, RepairKind, Repairs, constants, merit};
@@ -74,9 +74,16 @@ impl Search<'_> {
         let (defect, suspects, whole) = (self.bench.defect, self.bench.suspects, self.allowance.states);
         let evidence = Evidence::of(defect, |key| self.bench.is_in_focus(key));
         self.bench.learn_from(&evidence);
-        let (families, is_whole) = families(defect, &evidence, suspects);
+        let mut constants = families::constants(defect, suspects);
+        // The likeliest values are tried at once, for a first answer while the rest is being thought of.
+        let likeliest = constants.iter_mut().map(|all| all.drain(..BATCH.min(all.len())).collect()).collect();
+        self.work_through(likeliest, Mode::Whole, whole);
+        if self.has_enough() {
+            return self.repairs.is_complete = false;
+        }
+        let (others, is_whole) = families::others(defect, &evidence, suspects);
         self.repairs.is_complete &= is_whole;
-        self.work_through(families, Mode::Whole, whole / 10 * 7);
+        self.work_through(constants.into_iter().chain(others).collect(), Mode::Whole, whole / 10 * 7);
         if changes == 1 || self.has_enough() {
             return;
         }

@@ -273,7 +273,7 @@ fn a_repair_names_the_included_file_that_it_changes() {
     std::fs::write(&included, plant.replace(" and oven.shut", "")).unwrap();
     let spec = Arc::new(Spec::load(main.to_str().unwrap(), &text, &crate::formats::FileSystem, &[]).unwrap());
     let exploration = explore(&Arc::new(Program::compile(spec.clone(), &Config::new()).unwrap()));
-    let defect = Defect::of(&Arc::from(exploration), &[]).unwrap();
+    let defect = Defect::of(&exploration, &[]).unwrap();
     let best = &defect.repairs(&defect.suspects(), Allowance::of(2_000_000)).found[0];
     let changed: Vec<_> = best.files(&spec).map(|[_, new]| (&*new.name, &new.text)).collect();
     assert_eq!((changed, &best.text), (vec![(included.to_str().unwrap(), &plant)], &text));

@@ -99,7 +99,7 @@ pub(crate) fn write_report(
             writeln!(
                 out,
                 "<h3>Repair</h3><p>{} {}</p><pre>{}</pre>",
-                text(&repair.labelled()),
+                with_code(&repair.labelled()),
                 repair.figures(),
                 text(&repair.diff(spec))
             )?;
@@ -119,7 +119,9 @@ pub(crate) fn write_report(
 fn write_requirements(out: &mut dyn Write, exploration: &Exploration) -> io::Result<()> {
     let (program, is_cut) = (exploration.program(), exploration.graph.cut.is_some());
     let is_judge = |kind| matches!(kind, ScenarioKind::Requirement | ScenarioKind::Monitor);
-    writeln!(out, "<h2>Requirements</h2><table><tr><th>Name<th>Verdict<th>What it says")?;
+    let has_docs = program.spec.scenarios.iter().any(|it| is_judge(it.kind) && !it.doc.is_empty());
+    let third = if has_docs { "<th>What it says" } else { "" };
+    writeln!(out, "<h2>Requirements</h2><table><tr><th>Name<th>Verdict{third}")?;
     for (id, scenario) in program.spec.scenarios.iter().enumerate().filter(|(_, it)| is_judge(it.kind)) {
         let groups = exploration.groups.iter().filter(|it| it.key.scenario == Some(id)).count();
         let verdict = match groups {
@@ -155,6 +157,15 @@ fn write_finding(out: &mut dyn Write, program: &Program, finding: &Finding, butt
         out,
         "<p{class} style=\"margin-left: {}em\">{}{step}{line}</p>",
         1.5 * finding.depth as f32,
-        text(&finding.text)
+        with_code(&finding.text)
     )
+}
+
+/// What stands between backticks is code.
+fn with_code(sentence: &str) -> String {
+    let piece = |(at, piece): (usize, &str)| match at % 2 {
+        0 => text(piece).into_owned(),
+        _ => format!("<code>{}</code>", text(piece)),
+    };
+    sentence.split('`').enumerate().map(piece).collect()
 }

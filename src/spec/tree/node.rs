@@ -4,9 +4,7 @@ use super::shape::Shape;
 use super::{Element, Kind, Tree};
 use crate::spec::diagnostics::Diagnostic;
 use crate::spec::literal::{self, Text};
-use crate::spec::parser;
 use crate::spec::source::Span;
-use crate::spec::syntax::Phrase;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'t> {
@@ -121,12 +119,6 @@ impl<'t> Node<'t> {
             Some(Shape::Expression) => literal::expression(self.written(), self.span()),
             _ => literal::string(self.written(), self.span()),
         }
-    }
-
-    /// The subtree of a string that holds an expression, a pattern or a declaration.
-    #[cfg(test)]
-    pub(in crate::spec) fn phrase(self) -> Result<Phrase, Diagnostic> {
-        parser::phrase(&self.text()?, self.shape())
     }
 
     pub(in crate::spec) fn key_and_value(self) -> Option<(Self, Self)> {

@@ -71,7 +71,7 @@ fn every_string_of_a_valid_spec_has_a_subtree_inside_it() {
     for spec in all_specs().iter().filter_map(|text| Spec::parse("", text).ok()) {
         for string in spec.trees[0].whole().descendants().filter(|node| node.kind() == Kind::String) {
             assert!(string.shape().is_some(), "{}", string.written());
-            for expr in string.phrase().unwrap().expressions() {
+            for expr in crate::spec::parser::phrase(&string.text().unwrap(), string.shape()).unwrap().expressions() {
                 assert_eq!(spec.token_at(expr.span).span(), string.span());
                 expressions += 1;
             }

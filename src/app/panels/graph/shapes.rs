@@ -121,7 +121,7 @@ impl DisplayEdge<NodeLook, EdgeLook, Directed, DefaultIx, NodeShape> for EdgeSha
             look.is_dashed && zoom >= EDGE_LABEL_ZOOM && length < 600.0,
             ((5.0 + look.stroke.width * 1.5) * zoom).max(2.0),
         );
-        if zoom >= EDGE_LABEL_ZOOM || look.is_prominent && zoom >= NODE_LABEL_ZOOM {
+        if !look.label.is_empty() && (zoom >= EDGE_LABEL_ZOOM || look.is_prominent && zoom >= NODE_LABEL_ZOOM) {
             let mut label = Drawing::new(&window);
             label.label(
                 context.meta.canvas_to_screen_pos(look.anchor),

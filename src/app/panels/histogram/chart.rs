@@ -14,9 +14,6 @@ use crate::service::{Origin, Recipe, Same, Sources};
 use crate::text::counted;
 use crate::traces::{Bar, Filter, Measure, TraceSet, Weight};
 
-/// In occurrences for each trace.
-const RARE: f64 = 0.1;
-
 #[derive(Clone, PartialEq)]
 pub(super) struct Options {
     pub measure: Measure,
@@ -144,10 +141,11 @@ fn counterpart(
     if !sources.program.as_ref().is_some_and(|it| set.alphabet.is_that_of(it)) {
         return Ok(None);
     }
-    let (mut runs, mut title) = (recipe.prepare(&sources)?.set, "passing".to_owned());
+    let (mut runs, mut title) = (recipe.prepare(&sources)?.set, "passing runs".to_owned());
     if size(&runs) == BigUint::ZERO && measure != Measure::Lengths {
         let length = set.histogram(Measure::Lengths)?.last().and_then(|it| it.subject).unwrap_or(0);
-        (recipe.origin, title) = (Origin::Unfailing(length), format!("not failing after {}", counted(length, "event")));
+        (recipe.origin, title) =
+            (Origin::Unfailing(length), format!("runs that have not failed after {}", counted(length, "event")));
         runs = recipe.prepare(&sources)?.set;
     }
     let title = format!("{} {title}, {}", widgets::brief_number(&size(&runs)), widgets::exactness(&runs));
@@ -159,10 +157,10 @@ fn size(set: &TraceSet) -> BigUint {
     set.count().exact().cloned().unwrap_or_default()
 }
 
-/// Per trace, and as shares of the greater unless both are rare. So a frequent event does not dwarf the rest.
+/// Per trace, and as shares of the greater if that is over one. So a frequent event does not dwarf the rest.
 pub(super) fn beside_each_other(counts: [&BigUint; 2], sizes: &[BigUint]) -> [f64; 2] {
     let [mine, theirs] = [0, 1].map(|side| super::ratio(counts[side], &sizes[side]));
-    [mine, theirs].map(|it| it / mine.max(theirs).max(RARE))
+    [mine, theirs].map(|it| it / mine.max(theirs).max(1.0))
 }
 
 fn rank_by_gap(counts: [&BigUint; 2], sizes: &[BigUint]) -> Reverse<u32> {

@@ -140,9 +140,10 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
     if series == 2 {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().interact_size.y = 14.0;
-            let mine = if weight == Weight::Traces { "■ share of these" } else { "■ per trace of these" };
+            let mine =
+                if weight == Weight::Traces { "■ share of this set" } else { "■ times per trace in this set" };
             ui.label(egui::RichText::new(mine).small().color(colours[0]));
-            ui.label(egui::RichText::new(format!("■ of {}", chart.passing_title)).small().color(colours[1]));
+            ui.label(egui::RichText::new(format!("■ in {}", chart.passing_title)).small().color(colours[1]));
         });
     }
     let per_trace = |column: &Column, side: usize| ratio(&column.counts[side][weight as usize], &chart.sizes[side]);
