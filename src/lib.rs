@@ -60,6 +60,7 @@ mod logs;
 mod play;
 mod service;
 mod spec;
+mod symbolic;
 #[cfg(test)]
 mod testing;
 mod text;

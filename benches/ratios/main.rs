@@ -1,8 +1,9 @@
 //! Times whole commands side by side, and prints their ratios. `docs/performance.md` has the method.
 //!
-//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs`, `-- xes`, `-- growth`, `-- limits` or `-- spin` runs one part.
+//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs`, `-- xes`, `-- growth`, `-- limits`, `-- symbolic` or `-- spin` runs one part.
 
 mod growth;
+mod symbolic;
 mod xes;
 
 use std::io::Write;
@@ -45,6 +46,10 @@ fn main() {
     }
     if is_wanted("xes") {
         xes::beside_pm4py(500_000);
+    }
+    if is_wanted("symbolic") {
+        symbolic::beside_spin();
+        symbolic::where_it_loses();
     }
     if is_wanted("spin") {
         for (model, size) in
@@ -152,15 +157,20 @@ fn beside_awk(events: usize) {
     );
 }
 
-fn beside_spin(model: &str, size: u32) {
+fn spin(model: &str, size: u32) -> Measurement {
     let folder = tempfile::tempdir().expect("a temporary folder");
     let promela = format!("{ROOT}/benches/spin/{model}.pml");
     std::fs::copy(promela, folder.path().join("model.pml")).expect("the Promela model");
     measure("spin", &format!("-DN={size} -a model.pml"), folder.path());
     measure("gcc", "-O3 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DMEMLIM=16000 -o pan pan.c", folder.path());
     let depth = if model == "philosophers" { 7_000_000 } else { 10_000 };
-    let spin = median(|| measure("./pan", &format!("-E -n -w24 -m{depth}"), folder.path()));
-    let ours = median(|| measure(PLAYOUT, &format!("check specs/{model}.ron --set N={size} --json"), Path::new(ROOT)));
+    median(|| measure("./pan", &format!("-E -n -w24 -m{depth}"), folder.path()))
+}
+
+fn beside_spin(model: &str, size: u32) {
+    let (spin, command) =
+        (spin(model, size), format!("check specs/{model}.ron --set N={size} --engine explicit --json"));
+    let ours = median(|| measure(PLAYOUT, &command, Path::new(ROOT)));
     let states =
         serde_json::from_str::<serde_json::Value>(&ours.output).expect("JSON from playout")["states"].to_string();
     assert!(

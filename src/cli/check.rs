@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use num_bigint::BigUint;
 use serde_json::{Value, json};
 
 use super::limits::{BudgetFlags, SearchOptions};
@@ -12,7 +13,7 @@ use crate::budget;
 use crate::engine::Kind;
 use crate::error::Error;
 use crate::explain::warnings;
-use crate::explore::{Count, Group, Growth, Limits};
+use crate::explore::{Count, Cut, Group, Growth, Limits};
 use crate::formats::log::Export;
 use crate::formats::{check_outputs, graph, write_file};
 use crate::game::{Avoidance, Choice, avoidances};
@@ -61,22 +62,24 @@ pub(super) struct Check {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum EngineName {
-    /// Search, and hunt too if the states are many
+    /// Search, and try the other two as well if the states are many
     Auto,
     /// Visit every state, nearest first
     Explicit,
+    /// Count the states and find every group with decision diagrams, without storing the graph
+    Symbolic,
     /// Play deep random runs, steered toward what is new
     Hunt,
-    #[value(hide = true)]
-    Symbolic,
 }
 
 impl Check {
+    fn needs_graph(&self) -> bool {
+        self.dot.is_some() || self.aut.is_some() || self.regroup.is_some()
+    }
+
     fn method(&self) -> Result<Method, Error> {
         let engine = match self.engine {
-            EngineName::Symbolic => {
-                return Err(Error::input("this playout has no symbolic engine; use --engine auto, explicit or hunt"));
-            }
+            EngineName::Symbolic => Engine::Symbolic,
             EngineName::Hunt => Engine::Hunt,
             EngineName::Auto if !self.from.is_empty() => Engine::Hunt,
             EngineName::Auto if !self.search.is_bounded() => Engine::Auto,
@@ -85,6 +88,10 @@ impl Check {
         if engine == Engine::Hunt && self.search.is_bounded() {
             return Err(Error::input(
                 "--max-states and --max-depth limit a search; a hunt takes --max-time or --steps",
+            ));
+        } else if engine == Engine::Symbolic && (self.search.is_bounded() || self.needs_graph()) {
+            return Err(Error::input(
+                "--max-states, --max-depth, --regroup, --dot and --aut need a stored graph, which --engine symbolic lacks",
             ));
         } else if engine != Engine::Hunt && (self.steps.is_some() || !self.from.is_empty()) {
             return Err(Error::input("--steps and --from need --engine hunt"));
@@ -119,8 +126,7 @@ impl Task for Check {
     fn report(&self) -> Result<Report, Error> {
         check_outputs(self.dot.iter().chain(&self.aut).chain(&self.out), self.from.iter().chain([&self.input.spec]))?;
         let limits = Limits { stop_at_first_defect: self.first, ..self.search.limits() };
-        let has_more = self.dot.is_some() || self.aut.is_some() || self.regroup.is_some();
-        let afterwards = if has_more { Afterwards::MoreWork } else { Afterwards::Nothing };
+        let afterwards = if self.needs_graph() { Afterwards::MoreWork } else { Afterwards::Nothing };
         let checked = service::check(self.input.program()?, &limits, &self.method()?, afterwards)?;
         let exploration = &checked.exploration;
         if let Some(path) = &self.out {
@@ -133,7 +139,7 @@ impl Task for Check {
         if let Some(path) = &self.aut {
             write_file(path, |out| graph::write_aut(out, &exploration.graph))?;
         }
-        let status = Status::of(exploration.has_defect(), exploration.graph.cut.is_none());
+        let status = Status::of(exploration.has_defect(), exploration.is_complete());
         let rows = self.regroup.map(|by| regroup(exploration, by));
         let (rows, options) = (rows.as_deref(), &self.input.options);
         let avoidances = if self.groups_only { vec![None; exploration.groups.len()] } else { avoidances(exploration) };
@@ -148,7 +154,7 @@ fn row_name(row: &Row) -> Option<String> {
 
 fn to_json(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Value {
     let exploration = &checked.exploration;
-    let (graph, program) = (&exploration.graph, exploration.program());
+    let (size, program) = (exploration.size(), exploration.program());
     let choice = |choice: &Choice| {
         let (taken, better) = (program.event_name(choice.taken), program.event_names(&choice.better));
         json!({"after": choice.after, "taken": taken, "better": better, "fatal": choice.is_fatal})
@@ -172,11 +178,11 @@ fn to_json(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[R
     let source = &program.spec.source;
     let warning = |it: Diagnostic| json!({"message": it.message, "file": it.span.map(|it| source.file_name(it)), "line": it.span.map(|it| source.shown_line(it)), "column": it.span.map(|it| source.column(it))});
     let mut answer = json!({
-        "complete": graph.cut.is_none(),
-        "states": graph.state_count(),
-        "transitions": graph.transition_count(),
-        "state_count": graph.state_count().to_string(),
-        "transition_count": graph.transition_count().to_string(),
+        "complete": exploration.is_complete(),
+        "states": rounded(&size.states),
+        "transitions": rounded(&size.transitions),
+        "state_count": size.states.to_string(),
+        "transition_count": size.transitions.to_string(),
         "engine": checked.engine(),
         "growth": checked.growth.as_ref().map(growth_json),
         "hunt": checked.effort.as_ref().map(|it| json!({
@@ -201,6 +207,11 @@ fn to_json(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[R
     answer
 }
 
+fn rounded(count: &BigUint) -> Value {
+    let nearest = |_| json!(count.to_string().parse().map_or(f64::MAX, |it: f64| it.min(f64::MAX)));
+    u64::try_from(count).map_or_else(nearest, Value::from)
+}
+
 fn growth_json(growth: &Growth) -> Value {
     let multipliers = growth.multipliers.iter().map(|(name, count)| json!({"name": name, "combinations": count}));
     let lower = growth.lowerings.iter().map(|it| {
@@ -217,7 +228,7 @@ fn growth_json(growth: &Growth) -> Value {
 
 fn to_text(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Vec<String> {
     let exploration = &checked.exploration;
-    let (graph, program) = (&exploration.graph, exploration.program());
+    let (size, program) = (exploration.size(), exploration.program());
     let mut lines = Vec::new();
     for (group, avoidance) in exploration.groups.iter().zip(avoidances) {
         lines.push(group.key.title(program));
@@ -245,12 +256,15 @@ fn to_text(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[R
         lines.push(format!("{}: {} traces, {} violations", title.join(", "), row.traces, row.violations));
     }
     lines.extend(checked.caveats());
-    let kept = if checked.engine() == "hunt" { "Kept, near the start and on the examples: " } else { "" };
-    lines.push(format!(
-        "{kept}{}, {}.",
-        counted(graph.state_count(), "state"),
-        counted(graph.transition_count(), "transition")
-    ));
+    if exploration.graph.cut == Some(Cut::Symbolic) {
+        lines.push(
+            "Counted with decision diagrams. Counts of traces, controllers and warnings of what never happens need a stored graph: try smaller constants."
+                .to_owned(),
+        );
+    }
+    let is_sample = checked.engine() != "explicit" && !exploration.is_complete();
+    let kept = if is_sample { "Kept, near the start and on the examples: " } else { "" };
+    lines.push(format!("{kept}{}, {}.", counted(size.states, "state"), counted(size.transitions, "transition")));
     lines.push(exploration.verdict());
     lines
 }

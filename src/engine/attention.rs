@@ -1,96 +1,70 @@
-//! Which instances the `Stepper` has to look at. Among thousands, nearly all stand still and say nothing in any one
-//! state, so they are indexed by the words of the state that they read and of the events that they react to.
-
-use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
+//! Which instances the `Stepper` has to look at again. One state differs from the last in a few bits, and most
+//! instances read none of those.
 
 use super::layout::{Mask, State};
 use super::program::{InstanceId, Program};
-use super::view::View;
 
-/// Up to here, looking at them all is quicker than any index.
-pub(super) const FEW_INSTANCES: usize = 192;
+/// In words. To stay below it, a large program has one row for several bits.
+const LARGEST_TABLE: usize = if cfg!(test) { 64 } else { 1 << 19 };
 
 pub(super) struct Attention {
-    /// The state that every instance's present view is of.
-    seen: Option<State>,
-    readers: Index,
-    listeners: Index,
-    /// Those whose present view requests or prevents something, fails, or ends the run.
-    speaking: FixedBitSet,
-    /// Those that test an `until` or an invariant after any event.
-    watching: FixedBitSet,
-    scratch: FixedBitSet,
-}
-
-/// For each word, the instances that have ever had to do with it.
-struct Index {
-    lists: Vec<Vec<InstanceId>>,
-    known: FxHashSet<(usize, InstanceId)>,
-}
-
-impl Index {
-    fn new(words: usize) -> Self {
-        Self { lists: vec![Vec::new(); words], known: FxHashSet::default() }
-    }
-
-    fn add(&mut self, word: usize, instance: InstanceId) {
-        if self.known.insert((word, instance)) {
-            self.lists[word].push(instance);
-        }
-    }
+    /// The state that every instance's present view is of, unless a stop came in between.
+    seen: State,
+    is_settled: bool,
+    instances: usize,
+    /// For each bit of a state, the set of the instances that have ever read it.
+    readers: Vec<u64>,
+    /// How far a bit's number is shifted to give its row.
+    shift: u32,
+    /// A set of instances, 64 to a word.
+    pub stale: Vec<u64>,
 }
 
 impl Attention {
     pub fn new(program: &Program) -> Self {
-        let nobody = FixedBitSet::with_capacity(program.instances.len());
-        Self {
-            seen: None,
-            readers: Index::new(program.state_width()),
-            listeners: Index::new(program.event_count().div_ceil(64)),
-            speaking: nobody.clone(),
-            watching: nobody.clone(),
-            scratch: nobody,
-        }
+        let (instances, bits) = (program.instances.len(), 64 * program.state_width());
+        let row = instances.div_ceil(64);
+        let shift = bits.div_ceil((LARGEST_TABLE / row.max(1)).max(1)).next_power_of_two().ilog2();
+        let readers = vec![0; bits.div_ceil(1 << shift) * row];
+        Self { seen: program.blank.clone(), is_settled: false, instances, readers, shift, stale: vec![0; row] }
     }
 
-    /// The instances whose view may differ in this state. [`Attention::settle`] has to follow once they are refreshed.
-    pub fn stale(&mut self, state: &[u64], into: &mut Vec<InstanceId>) {
-        self.scratch.set_range(.., self.seen.is_none());
-        for (word, (old, new)) in self.seen.take().iter().flatten().zip(state).enumerate() {
-            if old != new {
-                self.scratch.extend(self.readers.lists[word].iter().copied());
+    /// Adds the instances whose view may differ in this state to `stale`. The caller empties that, and then settles.
+    #[inline(always)]
+    pub fn turn_to(&mut self, state: &[u64]) {
+        if !std::mem::replace(&mut self.is_settled, false) {
+            (0..self.instances).for_each(|instance| self.stale[instance / 64] |= 1 << (instance % 64));
+        }
+        let length = self.stale.len();
+        for (word, (old, &new)) in self.seen[..state.len()].iter_mut().zip(state).enumerate() {
+            for bit in ones(word, std::mem::replace(old, new) ^ new) {
+                let row = bit >> self.shift;
+                match &mut self.stale[..] {
+                    [stale] => *stale |= self.readers[row],
+                    [low, high] => (*low, *high) = (*low | self.readers[2 * row], *high | self.readers[2 * row + 1]),
+                    all => all.iter_mut().zip(&self.readers[row * length..]).for_each(|(stale, more)| *stale |= more),
+                }
             }
         }
-        into.clear();
-        into.extend(self.scratch.ones());
     }
 
-    pub fn learn(&mut self, instance: InstanceId, view: &View, reads: &Mask) {
-        reads.iter().for_each(|&(word, _)| self.readers.add(word, instance));
-        view.concerns.iter().for_each(|(bits, _)| self.listeners.add(bits.word, instance));
+    pub fn settle(&mut self) {
+        self.is_settled = true;
     }
 
-    pub fn note_present(&mut self, instance: InstanceId, view: &View) {
-        let is_silent = view.requests.is_empty() && view.prevents.is_empty() && view.fault.is_none() && !view.ends_run;
-        self.speaking.set(instance, !is_silent);
-        self.watching.set(instance, view.watch.is_some());
-    }
-
-    /// Gives the instances that have a say in which events are enabled.
-    pub fn settle(&mut self, state: &[u64], into: &mut Vec<InstanceId>) {
-        self.seen = Some(State::from_slice(state));
-        into.clear();
-        into.extend(self.speaking.ones());
-    }
-
-    /// The instances that may react to any of these events.
-    pub fn concerned(&mut self, events: &[u64], into: &mut Vec<InstanceId>) {
-        self.scratch.clone_from(&self.watching);
-        for (word, _) in events.iter().enumerate().filter(|(_, bits)| **bits != 0) {
-            self.scratch.extend(self.listeners.lists[word].iter().copied());
+    pub fn learn(&mut self, instance: InstanceId, reads: &Mask) {
+        for bit in reads.iter().flat_map(|&(word, bits)| ones(word, bits)) {
+            self.readers[(bit >> self.shift) * self.stale.len() + instance / 64] |= 1 << (instance % 64);
         }
-        into.clear();
-        into.extend(self.scratch.ones());
     }
+}
+
+/// The members of a set that lie in one of its words.
+#[inline(always)]
+pub(super) fn ones(word: usize, mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(word * 64 + lowest as usize)
+    })
 }

@@ -7,7 +7,7 @@ use crate::spec::{Container, Type, Value};
 
 /// A value of any type. A set's members are in ascending order, each once.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Content {
+pub(crate) enum Content {
     One(Value),
     Many(Vec<Content>),
 }
@@ -49,6 +49,12 @@ impl Cell {
         differs
     }
 
+    pub fn can_change(&self) -> bool {
+        let mut bits = 0;
+        self.each_field(&mut |field| bits |= field.bits);
+        bits != 0
+    }
+
     /// Its value, or for a collection a hash of its content. Unlike a collection's number, that takes no memory.
     pub fn digest(&self, state: &[u64]) -> Value {
         if let Self::One(field) = self {
@@ -59,7 +65,7 @@ impl Cell {
         hash as Value
     }
 
-    pub(super) fn each_field(&self, visit: &mut impl FnMut(&Field)) {
+    pub fn each_field(&self, visit: &mut impl FnMut(&Field)) {
         match self {
             Self::One(field) => visit(field),
             Self::Array(cells) => cells.iter().for_each(|cell| cell.each_field(visit)),
@@ -77,7 +83,7 @@ impl Cell {
         }
     }
 
-    pub(super) fn read(&self, state: &[u64]) -> Content {
+    pub fn read(&self, state: &[u64]) -> Content {
         Content::Many(match self {
             Self::One(field) => return Content::One(field.get(state)),
             Self::Array(cells) => cells.iter().map(|cell| cell.read(state)).collect(),
@@ -92,7 +98,7 @@ impl Cell {
     }
 
     /// Sets every one of its fields, so that equal contents give equal words.
-    pub(super) fn write(&self, state: &mut [u64], content: &Content) -> Result<(), Cause> {
+    pub fn write(&self, state: &mut [u64], content: &Content) -> Result<(), Cause> {
         let items = if let Content::Many(items) = content { &items[..] } else { std::slice::from_ref(content) };
         let values = items.iter().filter_map(|item| if let Content::One(value) = item { Some(*value) } else { None });
         match self {
@@ -124,7 +130,7 @@ impl Cell {
     }
 
     /// The element of an array, or of an array in it, that these indices pick.
-    pub(super) fn part(&self, indices: &[Value]) -> Result<&Self, Cause> {
+    pub fn part(&self, indices: &[Value]) -> Result<&Self, Cause> {
         indices.iter().try_fold(self, |cell, &index| cell.element(index))
     }
 

@@ -20,7 +20,7 @@ pub(super) struct Numbering(Mutex<FxHashMap<Value, Content>>);
 
 impl Program {
     /// Equal contents get equal numbers. They come from a hash, so they do not depend on which thread asks first.
-    pub(super) fn number_of(&self, content: Content) -> Value {
+    pub fn number_of(&self, content: Content) -> Value {
         if let Content::One(value) = content {
             return value;
         }
@@ -32,10 +32,21 @@ impl Program {
         number
     }
 
-    pub(super) fn content_of(&self, value: Value, of: Type) -> Content {
-        if !of.is_collection() {
-            return Content::One(value);
-        }
+    pub fn content_of(&self, value: Value, of: Type) -> Content {
+        if of.is_collection() { self.collection(value) } else { Content::One(value) }
+    }
+
+    /// The same, for a value of the cell's type.
+    pub fn content_for(&self, cell: &Cell, value: Value) -> Content {
+        if let Cell::One(_) = cell { Content::One(value) } else { self.collection(value) }
+    }
+
+    /// Each collection is given by its number.
+    pub fn variable_values(&self, state: &[u64], instance: super::InstanceId) -> Vec<Value> {
+        self.instances[instance].variables.iter().map(|cell| self.number_of(cell.read(state))).collect()
+    }
+
+    fn collection(&self, value: Value) -> Content {
         let known = self.numbering.0.lock().unwrap_or_else(PoisonError::into_inner);
         known.get(&value).cloned().unwrap_or(Content::Many(Vec::new()))
     }

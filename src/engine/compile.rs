@@ -58,6 +58,7 @@ impl Program {
             blank: State::from_elem(0, 1),
             waivers: Default::default(),
             numbering: Default::default(),
+            wiring: Default::default(),
             spec,
         }
     }

@@ -20,7 +20,7 @@ const MOST_CALLS: u8 = 64;
 const STACK_FOR_A_PART: usize = 8 << 10;
 
 /// Collects the bits of the attributes that an evaluation reads. Its result is the same wherever those are the same.
-pub(super) type Reads = RefCell<Mask>;
+pub(crate) type Reads = RefCell<Mask>;
 
 #[derive(Clone)]
 pub(crate) struct Evaluator<'a> {
@@ -29,7 +29,8 @@ pub(crate) struct Evaluator<'a> {
     variables: (&'a [Cell], &'a [u64]),
     pub(super) locals: SmallVec<[Value; 8]>,
     reads: Option<&'a Reads>,
-    calls: u8,
+    /// How deep it is in definitions that use themselves.
+    pub calls: u8,
 }
 
 impl<'a> Evaluator<'a> {
@@ -57,12 +58,19 @@ impl<'a> Evaluator<'a> {
         Self { variables: (cells, state), ..self }
     }
 
-    pub(super) fn noting(self, reads: Option<&'a Reads>) -> Self {
+    pub fn noting(self, reads: Option<&'a Reads>) -> Self {
         Self { reads, ..self }
     }
 
     pub fn holds(&mut self, condition: &Expr) -> Result<bool, Fault> {
         Ok(self.value(condition)? != 0)
+    }
+
+    /// The value, if working it out reads no attribute that can change.
+    pub fn without_attributes(&self, expr: &Expr) -> Option<Result<Value, Fault>> {
+        let reads = Reads::default();
+        let value = self.clone().noting(Some(&reads)).value(expr);
+        reads.into_inner().is_empty().then_some(value)
     }
 
     /// A collection is given as its number, which `Program::show` and `Program::members` take.

@@ -8,7 +8,7 @@ use crate::spec::Value;
 pub(crate) type State = SmallVec<[u64; 4]>;
 
 /// Some of a state's bits, as word numbers with the bits in each.
-pub(super) type Mask = SmallVec<[(usize, u64); 2]>;
+pub(crate) type Mask = SmallVec<[(usize, u64); 2]>;
 
 /// The values from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,15 +3,15 @@
 use smallvec::SmallVec;
 
 use super::ending::Fault;
-use super::evaluate::{Evaluator, Reads};
+use super::evaluate::Evaluator;
 use super::events::EventId;
 use super::layout::Interval;
 use super::program::Program;
 use crate::budget::Checked;
-use crate::spec::{ExprKind, Pattern, Position, Term, Value};
+use crate::spec::{Expr, ExprKind, Pattern, Position, Term, Value};
 
 /// The values that a matching pattern gives to the scenario's variables.
-pub(super) type Bindings = SmallVec<[(usize, Value); 2]>;
+pub(crate) type Bindings = SmallVec<[(usize, Value); 2]>;
 
 /// For each of a pattern's terms, the value that it asks for, if any.
 type Wanted = SmallVec<[Option<Value>; 4]>;
@@ -23,6 +23,17 @@ pub(crate) enum Reading {
     Unguarded,
     /// As `strict` reads it: with no guard, and `*` for each argument that uses a variable.
     Loose,
+}
+
+impl Reading {
+    /// The expression whose value a term asks for, unless it takes any.
+    pub fn asked_by(self, term: &(Position, Term)) -> Option<&Expr> {
+        match term {
+            (_, Term::Bind { .. }) => None,
+            (Position::Argument(_), Term::Value(value)) if self == Self::Loose && value.contains(&is_variable) => None,
+            (_, Term::Value(value)) => Some(value),
+        }
+    }
 }
 
 impl Evaluator<'_> {
@@ -46,18 +57,37 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    pub(super) fn matches(&mut self, pattern: &Pattern, event: EventId) -> Result<Option<Bindings>, Fault> {
-        let signature = self.program.signature_of(event);
+    /// Calls `found` for each event that has the `wanted` values, which go with the pattern's terms.
+    pub fn each_fitting(&self, pattern: &Pattern, wanted: &[Option<Value>], mut found: impl FnMut(EventId)) {
+        for &signature in &pattern.signatures {
+            let Some(domains) = self.narrowed(pattern, wanted, signature) else { continue };
+            for rank in (0..Interval::combinations(&domains)).checked() {
+                found(self.program.families[signature].event(&Interval::combination(&domains, rank)));
+            }
+        }
+    }
+
+    /// The same, for each event that has those of the values that are the same in every state.
+    pub fn each_that_could_fit(&self, pattern: &Pattern, found: impl FnMut(EventId)) {
+        let fixed = |term| Reading::Exact.asked_by(term).and_then(|expr| self.in_every_state(expr)?.ok());
+        self.each_fitting(pattern, &pattern.terms.iter().map(fixed).collect::<Wanted>(), found);
+    }
+
+    pub fn matches(&mut self, pattern: &Pattern, event: EventId) -> Result<Option<Bindings>, Fault> {
         if !self.fits(pattern, event)? {
             return Ok(None);
         }
-        let values = self.program.event_values(event);
+        let holds = self.guard_holds(pattern, self.program.signature_of(event), &self.program.event_values(event))?;
+        Ok(holds.then(|| self.bindings(pattern, event)))
+    }
+
+    pub(super) fn bindings(&self, pattern: &Pattern, event: EventId) -> Bindings {
+        let (signature, values) = (self.program.signature_of(event), self.program.event_values(event));
         let bindings = pattern.terms.iter().filter_map(|(position, term)| match term {
             Term::Bind { variable: Some(variable), .. } => Some((*variable, values[self.slot(*position, signature)])),
             _ => None,
         });
-        let bindings = bindings.collect();
-        Ok(self.guard_holds(pattern, signature, &values)?.then_some(bindings))
+        bindings.collect()
     }
 
     /// Whether the event matches, the guard aside.
@@ -79,11 +109,7 @@ impl Evaluator<'_> {
         let (signature, values) = (self.program.signature_of(event), self.program.event_values(event));
         let could_agree = |(position, term): &(Position, Term)| {
             let Term::Value(expr) = term else { return true };
-            let reads = Reads::default();
-            let value = self.clone().noting(Some(&reads)).value(expr);
-            value == Ok(values[self.slot(*position, signature)])
-                || !reads.borrow().is_empty()
-                || expr.contains(&is_variable)
+            self.in_every_state(expr).is_none_or(|value| value == Ok(values[self.slot(*position, signature)]))
         };
         pattern.signatures.contains(&signature) && pattern.terms.iter().all(could_agree)
     }
@@ -95,20 +121,20 @@ impl Evaluator<'_> {
     }
 
     fn wanted(&mut self, pattern: &Pattern, reading: Reading) -> Result<Wanted, Fault> {
-        let wanted = pattern.terms.iter().map(|term| match term {
-            (_, Term::Bind { .. }) => Ok(None),
-            (Position::Argument(_), Term::Value(value))
-                if reading == Reading::Loose && value.contains(&is_variable) =>
-            {
-                Ok(None)
-            }
-            (_, Term::Value(value)) => self.value(value).map(Some),
-        });
-        wanted.collect()
+        pattern.terms.iter().map(|term| reading.asked_by(term).map(|it| self.value(it)).transpose()).collect()
+    }
+
+    pub(super) fn in_every_state(&self, expr: &Expr) -> Option<Result<Value, Fault>> {
+        self.without_attributes(expr).filter(|_| !expr.contains(&is_variable))
     }
 
     /// The signature's domains, cut down to the wanted values. Nothing, if one of those is outside its domain.
-    fn narrowed(&self, pattern: &Pattern, wanted: &Wanted, signature: usize) -> Option<SmallVec<[Interval; 4]>> {
+    fn narrowed(
+        &self,
+        pattern: &Pattern,
+        wanted: &[Option<Value>],
+        signature: usize,
+    ) -> Option<SmallVec<[Interval; 4]>> {
         let mut domains = SmallVec::from_slice(&self.program.families[signature].domains);
         for ((position, _), wanted) in pattern.terms.iter().zip(wanted) {
             if let Some(value) = *wanted {

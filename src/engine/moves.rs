@@ -36,6 +36,14 @@ impl Movement {
     }
 }
 
+/// Answers all that a move asks about the attributes, in place of a state.
+pub(crate) trait Oracle {
+    /// After the event's effect, with the variables that `state` has. Nothing, if it cannot be evaluated.
+    fn value(&self, expr: &Expr, state: &[u64]) -> Option<Value>;
+    /// Whether one of the instance's present patterns matches the event.
+    fn matches(&self, pattern: &Pattern) -> bool;
+}
+
 impl Program {
     /// Makes an instance dormant or finished.
     pub fn reset(&self, state: &mut [u64], instance: InstanceId) {
@@ -54,15 +62,24 @@ impl Program {
         state: &mut [u64],
         reads: Option<&Reads>,
     ) -> Result<Movement, (Fault, Box<Movement>)> {
-        budget::checkpoint();
-        let scenario = self.scenario(instance);
-        let movement = Movement::default();
-        let mut mover =
-            Mover { program: self, instance, scenario, before, state, reads, rounds: 0, expected: false, movement };
+        let mut mover = Mover { reads, ..Mover::new(self, instance, before, state) };
         match mover.run(event) {
             Ok(()) => Ok(mover.movement),
             Err(fault) => Err((fault, Box::new(mover.movement))),
         }
+    }
+
+    /// The same, but the states' attributes are not looked at. A fault only tells a violation from an error.
+    pub fn advance_supposing(
+        &self,
+        instance: InstanceId,
+        event: EventId,
+        before: &[u64],
+        state: &mut [u64],
+        oracle: &dyn Oracle,
+    ) -> Result<Movement, Fault> {
+        let mut mover = Mover { oracle: Some(oracle), ..Mover::new(self, instance, before, state) };
+        mover.run(Some(event)).map(|()| mover.movement)
     }
 }
 
@@ -85,6 +102,7 @@ struct Mover<'a> {
     before: &'a [u64],
     state: &'a mut [u64],
     reads: Option<&'a Reads>,
+    oracle: Option<&'a dyn Oracle>,
     rounds: u32,
     /// Whether the event is one of the instance's requests, waits or interrupts.
     expected: bool,
@@ -92,6 +110,12 @@ struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
+    fn new(program: &'a Program, instance: InstanceId, before: &'a [u64], state: &'a mut [u64]) -> Self {
+        budget::checkpoint();
+        let (scenario, (reads, oracle, rounds, expected, movement)) = (program.scenario(instance), Default::default());
+        Self { program, instance, scenario, before, state, reads, oracle, rounds, expected, movement }
+    }
+
     fn run(&mut self, event: Option<EventId>) -> Result<(), Fault> {
         match event {
             Some(event) => self.react(event)?,
@@ -111,7 +135,7 @@ impl<'a> Mover<'a> {
             self.movement.ended = true;
         }
         let triggers = self.scenario.trigger.iter().flatten();
-        let Some(trigger) = first_match(self.reader().for_trigger(), triggers, event)? else { return Ok(()) };
+        let Some(trigger) = self.first_match(self.reader().for_trigger(), triggers, event)? else { return Ok(()) };
         match self.scenario.retrigger {
             _ if !self.is_active() => self.start(&trigger),
             _ if self.expected => Ok(()),
@@ -217,7 +241,7 @@ impl<'a> Mover<'a> {
                 self.leave(id);
                 Ok(Flow::Done)
             }
-            StatementKind::Within(within) if first_match(self.reader(), &within.interrupt, event)?.is_some() => {
+            StatementKind::Within(within) if self.first_match(self.reader(), &within.interrupt, event)?.is_some() => {
                 (self.expected, self.movement.interrupted) = (true, true);
                 self.vacate(id);
                 Ok(Flow::Done)
@@ -231,7 +255,7 @@ impl<'a> Mover<'a> {
 
     fn synchronise(&mut self, id: StatementId, sync: &'a Sync, event: EventId) -> Result<Flow, Fault> {
         for case in &sync.cases {
-            if let Some(found) = first_match(self.reader(), case.patterns(), event)? {
+            if let Some(found) = self.first_match(self.reader(), case.patterns(), event)? {
                 self.expected = true;
                 self.leave(id);
                 self.bind(&found)?;
@@ -240,7 +264,7 @@ impl<'a> Mover<'a> {
         }
         if !self.until_holds(sync)? {
             if let Some((deadline, counter)) = sync.deadline.as_ref().zip(self.counter(id))
-                && first_match(self.reader(), &deadline.of, event)?.is_some()
+                && self.first_match(self.reader(), &deadline.of, event)?.is_some()
             {
                 counter.set(self.state, (counter.get(self.state) - 1).max(0));
                 self.movement.counted.push(id);
@@ -346,11 +370,13 @@ impl<'a> Mover<'a> {
 
     fn update(&mut self, update: &Update) -> Result<(), Fault> {
         let span = update.span;
-        let mut evaluator = Evaluator::of_instance(self.program, self.state, self.instance).noting(self.reads);
         let whole = &self.program.instances[self.instance].variables[update.variable];
-        let cell = whole.part(&evaluator.values(&update.indices)?).map_err(|cause| cause.at(span))?;
-        let content = evaluator.content(&update.value)?;
-        drop(evaluator);
+        let indices = update.indices.iter().map(|index| self.value(index)).collect::<Result<Vec<_>, _>>()?;
+        let cell = whole.part(&indices).map_err(|cause| cause.at(span))?;
+        let content = match self.oracle {
+            Some(_) => self.program.content_of(self.value(&update.value)?, update.value.of),
+            None => self.evaluator().content(&update.value)?,
+        };
         cell.write(self.state, &content).map_err(|cause| cause.at(span))
     }
 
@@ -390,24 +416,36 @@ impl<'a> Mover<'a> {
     }
 
     fn value(&self, expr: &Expr) -> Result<Value, Fault> {
-        Evaluator::of_instance(self.program, self.state, self.instance).noting(self.reads).value(expr)
+        match self.oracle {
+            Some(oracle) => oracle.value(expr, self.state).ok_or(Cause::Overflow.at(expr.span)),
+            None => self.evaluator().value(expr),
+        }
+    }
+
+    fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::of_instance(self.program, self.state, self.instance).noting(self.reads)
     }
 
     /// Notes no reads: working out the instance's offers has read all of this, and more.
     fn reader(&self) -> Evaluator<'a> {
         Evaluator::of_instance(self.program, self.before, self.instance)
     }
-}
 
-fn first_match<'p>(
-    mut reader: Evaluator<'_>,
-    patterns: impl IntoIterator<Item = &'p Pattern>,
-    event: EventId,
-) -> Result<Option<Match>, Fault> {
-    for pattern in patterns {
-        if let Some(bindings) = reader.matches(pattern, event)? {
-            return Ok(Some((bindings, pattern.span)));
+    fn first_match<'p>(
+        &self,
+        mut reader: Evaluator<'_>,
+        patterns: impl IntoIterator<Item = &'p Pattern>,
+        event: EventId,
+    ) -> Result<Option<Match>, Fault> {
+        for pattern in patterns {
+            let bindings = match self.oracle {
+                Some(oracle) => oracle.matches(pattern).then(|| reader.bindings(pattern, event)),
+                None => reader.matches(pattern, event)?,
+            };
+            if let Some(bindings) = bindings {
+                return Ok(Some((bindings, pattern.span)));
+            }
         }
+        Ok(None)
     }
-    Ok(None)
 }

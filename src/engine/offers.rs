@@ -10,7 +10,7 @@ use super::program::{InstanceId, Place, Program};
 use crate::budget;
 use crate::spec::{Pattern, Span, StatementId, StatementKind, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Offer {
     pub event: EventId,
     pub stance: Stance,
@@ -19,7 +19,7 @@ pub(crate) struct Offer {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Stance {
     Request {
         priority: Value,

@@ -9,6 +9,7 @@ use super::config::Config;
 use super::events::{EventId, Family};
 use super::layout::{Field, Interval, Mask, State};
 use super::waivers::Waivers;
+use super::wiring::Wiring;
 use crate::spec::{
     Declared, NONE, Scenario, Side, Span, Spec, Statement, StatementId, StatementKind, Sync, Type, Value,
 };
@@ -20,7 +21,7 @@ pub(crate) struct Program {
     pub constants: Vec<Value>,
     /// Sorted by class, so that each class is an interval.
     pub objects: Vec<Object>,
-    pub(super) classes: Vec<Interval>,
+    pub classes: Vec<Interval>,
     /// The objects of each declaration.
     pub(super) declarations: Vec<Interval>,
     pub(super) families: Vec<Family>,
@@ -33,9 +34,10 @@ pub(crate) struct Program {
     /// For each scenario and thread, the statements at which the thread can stop. Its field holds 1 for the first.
     pub(super) stops: Vec<Vec<Vec<StatementId>>>,
     /// The initial attributes and variables, with no instance active.
-    pub(super) blank: State,
+    pub blank: State,
     pub(super) waivers: Waivers,
     pub(super) numbering: Numbering,
+    pub(super) wiring: OnceLock<Arc<Wiring>>,
 }
 
 #[derive(Debug)]
@@ -64,7 +66,7 @@ pub(crate) struct Instance {
     /// For each `Repeat`, the rounds left after the present one. For each deadline, the events that it has left.
     pub(super) counters: Vec<(StatementId, Field)>,
     /// All of the above.
-    pub(super) mask: Mask,
+    pub mask: Mask,
 }
 
 /// A statement of one instance.

@@ -89,7 +89,7 @@ impl Program {
         offer.stance.blocks() && self.scenario(instance).kind.is_on(self.side(offer.event))
     }
 
-    pub(super) fn spontaneous_events(&self) -> impl Iterator<Item = EventId> + '_ {
+    pub fn spontaneous_events(&self) -> impl Iterator<Item = EventId> + '_ {
         let ends = self.families.iter().skip(1).map(|family| family.first).chain([self.event_count() as u32]);
         let families = self.families.iter().zip(ends).zip(&self.spec.signatures);
         families
@@ -143,7 +143,7 @@ impl Program {
     }
 
     /// Returns the bits that it assigned.
-    pub(super) fn run_effect(&self, event: EventId, state: &mut [u64], reads: Option<&Reads>) -> Result<Mask, Fault> {
+    pub fn run_effect(&self, event: EventId, state: &mut [u64], reads: Option<&Reads>) -> Result<Mask, Fault> {
         budget::checkpoint();
         let mut assigned = Mask::new();
         for assignment in &self.signature(event).effect {

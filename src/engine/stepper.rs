@@ -1,51 +1,58 @@
 //! Steps quickly. An instance looks at few bits of a state, so its offers and moves repeat, and are remembered as
-//! bit sets and bit flips. Once they are known, a step allocates nothing.
+//! bit sets and bit flips. Once they are known, a step allocates nothing, and costs only as much as it changes.
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 
-use super::attention::{Attention, FEW_INSTANCES};
+use super::attention::{Attention, ones};
 use super::coverage::Coverage;
 use super::ending::{Culprit, Ending, Fault, Kind};
 use super::evaluate::Reads;
 use super::events::EventId;
 use super::layout::State;
-use super::memo::{Memo, Shared};
+use super::memo::Memo;
+use super::offers::Offer;
 use super::program::{InstanceId, Place, Program};
+use super::reactions::{Occasion, Reactions, Remarks, odd_musts};
 use super::step::Outcome;
-use super::view::{Bits, Reaction, Unusual, View, odd_musts, words_of};
+use super::view::{Bits, MOST_PLAIN_INSTANCES, MOST_PLAIN_WORDS, View, Voice};
+use super::wiring::{Number, Wiring};
 use crate::budget;
 use crate::spec::{Side, Timing, Value};
 
 /// Past this many remembered results all are dropped, which bounds memory where offers seldom repeat.
-const MOST_REMEMBERED: usize = 400_000;
+const MOST_REMEMBERED: usize = 800_000;
 /// If fewer states than this fill the memory, it is too small to be of any use, and is doubled.
 const FEWEST_STATES_REMEMBERED: usize = 64;
 
+/// An instance, its own bits of a state, and its offers.
+type Posture = (InstanceId, State, Result<Vec<Offer>, Fault>);
+
 pub(crate) struct Stepper {
     program: Arc<Program>,
-    views: Vec<Memo<View>>,
-    effects: Vec<Option<Box<Memo<Effect>>>>,
-    /// For an effect that is known to read nothing and to assign within one word: that word, the bits and their values.
-    plain_effects: Vec<Option<(usize, u64, u64)>>,
-    remembered: usize,
+    wiring: Arc<Wiring>,
+    attention: Attention,
+    /// For each instance, the position of its view in any state, and in the present one.
+    memos: Vec<Memo>,
+    present: Vec<usize>,
+    views: Vec<View>,
+    postures: FxHashMap<Posture, usize>,
+    reactions: Reactions,
     most_remembered: usize,
     /// The states looked at since the memory was last dropped.
     looks: usize,
-    /// Only where the instances are many.
-    attention: Option<Attention>,
-    /// The instances that the present phase of a step goes through. With no `attention`, all of them.
-    attended: Vec<InstanceId>,
-    spontaneous: Vec<Bits>,
-    /// For each instance, the position of its view of the present state.
-    present: Vec<usize>,
-    /// Sets of events, 64 to a word.
-    prevented: Vec<u64>,
-    enabled: [Vec<u64>; 2],
-    /// For each enabled event, its position in the expansion.
-    slots: Vec<u32>,
-    culprits: Vec<(usize, Culprit)>,
+    /// For each of this many words of events, the voice of each present view.
+    plain_words: usize,
+    voices: Vec<Voice>,
+    /// The set of the instances whose present view is special.
+    special: Vec<u64>,
+    /// The voices of all views together, and their requests at other priorities.
+    chorus: Vec<Voice>,
+    ranked: Vec<(Side, Value, Bits)>,
+    /// Those of the expansion's events.
+    numbers: Vec<Number>,
+    remarks: Remarks,
     expansion: Expansion,
     pub coverage: Coverage,
 }
@@ -93,89 +100,61 @@ pub(crate) struct Request {
     pub event: EventId,
 }
 
-/// For each word: the bits that are assigned, and their values.
-type Effect = Result<SmallVec<[(usize, u64, u64); 1]>, Fault>;
-
-impl Shared for Effect {}
-
 impl Stepper {
     pub fn new(program: Arc<Program>) -> Self {
-        let is_indexed = program.instances.len() > FEW_INSTANCES;
-        Self::with_index(program, is_indexed)
+        let is_small = program.instances.len() <= MOST_PLAIN_INSTANCES;
+        Self::with_plain_words(program, if is_small { MOST_PLAIN_WORDS } else { 0 })
     }
 
-    pub(super) fn with_index(program: Arc<Program>, is_indexed: bool) -> Self {
-        let words = program.event_count().div_ceil(64);
+    pub(super) fn with_plain_words(program: Arc<Program>, most: usize) -> Self {
+        let wiring = program.wiring.get_or_init(|| Arc::new(Wiring::of(&program))).clone();
+        let (instances, words) = (program.instances.len(), wiring.system.len());
+        let plain_words = if words <= most { words } else { 0 };
         Self {
-            views: program.instances.iter().map(|_| Memo::default()).collect(),
-            effects: program.events().map(|_| None).collect(),
-            plain_effects: vec![None; program.event_count()],
-            remembered: 0,
+            attention: Attention::new(&program),
+            memos: program.instances.iter().map(|_| Memo::default()).collect(),
+            present: vec![0; instances],
+            views: Vec::new(),
+            postures: FxHashMap::default(),
+            reactions: Reactions::new(&program, &wiring),
             most_remembered: MOST_REMEMBERED,
             looks: 0,
-            attention: is_indexed.then(|| Attention::new(&program)),
-            attended: (0..program.instances.len()).collect(),
-            spontaneous: words_of(program.spontaneous_events()),
-            present: vec![0; program.instances.len()],
-            prevented: vec![0; words],
-            enabled: [vec![0; words], vec![0; words]],
-            slots: vec![0; program.event_count()],
-            culprits: Vec::new(),
+            plain_words,
+            voices: vec![Voice::default(); plain_words * instances],
+            special: vec![0; instances.div_ceil(64)],
+            chorus: vec![Voice::default(); words],
+            ranked: Vec::new(),
+            numbers: Vec::new(),
+            remarks: Remarks::default(),
             expansion: Expansion::default(),
             coverage: Coverage::default(),
             program,
+            wiring,
         }
     }
 
     /// The enabled events and the dead end, without successors.
     pub fn look(&mut self, state: &[u64]) -> &Expansion {
-        budget::checkpoint();
-        let is_finished = match state {
-            [_] => self.find_views(&state[..1]),
-            _ => self.find_views(state),
-        };
-        let expansion = &mut self.expansion;
-        expansion.events.clear();
-        expansion.successors.clear();
-        expansion.endings.clear();
-        expansion.odd_musts.clear();
-        expansion.dead_end = None;
-        if !self.culprits.is_empty() {
-            let culprits = self.culprits.drain(..).map(|(_, culprit)| culprit).collect();
-            expansion.dead_end = self.program.unwaived(state, Ending { kind: Kind::Error, culprits });
-            return &self.expansion;
-        }
-        if is_finished {
-            return &self.expansion;
-        }
-        self.choose_enabled();
-        for (word, &bits) in self.enabled[0].iter().enumerate() {
-            self.expansion.events.extend(Bits { word, bits }.events());
-        }
-        if self.expansion.events.is_empty() {
-            let request = |instance: InstanceId| self.views[instance].peek(self.present[instance]).first_request;
-            self.expansion.dead_end = self.program.dead_end(state, request);
-        }
+        self.find_enabled(state);
         &self.expansion
     }
 
     pub fn expand(&mut self, state: &[u64]) -> &Expansion {
-        self.look(state);
         // With the width in plain sight, the compiler turns each loop over a state's words into an instruction or two.
-        match state {
-            [_] => self.take_enabled(&state[..1]),
-            [_, _] => self.take_enabled(&state[..2]),
-            _ => self.take_enabled(state),
+        match state.len() {
+            1 => self.expand_words(&state[..1]),
+            2 => self.expand_words(&state[..2]),
+            3 => self.expand_words(&state[..3]),
+            _ => self.expand_words(state),
         }
         &self.expansion
     }
 
     /// Takes one event. Nothing, if it is not enabled.
     pub fn step(&mut self, state: &[u64], event: EventId) -> Option<Outcome> {
-        self.look(state).events.binary_search(&event).ok()?;
+        let position = self.look(state).events.binary_search(&event).ok()?;
         self.expansion.events.retain(|&other| other == event);
-        self.enabled[0].fill(0);
-        self.enabled[0][event.index() / 64] = 1 << (event.0 % 64);
+        self.numbers[0] = self.numbers[position];
         self.take_enabled(state);
         Some(match self.expansion.successor(0) {
             Ok(state) => Outcome::State(State::from_slice(state)),
@@ -186,184 +165,185 @@ impl Stepper {
     /// Every instance's requests.
     pub fn requests(&mut self, state: &[u64]) -> impl Iterator<Item = Request> + use<'_> {
         self.look(state);
-        let Self { views, present, attended, .. } = &*self;
-        attended.iter().flat_map(move |&instance| {
-            views[instance]
-                .peek(present[instance])
-                .requests
-                .iter()
-                .flat_map(|(_, _, bits)| bits.events())
-                .map(move |event| Request { instance, event })
+        let Self { views, present, special, wiring, plain_words, .. } = &*self;
+        let speaking =
+            special.iter().enumerate().flat_map(|(word, &bits)| ones(word, if *plain_words > 0 { !0 } else { bits }));
+        speaking.take_while(|&instance| instance < present.len()).flat_map(move |instance| {
+            let requested = views[present[instance]].requests.iter().flat_map(|(.., it)| ones(it.word, it.bits));
+            requested.map(move |number| Request { instance, event: wiring.events[number] })
         })
     }
 
-    /// Says whether the run is finished.
     #[inline(always)]
-    fn find_views(&mut self, state: &[u64]) -> bool {
+    fn expand_words(&mut self, state: &[u64]) {
+        self.find_enabled(state);
+        self.take_enabled(state);
+    }
+
+    #[inline(always)]
+    fn find_enabled(&mut self, state: &[u64]) {
+        budget::checkpoint();
+        self.refresh_views(state);
+        let expansion = &mut self.expansion;
+        expansion.events.clear();
+        expansion.successors.clear();
+        expansion.odd_musts.clear();
+        self.numbers.clear();
+        if !expansion.endings.is_empty() || expansion.dead_end.is_some() {
+            (expansion.endings, expansion.dead_end) = (Vec::new(), None);
+        }
+        self.ranked.clear();
+        let instances = self.present.len();
+        for (word, (all, &spontaneous)) in self.chorus.iter_mut().zip(&self.wiring.spontaneous).enumerate() {
+            let voices = self.voices.get(word * instances..(word + 1) * instances).unwrap_or_default();
+            *all = voices.iter().fold([spontaneous, 0], |all, voice| [all[0] | voice[0], all[1] | voice[1]]);
+        }
+        if self.special.iter().any(|&bits| bits != 0) && !self.hear_special_views(state) {
+            return;
+        }
+        self.choose_enabled();
+        if self.numbers.is_empty() {
+            let request = |instance: InstanceId| self.views[self.present[instance]].first_request;
+            self.expansion.dead_end = self.program.dead_end(state, request);
+        }
+    }
+
+    #[inline(always)]
+    fn refresh_views(&mut self, state: &[u64]) {
         self.looks += 1;
-        if self.remembered > self.most_remembered {
+        if self.reactions.size > self.most_remembered {
             self.make_room();
         }
-        // A stop may have left some behind.
-        self.culprits.clear();
-        if self.attention.is_some() {
-            self.refresh_stale_views(state);
+        self.attention.turn_to(state);
+        for word in 0..self.special.len() {
+            for instance in ones(word, std::mem::take(&mut self.attention.stale[word])) {
+                let position = self.memos[instance].get(state).unwrap_or_else(|| self.learn_view(state, instance));
+                let (view, bit) = (&self.views[position], instance % 64);
+                (self.present[instance], self.reactions.rows[instance]) = (position, view.row);
+                self.special[word] = self.special[word] & !(1 << bit) | u64::from(view.is_special) << bit;
+                for (word, voice) in view.voice.iter().enumerate().take(self.plain_words) {
+                    self.voices[word * self.present.len() + instance] = *voice;
+                }
+            }
         }
-        let mut is_finished = false;
-        self.prevented.fill(0);
-        for &instance in &self.attended {
-            let views = &mut self.views[instance];
-            let present = views.position(state, || {
-                let (view, reads) = View::of(&self.program, state, instance, &mut self.coverage);
-                self.remembered += 1 + view.reactions.len();
-                (view, reads)
+        self.attention.settle();
+    }
+
+    #[cold]
+    fn learn_view(&mut self, state: &[u64], instance: InstanceId) -> usize {
+        let (program, mask) = (&*self.program, &self.program.instances[instance].mask);
+        let reads = Reads::new(mask.clone());
+        let own = mask.iter().map(|&(word, bits)| state[word] & bits).collect();
+        let posture = (instance, own, program.offers(state, instance, Some(&reads)));
+        let position = self.postures.get(&posture).copied().unwrap_or(self.views.len());
+        if position == self.views.len() {
+            self.views.push(match &posture.2 {
+                Err(fault) => View::failed(*fault),
+                Ok(offers) => {
+                    self.coverage.note_offers(program, state, instance, offers);
+                    self.reactions.size += 8 + offers.len();
+                    let (view, concerns) = View::of(program, &self.wiring, state, instance, offers, self.plain_words);
+                    View { row: self.reactions.add_row(program, &self.wiring, state, instance, concerns), ..view }
+                }
             });
-            self.present[instance] = present;
-            let view = views.peek(present);
-            for prevented in &view.prevents {
-                self.prevented[prevented.word] |= prevented.bits;
-            }
-            if let Some(fault) = view.fault {
-                self.culprits.push((0, Culprit { instance: Some(instance), fault }));
-            }
-            is_finished |= view.ends_run;
+            self.postures.insert(posture, position);
         }
-        is_finished
+        let reads = reads.into_inner();
+        self.attention.learn(instance, &reads);
+        self.memos[instance].insert(state, position, &reads);
+        self.reactions.size += 1;
+        position
     }
 
     #[cold]
     fn make_room(&mut self) {
         if self.looks < FEWEST_STATES_REMEMBERED {
-            self.most_remembered = 2 * self.remembered;
+            self.most_remembered = 2 * self.reactions.size;
             return;
         }
-        let fresh = Self::with_index(self.program.clone(), self.attention.is_some());
+        let fresh = Self::with_plain_words(self.program.clone(), self.plain_words);
         *self = Self { coverage: std::mem::take(&mut self.coverage), most_remembered: self.most_remembered, ..fresh };
     }
 
-    /// Leaves the instances that have a say in `attended`.
+    /// Says whether the run can go on.
     #[inline(never)]
-    fn refresh_stale_views(&mut self, state: &[u64]) {
-        let Some(attention) = &mut self.attention else { return };
-        attention.stale(state, &mut self.attended);
-        for &instance in &self.attended {
-            self.present[instance] = self.views[instance].position(state, || {
-                let (view, reads) = View::of(&self.program, state, instance, &mut self.coverage);
-                self.remembered += 1 + view.reactions.len();
-                attention.learn(instance, &view, &reads);
-                (view, reads)
-            });
-            attention.note_present(instance, self.views[instance].peek(self.present[instance]));
+    fn hear_special_views(&mut self, state: &[u64]) -> bool {
+        let (mut culprits, mut is_finished) = (Vec::new(), false);
+        for instance in self.special.iter().enumerate().flat_map(|(word, &bits)| ones(word, bits)) {
+            let view = &self.views[self.present[instance]];
+            view.prevents.iter().for_each(|prevented| self.chorus[prevented.word][1] |= prevented.bits);
+            for &request in &view.requests {
+                match request {
+                    (_, 0, requested) => self.chorus[requested.word][0] |= requested.bits,
+                    _ => self.ranked.push(request),
+                }
+            }
+            culprits.extend(view.fault.map(|fault| Culprit { instance: Some(instance), fault }));
+            is_finished |= view.ends_run;
         }
-        attention.settle(state, &mut self.attended);
+        if !culprits.is_empty() {
+            self.expansion.dead_end = self.program.unwaived(state, Ending { kind: Kind::Error, culprits });
+            return false;
+        }
+        !is_finished
     }
 
-    /// Leaves the enabled events in `enabled[0]`.
+    #[inline(always)]
     fn choose_enabled(&mut self) {
-        let mut best = [None; 2];
-        let mut contend = |side: Side, priority: Value, Bits { word, bits }| {
-            let (side, bits) = (side as usize, bits & !self.prevented[word]);
-            if bits == 0 || Some(priority) < best[side] {
-                return;
-            }
-            if Some(priority) > best[side] {
-                best[side] = Some(priority);
-                self.enabled[side].fill(0);
-            }
-            self.enabled[side][word] |= bits;
-        };
-        for &instance in &self.attended {
-            for &(side, priority, bits) in &self.views[instance].peek(self.present[instance]).requests {
-                contend(side, priority, bits);
+        if !self.ranked.is_empty() {
+            self.keep_highest_priorities();
+        }
+        let contenders =
+            || self.chorus.iter().map(|[requested, prevented]| requested & !prevented).zip(&self.wiring.system);
+        let is_systems_turn = self.program.spec.timing == Timing::SystemFirst
+            && contenders().fold(0, |any, (contending, system)| any | contending & system) != 0;
+        for (word, (contending, &system)) in contenders().enumerate() {
+            for number in ones(word, if is_systems_turn { contending & system } else { contending }) {
+                self.numbers.push(number);
+                self.expansion.events.push(self.wiring.events[number]);
             }
         }
-        for &bits in &self.spontaneous {
-            contend(Side::Environment, 0, bits);
-        }
-        let [system, environment] = &mut self.enabled;
-        if best[Side::System as usize].is_none() {
-            system.fill(0);
-        } else if self.program.spec.timing == Timing::SystemFirst {
-            return;
-        }
-        if best[Side::Environment as usize].is_some() {
-            system.iter_mut().zip(environment).for_each(|(enabled, more)| *enabled |= *more);
+    }
+
+    /// Leaves only those requests in the chorus.
+    #[inline(never)]
+    fn keep_highest_priorities(&mut self) {
+        for side in [Side::System, Side::Environment] {
+            let own = |word: usize| self.wiring.system[word] ^ if side == Side::System { 0 } else { !0 };
+            let ranked = || self.ranked.iter().filter(|(other, ..)| *other == side);
+            let is_free = |word: usize, bits: u64| bits & own(word) & !self.chorus[word][1] != 0;
+            let usual = (0..self.chorus.len()).any(|word| is_free(word, self.chorus[word][0])).then_some(0);
+            let best = ranked().filter(|(.., it)| is_free(it.word, it.bits)).map(|it| it.1).chain(usual).max();
+            if best != usual {
+                self.chorus.iter_mut().enumerate().for_each(|(word, [requested, _])| *requested &= !own(word));
+                ranked().filter(|it| Some(it.1) == best).for_each(|(.., it)| self.chorus[it.word][0] |= it.bits);
+            }
         }
     }
 
     #[inline(always)]
     fn take_enabled(&mut self, state: &[u64]) {
-        if self.expansion.events.is_empty() {
-            return;
+        let Self { program, expansion, numbers, reactions, remarks, coverage, .. } = self;
+        // A stop may have left some behind.
+        remarks.culprits.clear();
+        remarks.odd_musts.clear();
+        for (position, (&event, &number)) in expansion.events.iter().zip(numbers.iter()).enumerate() {
+            expansion.successors.extend_from_slice(state);
+            let successor = &mut expansion.successors[position * state.len()..][..state.len()];
+            reactions.take(Occasion { program, state, event, number, position }, successor, remarks, coverage);
         }
-        self.run_effects(state);
-        if let Some(attention) = &mut self.attention {
-            attention.concerned(&self.enabled[0], &mut self.attended);
+        if !remarks.odd_musts.is_empty() {
+            remarks.odd_musts.sort_unstable();
+            expansion.odd_musts.append(&mut remarks.odd_musts);
         }
-        let Self { program, expansion, culprits, remembered, coverage, .. } = self;
-        let mut reactor = Reactor { program, state, expansion, culprits, remembered, coverage };
-        for &instance in &self.attended {
-            let view = self.views[instance].at(self.present[instance]);
-            for &(Bits { word, bits }, first) in &view.concerns {
-                for event in (Bits { word, bits: bits & self.enabled[0][word] }).events() {
-                    let rank = (bits & !(u64::MAX << (event.0 % 64))).count_ones() as usize;
-                    reactor.react(instance, &mut view.reactions[first + rank], self.slots[event.index()] as usize);
-                }
-            }
-            if let Some(watch) = &mut view.watch {
-                reactor.watch(instance, watch, &view.concerns);
-            }
-        }
-        if !self.culprits.is_empty() {
+        if !remarks.culprits.is_empty() {
             self.judge(state);
-        }
-    }
-
-    #[inline(always)]
-    fn run_effects(&mut self, state: &[u64]) {
-        let count = self.expansion.events.len();
-        self.expansion.successors.resize(count * state.len(), 0);
-        for slot in 0..count {
-            let (event, successor) =
-                (self.expansion.events[slot], &mut self.expansion.successors[slot * state.len()..][..state.len()]);
-            self.slots[event.index()] = slot as u32;
-            successor.copy_from_slice(state);
-            match self.plain_effects[event.index()] {
-                Some((word, bits, values)) => successor[word] = successor[word] & !bits | values,
-                None => self.run_effect(state, slot),
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn run_effect(&mut self, state: &[u64], slot: usize) {
-        let event = self.expansion.events[slot];
-        let effect = self.effects[event.index()].get_or_insert_default().get(state, || {
-            self.remembered += 1;
-            self.coverage.occurred.insert(event);
-            let (mut after, reads) = (State::from_slice(state), Reads::default());
-            let assigned = self.program.run_effect(event, &mut after, Some(&reads));
-            let writes: Effect =
-                assigned.map(|mask| mask.iter().map(|&(word, bits)| (word, bits, after[word] & bits)).collect());
-            let plain = writes.as_ref().ok().filter(|writes| writes.len() <= 1 && reads.borrow().is_empty());
-            self.plain_effects[event.index()] = plain.map(|writes| writes.first().copied().unwrap_or_default());
-            (writes, reads.into_inner())
-        });
-        match effect {
-            Ok(writes) => {
-                for &(word, bits, values) in writes {
-                    let word = &mut self.expansion.successors[slot * state.len() + word];
-                    *word = *word & !bits | values;
-                }
-            }
-            &Err(fault) => self.culprits.push((slot, Culprit { instance: None, fault })),
         }
     }
 
     #[cold]
     fn judge(&mut self, state: &[u64]) {
-        self.culprits.sort_by_key(|(slot, _)| *slot);
-        for of_event in self.culprits.chunk_by(|a, b| a.0 == b.0) {
+        for of_event in self.remarks.culprits.chunk_by(|a, b| a.0 == b.0) {
             let (slot, first) = of_event[0];
             if !self.program.waivers.is_empty() {
                 self.expansion.redo_plainly(&self.program, state, slot);
@@ -373,61 +353,6 @@ impl Stepper {
             let counts = |it: &Culprit| first.instance.is_some() || it.instance.is_none() || it.fault.cause.is_block();
             let culprits = of_event.iter().map(|(_, culprit)| *culprit).filter(counts).collect();
             self.expansion.endings.push((slot, self.program.judge(Some(self.expansion.events[slot]), culprits)));
-        }
-        self.culprits.clear();
-    }
-}
-
-/// Applies the instances' reactions to the successors of one state.
-struct Reactor<'a> {
-    program: &'a Program,
-    state: &'a [u64],
-    expansion: &'a mut Expansion,
-    culprits: &'a mut Vec<(usize, Culprit)>,
-    remembered: &'a mut usize,
-    coverage: &'a mut Coverage,
-}
-
-impl Reactor<'_> {
-    #[inline(always)]
-    fn react(&mut self, instance: InstanceId, memo: &mut Memo<Reaction>, slot: usize) {
-        let Expansion { events, successors, odd_musts, .. } = self.expansion;
-        let successor = &mut successors[slot * self.state.len()..][..self.state.len()];
-        let reaction = memo.get(successor, || {
-            *self.remembered += 1;
-            Reaction::of(self.program, instance, events[slot], self.state, successor, self.coverage)
-        });
-        for &(word, bits) in &reaction.flips {
-            successor[word] ^= bits;
-        }
-        match reaction.unusual.as_deref() {
-            None => {}
-            Some(&Unusual::Fault(fault)) => self.culprits.push((slot, Culprit { instance: Some(instance), fault })),
-            Some(Unusual::OddMusts(musts)) => {
-                odd_musts.extend(musts.iter().map(|&statement| (slot, Place { instance, statement })))
-            }
-        }
-    }
-
-    /// Most events change nothing that an `until` or invariant reads, and one look settles all of those.
-    #[inline(always)]
-    fn watch(&mut self, instance: InstanceId, watch: &mut Memo<Reaction>, concerns: &[(Bits, usize)]) {
-        let (state, mut is_quiet) = (self.state, None);
-        for slot in 0..self.expansion.events.len() {
-            let event = self.expansion.events[slot];
-            if concerns.iter().any(|(concern, _)| concern.contains(event)) {
-                continue;
-            }
-            let is_quiet = *is_quiet.get_or_insert_with(|| {
-                let unchanged = watch.get(state, || {
-                    *self.remembered += 1;
-                    Reaction::of(self.program, instance, event, state, state, self.coverage)
-                });
-                unchanged.flips.is_empty() && unchanged.unusual.is_none()
-            });
-            if !is_quiet || !watch.cannot_tell(state, &self.expansion.successors[slot * state.len()..][..state.len()]) {
-                self.react(instance, watch, slot);
-            }
         }
     }
 }

@@ -292,7 +292,7 @@ fn the_index_of_instances_changes_no_step() {
     let (mut random, mut wide, mut sizes) = (fastrand::Rng::with_seed(0), 0, std::collections::BTreeSet::new());
     for (text, exploration) in crate::testing::small_explorations(800, 200) {
         let (graph, program) = (&exploration.graph, exploration.program());
-        let [mut plain, mut indexed] = [false, true].map(|is_indexed| Stepper::with_index(program.clone(), is_indexed));
+        let [mut plain, mut indexed] = [4, 0].map(|words| Stepper::with_plain_words(program.clone(), words));
         for state in (0..2 * graph.state_count()).map(|_| graph.state(random.u32(graph.state_ids()))) {
             let [expected, found] = [&mut plain, &mut indexed].map(|stepper| {
                 let requests: Vec<_> = stepper.requests(state).map(|it| (it.instance, it.event)).collect();

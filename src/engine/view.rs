@@ -1,21 +1,21 @@
-//! What the `Stepper` remembers of one instance: its offers as bit sets, and its moves as bit flips.
+//! What the `Stepper` remembers of an instance's offers: sets of events, as bits.
 
 use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::coverage::Coverage;
 use super::ending::Fault;
-use super::evaluate::Reads;
-use super::events::EventId;
-use super::layout::{Mask, State};
-use super::memo::{Memo, Shared};
-use super::moves::Movement;
-use super::offers::Stance;
-use super::program::{InstanceId, Place, Program, Status};
+use super::offers::{Offer, Stance};
+use super::program::{InstanceId, Program};
+use super::reactions::Row;
 use super::step::first_request;
+use super::wiring::{Number, Wiring};
 use crate::budget::Checked;
-use crate::spec::{Side, StatementId, Value};
+use crate::spec::{Side, Value};
+
+/// With at most so many words of events and so many instances, all views are simply laid over one another.
+pub(super) const MOST_PLAIN_WORDS: usize = 4;
+pub(super) const MOST_PLAIN_INSTANCES: usize = 512;
 
 /// Up to 64 events that share a word.
 #[derive(Clone, Copy)]
@@ -24,154 +24,75 @@ pub(super) struct Bits {
     pub bits: u64,
 }
 
-/// One instance's offers in all the states that look the same to it.
+/// For one word of events: those that are requested at priority 0, and those that are prevented.
+pub(super) type Voice = [u64; 2];
+
+/// One instance's offers, in all the states in which it rests alike and has the same.
 #[derive(Default)]
+#[repr(C)] // What every step needs comes first, and so shares a cache line.
 pub(super) struct View {
+    pub row: Row,
+    /// Whether it has more to say than its `voice` does.
+    pub is_special: bool,
+    pub ends_run: bool,
+    pub voice: [Voice; MOST_PLAIN_WORDS],
     pub requests: SmallVec<[(Side, Value, Bits); 1]>,
     pub prevents: SmallVec<[Bits; 1]>,
-    /// The events that it reacts to, each word with the position of its first reaction.
-    pub concerns: SmallVec<[(Bits, usize); 1]>,
-    pub reactions: Vec<Memo<Reaction>>,
-    /// The reaction to any other event, if it has an `until` or an invariant to test.
-    pub watch: Option<Memo<Reaction>>,
     pub fault: Option<Fault>,
     pub first_request: Option<Fault>,
-    pub ends_run: bool,
-}
-
-#[derive(Default)]
-pub(super) struct Reaction {
-    pub flips: Mask,
-    pub unusual: Option<Box<Unusual>>,
-}
-
-pub(super) enum Unusual {
-    Fault(Fault),
-    OddMusts(Vec<StatementId>),
-}
-
-impl Shared for View {}
-
-impl Shared for Reaction {
-    fn is_like(&self, other: &Self) -> bool {
-        self.flips == other.flips && self.unusual.is_none() && other.unusual.is_none()
-    }
 }
 
 impl View {
-    pub fn of(program: &Program, state: &[u64], instance: InstanceId, coverage: &mut Coverage) -> (Self, Mask) {
-        let reads = Reads::new(program.instances[instance].mask.clone());
-        let offers = match program.offers(state, instance, Some(&reads)) {
-            Ok(offers) => offers,
-            Err(fault) => return (Self { fault: Some(fault), ..Self::default() }, reads.into_inner()),
-        };
-        coverage.note_offers(program, state, instance, &offers);
+    pub fn failed(fault: Fault) -> Self {
+        Self { fault: Some(fault), is_special: true, ..Self::default() }
+    }
+
+    /// It has no row yet. It comes with the events that it reacts to, each with the violation if it blocks that.
+    pub fn of(
+        program: &Program,
+        wiring: &Wiring,
+        state: &[u64],
+        instance: InstanceId,
+        offers: &[Offer],
+        plain_words: usize,
+    ) -> (Self, BTreeMap<Number, Option<Fault>>) {
         let ends_run = program.rests(state, instance).any(|(_, sync)| sync.ends_run);
-        let mut view = Self { first_request: first_request(&offers), ends_run, ..Self::default() };
-        let mut requests: BTreeMap<(Side, Value), Vec<EventId>> = BTreeMap::new();
-        let mut prevented = Vec::new();
-        let mut violations: BTreeMap<EventId, Option<Fault>> = BTreeMap::new();
-        for offer in offers.iter().checked() {
+        let mut view = Self { first_request: first_request(offers), ends_run, is_special: ends_run, ..Self::default() };
+        let mut requests: BTreeMap<(Side, Value), Vec<Number>> = BTreeMap::new();
+        let (mut prevented, mut concerns) = (Vec::new(), BTreeMap::<Number, Option<Fault>>::new());
+        for (offer, number) in offers.iter().checked().filter_map(|it| Some((it, wiring.number(it.event)?))) {
             if program.prevents(instance, offer) {
-                prevented.push(offer.event);
+                prevented.push(number);
                 continue;
             }
-            let violation = violations.entry(offer.event).or_default();
+            let violation = concerns.entry(number).or_default();
             match offer.stance {
                 Stance::Request { priority } => {
-                    requests.entry((program.side(offer.event), priority)).or_default().push(offer.event)
+                    requests.entry((program.side(offer.event), priority)).or_default().push(number)
                 }
                 stance if stance.blocks() && violation.is_none() => *violation = Some(offer.violation()),
                 _ => {}
             }
         }
         for ((side, priority), events) in requests {
-            view.requests.extend(words_of(events).into_iter().map(|bits| (side, priority, bits)));
+            view.requests.extend(words_of(events).map(|bits| (side, priority, bits)));
         }
-        view.prevents = words_of(prevented).into();
-        let mut first = 0;
-        for concern in words_of(violations.keys().copied()) {
-            view.concerns.push((concern, first));
-            first += concern.bits.count_ones() as usize;
-        }
-        let known = |violation: Option<Fault>| {
-            violation.map_or_else(Memo::default, |fault| Memo::constant(Reaction::failed(fault)))
-        };
-        view.reactions = violations.into_values().checked().map(known).collect();
-        let has_invariant =
-            program.scenario(instance).invariant.is_some() && program.status(state, instance) == Status::Active;
-        if has_invariant || program.rests(state, instance).any(|(_, sync)| sync.until.is_some()) {
-            view.watch = Some(Memo::default());
-        }
-        (view, reads.into_inner())
-    }
-}
-
-impl Reaction {
-    pub fn of(
-        program: &Program,
-        instance: InstanceId,
-        event: EventId,
-        before: &[u64],
-        successor: &[u64],
-        coverage: &mut Coverage,
-    ) -> (Self, Mask) {
-        let (mut after, reads) = (State::from_slice(successor), Reads::default());
-        let reaction = match program.advance(instance, Some(event), before, &mut after, Some(&reads)) {
-            Err((fault, movement)) => {
-                coverage.note_movement(program, instance, &movement);
-                Self::failed(fault)
+        view.prevents = words_of(prevented).collect();
+        let requests = view.requests.iter().map(|&(_, priority, bits)| (0, priority == 0, bits));
+        for (half, is_plain, Bits { word, bits }) in requests.chain(view.prevents.iter().map(|&it| (1, true, it))) {
+            match view.voice[..plain_words].get_mut(word).filter(|_| is_plain) {
+                Some(voice) => voice[half] |= bits,
+                None => view.is_special = true,
             }
-            Ok(movement) => {
-                coverage.note_movement(program, instance, &movement);
-                let flips =
-                    program.instances[instance].mask.iter().map(|&(word, _)| (word, successor[word] ^ after[word]));
-                let odd: Vec<StatementId> =
-                    odd_musts(program, instance, &movement, before, &after).map(|must| must.statement).collect();
-                let unusual = (!odd.is_empty()).then(|| Box::new(Unusual::OddMusts(odd)));
-                Self { flips: flips.filter(|&(_, bits)| bits != 0).collect(), unusual }
-            }
-        };
-        (reaction, reads.into_inner())
-    }
-
-    fn failed(fault: Fault) -> Self {
-        Self { flips: Mask::new(), unusual: Some(Box::new(Unusual::Fault(fault))) }
+        }
+        (view, concerns)
     }
 }
 
-pub(super) fn odd_musts<'a>(
-    program: &'a Program,
-    instance: InstanceId,
-    movement: &'a Movement,
-    before: &'a [u64],
-    after: &'a [u64],
-) -> impl Iterator<Item = Place> + 'a {
-    let musts = program.rests(before, instance).filter(|(_, sync)| sync.must).map(|(place, _)| place);
-    musts.filter(|must| movement.left.contains(&must.statement) == program.rests_at(after, *must))
-}
-
-impl Bits {
-    #[inline]
-    pub fn events(self) -> impl Iterator<Item = EventId> {
-        let mut rest = self.bits;
-        std::iter::from_fn(move || {
-            let lowest = (rest != 0).then(|| rest.trailing_zeros())?;
-            rest &= rest - 1;
-            Some(EventId(self.word as u32 * 64 + lowest))
-        })
-    }
-
-    #[inline]
-    pub fn contains(self, event: EventId) -> bool {
-        self.word == event.index() / 64 && self.bits >> (event.0 % 64) & 1 == 1
-    }
-}
-
-pub(super) fn words_of(events: impl IntoIterator<Item = EventId>) -> Vec<Bits> {
+fn words_of(events: Vec<Number>) -> impl Iterator<Item = Bits> {
     let mut words: BTreeMap<usize, u64> = BTreeMap::new();
     for event in events {
-        *words.entry(event.index() / 64).or_default() |= 1 << (event.0 % 64);
+        *words.entry(event / 64).or_default() |= 1 << (event % 64);
     }
-    words.into_iter().map(|(word, bits)| Bits { word, bits }).collect()
+    words.into_iter().map(|(word, bits)| Bits { word, bits })
 }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::graph::{Graph, StateId};
+use super::numbering::Claim;
 use super::store::{Store, same};
 use crate::engine::{Ending, EventId, Place, Stepper};
 
@@ -10,6 +11,28 @@ const PARCELS: usize = 32;
 const SMALLEST_PARCEL: usize = 32;
 /// Successors whose slots are loaded together.
 pub(super) const PROBES: usize = 64;
+
+/// Repeats an inlined call for the commonest widths of a state, so that its loops over words are compiled away.
+macro_rules! by_width {
+    ($actual:expr, |$width:ident| $call:expr) => {
+        match $actual {
+            1 => {
+                let $width = 1;
+                $call
+            }
+            2 => {
+                let $width = 2;
+                $call
+            }
+            3 => {
+                let $width = 3;
+                $call
+            }
+            $width => $call,
+        }
+    };
+}
+pub(super) use by_width;
 
 #[derive(Default)]
 pub(super) struct Batch {
@@ -58,6 +81,10 @@ pub(super) struct Parcel {
     /// The edges whose successors are not known to be in the store, with their hashes.
     pub unknown: Vec<(u32, u64)>,
     pub unknown_words: Vec<u64>,
+    /// See `numbering`, which also lists the edges that are the first to reach a state, and those states.
+    pub claims: Vec<Claim>,
+    pub new_edges: Vec<u32>,
+    pub new_words: Vec<u64>,
     pub endings: Vec<(u32, Ending)>,
     pub dead_ends: Vec<(StateId, Ending)>,
     pub odd_musts: Vec<(u32, Place)>,

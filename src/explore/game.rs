@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 use super::graph::{Edge, Graph, StateId, Target};
 use crate::budget::{self, Checked};
@@ -10,6 +11,7 @@ use crate::engine::EventId;
 use crate::spec::Side;
 
 const NEVER: u32 = u32::MAX;
+const MOST_STATES_CIRCLED: usize = 10_000;
 /// Marks a predecessor whose edge is the system's.
 const BY_SYSTEM: u32 = 1 << 31;
 
@@ -18,10 +20,37 @@ pub(super) fn is_forced(graph: &Graph) -> bool {
     if graph.failed_start.is_some() {
         return true;
     }
-    if graph.endings.iter().all(|ending| !ending.kind.is_defect()) || first_choices_escape(graph) {
+    if graph.endings.iter().all(|ending| !ending.kind.is_defect())
+        || system_can_circle(graph)
+        || first_choices_escape(graph)
+    {
         return false;
     }
     Predecessors::of(graph).distances(graph, Resistance::System, defects(graph)).has(0)
+}
+
+/// Whether a short search finds a way from the start into a cycle, on which the environment never has an event.
+fn system_can_circle(graph: &Graph) -> bool {
+    let edges_of = |state| {
+        let is_alone = graph.edges(state).all(|edge| graph.is_by_system(edge));
+        graph.successors(state).filter(move |_| is_alone)
+    };
+    let (mut is_on_path, mut path) = (FxHashMap::from_iter([(0, true)]), vec![(0, edges_of(0))]);
+    while let Some((state, successors)) = path.last_mut().filter(|_| is_on_path.len() < MOST_STATES_CIRCLED) {
+        match successors.next() {
+            Some(next) if is_on_path.get(&next) == Some(&true) => return true,
+            Some(next) if is_on_path.contains_key(&next) => {}
+            Some(next) => {
+                is_on_path.insert(next, true);
+                path.push((next, edges_of(next)));
+            }
+            None => {
+                is_on_path.insert(*state, false);
+                path.pop();
+            }
+        }
+    }
+    false
 }
 
 /// Whether simply taking the first harmless system event avoids every defect. If so, that saves solving the game.

@@ -185,6 +185,12 @@ impl Graph {
         self.sightings.contains_key(key)
     }
 
+    /// A shortest run into each such group, in the order of the groups.
+    pub fn sighted_runs(&self) -> Vec<Vec<EventId>> {
+        let sightings: std::collections::BTreeMap<_, _> = self.sightings.iter().collect();
+        sightings.into_iter().map(|(key, it)| self.path_to(it.nearest).into_iter().chain(key.event).collect()).collect()
+    }
+
     pub fn ending(&self, position: usize) -> &Ending {
         &self.endings[position]
     }
@@ -249,6 +255,13 @@ impl Graph {
             *state = edge.target.state();
             Some(edge)
         })
+    }
+
+    /// About what [`Graph::bytes`] would come to with so many states and transitions, if that can be counted.
+    pub fn projected_bytes(&self, census: &super::Census) -> Option<usize> {
+        let state = 8 * self.program.state_width() + 12;
+        let edge = 4 + self.events.bytes() / self.transition_count().max(1);
+        (&census.states * state + &census.transitions * edge).try_into().ok()
     }
 
     pub fn bytes(&self) -> usize {

@@ -51,7 +51,7 @@ pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
 }
 
 /// Each `must` that a guarantee could starve at, and `None` if the system could diverge.
-pub(super) fn suspicions(program: &Program) -> Vec<Option<Place>> {
+pub(crate) fn suspicions(program: &Program) -> Vec<Option<Place>> {
     let owed = program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee());
     let can_diverge = program.spec.timing == Timing::SystemFirst
         && program.events().any(|event| program.side(event) == Side::Environment);

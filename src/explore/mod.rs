@@ -12,6 +12,7 @@ mod groups;
 mod growth;
 mod hunt;
 mod liveness;
+mod numbering;
 mod search;
 mod store;
 #[cfg(test)]
@@ -21,6 +22,8 @@ use std::any::Any;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
+use num_bigint::BigUint;
+
 pub(crate) use count::{Count, path_counts};
 pub(crate) use cycles::Cycles;
 pub(crate) use game::{Distances, Outlook, Predecessors, Resistance, defects};
@@ -28,14 +31,22 @@ pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};
 pub(crate) use growth::Growth;
 pub(crate) use hunt::{Effort, Hunt};
+pub(crate) use liveness::suspicions;
 pub(crate) use search::{Cut, Limits};
 
 use crate::budget::{self, Stop};
-use crate::engine::Program;
+use crate::engine::{EventId, Outcome, Program, State, Stepper};
 use crate::text::counted;
 
 /// After a stop, the outlook is worked out on this many states only, so that nobody waits for it.
 const HURRIED_STATES: usize = 100_000;
+
+/// How many states and transitions there are.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Census {
+    pub states: BigUint,
+    pub transitions: BigUint,
+}
 
 /// Everything that `check` finds out about a program.
 pub(crate) struct Exploration {
@@ -43,6 +54,8 @@ pub(crate) struct Exploration {
     pub groups: Vec<Group>,
     /// Unknown where the search was cut short, and what it saw does not force a defect.
     pub forced: Option<bool>,
+    /// Present if the symbolic engine has seen every state. The groups are then all, whatever the graph lacks.
+    pub census: Option<Census>,
     predecessors: OnceLock<Predecessors>,
     outlook: OnceLock<Outlook>,
     cache: OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>,
@@ -80,13 +93,43 @@ impl Exploration {
         budget::with_share_of_time(share, || Self::of_graph(graph))
     }
 
+    /// The graph of the first `near_start` states and of those on the runs. If that is not all, it counts as hunted.
+    pub fn along(program: &Arc<Program>, near_start: usize, runs: impl IntoIterator<Item = Vec<EventId>>) -> Self {
+        let (mut stepper, mut trail) = (Stepper::new(program.clone()), search::Trail::default());
+        if let Outcome::State(start) = program.start().outcome {
+            trail.extend(runs.into_iter().flat_map(|run| states_along(&mut stepper, &start, &run)));
+        }
+        let mut graph = search::along(program, near_start, &trail);
+        graph.cut = graph.cut.map(|_| Cut::Hunted);
+        Self::of_graph(graph)
+    }
+
+    /// Says that its groups are all that there are, among so many states.
+    pub fn vouched_for(mut self, census: Census) -> Self {
+        self.graph.cut = self.graph.cut.map(|_| Cut::Symbolic);
+        self.forced = self.forced.or((!self.has_defect()).then_some(false));
+        Self { census: Some(census), ..self }
+    }
+
+    /// Whether every state was seen, so that no group is missing.
+    pub fn is_complete(&self) -> bool {
+        self.graph.cut.is_none() || self.census.is_some()
+    }
+
+    /// Of all states if they were counted, and else of those stored.
+    pub fn size(&self) -> Census {
+        let (states, transitions) = (self.graph.state_count().into(), self.graph.transition_count().into());
+        self.census.clone().unwrap_or(Census { states, transitions })
+    }
+
     /// An analysis that is stopped may have missed a defect, so the result is then incomplete.
     fn of_graph(mut graph: Graph) -> Self {
         let ((groups, stop), forced) =
             budget::join(|| groups::find(&graph), || budget::attempt(|| game::is_forced(&graph)));
         graph.cut = graph.cut.or(stop.or(forced.err()).map(Cut::Stopped));
         let forced = forced.ok().filter(|&is_forced| is_forced || graph.cut.is_none());
-        Self { graph, groups, forced, predecessors: OnceLock::new(), outlook: OnceLock::new(), cache: OnceLock::new() }
+        let (census, predecessors, outlook, cache) = Default::default();
+        Self { graph, groups, forced, census, predecessors, outlook, cache }
     }
 
     /// Works the outlook out now, so that asking for it later takes no time.
@@ -122,4 +165,14 @@ impl Exploration {
     pub fn predecessors(&self) -> &Predecessors {
         self.predecessors.get_or_init(|| Predecessors::of(&self.graph))
     }
+}
+
+/// From the start on, as far as the events lead to states.
+fn states_along(stepper: &mut Stepper, start: &State, events: &[EventId]) -> Vec<State> {
+    let mut states = vec![start.clone()];
+    for &event in events {
+        let Some(Outcome::State(next)) = states.last().and_then(|it| stepper.step(it, event)) else { break };
+        states.push(next);
+    }
+    states
 }

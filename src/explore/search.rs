@@ -1,8 +1,8 @@
 //! Breadth-first search on all cores, with the same result for any number of them.
 //!
-//! It takes the queue a batch at a time. Threads look a batch's successors up in the store, which nobody changes
-//! meanwhile. Then one thread goes through them in order and numbers the new states, while the others expand the next
-//! batch, which needs no store.
+//! It takes the queue a batch at a time. All threads expand a batch, and then number its new states. One thread appends
+//! the results to the graph, while the others expand the next batch, which needs no store. Where a limit may turn
+//! states away, that thread numbers them too.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,16 +10,17 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
-use super::batch::{Batch, PROBES, Parcel};
+use super::batch::{Batch, PROBES, Parcel, by_width};
 use super::graph::{Graph, STRIDE, StateId, Target};
 use super::groups::{GroupKey, Sighting};
+use super::numbering;
 use super::store::Store;
 use crate::budget::{self, Budget, Progress, Stop};
 use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper};
 use crate::text::counted;
 
 /// The words of successors in a batch: enough to keep threads busy, and few enough to stay in the cache.
-const BATCH_WORDS: usize = 1 << 18;
+const BATCH_WORDS: usize = 1 << 17;
 /// What fits the graph's 32-bit numbers.
 const MOST_STATES: usize = 1 << 30;
 const MOST_TRANSITIONS: usize = 3 << 30;
@@ -66,6 +67,8 @@ pub(crate) enum Cut {
     FirstDefect,
     /// It gave way to a hunt.
     Hunted,
+    /// It gave way to the symbolic engine, which has seen every state.
+    Symbolic,
     Stopped(Stop),
 }
 
@@ -76,31 +79,23 @@ impl fmt::Display for Cut {
             Cut::Depth => "the limit on depth was reached",
             Cut::FirstDefect => "it stopped at the first defect",
             Cut::Hunted => "the states are many, so only some deep runs were followed",
+            Cut::Symbolic => "the states are many, so only those near the start and on the examples are stored",
             Cut::Stopped(stop) => return stop.fmt(out),
         })
     }
 }
 
-/// Repeats an inlined call for the commonest widths of a state, so that its loops over words are compiled away.
-macro_rules! by_width {
-    ($actual:expr, |$width:ident| $call:expr) => {
-        match $actual {
-            1 => {
-                let $width = 1;
-                $call
-            }
-            2 => {
-                let $width = 2;
-                $call
-            }
-            $width => $call,
-        }
-    };
-}
-
 /// Once it has the first state, a stop leaves it with the part that it has explored.
 pub(super) fn search(program: Arc<Program>, limits: &Limits, progress: Option<&Progress>) -> Graph {
     steered(program, limits, progress, &Trail::default(), &mut |_| true)
+}
+
+/// The first `near_start` states, and those on the trail.
+pub(super) fn along(program: &Arc<Program>, near_start: usize, trail: &Trail) -> Graph {
+    let limits = Limits { states: near_start, ..Limits::default() };
+    let graph = steered(program.clone(), &limits, None, trail, &mut |_| true);
+    budget::checkpoint();
+    graph
 }
 
 /// Between batches it asks whether it `goes_on`.
@@ -151,7 +146,7 @@ impl Search<'_> {
     fn work_through_queue(&mut self, crew: &Crew, goes_on: &mut dyn FnMut(&Graph) -> bool) {
         let program = &crew.program;
         let [mut present, mut next] = [Batch::default(), Batch::default()];
-        let mut batch_size = 1;
+        let (mut batch_size, mut showcases) = (1, Vec::new());
         while self.graph.expanded_count() < self.graph.state_count() {
             if let Some(cut) =
                 self.reason_to_stop().or_else(|| (!goes_on(&self.graph)).then_some(self.reason_to_give_way()))
@@ -163,13 +158,18 @@ impl Search<'_> {
                 present.take(&self.graph, self.graph.expanded_count(), batch_size);
                 present.each(|parcel| crew.expand(parcel));
             }
-            let store = &self.graph.store;
-            present.each(|parcel| by_width!(program.state_width(), |width| parcel.look_up(store, width)));
+            let is_numbered = self.has_room_for(present.parcels());
+            if is_numbered {
+                numbering::number(&mut self.graph.store, present.parcels(), &mut showcases);
+            } else {
+                let store = &self.graph.store;
+                present.each(|parcel| by_width!(program.state_width(), |width| parcel.look_up(store, width)));
+            }
             let count = present.end - self.graph.expanded_count();
             let edges: usize = present.parcels().iter().map(|parcel| parcel.events.len()).sum();
             batch_size = (BATCH_WORDS * count / ((edges + count) * program.state_width())).clamp(1, 4 * count);
             next.take(&self.graph, present.end, batch_size);
-            let mut commit = || present.parcels().iter_mut().for_each(|parcel| self.commit(parcel));
+            let mut commit = || present.parcels().iter_mut().for_each(|parcel| self.commit(parcel, is_numbered));
             if next.parcels().len() > 1 {
                 rayon::join(commit, || next.each(|parcel| crew.expand(parcel)));
             } else {
@@ -204,9 +204,20 @@ impl Search<'_> {
         if self.limits.stop_at_first_defect { Cut::FirstDefect } else { Cut::Hunted }
     }
 
-    fn commit(&mut self, parcel: &mut Parcel) {
+    /// Whether they are enough to share out, and all their successors can be stored.
+    fn has_room_for(&self, parcels: &[Parcel]) -> bool {
+        let most = self.graph.state_count() + parcels.iter().map(|parcel| parcel.unknown.len()).sum::<usize>();
+        let is_within_limits = self.limits.depth.is_none() && most <= self.limits.states.min(MOST_STATES);
+        parcels.len() > 1 && is_within_limits && numbering::has_tickets_for(parcels)
+    }
+
+    fn commit(&mut self, parcel: &mut Parcel, is_numbered: bool) {
         let (first_state, first_edge) = (self.graph.expanded_count(), self.graph.transition_count() as u32);
-        by_width!(self.graph.program.state_width(), |width| self.number_new_states(parcel, first_state, width));
+        if is_numbered {
+            self.append_new_states(parcel, first_state);
+        } else {
+            by_width!(self.graph.program.state_width(), |width| self.number_new_states(parcel, first_state, width));
+        }
         for (edge, ending) in std::mem::take(&mut parcel.endings) {
             let source = first_state + parcel.edge_ends.partition_point(|&end| end <= edge);
             if self.graph.violating.last() != Some(&(source as StateId)) {
@@ -226,22 +237,40 @@ impl Search<'_> {
         graph.odd_musts.extend(parcel.odd_musts.iter().map(|&(edge, must)| (first_edge + edge, must)));
     }
 
+    fn append_new_states(&mut self, parcel: &Parcel, first_state: usize) {
+        let (mut at, stored) = (0, self.graph.store.len());
+        while at < parcel.edge_ends.len() {
+            let first_edge = at.checked_sub(1).map_or(0, |before| parcel.edge_ends[before]);
+            let source = first_state + at;
+            self.come_to(source, stored + parcel.new_edges.partition_point(|&edge| edge < first_edge));
+            at = (source + 1).next_multiple_of(STRIDE).min(self.level_end) - first_state;
+        }
+        self.graph.store.append(&parcel.new_words);
+    }
+
+    /// Notes how many states are `known` before a state is expanded, if it begins a level or a stride.
+    #[inline(always)]
+    fn come_to(&mut self, source: usize, known: usize) {
+        let graph = &mut self.graph;
+        if source == self.level_end {
+            (self.depth, self.level_end) = (self.depth + 1, known);
+            if graph.cut.is_none() {
+                graph.complete_depth = self.depth;
+                graph.levels.extend((self.depth < MOST_LEVELS).then_some(known as u32));
+            }
+        }
+        if source.is_multiple_of(STRIDE) {
+            graph.discovered.push(known as u32);
+        }
+    }
+
     #[inline(always)]
     fn number_new_states(&mut self, parcel: &mut Parcel, first_state: usize, width: usize) {
-        let graph = &mut self.graph;
         let most_states = self.limits.states.min(MOST_STATES);
         let mut next = 0;
         for (source, &edge_end) in (first_state..).zip(&parcel.edge_ends) {
-            if source == self.level_end {
-                (self.depth, self.level_end) = (self.depth + 1, graph.store.len());
-                if graph.cut.is_none() {
-                    graph.complete_depth = self.depth;
-                    graph.levels.extend((self.depth < MOST_LEVELS).then_some(self.level_end as u32));
-                }
-            }
-            if source % STRIDE == 0 {
-                graph.discovered.push(graph.store.len() as u32);
-            }
+            self.come_to(source, self.graph.store.len());
+            let graph = &mut self.graph;
             let is_deepest = self.limits.depth == Some(self.depth);
             while let Some(&(edge, hash)) = parcel.unknown.get(next).filter(|(edge, _)| *edge < edge_end) {
                 if next % PROBES == 0 {

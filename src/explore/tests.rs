@@ -294,3 +294,19 @@ fn every_link_of_an_excerpt_is_a_way_through_the_graph() {
     }
     assert!(skipped > 50);
 }
+
+#[test]
+fn numbering_on_all_cores_gives_the_graph_that_one_thread_gives() {
+    for (name, constant, value) in [("philosophers", "N", 8), ("two-phase-commit", "N", 5), ("ring-road", "CARS", 5)] {
+        let config = crate::engine::Config::new().set(constant, value);
+        let program = crate::testing::configured(&crate::testing::example(name), &config);
+        // With a limit on depth, one thread numbers the states.
+        let [shared, serial] = [None, Some(usize::MAX)].map(|depth| {
+            let graph = super::search::search(program.clone(), &Limits { depth, ..Limits::default() }, None);
+            assert!(graph.state_ids().all(|state| graph.find(graph.state(state)) == Some(state)));
+            let edges = Vec::from_iter(graph.state_ids().flat_map(|state| graph.edges(state)));
+            (graph.store.words_of(0..graph.state_count()).to_vec(), edges, graph.levels, graph.discovered)
+        });
+        assert!(shared == serial && shared.0.len() > 5_000, "{name}");
+    }
+}

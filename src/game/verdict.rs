@@ -61,7 +61,7 @@ impl Exploration {
     pub fn known_realizability(&self) -> Realizability {
         if self.forced == Some(true) {
             Realizability::Unrealizable
-        } else if self.graph.cut.is_none() && !self.has_defect() {
+        } else if self.is_complete() && !self.has_defect() {
             Realizability::Sound
         } else if only_endings_matter(self) {
             Realizability::Realizable
@@ -77,7 +77,7 @@ impl Exploration {
     /// What is known of the result, in a few sentences.
     pub fn verdict(&self) -> String {
         let groups = counted(self.groups.iter().filter(|group| group.key.kind.is_defect()).count(), "group");
-        let defects = format!("{groups} of defects{}", if self.graph.cut.is_some() { " so far" } else { "" });
+        let defects = format!("{groups} of defects{}", if self.is_complete() { "" } else { " so far" });
         let finding = match self.known_realizability() {
             Realizability::Sound => "No defect. Every play-out is sound.".to_owned(),
             Realizability::Unknown if !self.has_defect() => "No defect was found in the part explored.".to_owned(),
@@ -86,7 +86,7 @@ impl Exploration {
             verdict if self.forced == Some(true) => format!("{defects}. A defect is forced. {verdict}"),
             verdict => format!("{defects}. {verdict}"),
         };
-        match self.graph.cut {
+        match self.graph.cut.filter(|_| !self.is_complete()) {
             Some(cut) => format!("Incomplete: {cut}. {finding}"),
             None => finding,
         }

@@ -1,13 +1,17 @@
-//! The best answer that can be had to "does this spec have a defect?", by searching, hunting or both.
+//! The best answer that can be had to "does this spec have a defect?", by searching, hunting, decision diagrams
+//! or all three.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Afterwards;
+use super::census::{self, Tries};
 use crate::budget;
 use crate::engine::{EventId, Kind, Program};
 use crate::error::Error;
-use crate::explore::{Cut, Effort, Exploration, Graph, Group, Growth, Hunt, Limits};
+use crate::explore::{Cut, Effort, Exploration, Graph, Group, GroupKey, Growth, Hunt, Limits};
 use crate::logs::{Judge, Log, ReplayOptions};
+use crate::symbolic::{Halt, Reached};
 use crate::text::counted;
 
 /// A search pauses for a hunt when it has this many states, and each time that they have doubled.
@@ -19,16 +23,17 @@ const STEPS_PER_ROUND: usize = 20_000;
 /// For a hunt that has no limit of time or steps.
 const USUAL_STEPS: usize = 2_000_000;
 /// The graph of a hunt has this many states around the start, for its runs to be contrasted with.
-const STATES_NEAR_START: usize = 10_000;
+pub(super) const STATES_NEAR_START: usize = 10_000;
 /// After a stop it has this many times fewer, since making it cannot be stopped again.
-const HURRY: usize = 20;
+pub(super) const HURRY: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Engine {
-    /// Searches, and hunts now and then. With a limit on states or depth it only searches.
+    /// Searches, and now and then hunts and tries the symbolic engine. With a limit on states or depth it only searches.
     #[default]
     Auto,
     Explicit,
+    Symbolic,
     Hunt,
 }
 
@@ -43,35 +48,57 @@ pub(crate) struct Method {
 }
 
 pub(crate) struct Checked {
-    /// If its cut is [`Cut::Hunted`], it holds only the states near the start and on the examples.
+    /// If its cut is [`Cut::Hunted`] or [`Cut::Symbolic`], it holds only the states near the start and on the examples.
     pub exploration: Exploration,
     /// Present if there was a hunt, and the answer is not complete.
     pub effort: Option<Effort>,
     /// Present if the search did not fit.
     pub growth: Option<Growth>,
+    /// What the symbolic engine could not take, if the answer is not complete.
+    pub refusal: Option<String>,
+    engine: Engine,
     complete_depth: usize,
+    /// The groups to which the symbolic engine has found a shortest run.
+    shortest: BTreeSet<GroupKey>,
 }
 
 impl Checked {
+    fn of(exploration: Exploration) -> Self {
+        let (complete_depth, shortest) = (exploration.graph.complete_depth, BTreeSet::new());
+        let engine = match exploration.graph.cut {
+            _ if exploration.census.is_some() => Engine::Symbolic,
+            Some(Cut::Hunted) => Engine::Hunt,
+            _ => Engine::Explicit,
+        };
+        Self { exploration, effort: None, growth: None, refusal: None, engine, complete_depth, shortest }
+    }
+
     /// The one that gave the verdict.
     pub fn engine(&self) -> &'static str {
-        if self.exploration.graph.cut == Some(Cut::Hunted) { "hunt" } else { "explicit" }
+        match self.engine {
+            Engine::Symbolic => "symbolic",
+            Engine::Hunt => "hunt",
+            Engine::Auto | Engine::Explicit => "explicit",
+        }
     }
 
     /// Whether no run into the group is shorter than its example.
     pub fn is_shortest(&self, group: &Group) -> bool {
         match self.exploration.graph.cut {
             None => true,
+            _ if self.shortest.contains(&group.key) => true,
             // A cycle that begins nearer may run through states that were not seen.
             _ if matches!(group.key.kind, Kind::Liveness | Kind::Divergence) => group.example.is_empty(),
-            Some(Cut::Hunted) => group.example.len() <= self.complete_depth,
+            _ if self.engine != Engine::Explicit => group.example.len() <= self.complete_depth,
             Some(_) => true,
         }
     }
 
     /// What an incomplete answer rests on, and what could be done about it.
     pub fn caveats(&self) -> Vec<String> {
-        self.growth.iter().flat_map(Growth::sentences).chain(self.effort.iter().map(Effort::to_string)).collect()
+        let refusal = self.refusal.iter().map(|reason| format!("The symbolic engine cannot take {reason}."));
+        let growth = self.growth.iter().flat_map(Growth::sentences);
+        growth.chain(refusal).chain(self.effort.iter().map(Effort::to_string)).collect()
     }
 }
 
@@ -83,37 +110,67 @@ pub(crate) fn check(
     afterwards: Afterwards,
 ) -> Result<Checked, Error> {
     let is_bounded = limits.states != Limits::default().states || limits.depth.is_some();
-    if method.engine == Engine::Hunt {
-        return hunt_alone(&program, limits, method, afterwards);
+    match method.engine {
+        Engine::Hunt => return hunt_alone(&program, limits, method, afterwards),
+        Engine::Symbolic => return diagrams_alone(&program),
+        Engine::Auto | Engine::Explicit => {}
     }
-    let mut companion = Companion { program: &program, limits, seed: method.seed, hunt: None, due: FIRST_HUNT_AT };
+    // Where the graph is the material for more work, a count is no answer.
+    let tries = matches!(afterwards, Afterwards::Nothing).then(Tries::default);
+    let mut companion =
+        Companion { program: &program, limits, seed: method.seed, hunt: None, tries, due: FIRST_HUNT_AT };
     let hunts = method.engine == Engine::Auto && !is_bounded;
     let mut goes_on = |graph: &Graph| !hunts || companion.attend(graph);
     let mut exploration = Exploration::watched(program.clone(), limits, afterwards.share_of_time(), &mut goes_on)?;
     let (complete_depth, cut) = (exploration.graph.complete_depth, exploration.graph.cut);
+    let near_start = STATES_NEAR_START / if matches!(cut, Some(Cut::Stopped(_))) { HURRY } else { 1 };
+    let tries = companion.tries.filter(|_| cut.is_some()).unwrap_or_default();
+    if let Some(reached) = tries.solved()
+        && let Ok(exploration) = budget::exempt(|| census::conclude(&program, reached, near_start))
+    {
+        return Ok(Checked { shortest: census::shortest(reached), ..Checked::of(exploration) });
+    }
     let is_too_large = cut.is_some_and(|cut| cut != Cut::FirstDefect) && exploration.graph.expanded_count() > 0;
     let (mut effort, mut growth) = (None, is_too_large.then(|| budget::exempt(|| Growth::of(&exploration.graph))));
     if let Some(hunt) = companion.hunt.as_mut().filter(|_| cut.is_some()) {
         effort = Some(budget::exempt(|| hunt.effort()));
         if hunt.findings().any(|(key, _)| exploration.groups.iter().all(|it| it.key != key)) {
             let examples = exploration.groups.iter().map(|it| [&it.example[..], &it.cycle].concat());
-            let states = STATES_NEAR_START / if matches!(cut, Some(Cut::Stopped(_))) { HURRY } else { 1 };
-            exploration = budget::exempt(|| hunt.exploration(states, examples));
+            exploration = budget::exempt(|| hunt.exploration(near_start, examples));
         }
     }
     if let Some(growth) = &mut growth {
         budget::announce("Trying lower constants");
         let _ = budget::with_share_of_time(0.3, || growth.try_constants(&program));
     }
-    Ok(Checked { exploration, effort, growth, complete_depth })
+    Ok(Checked { effort, growth, refusal: tries.refusal, complete_depth, ..Checked::of(exploration) })
 }
 
-/// Hunts in the pauses of a search. The pauses go by its states and not by the clock, so the result is always the same.
+fn diagrams_alone(program: &Arc<Program>) -> Result<Checked, Error> {
+    let refusal = |halt| match halt {
+        Halt::Refused(reason) => Error::input(format!("the symbolic engine cannot take {reason}; use --engine auto")),
+        Halt::OutOfSteps => Error::Stopped(budget::Stop::Time),
+    };
+    let mut reached = Reached::of(program, u64::MAX).map_err(refusal)?;
+    let solve = || reached.find_groups(u64::MAX).and_then(|()| census::conclude(program, &reached, STATES_NEAR_START));
+    let checked = match budget::with_share_of_time(0.9, solve) {
+        Ok(exploration) => Checked::of(exploration.map_err(refusal)?),
+        Err(stop) => {
+            let mut exploration = budget::exempt(|| census::examples_of(program, &reached, STATES_NEAR_START / HURRY));
+            exploration.graph.cut = exploration.graph.cut.map(|_| Cut::Stopped(stop));
+            Checked { engine: Engine::Symbolic, ..Checked::of(exploration) }
+        }
+    };
+    Ok(Checked { shortest: census::shortest(&reached), ..checked })
+}
+
+/// Works in the pauses of a search. These go by its states and not by the clock, so the result is always the same.
 struct Companion<'a> {
     program: &'a Arc<Program>,
     limits: &'a Limits,
     seed: u64,
     hunt: Option<Hunt>,
+    tries: Option<Tries>,
     due: usize,
 }
 
@@ -129,6 +186,24 @@ impl Companion<'_> {
         if is_winding_down {
             return true;
         }
+        if let Some(goes_on) = self.count(graph, false) {
+            return goes_on;
+        }
+        let goes_on = self.hunt(graph);
+        if goes_on || self.limits.stop_at_first_defect { goes_on } else { self.count(graph, true).unwrap_or(false) }
+    }
+
+    /// Whether the search should go on, if the symbolic engine has the answer. A stored graph tells more than that.
+    fn count(&mut self, graph: &Graph, is_last: bool) -> Option<bool> {
+        let tries = self.tries.as_mut()?;
+        tries.go_on(graph, self.limits, is_last);
+        let has_defect = tries.solved()?.examples.keys().any(|key| key.kind.is_defect());
+        Some(!(tries.rules_out(graph, self.limits) || has_defect && self.limits.stop_at_first_defect))
+    }
+
+    /// Whether the search should go on.
+    fn hunt(&mut self, graph: &Graph) -> bool {
+        let states = graph.state_count();
         budget::announce(format!("Hunting beyond {}", counted(states, "state")));
         let first_steps = if self.hunt.is_none() { STEPS_PER_ROUND / 2 } else { 0 };
         let hunt = self.hunt.get_or_insert_with(|| Hunt::new(self.program, self.seed));
@@ -155,7 +230,9 @@ fn go_on(hunt: &mut Hunt, program: &Program, steps: usize, search: Option<&Graph
         whole.progress().note_finding(|| format!("{}, {} deep", key.title(program), counted(length, "event")));
     }
     if !new.is_empty() {
-        whole.progress().publish(hunt.exploration(1, []));
+        whole
+            .progress()
+            .publish(hunt.exploration(STATES_NEAR_START / HURRY, search.map(Graph::sighted_runs).unwrap_or_default()));
     }
     !new.is_empty()
 }
@@ -174,7 +251,7 @@ fn hunt_alone(
     }
     let complete_depth = near.graph.complete_depth;
     if near.graph.cut.is_none() {
-        return Ok(Checked { exploration: near, effort: None, growth: None, complete_depth });
+        return Ok(Checked::of(near));
     }
     let usual = if limits.time.is_some() { usize::MAX } else { USUAL_STEPS };
     let steps = method.steps.unwrap_or(if method.given.is_empty() { usual } else { 0 });
@@ -197,12 +274,12 @@ fn hunt_alone(
         near.graph.expanded_count().div_ceil(if is_stopped { HURRY } else { 1 }),
     );
     if states == 0 {
-        return Ok(Checked { exploration: near, effort: None, growth: None, complete_depth });
+        return Ok(Checked::of(near));
     }
     let (exploration, effort) = budget::exempt(|| (hunt.exploration(states, examples), hunt.effort()));
     let effort = Some(effort).filter(|it| it.runs > 0 && exploration.graph.cut.is_some());
     let complete_depth = complete_depth.min(exploration.graph.complete_depth);
-    Ok(Checked { exploration, effort, growth: None, complete_depth })
+    Ok(Checked { effort, complete_depth, ..Checked::of(exploration) })
 }
 
 fn adopt(hunt: &mut Hunt, program: &Arc<Program>, log: &Log) -> Result<(), String> {

@@ -2,6 +2,7 @@
 //! questions. It knows nothing of egui or the terminal.
 
 mod bounds;
+mod census;
 mod checking;
 mod jobs;
 mod recipe;

@@ -49,8 +49,6 @@ fn a_hunt_passes_only_what_it_has_seen_whole() {
     assert_eq!((code, &answer["state_count"]), (0, &json!(answer["states"].to_string())));
     let (code, answer) = playout_json(&["check", &spec, "--max-states", "150000"]);
     assert_eq!((code, &answer["engine"], &answer["hunt"]), (3, &json!("explicit"), &Value::Null));
-    let refused = playout(&["check", &spec, "--engine", "symbolic"]);
-    assert!(refused.code == 2 && refused.error.contains("no symbolic engine"));
 }
 
 #[test]

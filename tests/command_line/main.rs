@@ -7,6 +7,7 @@ mod limits;
 mod logs;
 mod numbers;
 mod suites;
+mod symbolic;
 
 use std::process::Command;
 

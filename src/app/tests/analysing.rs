@@ -193,8 +193,12 @@ fn every_group_of_odd_specs_opens_in_every_tab() {
 
 #[test]
 fn a_cancelled_search_is_incomplete_and_never_a_pass() {
-    let mut window = Window::on("Two-phase commit");
-    let config = crate::engine::Config::new().set("N", 20);
+    // The set has too many contents for the symbolic engine.
+    let (mut window, _, _folder) = super::editing::on_file(
+        r#"Spec(constants: {"N": 2}, classes: {"Bag": {"held": "set(0..N)"}}, objects: {"bag": Object(class: "Bag")},
+        events: {"add(i: 0..N)": Environment(effect: "bag.held = insert(bag.held, i)")}, scenarios: [])"#,
+    );
+    let config = crate::engine::Config::new().set("N", 40);
     window.app().outbox.send(crate::app::message::Message::Configure(config));
     // The lookahead has a button of its own.
     while !window.texts().iter().any(|text| text.starts_with("Incomplete")) {

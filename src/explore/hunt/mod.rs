@@ -16,9 +16,8 @@ use novelty::Novelty;
 use shrink::Goal;
 
 use super::groups::GroupKey;
-use super::search::{self, Cut, Limits, Trail};
-use super::{Exploration, Graph, liveness};
-use crate::budget;
+use super::search::{self, Trail};
+use super::{Exploration, liveness, states_along};
 use crate::engine::{EventId, Outcome, Place, Program, State, Stepper};
 use crate::text::{counted, grouped};
 
@@ -152,29 +151,9 @@ impl Hunt {
     }
 
     /// The graph of the first `near_start` states, the runs found, and the `others`.
-    pub fn exploration(&mut self, near_start: usize, others: impl IntoIterator<Item = Vec<EventId>>) -> Exploration {
-        let own: Vec<_> = self.found.values().map(|it| [&it.events[..], &it.cycle].concat()).collect();
-        let trail = own.into_iter().chain(others).flat_map(|run| self.states_of(&run)).collect();
-        let mut graph = self.graph_along(near_start, &trail);
-        graph.cut = graph.cut.map(|_| Cut::Hunted);
-        Exploration::of_graph(graph)
-    }
-
-    fn graph_along(&self, near_start: usize, trail: &Trail) -> Graph {
-        let limits = Limits { states: near_start, ..Limits::default() };
-        let graph = search::steered(self.program.clone(), &limits, None, trail, &mut |_| true);
-        budget::checkpoint();
-        graph
-    }
-
-    /// From the start on, as far as the events lead to states.
-    fn states_of(&mut self, events: &[EventId]) -> Vec<State> {
-        let mut states = Vec::from_iter(self.footholds.first().map(|(_, start)| start.clone()));
-        for &event in events {
-            let Some(Outcome::State(next)) = states.last().and_then(|it| self.stepper.step(it, event)) else { break };
-            states.push(next);
-        }
-        states
+    pub fn exploration(&self, near_start: usize, others: impl IntoIterator<Item = Vec<EventId>>) -> Exploration {
+        let own = self.found.values().map(|it| [&it.events[..], &it.cycle].concat());
+        Exploration::along(&self.program, near_start, own.chain(others))
     }
 
     fn look_for_cycles(&mut self) {
@@ -182,7 +161,7 @@ impl Hunt {
         if trail.is_empty() || self.suspicions.is_empty() {
             return;
         }
-        let graph = self.graph_along(1, &trail);
+        let graph = search::along(&self.program, 1, &trail);
         for (key, lasso) in liveness::lassos(&graph) {
             let before = self.suspicions.len();
             self.suspicions.retain(|&must| GroupKey::of_endless(&self.program, must) != key);
@@ -197,7 +176,7 @@ impl Hunt {
         let open: Vec<GroupKey> = self.found.iter().filter(|(_, it)| !it.is_shrunk).map(|(key, _)| *key).collect();
         for (rank, key) in (1 + self.found.len() - open.len()..).zip(open) {
             let events = self.found[&key].events.clone();
-            let mut states = self.states_of(&events);
+            let mut states = states_along(&mut self.stepper, &self.footholds[0].1, &events);
             let is_endless = !self.found[&key].cycle.is_empty();
             let goal = states.pop().filter(|_| is_endless).map_or(Goal::Group(key), Goal::State);
             let start = &self.footholds[0].1;

@@ -116,7 +116,7 @@ impl Hunt {
         }
         if has_circled {
             self.effort.steps += events.len();
-            let states = self.states_of(&events);
+            let states = crate::explore::states_along(&mut self.stepper, &self.footholds[0].1, &events);
             self.circling.extend(states);
         }
     }
