@@ -42,6 +42,10 @@ pub(crate) fn percent(part: usize, whole: usize) -> String {
 /// Seconds in the largest unit of which there are two, as in `90 s` or `2.5 h`.
 pub(crate) fn duration(seconds: f64) -> String {
     let units = [(86_400.0, "days"), (3_600.0, "h"), (60.0, "min"), (1.0, "s")];
-    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or((0.001, "ms"));
+    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2.0 * size).unwrap_or(if seconds == 0.0 {
+        (1.0, "s")
+    } else {
+        (0.001, "ms")
+    });
     format!("{} {unit}", (seconds / size * 10.0).round() / 10.0)
 }

@@ -7,6 +7,7 @@ use super::model::Preset;
 use super::theme::icon;
 use crate::formats::log::LogFormat;
 use crate::formats::notation::Notation;
+use crate::play::Cover;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Command {
@@ -14,6 +15,7 @@ pub(super) enum Command {
     Open,
     OpenLog,
     OpenPath,
+    SpecFromLog,
     Save,
     SaveAs,
     SaveWorkspace,
@@ -22,9 +24,11 @@ pub(super) enum Command {
     ExportReport,
     ExportRun(LogFormat),
     ExportChart,
+    ExportTests(Cover),
     ExportDot,
     ExportAut,
     Quit,
+    Edit(Editing),
     Restart,
     Back,
     Step,
@@ -40,6 +44,29 @@ pub(super) enum Command {
     CopyRun(Notation),
     SwitchTheme,
     Palette,
+}
+
+/// What is done in the editor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Editing {
+    /// Only takes the keyboard.
+    Begin,
+    Undo,
+    Redo,
+    Find,
+    Replace,
+    FindNext,
+    FindPrevious,
+    Indent,
+    Outdent,
+    Comment,
+    Complete,
+    Format,
+    Definition,
+    Uses,
+    Rename,
+    Outline,
+    NextFile,
 }
 
 pub(super) struct Entry {
@@ -71,6 +98,7 @@ const SHIFT: Modifiers = Modifiers::SHIFT;
 #[rustfmt::skip]
 pub(super) const COMMANDS: &[Entry] = &[
     entry("File", Command::New, "New", icon::FILE_PLUS, key(CTRL, Key::N)),
+    entry("File", Command::SpecFromLog, "New spec from this log…", icon::FILE_PLUS, None),
     entry("File", Command::Open, "Open a spec or workspace…", icon::FOLDER_OPEN, key(CTRL, Key::O)),
     entry("File", Command::OpenLog, "Open a log…", icon::SCROLL, key(CTRL.plus(SHIFT), Key::O)),
     entry("File", Command::OpenPath, "Type a path to open…", icon::KEYBOARD, key(CTRL, Key::L)),
@@ -88,6 +116,9 @@ pub(super) const COMMANDS: &[Entry] = &[
     entry("Export", Command::CopyRun(Notation::PlantUml), "Copy the run as PlantUML", icon::COPY, None),
     entry("Export", Command::ExportDot, "Export the state graph as DOT…", icon::EXPORT, None),
     entry("Export", Command::ExportAut, "Export the state graph as AUT…", icon::EXPORT, None),
+    entry("Export", Command::ExportTests(Cover::Events), "Write tests that cover the events…", icon::TEST_TUBE, None),
+    entry("Export", Command::ExportTests(Cover::Statements), "Write tests that cover the statements…", icon::TEST_TUBE, None),
+    entry("Export", Command::ExportTests(Cover::Transitions), "Write tests that cover the transitions…", icon::TEST_TUBE, None),
     entry("File", Command::Quit, "Quit", icon::POWER, key(CTRL, Key::Q)),
     entry("Run", Command::Restart, "Restart", icon::SKIP_BACK, key(PLAIN, Key::Home)),
     entry("Run", Command::Back, "Back", icon::CARET_LEFT, key(PLAIN, Key::ArrowLeft)),
@@ -105,10 +136,11 @@ pub(super) const COMMANDS: &[Entry] = &[
     entry("View", Command::Show(Tab::Why), "Why and why not", icon::QUESTION, key(CTRL, Key::Num5)),
     entry("View", Command::Show(Tab::Explain), "Explain the violation", icon::LIGHTBULB, key(CTRL, Key::E)),
     entry("View", Command::Show(Tab::Controller), "Can a controller avoid the defects?", icon::STRATEGY, key(CTRL, Key::G)),
+    entry("View", Command::Show(Tab::Sweep), "Sweep: which values of the constants work?", icon::GRID_NINE, None),
     entry("View", Command::Show(Tab::Log), "Log and its verdicts", icon::SCROLL, None),
     entry("View", Command::Show(Tab::Histogram), "Histogram", icon::CHART_BAR_HORIZONTAL, key(CTRL, Key::Num6)),
     entry("View", Command::Show(Tab::Properties), "Properties that hold in the traces", icon::LIST_CHECKS, None),
-entry("View", Command::Show(Tab::Common), "What traces have in common", icon::INTERSECT, key(CTRL, Key::Num7)),
+    entry("View", Command::Show(Tab::Common), "What traces have in common", icon::INTERSECT, key(CTRL, Key::Num7)),
     entry("View", Command::Show(Tab::Traces), "List of traces", icon::LIST, key(CTRL, Key::Num8)),
     entry("View", Command::Show(Tab::Sets), "Named sets", icon::STACK, key(CTRL, Key::Num9)),
     entry("View", Command::Show(Tab::Objects), "Objects and watches", icon::CUBE, None),
@@ -128,6 +160,22 @@ entry("View", Command::Show(Tab::Common), "What traces have in common", icon::IN
     entry("Help", Command::Show(Tab::Help), "Tour, keys and the language", icon::BOOK_OPEN, key(PLAIN, Key::F1)),
     entry("View", Command::SwitchTheme, "Switch between light and dark", icon::CIRCLE_HALF, None),
     entry("View", Command::Palette, "Command palette", icon::COMMAND, key(CTRL, Key::K)),
+    entry("Edit", Command::Edit(Editing::Undo), "Undo in the text", icon::ARROW_U_UP_LEFT, None),
+    entry("Edit", Command::Edit(Editing::Redo), "Redo in the text", icon::ARROW_U_UP_RIGHT, None),
+    entry("Edit", Command::Edit(Editing::Find), "Find in the text", icon::MAGNIFYING_GLASS, key(CTRL, Key::F)),
+    entry("Edit", Command::Edit(Editing::Replace), "Find and replace", icon::MAGNIFYING_GLASS, key(CTRL, Key::H)),
+    entry("Edit", Command::Edit(Editing::FindNext), "Find the next", icon::ARROW_DOWN, key(PLAIN, Key::F3)),
+    entry("Edit", Command::Edit(Editing::FindPrevious), "Find the previous", icon::ARROW_UP, key(SHIFT, Key::F3)),
+    entry("Edit", Command::Edit(Editing::Indent), "Indent the lines", icon::TEXT_INDENT, None),
+    entry("Edit", Command::Edit(Editing::Outdent), "Outdent the lines", icon::TEXT_OUTDENT, None),
+    entry("Edit", Command::Edit(Editing::Comment), "Comment the lines out, or in again", icon::CHAT_TEXT, key(CTRL, Key::Slash)),
+    entry("Edit", Command::Edit(Editing::Complete), "Complete the word", icon::CURSOR_TEXT, key(Modifiers::CTRL, Key::Space)),
+    entry("Edit", Command::Edit(Editing::Format), "Format the file", icon::MAGIC_WAND, key(CTRL.plus(SHIFT), Key::F)),
+    entry("Edit", Command::Edit(Editing::Definition), "Go to the definition", icon::ARROW_BEND_UP_LEFT, key(PLAIN, Key::F12)),
+    entry("Edit", Command::Edit(Editing::Uses), "List the references to the name", icon::LIST_MAGNIFYING_GLASS, key(SHIFT, Key::F12)),
+    entry("Edit", Command::Edit(Editing::Rename), "Rename everywhere", icon::PENCIL_SIMPLE, key(PLAIN, Key::F2)),
+    entry("Edit", Command::Edit(Editing::Outline), "Outline: go to a name or line", icon::LIST_DASHES, key(CTRL, Key::R)),
+    entry("Edit", Command::Edit(Editing::NextFile), "Edit the next file", icon::FILES, key(CTRL, Key::PageDown)),
 ];
 
 impl Command {
@@ -146,7 +194,9 @@ impl Entry {
 pub(super) fn pressed(context: &egui::Context) -> Vec<Command> {
     let is_typing = context.text_edit_focused();
     let is_free = |shortcut: &KeyboardShortcut| {
-        !is_typing || shortcut.modifiers.command || matches!(shortcut.logical_key, Key::F5 | Key::F6)
+        let is_function_key =
+            matches!(shortcut.logical_key, Key::F1 | Key::F2 | Key::F3 | Key::F5 | Key::F6 | Key::F12);
+        !is_typing || shortcut.modifiers.command || shortcut.modifiers.ctrl || is_function_key
     };
     let mut bound: Vec<_> =
         COMMANDS.iter().filter_map(|entry| Some((entry.shortcut.filter(is_free)?, entry.command))).collect();

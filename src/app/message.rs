@@ -2,14 +2,17 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::commands::Command;
 use super::model::{Breakpoint, Driving, Hover, Study};
 use crate::engine::Config;
-use crate::engine::{EventId, InstanceId};
+use crate::engine::{EventId, GroupName, InstanceId};
 
 use crate::explore::{Limits, StateId};
+use crate::formats::workspace::Reading;
 use crate::logs::ReplayOptions;
+use crate::service::Axis;
 use crate::spec::Span;
 use crate::traces::{Selector, Trace};
 
@@ -30,9 +33,9 @@ pub(super) enum Message {
         text: String,
     },
     FileChanged,
-    IncludedFileChanged(PathBuf),
     /// Settles a clash between the editor and the file: `true` keeps the editor's text.
     Resolve {
+        document: u64,
         keeps_mine: bool,
     },
     /// With `false`, the work that a crash left behind is thrown away.
@@ -48,6 +51,7 @@ pub(super) enum Message {
 
     Configure(Config),
     Limit(Limits),
+    Sweep(Vec<Axis>),
 
     Take(EventId),
     Seek(usize),
@@ -75,13 +79,17 @@ pub(super) enum Message {
     ForgetConfiguration(String),
 
     CloseLog,
+    ShowLog(LogView),
+    ReadLogWith(Reading),
+    /// Studies the log's traces that fail in this way, and opens the first.
+    SelectLogged(GroupName),
     ReplayWith(ReplayOptions),
     /// A trace of the log, and how many of its events to step through. With none, up to its failure.
     OpenLogged(usize, Option<usize>),
 
     ShowMarks(bool),
-    /// Runs a repaired text, with its description, and leaves the editor's as it is.
-    TryRepair(String, String),
+    /// Runs a repair, given its description and the new text of each document, and leaves the editor's as they are.
+    TryRepair(String, Vec<(u64, Arc<str>)>),
     /// With `false`, the repair on trial is dropped.
     ApplyRepair(bool),
 
@@ -103,6 +111,11 @@ pub(super) enum Departure {
     File(PathBuf),
     Recovered(PathBuf),
     New,
+    /// A spec that was made from the open log.
+    Drafted {
+        name: String,
+        text: String,
+    },
     Example(usize),
     Quit,
 }
@@ -133,6 +146,7 @@ pub(super) enum Tab {
     Why,
     Explain,
     Controller,
+    Sweep,
     Log,
     Histogram,
     Common,
@@ -142,7 +156,7 @@ pub(super) enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 23] = {
+    pub const ALL: [Self; 24] = {
         use Tab::*;
         [
             Scenarios,
@@ -162,6 +176,7 @@ impl Tab {
             Why,
             Explain,
             Controller,
+            Sweep,
             Log,
             Histogram,
             Common,
@@ -191,6 +206,7 @@ impl Tab {
             Self::Why => "Why",
             Self::Explain => "Explain",
             Self::Controller => "Controller",
+            Self::Sweep => "Sweep",
             Self::Log => "Log",
             Self::Histogram => "Histogram",
             Self::Common => "In common",
@@ -224,5 +240,27 @@ impl Part {
         (Self::Isolate, "Isolate", "The fewest scenarios that show the defect"),
         (Self::Repairs, "Repairs", "Checked changes that remove it"),
         (Self::Coverage, "Coverage", "What no run uses, and whether each requirement can fail"),
+    ];
+}
+
+/// A part of Log.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum LogView {
+    #[default]
+    Verdicts,
+    Variants,
+    Flow,
+    NewSpec,
+    Columns,
+}
+
+impl LogView {
+    /// Each with its name, and what it tells.
+    pub const ALL: [(Self, &str, &str); 5] = [
+        (Self::Verdicts, "Verdicts", "Each trace, judged by the spec"),
+        (Self::Variants, "Variants", "The traces that have the same events, commonest first"),
+        (Self::Flow, "Flow", "Which event follows which, how often and after how long"),
+        (Self::NewSpec, "New spec", "Declare the log's events, and monitor what holds in it"),
+        (Self::Columns, "Columns", "Pick how the file is read"),
     ];
 }

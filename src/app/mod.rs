@@ -38,8 +38,8 @@ struct App {
     workers: Workers,
     outbox: Outbox,
     inbox: Receiver<Message>,
-    watch: Option<watch::Watch>,
-    included: Vec<watch::Watch>,
+    /// One for each file of the spec.
+    watches: Vec<watch::Watch>,
     recovery: Option<recovery::Recovery>,
     /// Commands that only a window can obey.
     window_commands: Vec<commands::Command>,
@@ -61,8 +61,7 @@ impl App {
             workers,
             outbox,
             inbox,
-            watch: None,
-            included: Vec::new(),
+            watches: Vec::new(),
             recovery: None,
             window_commands: Vec::new(),
             now: 0.0,

@@ -220,6 +220,19 @@ pub(super) fn focus_input(ui: &Ui, label: &str) {
     ui.memory_mut(|memory| memory.request_focus(egui::Id::new(("input", label))));
 }
 
+/// Typing then replaces the text.
+pub(super) fn focus_and_select(ui: &Ui, label: &str, text: &str) {
+    use egui::text::{CCursor, CCursorRange};
+    let mut state = egui::text_edit::TextEditState::default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
+    state.store(ui.ctx(), egui::Id::new(("input", label)));
+    focus_input(ui, label);
+}
+
+pub(super) fn has_input_focus(ui: &Ui, label: &str) -> bool {
+    ui.memory(|memory| memory.has_focus(egui::Id::new(("input", label))))
+}
+
 /// A sentence in which what stands between backticks is set as code.
 pub(super) fn sentence(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     let mut job = LayoutJob::default();

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::commands::{self, Command};
 use super::dialogs::Dialogs;
 use super::message::{Departure, Message};
+use super::model::Document;
 use super::panels::{self, PanelContext, Panels};
 use super::{App, focus, no_window, theme, widgets};
 use crate::spec::Diagnostics;
@@ -84,6 +85,7 @@ impl MainWindow {
     fn obey(&mut self, context: &egui::Context, command: Command) {
         match (command, &self.app.model.session) {
             (Command::Palette, _) => self.panels.palette.toggle(),
+            (Command::Edit(editing), _) => self.panels.source.ask(editing),
             (Command::SwitchTheme, _) if context.theme() == egui::Theme::Dark => context.set_theme(egui::Theme::Light),
             (Command::SwitchTheme, _) => context.set_theme(egui::Theme::Dark),
             (Command::CopyRun(notation), Some(session)) => {
@@ -117,7 +119,7 @@ impl eframe::App for MainWindow {
         let title = format!(
             "{}{} – playout",
             self.app.model.document.name,
-            if self.app.model.document.is_unsaved() { " (unsaved)" } else { "" }
+            if self.app.model.documents().any(Document::is_unsaved) { " (unsaved)" } else { "" }
         );
         if widgets::has_changed(&mut self.title, title.clone()) {
             context.send_viewport_cmd(egui::ViewportCommand::Title(title));

@@ -44,7 +44,7 @@ impl Task for Overview {
     fn report(&self) -> Result<Report, Error> {
         check_outputs(&self.dot, [&self.log])?;
         let log = self.reading.read(&self.log)?;
-        let (variants, successions) = (log.variants(), log.successions());
+        let (variants, successions) = (log.whole().variants(), log.whole().successions());
         if let Some(path) = &self.dot {
             write_file(path, |out| graph::write_successions(out, &log, &successions))?;
         }

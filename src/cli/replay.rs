@@ -181,7 +181,8 @@ fn to_json(program: &Program, id: &str, judgement: &Judgement) -> Value {
         .guarantees(program)
         .map(|(it, verdict, at)| json!({"scenario": name(it), "verdict": verdict.name(), "at": at}));
     let margins = judgement.margins.values().map(|(it, at)| {
-        json!({"scenario": name(it.scenario), "line": program.line(it.span), "failed": it.has_failed, "by": it.amount.to_string(), "at": at})
+        let source = &program.spec.source;
+        json!({"scenario": name(it.scenario), "file": source.file_name(it.span), "line": source.shown_line(it.span), "failed": it.has_failed, "by": it.amount.to_string(), "at": at})
     });
     let [by_events, by_time] = judgement.longest_waits.map(|wait| {
         wait.map(|it| json!({"instance": program.instances[it.place.instance].name, "from": it.from, "events": it.events, "seconds": it.seconds}))

@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::{Value, json};
 
 use super::limits::{BudgetFlags, SearchOptions};
 use super::{Input, Report, Status, Task};
 use crate::error::Error;
-use crate::formats::log::Export;
-use crate::formats::{check_outputs, itf};
+use crate::formats::check_outputs;
 use crate::play::{Cover, Suite};
-use crate::text::{counted, grouped};
+use crate::service;
 
 #[derive(Args)]
 pub(super) struct Tests {
@@ -44,8 +43,7 @@ impl Task for Tests {
         check_outputs(&self.out, [&self.input.spec])?;
         let suite = Arc::new(Suite::of(&self.search.explore(self.input.program()?)?, self.cover));
         let files = match &self.out {
-            Some(path) if itf::stem(path).is_some() => itf::save(&suite, path, &self.input.spec)?,
-            Some(path) => Export::of_suite(&suite).save(path, self.enriched).map(|()| vec![path.clone()])?,
+            Some(path) => service::save_suite(&suite, path, &self.input.spec, self.enriched)?,
             None => Vec::new(),
         };
         let files: Vec<String> = files.iter().map(|it| it.display().to_string()).collect();
@@ -61,14 +59,6 @@ impl Task for Tests {
 
 impl Tests {
     fn to_text(&self, suite: &Suite, files: &[String]) -> Vec<String> {
-        let size = format!(
-            "{} with {} in all. They take {} of the {} {} that a run can take without ending badly.",
-            counted(suite.tests.len(), "test"),
-            counted(suite.event_count(), "event"),
-            grouped(suite.covered),
-            grouped(suite.coverable),
-            self.cover.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default(),
-        );
         let written = match files {
             [] if self.out.is_none() => "--out writes them to a file.".to_owned(),
             [] => "No file was written.".to_owned(),
@@ -77,11 +67,6 @@ impl Tests {
         };
         let defects =
             suite.exploration.has_defect().then(|| "The spec has defects; `playout check` lists them.".to_owned());
-        let cut = suite
-            .exploration
-            .graph
-            .cut
-            .map(|cut| format!("Incomplete: {cut}. The tests cover only the part explored."));
-        [size, written].into_iter().chain(defects).chain(cut).collect()
+        [suite.describe(self.cover), written].into_iter().chain(defects).chain(suite.shortfall()).collect()
     }
 }

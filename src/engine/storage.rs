@@ -11,6 +11,7 @@ const MOST_FIELDS: u64 = 10_000;
 
 /// The layout of one attribute or variable, as if it were alone in a state.
 pub(super) struct Blueprint {
+    name: String,
     cell: Cell,
     words: usize,
     pub fields: u64,
@@ -20,18 +21,19 @@ impl Blueprint {
     pub fn of(program: &Program, declared: &Declared) -> Result<Self, Diagnostic> {
         let mut planner = Planner { program, declared, packer: Packer::default(), fields: 0 };
         let cell = planner.cell(&declared.domain)?;
-        Ok(Self { cell, words: planner.packer.words(), fields: planner.fields })
+        Ok(Self { name: declared.name.clone(), cell, words: planner.packer.words(), fields: planner.fields })
     }
 
     /// Its words, with this initial value.
     pub fn holding(&self, content: &Content, span: Span) -> Result<State, Diagnostic> {
-        let mut alone = State::from_elem(0, self.words);
+        let (mut alone, name) = (State::from_elem(0, self.words), &self.name);
         match self.cell.write(&mut alone, content) {
             Ok(()) => Ok(alone),
-            Err(Cause::OutOfType { value, low, high }) => {
-                Err(Diagnostic::at(span, format!("the initial value {value} is outside its type, {low}..{high}")))
-            }
-            Err(other) => Err(Diagnostic::at(span, format!("this initial value does not fit: {other}"))),
+            Err(Cause::OutOfType { value, low, high }) => Err(Diagnostic::at(
+                span,
+                format!("the initial value {value} of `{name}` is outside its type, {low}..{high}"),
+            )),
+            Err(other) => Err(Diagnostic::at(span, format!("this initial value does not fit `{name}`: {other}"))),
         }
     }
 

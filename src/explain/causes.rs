@@ -11,15 +11,18 @@ use super::replay::{Replay, Replayer};
 use super::slice::{Cause, Role, Slice};
 use crate::engine::{Kind, Program, Standing};
 use crate::explore::GroupKey;
-use crate::spec::{Side, Span};
+use crate::spec::{Side, Span, Spec};
 use crate::text::{counted, grouped, listed, percent};
 use crate::traces::Trace;
 
 impl Slice {
     /// The causes of one failing run, which need not be in any graph.
     pub fn account(program: &Arc<Program>, run: &Trace, keys: &[GroupKey]) -> (Self, Vec<Passage>) {
-        let replay = Replayer::new(program).replay(run);
-        let slice = Slice::of(&replay, keys);
+        Self::account_of(&Replayer::new(program).replay(run), run, keys)
+    }
+
+    pub(super) fn account_of(replay: &Replay, run: &Trace, keys: &[GroupKey]) -> (Self, Vec<Passage>) {
+        let (slice, program) = (Slice::of(replay, keys), &replay.program);
         let violated = slice.causes.iter().filter(|cause| cause.role == Role::Violated).map(Cause::finding);
         let endless = (replay.cycle > 0).then(|| {
             let first = replay.events.len() - replay.cycle;
@@ -29,10 +32,10 @@ impl Slice {
             Finding::new(format!("From step {} on, the run goes round for ever.{rest}", first + 1)).at_step(first + 1)
         });
         let passages = [
-            ("The violation", violated.chain(endless).chain(waits(&replay)).collect()),
-            ("What is switched off", switched_off(&replay, run)),
+            ("The violation", violated.chain(endless).chain(waits(replay)).collect()),
+            ("What is switched off", if replay.is_forced { Vec::new() } else { switched_off(replay, run) }),
             ("What failed to happen", slice.omissions()),
-            ("What led there", slice.history(&replay)),
+            ("What led there", slice.history(replay)),
         ];
         let told = passages.into_iter().filter(|(_, findings)| !findings.is_empty());
         (slice, told.map(|(title, findings)| Passage::new(title, Some(run), findings)).collect())
@@ -153,24 +156,27 @@ impl Defect {
 
     /// The intersection of the failing runs' slices, and the rest of their union.
     pub fn shared_causes(&self) -> [Passage; 2] {
-        let (spec, slices) = (&self.program().spec, self.slices());
-        let mut counts: BTreeMap<(Span, Option<usize>), usize> = BTreeMap::new();
-        for slice in &slices {
-            let places: BTreeSet<_> = slice.causes.iter().map(|it| (it.span, it.scenario)).collect();
-            places.into_iter().for_each(|place| *counts.entry(place).or_default() += 1);
-        }
-        [true, false].map(|is_shared| {
-            let finding = |(&(span, scenario), &count): (&(Span, Option<usize>), &usize)| {
-                let owner = scenario.map(|it| format!("{}: ", spec.scenarios[it].name)).unwrap_or_default();
-                let share = if is_shared { String::new() } else { format!(", in {}", percent(count, slices.len())) };
-                Finding::new(format!("{owner}`{}`{share}", spec.source.quote(span))).at(span)
-            };
-            let title = if is_shared { "In the slice of each of these failing runs" } else { "In only some slices" };
-            Passage::new(
-                title,
-                None,
-                counts.iter().filter(|(_, count)| (**count == slices.len()) == is_shared).map(finding),
-            )
-        })
+        shared_by(&self.program().spec, &self.slices())
     }
+}
+
+pub(super) fn shared_by(spec: &Spec, slices: &[Slice]) -> [Passage; 2] {
+    let mut counts: BTreeMap<(Span, Option<usize>), usize> = BTreeMap::new();
+    for slice in slices {
+        let places: BTreeSet<_> = slice.causes.iter().map(|it| (it.span, it.scenario)).collect();
+        places.into_iter().for_each(|place| *counts.entry(place).or_default() += 1);
+    }
+    [true, false].map(|is_shared| {
+        let finding = |(&(span, scenario), &count): (&(Span, Option<usize>), &usize)| {
+            let owner = scenario.map(|it| format!("{}: ", spec.scenarios[it].name)).unwrap_or_default();
+            let share = if is_shared { String::new() } else { format!(", in {}", percent(count, slices.len())) };
+            Finding::new(format!("{owner}`{}`{share}", spec.source.quote(span))).at(span)
+        };
+        let title = if is_shared { "In the slice of each of these failing runs" } else { "In only some slices" };
+        Passage::new(
+            title,
+            None,
+            counts.iter().filter(|(_, count)| (**count == slices.len()) == is_shared).map(finding),
+        )
+    })
 }

@@ -42,7 +42,9 @@ pub(crate) fn scenario_for(program: &Program, property: &Property) -> Option<New
             vec![("trigger", pattern(0)), ("block", pattern(2)), ("interrupt", pattern(1))],
         ),
     };
-    let sentence = property.demand(&patterns.iter().map(|it| format!("`{it}`")).collect::<Vec<_>>());
+    // A name from a log may begin with a digit, or have no letter at all.
+    let name = if name.starts_with(char::is_alphabetic) { name } else { format!("The{name}") };
+    let sentence = property.demand(&patterns.iter().map(|it| format!("`{}`", it.replace('`', ""))).collect::<Vec<_>>());
     let arguments = |order: &[usize]| order.iter().map(|&at| patterns[at].clone()).collect::<Vec<_>>();
     let template = Some(match property.form {
         Form::Never => ("never", arguments(&[0])),

@@ -18,6 +18,7 @@ mod mutation;
 mod new_scenario;
 mod patterns;
 mod phases;
+mod recording;
 mod repair;
 mod replay;
 mod sample;
@@ -42,7 +43,9 @@ pub(crate) use explanation::Explanation;
 pub(crate) use finding::{Finding, Passage};
 
 pub(crate) use group_summaries::group_summaries;
+pub(crate) use new_scenario::NewScenario;
 pub(crate) use phases::Phases;
+pub(crate) use recording::Recording;
 pub(crate) use repair::{Allowance, Repair, RepairKind, Repairs};
 pub(crate) use replay::{Replay, Replayer};
 pub(crate) use slice::Slice;

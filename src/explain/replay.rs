@@ -18,6 +18,8 @@ const MOST_OFFERS: usize = 200_000;
 
 /// The runs of one group share most of their steps, so it works each out once.
 pub(crate) struct Replayer {
+    /// Whether it takes events that are not enabled too, as a log that is only watched does.
+    pub is_forced: bool,
     program: Arc<Program>,
     start: Rc<Step>,
     situations: Rc<RefCell<Situations>>,
@@ -34,6 +36,11 @@ pub(crate) struct Replay {
     pub states: Vec<State>,
     /// Number 0 is the start.
     pub steps: Vec<Rc<Step>>,
+    pub is_forced: bool,
+    /// The event that a log has next, and that is not enabled.
+    pub refused: Option<EventId>,
+    /// Whether a log has no more of it, though the spec could go on.
+    pub is_over: bool,
     last: Option<Rc<IndexedSituation>>,
     situations: Rc<RefCell<Situations>>,
     /// For each instance: the steps in which it moved, each with the position among that step's movements.
@@ -91,11 +98,11 @@ impl Deref for IndexedSituation {
 impl Replayer {
     pub fn new(program: &Arc<Program>) -> Self {
         let (situations, steps) = Default::default();
-        Self { program: program.clone(), start: Rc::new(program.start()), situations, steps }
+        Self { is_forced: false, program: program.clone(), start: Rc::new(program.start()), situations, steps }
     }
 
     pub fn replay(&mut self, run: &Trace) -> Replay {
-        let Self { program, situations, steps: taken, .. } = self;
+        let Self { program, situations, steps: taken, is_forced, .. } = self;
         let (mut states, mut steps) = (Vec::new(), vec![self.start.clone()]);
         let mut last = None;
         while let Outcome::State(state) = &steps[steps.len() - 1].outcome {
@@ -106,14 +113,17 @@ impl Replayer {
             let situation = last.insert(situations.borrow_mut().of(program, state));
             states.push(state.clone());
             let next = run.events.get(steps.len() - 1);
-            let Some(&event) = next.filter(|it| situation.enabled.binary_search(it).is_ok()) else { break };
+            let Some(&event) = next.filter(|it| *is_forced || situation.enabled.binary_search(it).is_ok()) else {
+                break;
+            };
             let step = taken.entry((state.clone(), event)).or_insert_with(|| Rc::new(program.step(situation, event)));
             steps.push(step.clone());
         }
         let events = run.events[..steps.len() - 1].to_vec();
         let cycle = if events.len() == run.events.len() { run.cycle } else { 0 };
         let (program, situations) = (program.clone(), situations.clone());
-        Replay { program, events, cycle, states, steps, last, situations, moves: OnceCell::new() }
+        let (is_forced, refused, is_over, moves) = (*is_forced, None, false, OnceCell::new());
+        Replay { program, events, cycle, states, steps, is_forced, refused, is_over, last, situations, moves }
     }
 }
 
@@ -163,7 +173,7 @@ impl Replay {
 
     /// The guarantees' `must`s that the run never leaves: those open at its dead end, or all round its cycle.
     pub fn starved(&self) -> Vec<Place> {
-        let is_stuck = self.cycle > 0 || self.last_event().is_none() && self.ending().is_some();
+        let is_stuck = self.is_over || self.cycle > 0 || self.last_event().is_none() && self.ending().is_some();
         let Some(last) = self.states.last().filter(|_| is_stuck) else { return Vec::new() };
         let is_starved = |must: &Place| {
             self.program.scenario(must.instance).kind.is_guarantee()

@@ -24,8 +24,8 @@ pub(super) struct Columns {
 impl Columns {
     pub fn among(names: &[String], options: &LogOptions) -> Result<Self, String> {
         let role = |chosen: &Option<String>, usual: &[&str], role: &str| {
-            let found = chosen.as_ref().map_or_else(|| usually_named(names, usual), |name| named(names, name));
-            only(names, found).map_err(|cause| format!("{cause}; rename one, or pick the {role} with --{role}-column"))
+            only(names, candidates(names, chosen, usual))
+                .map_err(|cause| format!("{cause}; rename one, or pick the {role} with --{role}-column"))
         };
         let other = |name: &String| only(names, named(names, name));
         Ok(Self {
@@ -40,9 +40,7 @@ impl Columns {
 
     /// How much a row looks like a header: 0 without an event column, and else the number of roles that it fills.
     pub fn likeness(names: &[String], options: &LogOptions) -> usize {
-        let has = |chosen: &Option<String>, usual| {
-            !chosen.as_ref().map_or_else(|| usually_named(names, usual), |name| named(names, name)).is_empty()
-        };
+        let has = |chosen, usual| !candidates(names, chosen, usual).is_empty();
         let others = usize::from(has(&options.trace_column, TRACE)) + usize::from(has(&options.time_column, TIME));
         if has(&options.event_column, EVENT) { 1 + others } else { 0 }
     }
@@ -55,10 +53,28 @@ impl Columns {
     }
 }
 
+/// The event's, the trace's and the time's, where there is just one.
+pub(super) fn roles(names: &[String], options: &LogOptions) -> [Option<usize>; 3] {
+    [(&options.event_column, EVENT), (&options.trace_column, TRACE), (&options.time_column, TIME)]
+        .map(|(chosen, usual)| only(names, candidates(names, chosen, usual)).ok().flatten())
+}
+
+/// An empty name asks for no column.
+fn candidates(names: &[String], chosen: &Option<String>, usual: &[&str]) -> Vec<usize> {
+    match chosen.as_deref() {
+        None => usually_named(names, usual),
+        Some("") => Vec::new(),
+        Some(name) => named(names, name),
+    }
+}
+
 /// Fails if the options name a column that is not among these.
 pub(super) fn check_named(names: &[String], options: &LogOptions) -> Result<(), String> {
     let roles = [&options.event_column, &options.trace_column, &options.time_column].into_iter().flatten();
-    let mut wanted = roles.chain(&options.arguments).chain(options.keep.iter().map(|(name, _)| name));
+    let mut wanted = roles
+        .filter(|name| !name.is_empty())
+        .chain(&options.arguments)
+        .chain(options.keep.iter().map(|(name, _)| name));
     let Some(missing) = wanted.find(|name| named(names, name).is_empty()) else { return Ok(()) };
     let help = did_you_mean(missing, names.iter().map(String::as_str));
     Err(format!("there is no column `{missing}`: {}", help.unwrap_or_else(|| format!("it has {}", quoted(names)))))

@@ -10,6 +10,7 @@ mod json_lines;
 pub(crate) mod log;
 pub(crate) mod notation;
 mod output;
+mod preview;
 mod reading;
 mod rows;
 mod seq;
@@ -28,6 +29,7 @@ use std::path::{Path, PathBuf};
 #[cfg(feature = "gui")]
 pub(crate) use output::is_same_file;
 pub(crate) use output::{check_outputs, write_file};
+pub(crate) use preview::Preview;
 pub use reading::LogOptions;
 
 use crate::spec::{Diagnostics, Disk, MOST_BYTES, Spec};

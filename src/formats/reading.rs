@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::log::LogFormat;
+use super::preview::Preview;
 use super::rows::Rows;
 use super::{json_lines, seq, table, xes};
 use crate::budget;
@@ -66,6 +67,26 @@ impl LogOptions {
         is_followed: bool,
         take: impl FnMut(Record<'_>) -> Result<(), String>,
     ) -> Result<Vec<Remark>, Diagnostics> {
+        self.parse(self.format_of(path), &name_of(path), self.decoded(path)?, is_followed, take)
+    }
+
+    pub(super) fn read_into_preview(&self, path: &Path, preview: &mut Preview) -> Result<(), Diagnostics> {
+        let mut take = |_: Record<'_>| Ok(());
+        let mut rows = Rows::new(self, false, &mut take);
+        rows.preview = Some(preview);
+        read_rows(self.format_of(path), self.decoded(path)?, &mut rows).map_err(|it| placed(&name_of(path), it))
+    }
+
+    fn format_of(&self, path: &Path) -> LogFormat {
+        self.format.or(LogFormat::of(path)).unwrap_or(LogFormat::Seq)
+    }
+
+    pub(super) fn for_format(&self, format: LogFormat) -> Self {
+        let usual = (format == LogFormat::Xes).then(|| xes::TRACE_NAME.to_owned());
+        Self { trace_column: self.trace_column.clone().or(usual), ..self.clone() }
+    }
+
+    fn decoded(&self, path: &Path) -> Result<impl BufRead + use<>, Diagnostics> {
         let unknown = |label| {
             Diagnostics::plain(format!("`{label}` is no encoding; some are windows-1252, utf-16 and shift_jis"))
         };
@@ -82,8 +103,7 @@ impl LogOptions {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(bytes);
-        let format = self.format.or(LogFormat::of(path)).unwrap_or(LogFormat::Seq);
-        self.parse(format, &name_of(path), BufReader::with_capacity(BUFFER, text), is_followed, take)
+        Ok(BufReader::with_capacity(BUFFER, text))
     }
 
     pub(super) fn parse(
@@ -94,10 +114,7 @@ impl LogOptions {
         is_followed: bool,
         mut take: impl FnMut(Record<'_>) -> Result<(), String>,
     ) -> Result<Vec<Remark>, Diagnostics> {
-        let mut options = self.clone();
-        if format == LogFormat::Xes {
-            options.trace_column.get_or_insert_with(|| xes::TRACE_NAME.to_owned());
-        }
+        let options = self.for_format(format);
         let outcome = if format == LogFormat::Seq {
             if *self != (Self { format: self.format, encoding: self.encoding.clone(), ..Self::default() }) {
                 let help = "which has no columns and no times; for another format, give its ending or --format";
@@ -106,15 +123,22 @@ impl LogOptions {
             seq::read(input, take).map(|()| Vec::new())
         } else {
             let mut rows = Rows::new(&options, is_followed, &mut take);
-            let read = match format {
-                LogFormat::Jsonl => json_lines::read(input, &mut rows),
-                LogFormat::Xes => xes::read(input, &mut rows),
-                _ => table::read(input, &mut rows),
-            };
-            read.and_then(|()| rows.finish(name))
+            read_rows(format, input, &mut rows).and_then(|()| rows.finish(name))
         };
-        outcome.map_err(|(line, cause)| Diagnostics::plain(format!("{name}:{line}: {cause}")))
+        outcome.map_err(|mistake| placed(name, mistake))
     }
+}
+
+fn read_rows(format: LogFormat, input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mistake> {
+    match format {
+        LogFormat::Jsonl => json_lines::read(input, rows),
+        LogFormat::Xes => xes::read(input, rows),
+        _ => table::read(input, rows),
+    }
+}
+
+fn placed(file: &str, (line, cause): Mistake) -> Diagnostics {
+    Diagnostics::plain(format!("{file}:{line}: {cause}"))
 }
 
 fn name_of(path: &Path) -> String {

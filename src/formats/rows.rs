@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::columns::{self, Columns};
+use super::preview::Preview;
 use super::reading::{LogOptions, Mistake};
 use super::times::{self, Moment};
 use crate::budget::{self, Checked};
@@ -18,6 +19,8 @@ const MOST_NAMES: usize = 10_000;
 pub(super) struct Rows<'a> {
     pub options: &'a LogOptions,
     pub has_decimal_comma: bool,
+    /// It gets the rows as they are, and no record is made.
+    pub preview: Option<&'a mut Preview>,
     take: &'a mut dyn FnMut(Record<'_>) -> Result<(), String>,
     /// Whether rows have to be handed over as they come.
     is_followed: bool,
@@ -57,6 +60,7 @@ impl<'a> Rows<'a> {
         Self {
             options,
             has_decimal_comma: false,
+            preview: None,
             take,
             is_followed,
             names: Vec::new(),
@@ -80,6 +84,9 @@ impl<'a> Rows<'a> {
             return Ok(());
         }
         self.names = names.map(str::to_owned).collect();
+        if self.preview.is_some() {
+            return Ok(());
+        }
         self.columns = Columns::among(&self.names, self.options)?;
         self.uses.extend(self.columns.uses().map(|(role, at)| (role, self.names[at].clone())));
         let has_room = self.all_names.len() < MOST_NAMES;
@@ -92,6 +99,9 @@ impl<'a> Rows<'a> {
     /// `cell` gives nothing for a value that is no text, such as a list.
     pub fn add<'c>(&mut self, line: u64, cell: impl Fn(usize) -> Option<&'c str>) -> Result<(), Mistake> {
         budget::checkpoint();
+        if let Some(preview) = &mut self.preview {
+            return preview.add(&self.names, cell).then_some(()).ok_or((line, "the preview is full".to_owned()));
+        }
         let Some(row) = self.row(line, cell).map_err(|cause| (line, cause))? else {
             self.passed_over += 1;
             return Ok(());
@@ -240,7 +250,7 @@ impl<'a> Rows<'a> {
         let mut remarks = vec![Remark::Note(summary)];
         let mut warn = |text: &str| remarks.push(Remark::Warning(format!("{file}{text}")));
         match self.has_ids {
-            Some(false) if !unused.is_empty() => {
+            Some(false) if !unused.is_empty() && self.options.trace_column.is_none() => {
                 warn(": no column names the trace, so all rows are one trace; --trace-column picks one");
             }
             None if self.passed_over > 0 => warn(": no row has the values that --keep asks for"),

@@ -28,8 +28,15 @@ pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mista
         row: None,
         indent: b" ",
     };
-    let Some(Header { separator, names, line, .. }) = find_header(&mut lines, rows.options)? else { return Ok(()) };
+    let Some(Header { separator, names, line, likeness }) = find_header(&mut lines, rows.options)? else {
+        return Ok(());
+    };
     columns::check_named(&names, rows.options).map_err(|cause| (line, cause))?;
+    if likeness == 0 {
+        let (help, has) = ("name the column of the events with --event-column", columns::quoted(&names));
+        rows.preview.iter_mut().for_each(|preview| preview.names.clone_from(&names));
+        return Err((line, format!("no header has a column `event` or `activity`, and this row has {has}; {help}")));
+    }
     rows.name_columns(names.iter().map(String::as_str)).map_err(|cause| (line, cause))?;
     // Where decimals have a comma, spreadsheets put semicolons between cells.
     rows.has_decimal_comma = separator == b';';
@@ -76,7 +83,8 @@ fn text(cell: &str) -> &str {
     without_guard(quoted.unwrap_or(cell).trim())
 }
 
-/// The first row with an event column. If it names nothing else and the next row does, it was a title.
+/// The first row with an event column, or else the first wide one. If it names nothing else and the next row does, it was a
+/// title.
 fn find_header(lines: &mut Lines<impl BufRead>, options: &LogOptions) -> Result<Option<Header>, Mistake> {
     let (mut separators, mut widest) = (SEPARATORS.to_vec(), None::<Header>);
     while let Some(mut row) = lines.next_text()?.filter(|_| lines.number <= MOST_TITLE_LINES || widest.is_none()) {
@@ -102,17 +110,12 @@ fn find_header(lines: &mut Lines<impl BufRead>, options: &LogOptions) -> Result<
         if header.likeness > 0 {
             return Ok(Some(header));
         }
-        if widest.as_ref().is_none_or(|it| header.names.len() > it.names.len()) {
+        // A title is padded with blank cells, but a header too may have one, as above a column of row numbers.
+        if widest.as_ref().is_none_or(|it| header.filled() >= 2 * it.filled()) {
             widest = Some(header);
         }
     }
-    let Some(Header { names, line, .. }) = widest else { return Ok(None) };
-    columns::check_named(&names, options).map_err(|cause| (line, cause))?;
-    let help = "name the column of the events with --event-column";
-    Err((
-        line,
-        format!("no header has a column `event` or `activity`, and this row has {}; {help}", columns::quoted(&names)),
-    ))
+    Ok(widest)
 }
 
 fn ends_inside_quotes(row: &str) -> bool {
@@ -121,6 +124,10 @@ fn ends_inside_quotes(row: &str) -> bool {
 }
 
 impl Header {
+    fn filled(&self) -> usize {
+        self.names.iter().filter(|name| !name.is_empty()).count()
+    }
+
     fn of(row: &str, line: u64, separators: &[u8], options: &LogOptions) -> Self {
         let split = |&separator: &u8| {
             let row = if separator == b'\t' { row.trim_start_matches(' ') } else { row.trim_start() };
@@ -129,7 +136,7 @@ impl Header {
             let names: Vec<String> = cells.iter().map(|cell| text(cell).to_owned()).collect();
             Self { separator, likeness: Columns::likeness(&names, options), names, line }
         };
-        let rank = |it: &Self| (it.likeness, it.names.iter().filter(|name| !name.is_empty()).count());
+        let rank = |it: &Self| (it.likeness, it.filled());
         separators.iter().map(split).max_by_key(rank).expect("there is a separator")
     }
 }

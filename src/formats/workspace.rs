@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
-use super::{read_at_most, write_file};
+use super::{LogOptions, read_at_most, write_file};
 use crate::spec::{Diagnostics, plain_text};
 
 pub(crate) const EXTENSION: &str = "playout";
@@ -23,6 +23,8 @@ pub(crate) struct Workspace {
     pub spec: SpecSource,
     #[serde(default)]
     pub unsaved: Option<Edits>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsaved_included: Vec<(PathBuf, Edits)>,
     #[serde(default)]
     pub log: Option<LogSource>,
     #[serde(default)]
@@ -33,6 +35,9 @@ pub(crate) struct Workspace {
     pub breakpoints: Vec<Breakpoint>,
     #[serde(default)]
     pub watches: Vec<String>,
+    /// Each constant that is swept, with its first and last value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sweep: Vec<(String, i64, i64)>,
     #[serde(default)]
     pub runs: Runs,
     #[serde(default)]
@@ -80,6 +85,44 @@ pub(crate) struct LogSource {
     pub file: PathBuf,
     pub watch_only: bool,
     pub skip_undeclared: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub complete: bool,
+    /// Present once the user has picked the columns, or has agreed to the usual ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
+}
+
+/// Each is the flag of the same name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Reading {
+    pub event_column: Option<String>,
+    pub trace_column: Option<String>,
+    pub time_column: Option<String>,
+    pub arguments: Vec<String>,
+    pub keep: Vec<(String, String)>,
+    pub sort_by_time: bool,
+    pub encoding: Option<String>,
+    pub time_format: Option<String>,
+}
+
+impl Reading {
+    pub fn options(&self) -> LogOptions {
+        let Self { event_column, trace_column, time_column, arguments, keep, sort_by_time, encoding, time_format } =
+            self.clone();
+        let format = None;
+        LogOptions {
+            format,
+            event_column,
+            trace_column,
+            time_column,
+            arguments,
+            keep,
+            sort_by_time,
+            encoding,
+            time_format,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -174,6 +217,11 @@ pub(crate) enum Origin {
         scenario: Option<String>,
         event: Option<String>,
     },
+    ReplayedFailingInLog {
+        kind: String,
+        scenario: Option<String>,
+        event: Option<String>,
+    },
     Named(String),
     Union(String, String),
     Intersection(String, String),
@@ -250,6 +298,7 @@ impl Workspace {
         if let SpecSource::File(file) = &mut self.spec {
             change(file);
         }
+        self.unsaved_included.iter_mut().for_each(|(file, _)| change(file));
         self.log.iter_mut().for_each(|log| change(&mut log.file));
         let sets = self.named_sets.iter_mut().map(|(_, set)| set).chain(&mut self.operands);
         sets.filter_map(|set| set.log.as_mut()).for_each(|log| change(&mut log.file));
@@ -316,6 +365,10 @@ impl Traces {
             rest.split_once(" of ").map_or((rest, None), |(kind, name)| (kind, Some(name.to_owned())));
         self.origin = Origin::FailingInLog { kind: kind.to_owned(), scenario, event };
     }
+}
+
+pub(crate) fn has_ending(path: &Path) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION))
 }
 
 fn options() -> ron::Options {

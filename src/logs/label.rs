@@ -33,6 +33,11 @@ impl<'a> Label<'a> {
         }
     }
 
+    /// All of it is the name, whatever it holds.
+    pub fn whole(text: &'a str) -> Self {
+        Self { text, route: None, name: text.trim(), values: None }
+    }
+
     /// In a pattern, nothing inside backticks is punctuation.
     pub(super) fn parse_pattern(text: &'a str) -> Self {
         let masked = masked(text);

@@ -12,9 +12,9 @@ mod tests;
 
 pub(crate) use label::{HIDDEN, Label, split_patterns};
 pub(crate) use log::{Entry, Log, LogBuilder, Record, Remark};
-pub(crate) use overview::{Succession, Variant};
+pub(crate) use overview::{LogPart, Succession, Variant};
 pub(crate) use pattern::LabelPattern;
 pub(crate) use query::Query;
 pub use replay::Verdict;
-pub(crate) use replay::{Judge, Judgement, ReplayOptions};
+pub(crate) use replay::{Failure, Judge, Judgement, ReplayOptions};
 pub(crate) use search::Searcher;

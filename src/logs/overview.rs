@@ -1,5 +1,6 @@
 //! A log at a glance: its variants by frequency, and which event follows which. Hidden events are passed over.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
@@ -34,12 +35,26 @@ pub(crate) struct Waits {
     pub longest: f64,
 }
 
+/// Some of a log's traces, and the events that count in them.
+pub(crate) struct LogPart<'a> {
+    pub log: &'a Log,
+    pub traces: Cow<'a, [u32]>,
+    pub is_shown: Box<dyn Fn(EventId) -> bool + 'a>,
+}
+
 impl Log {
+    pub fn whole(&self) -> LogPart<'_> {
+        let (traces, hidden) = ((0..self.trace_count() as u32).collect(), self.hidden_event());
+        LogPart { log: self, traces, is_shown: Box::new(move |event| Some(event) != hidden) }
+    }
+}
+
+impl LogPart<'_> {
     /// The commonest first.
     pub fn variants(&self) -> Vec<Variant> {
         let mut variants: IndexMap<Vec<EventId>, Vec<u32>, FxBuildHasher> = IndexMap::default();
-        for trace in (0..self.trace_count()).checked() {
-            variants.entry(self.visible(trace).map(|(_, event)| event).collect()).or_default().push(trace as u32);
+        for &trace in self.traces.iter().checked() {
+            variants.entry(self.visible(trace as usize).map(|(_, event)| event).collect()).or_default().push(trace);
         }
         variants.sort_by_cached_key(|_, traces| Reverse(traces.len()));
         variants.into_iter().map(|(events, traces)| Variant { events, traces }).collect()
@@ -48,9 +63,9 @@ impl Log {
     /// The commonest first.
     pub fn successions(&self) -> Vec<Succession> {
         let mut all: IndexMap<_, Succession, FxBuildHasher> = IndexMap::default();
-        for trace in 0..self.trace_count() {
+        for trace in self.traces.iter().map(|&it| it as usize) {
             let (mut from, mut since) = (None, None);
-            let events = self.visible(trace).map(|(at, event)| (Some(event), self.time(trace, at)));
+            let events = self.visible(trace).map(|(at, event)| (Some(event), self.log.time(trace, at)));
             for (to, now) in events.chain([(None, None)]) {
                 budget::checkpoint();
                 let succession = all.entry((from, to)).or_insert(Succession { from, to, count: 0, waits: None });
@@ -69,7 +84,6 @@ impl Log {
     }
 
     fn visible(&self, trace: usize) -> impl Iterator<Item = (usize, EventId)> + '_ {
-        let hidden = self.hidden_event();
-        self.events(trace).iter().copied().enumerate().filter(move |(_, event)| Some(*event) != hidden)
+        self.log.events(trace).iter().copied().enumerate().filter(|(_, event)| (self.is_shown)(*event))
     }
 }

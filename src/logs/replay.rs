@@ -303,7 +303,7 @@ impl Judge {
         }
         for (must, ..) in judgement.waiting.clone() {
             let (instance, line) =
-                (&self.program.instances[must.instance], self.program.line(self.program.statement(must).span));
+                (&self.program.instances[must.instance], self.program.line_name(self.program.statement(must).span));
             let reason = format!("the trace is over, and {} still rests at a must (line {line})", instance.name);
             judgement.fail(&Failure { kind: Kind::Liveness, scenario: Some(instance.scenario), event: None, reason });
         }

@@ -10,6 +10,7 @@ use crate::budget::{self, Checked};
 use crate::engine::{Coverage, EventId, Situation};
 use crate::explore::{Edge, Exploration, Graph, StateId};
 use crate::spec::StatementId;
+use crate::text::{counted, grouped};
 
 /// A test looks this far, in states, for more to cover before it ends; and further if a new test would be long.
 const NEARBY_STATES: usize = 256;
@@ -73,6 +74,21 @@ impl Suite {
 
     pub fn is_complete(&self) -> bool {
         self.exploration.graph.cut.is_none()
+    }
+
+    pub fn describe(&self, cover: Cover) -> String {
+        format!(
+            "{} with {} in all. They take {} of the {} {} that a run can take without ending badly.",
+            counted(self.tests.len(), "test"),
+            counted(self.event_count(), "event"),
+            grouped(self.covered),
+            grouped(self.coverable),
+            ["events", "statements", "transitions"][cover as usize],
+        )
+    }
+
+    pub fn shortfall(&self) -> Option<String> {
+        self.exploration.graph.cut.map(|cut| format!("Incomplete: {cut}. The tests cover only the part explored."))
     }
 
     pub fn event_count(&self) -> usize {

@@ -4,6 +4,7 @@
 mod bounds;
 mod census;
 mod checking;
+mod drafting;
 mod jobs;
 mod recipe;
 mod sweep;
@@ -12,11 +13,12 @@ mod walk;
 
 use crate::explain::Defect;
 use crate::traces::{Properties, TraceSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use bounds::{Bounds, Extreme, Slack, bounds, slacks};
 pub(crate) use checking::{Checked, Engine, Method, check};
+pub(crate) use drafting::Draft;
 pub(crate) use jobs::{Control, Job, Jobs, Same, Task, Workers};
 pub(crate) use recipe::{Origin, Prepared, Recipe, Sources};
 pub(crate) use sweep::{Axis, Sample, sweep};
@@ -27,9 +29,10 @@ use crate::budget;
 use crate::engine::{Config, Program};
 use crate::error::Error;
 use crate::explore::{Exploration, Limits};
-use crate::formats::LogOptions;
-use crate::formats::log::LogFormat;
+use crate::formats::log::{Export, LogFormat};
+use crate::formats::{LogOptions, itf};
 use crate::logs::Log;
+use crate::play::Suite;
 use crate::spec::{Diagnostics, Spec};
 
 /// Adds the configuration's scenarios to the spec, and fills in its constants and switches.
@@ -78,4 +81,13 @@ pub(crate) fn read_log_with(path: &Path, options: &LogOptions) -> Result<Arc<Log
 pub(crate) fn properties(set: &TraceSet) -> Result<Properties, Error> {
     let defect = set.failing_in().and_then(|exploration| Defect::of(exploration, &[]));
     set.properties(defect.as_ref().map_or(&[], Defect::passing_runs))
+}
+
+/// As ITF or as a log, by the ending. Gives the files that it wrote, none of which is the spec's.
+pub(crate) fn save_suite(suite: &Arc<Suite>, path: &Path, spec: &Path, enriched: bool) -> Result<Vec<PathBuf>, Error> {
+    if itf::stem(path).is_some() {
+        return Ok(itf::save(suite, path, spec)?);
+    }
+    Export::of_suite(suite).save(path, enriched)?;
+    Ok(vec![path.to_owned()])
 }

@@ -42,6 +42,8 @@ pub(crate) enum Origin {
     LogReplayed,
     /// The log's traces that fail in this way.
     LogGroup(GroupName),
+    /// The same as runs of the spec.
+    LogGroupReplayed(GroupName),
     /// One of [`Sources::sets`].
     Given(usize),
     Combined(Box<Origin>, SetOperation, Box<Origin>),
@@ -112,10 +114,13 @@ impl Origin {
             }
             Self::Log => Ok(TraceSet::of_log(&log()?.0, None)),
             Self::LogReplayed => TraceSet::replayed(program()?, &log()?.0, log()?.1),
-            Self::LogGroup(name) => {
+            Self::LogGroup(name) | Self::LogGroupReplayed(name) => {
                 let (log, options) = log()?;
-                let traces = Verdicts::of(log, program()?, *options)?.groups.swap_remove(&name);
-                Ok(TraceSet::of_log(log, Some(traces.unwrap_or_default())))
+                let traces = Verdicts::of(log, program()?, *options)?.groups.swap_remove(&name).unwrap_or_default();
+                match self {
+                    Self::LogGroup(_) => Ok(TraceSet::of_log(log, Some(traces))),
+                    _ => TraceSet::replayed_among(program()?, log, *options, |it| traces.binary_search(&it).is_ok()),
+                }
             }
             Self::Given(number) => {
                 sources.sets.get(number).map(|set| (**set).clone()).ok_or_else(|| Error::input("that set is gone"))

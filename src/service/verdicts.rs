@@ -8,11 +8,14 @@ use indexmap::IndexMap;
 use crate::budget;
 use crate::engine::{GroupName, Program};
 use crate::error::Error;
+use crate::explain::{Passage, Recording, Slice};
 use crate::logs::{Judge, Judgement, Log, ReplayOptions, Verdict};
 use crate::text::{counted, grouped};
 
 /// A verdict takes a few hundred bytes.
 const MOST_JUDGED: usize = 1_000_000;
+/// Of a group's traces, for the causes that they share.
+const MOST_COMPARED: usize = 50;
 
 pub(crate) struct Verdicts {
     /// In watch-only mode, this lacks the scenarios that drive a run.
@@ -21,8 +24,11 @@ pub(crate) struct Verdicts {
     /// In the order of [`Verdict::ALL`].
     pub counts: [usize; 3],
     pub by_severity: Vec<usize>,
-    /// The traces that fail alike.
+    /// The traces that fail alike, the largest group first.
     pub groups: IndexMap<GroupName, Vec<u32>>,
+    /// Why the verdicts say nothing about the system, if they do not.
+    pub nothing_judged: Option<&'static str>,
+    options: ReplayOptions,
 }
 
 impl Verdicts {
@@ -40,9 +46,27 @@ impl Verdicts {
                 groups.entry(failure.group(&program)).or_default().push(trace);
             }
         }
+        groups.sort_by_cached_key(|_, traces| Reverse(traces.len()));
         let mut by_severity = Vec::from_iter(0..traces.len());
         by_severity.sort_by_cached_key(|&it| (traces[it].verdict(), Reverse(traces[it].severity())));
         let counts = Verdict::ALL.map(|verdict| traces.iter().filter(|it| it.verdict() == verdict).count());
-        Ok(Self { program, traces, counts, by_severity, groups })
+        let nothing_judged = Judgement::nothing_judged(traces.iter());
+        Ok(Self { program, traces, counts, by_severity, groups, nothing_judged, options })
+    }
+
+    /// The causes of a trace's failure, and those that it shares with the rest of its group.
+    pub fn causes(&self, log: &Log, trace: usize) -> Result<(Slice, Vec<Passage>), Error> {
+        budget::announce("Following the causes");
+        let mut judge = Judge::new(&self.program, self.options)?;
+        let mut recording = |trace: usize| {
+            let (at, failure) = self.traces[trace].failure.as_ref()?;
+            let events = log.events(trace)[..*at].iter().filter_map(|&it| judge.event_of(log.label(it)).ok()?);
+            Some(Recording { events: events.collect(), failure, is_forced: self.options.watch_only })
+        };
+        let own = recording(trace).ok_or_else(|| Error::input("this trace does not fail"))?;
+        let group = &self.groups[&own.failure.group(&self.program)];
+        let sample = group.iter().step_by(group.len().div_ceil(MOST_COMPARED));
+        let others: Vec<_> = sample.filter_map(|&it| recording(it as usize)).collect();
+        Ok(own.account(&self.program, &log.name(trace), &others, group.len()))
     }
 }

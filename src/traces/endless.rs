@@ -21,8 +21,10 @@ pub(crate) enum Endless {
 /// What the offending cycles of one `must`, or those of a divergence, have in common.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct CycleFacts {
-    /// The instance that is starved, and the line of its `must`.
+    /// The instance that is starved, and the line of its `must` in its own file.
     pub starved: Option<(String, usize)>,
+    /// That line, with its file unless that is the main one.
+    line_name: String,
     pub states: usize,
     pub always: Vec<EventId>,
     pub never: Vec<EventId>,
@@ -37,9 +39,10 @@ impl CycleFacts {
         let facts = |must: Option<Place>| {
             let summary = Cycles::of(graph, must).summary(graph);
             let fixed = summary.fixed.iter().map(|&(attribute, value)| program.attribute_as(attribute, value));
+            let place = must.map(|it| (&program.instances[it.instance].name, program.statement(it).span));
             Self {
-                starved: must
-                    .map(|it| (program.instances[it.instance].name.clone(), program.line(program.statement(it).span))),
+                starved: place.map(|(name, span)| (name.clone(), program.spec.source.shown_line(span))),
+                line_name: place.map(|(_, span)| program.line_name(span)).unwrap_or_default(),
                 states: summary.states,
                 fixed: fixed.collect(),
                 always: summary.always,
@@ -51,7 +54,7 @@ impl CycleFacts {
 
     pub fn title(&self) -> String {
         let what = match &self.starved {
-            Some((instance, line)) => format!("{instance} waits for ever at line {line}"),
+            Some((instance, _)) => format!("{instance} waits for ever at line {}", self.line_name),
             None => "the system never gives way".to_owned(),
         };
         format!("The cycles on which {what} ({})", counted(self.states, "state"))

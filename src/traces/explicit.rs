@@ -52,9 +52,20 @@ impl TraceSet {
 
     /// A log's traces as runs of a spec, each as far as its events are enabled.
     pub fn replayed(program: &Arc<Program>, log: &Log, options: ReplayOptions) -> Answer<Self> {
+        Self::replayed_among(program, log, options, |_| true)
+    }
+
+    /// The same, of those that `is_wanted` picks by their numbers.
+    pub fn replayed_among(
+        program: &Arc<Program>,
+        log: &Log,
+        options: ReplayOptions,
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> Answer<Self> {
         let mut judge = Judge::new(program, ReplayOptions { watch_only: false, ..options })?;
         let (mut tree, mut cut) = (Tree::new(program), 0);
-        for (trace, judgement) in judge.judge_all(log)?.into_iter().enumerate() {
+        for (trace, judgement) in judge.judge_all(log)?.into_iter().enumerate().filter(|(it, _)| is_wanted(*it as u32))
+        {
             let (all, failure) = (log.events(trace), judgement.failure.as_ref());
             let length = failure.map_or(all.len(), |(at, failure)| at - usize::from(failure.kind == Kind::NotEnabled));
             super::check_work(8 * (tree.nodes.len() + length), MOST_WORK)?;

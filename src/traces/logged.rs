@@ -16,7 +16,7 @@ use super::{Alphabet, Answer, SetOperation, States, Trace, TraceSet, check_work}
 use crate::budget::Checked;
 use crate::engine::EventId;
 use crate::error::Error;
-use crate::logs::{Log, Query, Searcher};
+use crate::logs::{Log, LogPart, Query, Searcher};
 
 #[derive(Clone)]
 pub(crate) struct Logged {
@@ -55,6 +55,10 @@ impl TraceSet {
 }
 
 impl Logged {
+    pub fn part(&self) -> LogPart<'_> {
+        LogPart { log: &self.log, traces: self.traces.as_slice().into(), is_shown: Box::new(|it| self.is_shown(it)) }
+    }
+
     pub fn each(&self) -> impl Iterator<Item = (usize, &[EventId])> {
         self.traces.iter().checked().map(|&trace| (trace as usize, self.log.events(trace as usize)))
     }

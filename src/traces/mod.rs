@@ -43,7 +43,7 @@ pub(crate) use endless::{CycleFacts, Endless};
 pub(crate) use filters::{Filter, FilterKind};
 pub(crate) use histogram::{Bar, Measure, Weight};
 pub(crate) use prefix_tree::PrefixTree;
-pub(crate) use properties::{Form, Properties, Property};
+pub(crate) use properties::{Form, Habit, Habits, Properties, Property};
 pub(crate) use regroup::{GroupBy, Row, Selector, regroup};
 
 use crate::budget;

@@ -1,5 +1,6 @@
-//! The spec's text in three places: on disk, in the editor, and running. No edit in either of the first is ever lost.
+//! A file's text in three places: on disk, in the editor, and running. No edit in either of the first is ever lost.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -34,9 +35,9 @@ impl Document {
         Ok(Self::new(Some(path.to_owned()), file_name(path), read_text(path)?))
     }
 
-    /// For a file that cannot be read, whose text is about to be resumed.
-    pub fn unread(path: &Path) -> Self {
-        Self::new(Some(path.to_owned()), file_name(path), String::new())
+    /// For a file whose text is about to be resumed, which then does not have to be readable.
+    pub fn open_or_blank(path: &Path) -> Self {
+        Self::new(Some(path.to_owned()), file_name(path), read_text(path).unwrap_or_default())
     }
 
     fn new(path: Option<PathBuf>, name: String, on_disk: String) -> Self {
@@ -59,6 +60,11 @@ impl Document {
 
     pub fn is_dirty(&self) -> bool {
         self.edited != self.saved
+    }
+
+    /// Whether it runs its text among these, and the editor has another.
+    pub fn is_trying(&self, texts: &HashMap<u64, Arc<str>>) -> bool {
+        texts.get(&self.number) == Some(&self.running) && self.running != self.edited
     }
 
     /// Whether the editor holds text that no file does.

@@ -15,6 +15,8 @@ pub(in crate::app) struct Explained {
     pub own_run: Option<(u64, Option<Arc<Trace>>)>,
     /// That branch, or else a shortest run into the selected groups.
     pub run: Option<Arc<Trace>>,
+    /// Whether the account is of a failure in the log that is no failing run of the spec.
+    pub is_of_log_alone: bool,
 }
 
 impl Explained {

@@ -4,6 +4,7 @@ mod breakpoints;
 mod document;
 mod driving;
 mod explained;
+mod files;
 mod layout;
 mod moment;
 mod open_log;
@@ -12,12 +13,14 @@ mod rebuilding;
 mod saving;
 mod session;
 mod study;
+mod sweeping;
 mod timeline;
 
 pub(super) use breakpoints::{Breakpoint, BreakpointKind, Stops};
 pub(super) use document::{Document, file_name};
 pub(super) use driving::{Driver, Driving, Goal, LONGEST_PLAY, Opponent, Played};
 pub(super) use explained::Explained;
+pub(super) use files::OpenFiles;
 pub(super) use layout::{Layout, Preset};
 pub(super) use moment::{Moment, Stamp};
 pub(super) use open_log::OpenLog;
@@ -25,8 +28,10 @@ pub(super) use path_request::{PathRequest, Purpose};
 pub(super) use rebuilding::{Rebuilding, Rebuilt};
 pub(super) use session::{GroupCounts, Session, Setup};
 pub(super) use study::{NamedSet, Studied, Study, TraceSource};
+pub(super) use sweeping::{Sweep, SweepQuestion};
 pub(super) use timeline::{Branch, Timeline};
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -47,13 +52,14 @@ pub(super) struct Model {
     /// The work that `update` asks for, and the work that the panels on show ask for.
     pub jobs: Jobs,
     pub view_jobs: Jobs,
-    /// The files that are being written.
-    pub exports: Vec<(PathBuf, Task<()>)>,
+    /// The files that are being written. Each task ends with what to tell the user.
+    pub exports: Vec<(PathBuf, Task<String>)>,
     pub document: Document,
+    pub included: Vec<Document>,
     pub config: Config,
     pub limits: Limits,
     /// As in [`Setup`].
-    pub includes: u64,
+    pub attempt: u64,
     /// The program that is to replace the session's.
     pub compilation: Job<Arc<Program>>,
     /// Why the document, as configured, does not run. The session is then the last one that did.
@@ -62,6 +68,7 @@ pub(super) struct Model {
     pub driving: Driving,
     pub breakpoints: Vec<Breakpoint>,
     pub watches: Vec<String>,
+    pub sweep: Sweep,
     pub selection: Vec<Selector>,
     pub study: Study,
     pub sets: Vec<NamedSet>,
@@ -78,8 +85,8 @@ pub(super) struct Model {
     pub log: Option<OpenLog>,
     /// Whether the run and the source show the explanation's marks. Nothing, until Explain is first opened.
     pub shows_marks: Option<bool>,
-    /// A repair that is running but not applied: its description, and its text.
-    pub trial: Option<(String, Arc<str>)>,
+    /// A repair that is running but not applied: its description, and the text of each document that it changes.
+    pub trial: Option<(String, HashMap<u64, Arc<str>>)>,
     /// The workspace's file, and what that holds.
     pub workspace: Option<(PathBuf, Workspace)>,
     pub pending: Pending,
@@ -135,11 +142,13 @@ impl Model {
             config: Config::default(),
             limits: Limits { memory: 3 << 30, ..Limits::default() },
             broken: None,
-            includes: 0,
+            attempt: 0,
+            included: Vec::new(),
             session: None,
             driving: Driving::default(),
             breakpoints: Vec::new(),
             watches: Vec::new(),
+            sweep: Sweep::default(),
             selection: Vec::new(),
             study: Study::default(),
             sets: Vec::new(),
@@ -165,16 +174,6 @@ impl Model {
         self.shows_marks = self.shows_marks.or((tab == Tab::Explain).then_some(true));
     }
 
-    pub fn setup(&self) -> Setup {
-        Setup {
-            name: self.document.name.clone(),
-            text: self.document.running.clone(),
-            config: self.config.clone(),
-            path: self.document.path.clone(),
-            includes: self.includes,
-        }
-    }
-
     /// The named sets that the study is made from.
     pub fn operands(&self) -> impl Iterator<Item = &NamedSet> {
         self.study.names().into_iter().filter_map(|name| self.sets.iter().find(|set| set.name == *name))
@@ -186,8 +185,8 @@ impl Model {
 
     /// The description of the repair that is being tried.
     pub fn repair_on_trial(&self) -> Option<&str> {
-        let is_running = |text: &Arc<str>| *text == self.document.running && *text != self.document.edited;
-        self.trial.as_ref().filter(|(_, text)| is_running(text)).map(|(description, _)| description.as_str())
+        let (description, texts) = self.trial.as_ref()?;
+        self.documents().any(|it| it.is_trying(texts)).then_some(description)
     }
 }
 

@@ -3,46 +3,48 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::formats::workspace::LogSource;
+use crate::app::message::LogView;
+use crate::formats::workspace::{LogSource, Reading};
+use crate::formats::{LogOptions, Preview};
 use crate::logs::{Log, ReplayOptions};
 use crate::service::{Job, Verdicts};
 
+#[derive(Default)]
 pub(in crate::app) struct OpenLog {
     /// Opening the same file again gives another number, and so reads it again.
     pub number: u64,
     pub path: PathBuf,
+    /// As in [`LogSource`].
+    pub reading: Option<Reading>,
     pub options: ReplayOptions,
+    pub view: LogView,
     /// The trace on show.
     pub chosen: usize,
+    /// The revision that the timeline had when that trace was opened in it.
+    pub stepped: Option<u64>,
+    pub preview: Job<Option<Preview>>,
     pub contents: Job<Arc<Log>>,
     pub verdicts: Job<Verdicts>,
 }
 
 impl OpenLog {
-    pub fn new(path: PathBuf, options: ReplayOptions) -> Self {
-        Self {
-            number: super::unique_number(),
-            path,
-            options,
-            chosen: 0,
-            contents: Job::default(),
-            verdicts: Job::default(),
-        }
+    pub fn new(path: PathBuf) -> Self {
+        Self { number: super::unique_number(), path, ..Self::default() }
     }
 
     pub fn of_source(source: &LogSource) -> Self {
-        Self::new(
-            source.file.clone(),
-            ReplayOptions { watch_only: source.watch_only, skip_undeclared: source.skip_undeclared, complete: false },
-        )
+        let LogSource { file, watch_only, skip_undeclared, complete, reading } = source.clone();
+        Self { reading, options: ReplayOptions { watch_only, skip_undeclared, complete }, ..Self::new(file) }
     }
 
     pub fn source(&self) -> LogSource {
-        LogSource {
-            file: self.path.clone(),
-            watch_only: self.options.watch_only,
-            skip_undeclared: self.options.skip_undeclared,
-        }
+        let ReplayOptions { watch_only, skip_undeclared, complete } = self.options;
+        LogSource { file: self.path.clone(), watch_only, skip_undeclared, complete, reading: self.reading.clone() }
+    }
+
+    /// All that its contents depend on, beside the time at which it is read.
+    pub fn file(&self) -> (PathBuf, LogOptions) {
+        (self.path.clone(), self.reading.as_ref().map(Reading::options).unwrap_or_default())
     }
 
     pub fn log(&self) -> Option<&Arc<Log>> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::unique_number;
 use crate::app::message::Writer;
+use crate::play::Cover;
 
 pub(in crate::app) struct PathRequest {
     /// A dialog's answer names this, so that a late answer cannot serve another request.
@@ -22,6 +23,7 @@ pub(in crate::app) enum Purpose {
     SaveSpec,
     SaveWorkspace,
     Export(Writer),
+    Tests(Cover),
 }
 
 impl PathRequest {

@@ -1,7 +1,7 @@
 //! Works out again what a workspace stores only the recipe of: its named sets, and the groups of its configurations.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{GroupCounts, NamedSet, OpenLog, Setup, Study};
@@ -9,6 +9,7 @@ use crate::budget;
 use crate::engine::Config;
 use crate::error::Error;
 use crate::explore::{Exploration, Limits};
+use crate::formats::LogOptions;
 use crate::formats::workspace::Set;
 use crate::logs::Log;
 use crate::service::{self, Same, Sources};
@@ -19,7 +20,7 @@ pub(in crate::app) struct Rebuilding {
     /// Its configuration plays no part, since each recipe has its own.
     pub setup: Setup,
     pub limits: Limits,
-    pub open_log: Option<(PathBuf, Same<Log>)>,
+    pub open_log: Option<((PathBuf, LogOptions), Same<Log>)>,
     pub sets: Vec<(String, Set)>,
     pub operands: Vec<Set>,
     pub configurations: Vec<Config>,
@@ -59,7 +60,7 @@ struct Builder<'a> {
     setup: &'a Setup,
     limits: &'a Limits,
     explored: HashMap<Config, Arc<Exploration>>,
-    logs: HashMap<PathBuf, Arc<Log>>,
+    logs: HashMap<(PathBuf, LogOptions), Arc<Log>>,
     operands: Vec<Result<Arc<TraceSet>, Error>>,
 }
 
@@ -70,17 +71,17 @@ impl Builder<'_> {
         let mut sources = Sources { program: Some(exploration.program().clone()), ..Sources::default() };
         sources.exploration = Some(exploration);
         if let Some(log) = saved.log.as_ref().map(OpenLog::of_source) {
-            sources.log = Some((self.log(&log.path)?, log.options));
+            sources.log = Some((self.log(log.file())?, log.options));
         }
         sources.sets = saved.made_from.iter().map(|&it| self.operands[it].clone()).collect::<Result<_, _>>()?;
         study.recipe(&selection).set(&sources).map(Arc::new)
     }
 
-    fn log(&mut self, path: &Path) -> Result<Arc<Log>, Error> {
-        if !self.logs.contains_key(path) {
-            self.logs.insert(path.to_owned(), service::read_log(path, None)?);
+    fn log(&mut self, file: (PathBuf, LogOptions)) -> Result<Arc<Log>, Error> {
+        if !self.logs.contains_key(&file) {
+            self.logs.insert(file.clone(), service::read_log_with(&file.0, &file.1)?);
         }
-        Ok(self.logs[path].clone())
+        Ok(self.logs[&file].clone())
     }
 
     fn explore(&mut self, config: &Config) -> Result<Arc<Exploration>, Error> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Breakpoint, BreakpointKind, Document, Model, OpenLog, Study, TraceSource};
+use super::{Breakpoint, BreakpointKind, Document, Model, OpenLog, Study, Sweep, TraceSource};
 use crate::engine::{Acceptance, Config, GroupName, Kind};
 use crate::formats::workspace::{self as file, SpecSource, Wanted, Workspace};
-use crate::service::Workers;
+use crate::service::{Axis, Workers};
 use crate::spec::Diagnostics;
 use crate::traces::{Bound, FilterKind, Selector, SetOperation};
 
@@ -25,9 +25,8 @@ impl Model {
             format: file::FORMAT,
             spec: spec
                 .unwrap_or_else(|| SpecSource::Text { name: document.name.clone(), text: document.saved.to_string() }),
-            unsaved: document
-                .is_unsaved()
-                .then(|| file::Edits { from: document.saved.to_string(), to: document.edited.to_string() }),
+            unsaved: edits(document),
+            unsaved_included: self.included.iter().filter_map(|it| it.path.clone().zip(edits(it))).collect(),
             log: self.log.as_ref().map(OpenLog::source),
             configuration: self.config.saved(),
             named_configurations: self
@@ -37,6 +36,12 @@ impl Model {
                 .collect(),
             breakpoints: self.breakpoints.iter().map(Breakpoint::saved).collect(),
             watches: self.watches.clone(),
+            sweep: self
+                .sweep
+                .axes
+                .iter()
+                .map(|it| (it.constant.clone(), *it.values.start(), *it.values.end()))
+                .collect(),
             runs: file::Runs::default(),
             traces: self.study.saved(&self.selection),
             named_sets: named.chain(self.pending.sets.iter().cloned()).collect(),
@@ -49,16 +54,22 @@ impl Model {
     pub fn from_workspace(workspace: &Workspace, workers: &Workers) -> Loaded<Self> {
         let mut document = match &workspace.spec {
             // The workspace then holds the text itself, and opens even if the file has gone.
-            SpecSource::File(path) if workspace.unsaved.is_some() => {
-                Document::open(path).unwrap_or_else(|_| Document::unread(path))
-            }
+            SpecSource::File(path) if workspace.unsaved.is_some() => Document::open_or_blank(path),
             SpecSource::File(path) => Document::open(path)?,
             SpecSource::Text { name, text } => Document::unfiled(name, text),
         };
         workspace.unsaved.iter().for_each(|edits| document.resume(&edits.from, &edits.to));
         let (study, selection) = Study::loaded(&workspace.traces)?;
         let named = |(name, it): &(String, _)| Ok((name.clone(), Config::loaded(it)?, Default::default()));
+        let resumed = |(path, edits): &(std::path::PathBuf, file::Edits)| {
+            let mut document = Document::open_or_blank(path);
+            document.resume(&edits.from, &edits.to);
+            document
+        };
+        let axis = |(constant, low, high): &(String, _, _)| Axis { constant: constant.clone(), values: *low..=*high };
         Ok(Self {
+            sweep: Sweep { axes: workspace.sweep.iter().take(2).map(axis).collect(), ..Sweep::default() },
+            included: workspace.unsaved_included.iter().map(resumed).collect(),
             log: workspace.log.as_ref().map(OpenLog::of_source),
             config: Config::loaded(&workspace.configuration)?,
             configurations: workspace.named_configurations.iter().map(named).collect::<Loaded<_>>()?,
@@ -79,7 +90,7 @@ impl Model {
     }
 
     pub fn would_lose_work(&self) -> bool {
-        self.document.is_unsaved() || self.has_unsaved_work()
+        self.documents().any(Document::is_unsaved) || self.has_unsaved_work()
     }
 
     /// Whether there is something beside the spec's text that took typing or naming. Clicks are cheap to repeat.
@@ -99,10 +110,18 @@ impl Model {
                 made(&now) != made(saved)
                     || now.configuration != saved.configuration
                     || now.traces.filters != saved.traces.filters
+                    || now
+                        .log
+                        .and_then(|it| it.reading)
+                        .is_some_and(|it| saved.log.iter().all(|log| log.reading.as_ref() != Some(&it)))
             }
             None => made(&now) != Default::default(),
         }
     }
+}
+
+fn edits(document: &Document) -> Option<file::Edits> {
+    document.is_unsaved().then(|| file::Edits { from: document.saved.to_string(), to: document.edited.to_string() })
 }
 
 fn kind_named(name: &str) -> Loaded<Kind> {
@@ -188,6 +207,9 @@ impl Study {
                 TraceSource::LogGroup(GroupName { kind, scenario, event }) => {
                     file::Origin::FailingInLog { kind: kind.to_string(), scenario, event }
                 }
+                TraceSource::LogGroupReplayed(GroupName { kind, scenario, event }) => {
+                    file::Origin::ReplayedFailingInLog { kind: kind.to_string(), scenario, event }
+                }
                 TraceSource::Named(name) => file::Origin::Named(name),
                 TraceSource::Combined(a, SetOperation::Union, b) => file::Origin::Union(a, b),
                 TraceSource::Combined(a, SetOperation::Intersection, b) => file::Origin::Intersection(a, b),
@@ -228,6 +250,9 @@ impl Study {
                 file::Origin::LogReplayed => TraceSource::LogReplayed,
                 file::Origin::FailingInLog { kind, scenario, event } => {
                     TraceSource::LogGroup(GroupName { kind: kind_named(&kind)?, scenario, event })
+                }
+                file::Origin::ReplayedFailingInLog { kind, scenario, event } => {
+                    TraceSource::LogGroupReplayed(GroupName { kind: kind_named(&kind)?, scenario, event })
                 }
                 file::Origin::LogGroup(title) => return Err(Diagnostics::plain(format!("`{title}` names no group"))),
                 file::Origin::Named(name) => TraceSource::Named(name),

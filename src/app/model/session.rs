@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::Hover;
 use super::breakpoints::{Breakpoint, Stops};
 use super::driving::Driver;
 use super::explained::Explained;
 use super::moment::Moment;
 use super::study::Studied;
 use super::timeline::Timeline;
+use super::{Hover, OpenFiles};
 use crate::budget;
 use crate::engine::{Config, GroupName, Program, State};
 use crate::error::Error;
@@ -21,7 +21,7 @@ use crate::explore::{Count, Exploration};
 use crate::formats::workspace::Runs;
 use crate::play::{Advisor, Assessment, Guides, Horizon, Line};
 use crate::service::{self, Job, Same};
-use crate::spec::Spec;
+use crate::spec::{Diagnostics, Spec};
 
 /// All that a program is made from.
 #[derive(Clone, PartialEq)]
@@ -30,16 +30,25 @@ pub(in crate::app) struct Setup {
     pub text: Arc<str>,
     pub config: Config,
     pub path: Option<std::path::PathBuf>,
-    /// Goes up whenever an included file changes.
-    pub includes: u64,
+    pub included: OpenFiles,
+    /// Goes up when the user tries a broken spec again, since a file that it lacked may be there now.
+    pub attempt: u64,
 }
 
 impl Setup {
+    /// Included files are found by way of this name.
+    pub fn source_name(&self) -> String {
+        let path = self.path.as_ref().filter(|_| self.text.contains("include"));
+        path.map_or_else(|| self.name.clone(), |path| path.display().to_string())
+    }
+
+    pub fn spec(&self) -> Result<Spec, Diagnostics> {
+        Spec::load(&self.source_name(), &self.text, &self.included, &self.config.scenarios)
+    }
+
     pub fn compile(self) -> Result<Arc<Program>, Error> {
         budget::announce(format!("Preparing {}", self.name));
-        // Included files are found by way of the name.
-        let path = self.path.as_ref().filter(|_| self.text.contains("include")).map(|it| it.display().to_string());
-        let spec = Spec::parse_with(path.as_ref().unwrap_or(&self.name), &self.text, &self.config.scenarios)?;
+        let spec = self.spec()?;
         Ok(service::compile(Arc::new(spec), &Config { is_lenient: true, ..self.config })?)
     }
 }

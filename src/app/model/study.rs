@@ -38,6 +38,7 @@ pub(in crate::app) enum TraceSource {
     LogReplayed,
     /// Those that fail in this way.
     LogGroup(GroupName),
+    LogGroupReplayed(GroupName),
     Named(String),
     Combined(String, SetOperation, String),
 }
@@ -58,7 +59,11 @@ pub(in crate::app) struct NamedSet {
 
 impl TraceSource {
     pub fn is_log(&self) -> bool {
-        matches!(self, Self::Log | Self::LogReplayed | Self::LogGroup(_))
+        matches!(self, Self::Log | Self::LogReplayed | Self::LogGroup(_) | Self::LogGroupReplayed(_))
+    }
+
+    pub fn log_group(&self) -> Option<&GroupName> {
+        if let Self::LogGroup(name) | Self::LogGroupReplayed(name) = self { Some(name) } else { None }
     }
 }
 
@@ -103,6 +108,7 @@ impl Study {
             TraceSource::Log => Origin::Log,
             TraceSource::LogReplayed => Origin::LogReplayed,
             TraceSource::LogGroup(name) => Origin::LogGroup(name),
+            TraceSource::LogGroupReplayed(name) => Origin::LogGroupReplayed(name),
             TraceSource::Named(_) => Origin::Given(0),
             TraceSource::Combined(_, operation, _) => {
                 Origin::Combined(Box::new(Origin::Given(0)), operation, Box::new(Origin::Given(1)))

@@ -7,9 +7,10 @@ use egui::{Color32, Ui};
 use super::context::PanelContext;
 use crate::app::commands::Command;
 use crate::app::message::{Message, Settlement};
-use crate::app::model::{PathRequest, Purpose};
+use crate::app::model::{Document, PathRequest, Purpose};
 use crate::app::widgets;
 use crate::engine::Config;
+use crate::text::listed;
 
 #[derive(Default)]
 pub(super) struct Banners {
@@ -44,6 +45,7 @@ impl Banners {
             Purpose::SaveSpec => "Save the spec as",
             Purpose::SaveWorkspace => "Save the workspace as",
             Purpose::Export(_) => "Export to",
+            Purpose::Tests(_) => "Write the tests to a .jsonl, .csv, .xes, .seq or .itf.json file",
         });
         let is_entered = widgets::input(ui, "Path", "Type a path", &mut self.typed, 420.0);
         let is_confirmed =
@@ -81,18 +83,16 @@ fn messages(ui: &mut Ui, cx: PanelContext<'_>) {
             });
         });
     };
-    let name = &model.document.name;
     if model.departure.is_some() {
         let choices =
             [("Save them", Settlement::Save), ("Discard them", Settlement::Discard), ("Stay here", Settlement::Stay)];
         strip(
             palette.blocked,
-            if model.document.is_dirty() {
-                format!("{name} has unsaved edits.")
-            } else if model.document.loss.is_some() {
-                format!("The contents of {name} are in no file.")
-            } else {
-                "The workspace has unsaved changes.".to_owned()
+            match model.documents().filter(|it| it.is_unsaved()).collect::<Vec<_>>()[..] {
+                [] => "The workspace has unsaved changes.".to_owned(),
+                [only] if only.is_dirty() => format!("{} has unsaved edits.", only.name),
+                [only] => format!("The contents of {} are in no file.", only.name),
+                ref several => format!("{} have unsaved edits.", listed(several.iter().map(|it| &it.name), "and")),
             },
             choices.map(|(name, it)| (name, Message::Settle(it))).into(),
         );
@@ -105,18 +105,22 @@ fn messages(ui: &mut Ui, cx: PanelContext<'_>) {
         let choices = vec![("Apply the repair", Message::ApplyRepair(true)), ("Undo", Message::ApplyRepair(false))];
         strip(palette.accent, format!("Trying a repair. {}", repair.replace('`', "")), choices);
     }
-    if let Some(loss) = &model.document.loss {
-        let choices = [("Save it again", Command::Save), ("Save it elsewhere", Command::SaveAs)];
-        strip(
-            palette.blocked,
-            format!("{loss}. What you see comes from the window's own copy of the spec."),
-            choices.map(|(name, command)| (name, Message::Command(command))).into(),
-        );
-    }
-    if model.document.clash.is_some() {
-        let choices = [("Keep my text", true), ("Load the file's text", false)]
-            .map(|(name, keeps_mine)| (name, Message::Resolve { keeps_mine }));
-        strip(palette.blocked, format!("Another program changed {name} while you had unsaved edits."), choices.into());
+    for Document { number, name, loss, clash, .. } in model.documents() {
+        if let Some(loss) = loss {
+            let elsewhere = (*number == model.document.number).then_some(("Save it elsewhere", Command::SaveAs));
+            let choices = [("Save it again", Command::Save)].into_iter().chain(elsewhere);
+            strip(
+                palette.blocked,
+                format!("{loss}. What you see comes from the window's own copy of the spec."),
+                choices.map(|(name, command)| (name, Message::Command(command))).collect(),
+            );
+        }
+        if clash.is_some() {
+            let choices = [("Keep my text", true), ("Load the file's text", false)]
+                .map(|(name, keeps_mine)| (name, Message::Resolve { document: *number, keeps_mine }));
+            let text = format!("Another program changed {name} while you had unsaved edits.");
+            strip(palette.blocked, text, choices.into());
+        }
     }
     if let Some(problem) = &model.problem {
         strip(palette.violated, problem.clone(), vec![("Dismiss", Message::Dismiss)]);

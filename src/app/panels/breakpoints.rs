@@ -51,12 +51,12 @@ impl Breakpoints {
                 breakpoints[at].is_on ^= widgets::row_checkbox(ui, &mut rect, &text, breakpoint.is_on, false).clicked();
                 let is_removed = widgets::row_button(ui, &mut rect, icon::X, &format!("Remove {text}")).clicked();
                 widgets::paint_text(ui, &mut rect, Align::Min, &text, theme::body(), cx.palette.text);
-                if let Some((scenario, statement)) = breakpoint.statement(&session.program.spec) {
-                    cx.on_click(&response, || {
-                        Message::ShowSource(session.program.spec.scenarios[scenario].statements[statement].span)
-                    });
-                }
-                response.on_hover_text(text);
+                let spec = &session.program.spec;
+                let span =
+                    breakpoint.statement(spec).map(|(id, statement)| spec.scenarios[id].statements[statement].span);
+                span.into_iter().for_each(|span| cx.on_click(&response, || Message::ShowSource(span)));
+                let place = span.map(|span| format!("\nLine {}", spec.source.line_name(span))).unwrap_or_default();
+                response.on_hover_text(text + &place);
                 session.stops.problem(at).into_iter().for_each(|problem| widgets::problem(ui, problem));
                 if is_removed {
                     breakpoints.remove(at);

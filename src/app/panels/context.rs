@@ -105,7 +105,7 @@ impl PanelContext<'_> {
     }
 
     pub fn line_link(&self, ui: &mut Ui, program: &Program, span: Span) {
-        let response = ui.link(egui::RichText::new(format!("line\u{a0}{}", program.line(span))).small());
+        let response = ui.link(egui::RichText::new(format!("line\u{a0}{}", program.line_name(span))).small());
         self.on_click(&response.on_hover_text(program.spec.source.quote(span)), || Message::ShowSource(span));
     }
 

@@ -135,7 +135,8 @@ fn take_away(ui: &mut Ui, cx: PanelContext<'_>, program: &Arc<Program>, machine:
     if ui.button("Try it as a rule").clicked() {
         let rule = Fragment::Copy(ControllerFormat::Rule.text(program, machine).trim_end().replace('\n', "\n        "));
         let text = program.spec.add_scenario(&rule).map(|edit| edit.apply(&program.spec));
-        text.into_iter().for_each(|text| cx.send(Message::TryRepair("Add the controller as a rule.".to_owned(), text)));
+        let texts = text.map(|text| vec![(cx.model.document.number, text.into())]);
+        texts.into_iter().for_each(|it| cx.send(Message::TryRepair("Add the controller as a rule.".to_owned(), it)));
     }
     for (name, ending, format) in [("JSON…", "json", ControllerFormat::Json), ("DOT…", "dot", ControllerFormat::Dot)]
     {

@@ -5,11 +5,10 @@ use egui::{Align, Ui};
 use super::context::PanelContext;
 use crate::app::containers;
 use crate::app::message::Message;
-use crate::app::model::{GroupCounts, Session};
+use crate::app::model::{GroupCounts, Session, Setup};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::engine::Config;
-use crate::spec::Spec;
 
 #[derive(Default)]
 pub(super) struct Experiments {
@@ -67,8 +66,8 @@ impl Experiments {
         ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("Temporary scenario"));
         if !self.scenario.trim().is_empty() && ui.button("Add the scenario").clicked() {
             let scenarios = [&config.scenarios[..], std::slice::from_ref(&self.scenario)].concat();
-            self.problem =
-                Spec::parse_with("", &cx.model.document.running, &scenarios).err().map(|problems| problems.headline());
+            let setup = Setup { config: Config { scenarios: scenarios.clone(), ..config.clone() }, ..cx.model.setup() };
+            self.problem = setup.spec().err().map(|problems| problems.headline());
             if self.problem.is_none() {
                 (config.scenarios, self.scenario) = (scenarios, String::new());
             }

@@ -51,6 +51,9 @@ impl Filters {
         match job_status::show(ui, &session.studied) {
             Some(studied) => summary(ui, cx, studied, &mut study),
             None if session.studied.is_asked() => {}
+            None if study.source.is_log() && cx.model.log.iter().any(|it| it.contents.error().is_some()) => {
+                ui.weak("The log could not be read. Its view says why.");
+            }
             None => _ = ui.horizontal(|ui| ui.weak(format!("Waiting for {awaited}…"))),
         }
         cx.offer(study, &cx.model.study, Message::Study);
@@ -79,9 +82,10 @@ impl Filters {
         if cx.model.log.is_some() {
             options
                 .extend([(TraceSource::Log, "The log"), (TraceSource::LogReplayed, "The log, replayed in the spec")]);
-            options.extend(
-                matches!(study.source, TraceSource::LogGroup(_)).then(|| (study.source.clone(), "A group in the log")),
-            );
+            if let Some(name) = study.source.log_group() {
+                options.push((TraceSource::LogGroup(name.clone()), "A group in the log"));
+                options.push((TraceSource::LogGroupReplayed(name.clone()), "That group, replayed in the spec"));
+            }
         }
         options.extend(cx.model.sets.iter().map(|set| (TraceSource::Named(set.name.clone()), set.name.as_str())));
         options.extend(

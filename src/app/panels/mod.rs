@@ -2,6 +2,7 @@
 //! and sends messages, all through its [`PanelContext`].
 
 mod banners;
+mod bounds;
 mod breakdown;
 mod breakpoints;
 mod common;
@@ -12,7 +13,6 @@ mod explain;
 mod filters;
 pub(super) mod graph;
 mod help;
-mod highlight;
 mod histogram;
 mod layout;
 mod log;
@@ -30,7 +30,7 @@ mod search;
 pub(super) mod sequence;
 mod sets;
 mod source;
-mod source_marks;
+mod sweep;
 mod tiles;
 mod timeline;
 mod toolbar;

@@ -1,12 +1,15 @@
-//! The objects in a table for each class, and the user's watch expressions.
+//! The objects in a table for each class, the user's watch expressions, and the deadlines.
 
 use egui::{Align, Ui};
 
+use super::bounds;
 use super::context::PanelContext;
+use crate::app::job_status;
 use crate::app::message::Message;
 use crate::app::model::Session;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
+use crate::spec::Type;
 
 const NARROWEST_COLUMN: f32 = 58.0;
 
@@ -17,6 +20,9 @@ pub(super) struct Objects {
 
 enum Line {
     Watch(usize),
+    Bounds(usize, Type),
+    Deadlines,
+    Deadline(usize),
     Class(usize),
     Object(usize),
 }
@@ -31,7 +37,19 @@ impl Objects {
         {
             watches.push(std::mem::take(&mut self.typed));
         }
-        let mut lines: Vec<Line> = (0..cx.model.watches.len()).map(Line::Watch).collect();
+        let expressions: Vec<_> = cx.model.watches.iter().map(|text| program.expression(text, None)).collect();
+        let mut lines = Vec::new();
+        for (at, expr) in expressions.iter().enumerate() {
+            lines.push(Line::Watch(at));
+            lines.extend(expr.iter().filter(|it| bounds::has_bounds(it.of)).map(|it| Line::Bounds(at, it.of)));
+        }
+        let deadlines = bounds::deadlines(cx, session);
+        if job_status::needs_attention(ui, &deadlines) {
+            job_status::show(ui, &deadlines);
+        }
+        let slacks = deadlines.answer().map_or(&[][..], Vec::as_slice);
+        lines.extend((!slacks.is_empty()).then_some(Line::Deadlines));
+        lines.extend((0..slacks.len()).map(Line::Deadline));
         for (id, object) in program.objects.iter().enumerate().filter(|(_, it)| !it.attributes.is_empty()) {
             lines.extend(
                 (id == 0 || program.objects[id - 1].class != object.class).then_some(Line::Class(object.class)),
@@ -44,12 +62,13 @@ impl Objects {
             widgets::hint(ui, "This spec has no objects with attributes.");
         }
         let before = session.timeline.cursor.checked_sub(1).map(|at| &session.timeline.branch().states[at]);
-        let line = |ui: &mut Ui, at: usize| match lines[at] {
+        let visible_width = ui.available_width();
+        let mut line = |ui: &mut Ui, at: usize| match lines[at] {
             Line::Watch(at) => {
                 let text = &cx.model.watches[at];
-                let value = program.expression(text, None).map_err(|problem| problem.headline()).and_then(|expr| {
+                let value = expressions[at].as_ref().map_err(|problem| problem.headline()).and_then(|expr| {
                     program
-                        .evaluate(&expr, state)
+                        .evaluate(expr, state)
                         .map(|value| program.show(value, expr.of))
                         .map_err(|fault| fault.cause.to_string())
                 });
@@ -63,11 +82,18 @@ impl Objects {
                 paint_text(ui, &mut rect, Align::Min, text, theme::code(), palette.text);
                 response.on_hover_text(whole);
             }
+            Line::Bounds(at, of) => bounds::of_watch(ui, cx, session, &cx.model.watches[at], of),
+            Line::Deadlines => {
+                let mut rect = heading_row(ui, cx).shrink2(egui::vec2(4.0, 0.0));
+                paint_text(ui, &mut rect, Align::Max, "at worst", theme::small(), palette.weak);
+                paint_text(ui, &mut rect, Align::Min, "Deadline", theme::small(), palette.weak);
+            }
+            Line::Deadline(at) => {
+                session.exploration().into_iter().for_each(|it| bounds::of_deadline(ui, cx, it, &slacks[at]))
+            }
             Line::Class(class) => {
                 let class = &program.spec.classes[class];
-                let (rect, _) =
-                    ui.allocate_exact_size(egui::vec2(ui.available_width(), theme::ROW), egui::Sense::hover());
-                ui.painter().hline(rect.x_range(), rect.bottom() - 1.0, egui::Stroke::new(1.0, palette.border));
+                let rect = heading_row(ui, cx);
                 for (at, name) in
                     [&class.name].into_iter().chain(class.attributes.iter().map(|it| &it.name)).enumerate()
                 {
@@ -110,10 +136,22 @@ impl Objects {
         };
         egui::ScrollArea::horizontal().id_salt("tables").auto_shrink(false).show(ui, |ui| {
             ui.set_width(width);
-            widgets::rows(ui, "objects", lines.len(), None, line);
+            widgets::rows(ui, "objects", lines.len(), None, |ui, at| {
+                // Only the tables scroll sideways.
+                if !matches!(lines[at], Line::Class(_) | Line::Object(_)) {
+                    ui.set_max_width(visible_width);
+                }
+                line(ui, at);
+            });
         });
         cx.offer(watches, &cx.model.watches, Message::SetWatches);
     }
+}
+
+fn heading_row(ui: &mut Ui, cx: PanelContext<'_>) -> egui::Rect {
+    let (_, rect) = ui.allocate_space(egui::vec2(ui.available_width(), theme::ROW));
+    ui.painter().hline(rect.x_range(), rect.bottom() - 1.0, egui::Stroke::new(1.0, cx.palette.border));
+    rect
 }
 
 /// The first column has the object's name.

@@ -5,7 +5,7 @@ use egui::{Align, Align2, Key, Modifiers, Ui, vec2};
 use super::context::PanelContext;
 use crate::app::commands::COMMANDS;
 use crate::app::examples::EXAMPLES;
-use crate::app::message::{Departure, Message, Part};
+use crate::app::message::{Departure, LogView, Message, Part};
 use crate::app::model::Session;
 use crate::app::{theme, widgets};
 use crate::traces::Selector;
@@ -83,8 +83,12 @@ impl CommandPalette {
         let parts = Part::ALL.map(|(part, name, help)| {
             (format!("{name}: {}", help.to_lowercase()), "Explain".to_owned(), Message::Explain(part))
         });
+        let views = LogView::ALL.map(|(view, name, help)| {
+            (format!("{name}: {}", help.to_lowercase()), "Log".to_owned(), Message::ShowLog(view))
+        });
         commands
             .chain(parts)
+            .chain(views.into_iter().filter(|_| cx.model.log.is_some()))
             .chain(cx.model.session.iter().flat_map(|it| events(it).chain(groups(it)).chain(switches(cx, it))))
             .chain(recent)
             .chain(examples)

@@ -30,7 +30,7 @@ impl PicturePanel {
         if let Some(fault) = picture.fault {
             widgets::problem(
                 ui,
-                &format!("A figure is left out: {} (line {}).", fault.cause, program.line(fault.span)),
+                &format!("A figure is left out: {} (line {}).", fault.cause, program.line_name(fault.span)),
             );
         } else if picture.is_cut {
             widgets::caption(ui, "There are too many figures to draw them all.");

@@ -58,7 +58,8 @@ fn row(ui: &mut Ui, cx: PanelContext<'_>, program: Option<&Program>, property: &
                     scenario.as_ref().and_then(|it| Some((it, it.added_to(&program.spec, kind)?)))
                 {
                     let description = format!("Add the {noun} {}: {}", scenario.name_in(&program.spec), scenario.doc());
-                    cx.send(Message::TryRepair(description, change.apply(&program.spec)));
+                    let text = (cx.model.document.number, change.apply(&program.spec).into());
+                    cx.send(Message::TryRepair(description, vec![text]));
                 }
             }
         });

@@ -83,7 +83,7 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
                 theme::small(),
                 [colour, cx.palette.wash(colour, 0.18)],
             );
-            let line = program.line(scenario.statements[statement].span);
+            let line = program.line_name(scenario.statements[statement].span);
             widgets::describe(
                 &ui.interact(tag, ui.id().with(("cut", statement)), Sense::hover()),
                 egui::WidgetType::Label,
@@ -94,7 +94,7 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         for (at, (rect, label, span)) in chart.rows.iter().enumerate() {
             let response = ui.interact(*rect, ui.id().with(at), Sense::click());
             widgets::describe(&response, egui::WidgetType::Button, label);
-            cx.on_click(&response.on_hover_text(format!("{label}\nLine {}", program.line(*span))), || {
+            cx.on_click(&response.on_hover_text(format!("{label}\nLine {}", program.line_name(*span))), || {
                 Message::ShowSource(*span)
             });
         }

@@ -11,7 +11,7 @@ use crate::app::model::{Hover, Session};
 use crate::app::theme::{self, Sign, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::engine::{Config, Program};
-use crate::spec::ScenarioKind;
+use crate::spec::{ScenarioKind, Spec, Value};
 
 #[derive(Default)]
 pub(super) struct Scenarios {
@@ -49,7 +49,7 @@ impl Scenarios {
                     cx.palette.weak,
                 );
             }
-            Line::Constant(id) => constant(ui, program, id, &mut config),
+            Line::Constant(id) => constant(ui, cx, program, id, &mut config),
             Line::Scenario(id) => self.scenario(ui, cx, session, id, &mut config),
             Line::Instance(id, number) => instance(ui, cx, session, (id, number), &mut config),
         });
@@ -150,7 +150,7 @@ fn name(ui: &Ui, cx: PanelContext<'_>, mut rect: Rect, name: &str, is_on: bool, 
     paint_text(ui, &mut rect, Align::Min, name, theme::body(), colour);
 }
 
-fn constant(ui: &mut Ui, program: &Program, id: usize, config: &mut Config) {
+fn constant(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, id: usize, config: &mut Config) {
     let written = &program.spec.constants[id];
     ui.horizontal(|ui| {
         ui.add_space(6.0);
@@ -161,11 +161,20 @@ fn constant(ui: &mut Ui, program: &Program, id: usize, config: &mut Config) {
             .labelled_by(label.id)
             .changed()
         {
-            config.constants.insert(written.name.clone(), value);
-            config.constants.retain(|name, value| *name != written.name || *value != written.value);
+            set_constant(&program.spec, config, &written.name, value);
         }
+        let sweep = widgets::icon_button(ui, icon::GRID_NINE, &format!("Try a range of values for {}", written.name));
+        cx.on_click(&sweep, || Message::Sweep(vec![super::sweep::axis_around(&program.spec, config, &written.name)]));
         if value != written.value {
             widgets::caption(ui, format!("  {} in the file", written.value));
         }
     });
+}
+
+/// The value that the file gives is no change.
+pub(super) fn set_constant(spec: &Spec, config: &mut Config, name: &str, value: Value) {
+    match spec.constants.iter().any(|it| it.name == name && it.value == value) {
+        true => config.constants.remove(name),
+        false => config.constants.insert(name.to_owned(), value),
+    };
 }

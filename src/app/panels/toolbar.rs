@@ -14,7 +14,7 @@ use crate::spec::Side;
 
 pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>) {
     ui.horizontal(|ui| {
-        ui.allocate_ui(egui::vec2(300.0, ui.available_height()), |ui| egui::MenuBar::new().ui(ui, |ui| menus(ui, cx)));
+        ui.allocate_ui(egui::vec2(316.0, ui.available_height()), |ui| egui::MenuBar::new().ui(ui, |ui| menus(ui, cx)));
         ui.separator();
         let Some(session) = &cx.model.session else { return };
         for command in [Command::Restart, Command::Back, Command::Step, Command::Superstep] {
@@ -47,7 +47,7 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>) {
 fn menus(ui: &mut Ui, cx: PanelContext<'_>) {
     ui.spacing_mut().button_padding.x = 6.0;
     ui.spacing_mut().item_spacing.x = 0.0;
-    for menu in ["File", "Run", "View", "Layout", "Help"] {
+    for menu in ["File", "Edit", "Run", "View", "Layout", "Help"] {
         ui.menu_button(menu, |ui| {
             for entry in COMMANDS.iter().filter(|entry| entry.menu == menu) {
                 match entry.command {

@@ -7,7 +7,7 @@ use super::context::PanelContext;
 use super::search::{limits, sightings, verdict};
 use crate::app::job_status;
 use crate::app::message::Message;
-use crate::app::model::{GroupCounts, Hover, Session, Study, TraceSource};
+use crate::app::model::{GroupCounts, Hover, Session};
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::budget;
@@ -16,7 +16,7 @@ use crate::explain::warnings;
 use crate::explore::Exploration;
 use crate::service::Same;
 use crate::spec::Diagnostic;
-use crate::text::{counted, grouped};
+use crate::text::counted;
 use crate::traces::{GroupBy, Row, regroup};
 
 #[derive(Default)]
@@ -29,7 +29,6 @@ enum Line<'a> {
     Group(usize),
     Gone(&'a GroupName),
     Title(&'static str),
-    Logged(&'a GroupName, &'a [u32]),
     Warning(&'a Diagnostic),
 }
 
@@ -47,6 +46,7 @@ impl Violations {
             ];
             widgets::choice(ui, "Grouping", &mut self.by, &options);
         });
+        super::log::groups(ui, cx);
         let Some(exploration) = session.exploration() else {
             job_status::show(ui, &session.search);
             return session.search.running().into_iter().for_each(|search| sightings(ui, cx, search));
@@ -60,13 +60,6 @@ impl Violations {
         let avoidances = super::controller::avoidances(cx, exploration);
         let is_plain = self.by == GroupBy::ScenarioAndEvent;
         let mut lines = Vec::new();
-        let logged =
-            cx.model.log.as_ref().and_then(|log| log.judged()).map(|it| &it.groups).filter(|it| !it.is_empty());
-        if let Some(groups) = logged {
-            lines.push(Line::Title("In the log"));
-            lines.extend(groups.iter().map(|(name, traces)| Line::Logged(name, traces)));
-            lines.extend((!rows.is_empty()).then_some(Line::Title("In the spec")));
-        }
         for (at, row) in rows.iter().enumerate() {
             let key = |row: &Row| (row.selector.kind, row.selector.culprit.clone());
             if is_plain && (at == 0 || key(&rows[at - 1]) != key(row)) {
@@ -96,7 +89,6 @@ impl Violations {
                     cx.palette.weak,
                 );
             }
-            Line::Logged(name, traces) => logged_group(ui, cx, name, traces),
             Line::Warning(warning) => {
                 let (response, mut rect) = widgets::row(ui, &format!("Warning: {}", warning.message), false, false);
                 rect.min.x -= 6.0;
@@ -135,35 +127,12 @@ impl Violations {
 }
 
 /// For a row that shows the kind as a sign, or has no room for it.
-fn without_kind(name: &GroupName) -> String {
+pub(super) fn without_kind(name: &GroupName) -> String {
     widgets::pretty(&match (&name.scenario, &name.event) {
         (Some(scenario), Some(event)) => format!("{scenario} at {event}"),
         (Some(scenario), None) => scenario.clone(),
         (None, _) => name.to_string(),
     })
-}
-
-fn logged_group(ui: &mut Ui, cx: PanelContext<'_>, name: &GroupName, traces: &[u32]) {
-    let (source, text) = (TraceSource::LogGroup(name.clone()), widgets::pretty(&name.to_string()));
-    let kind = Some(name.kind).filter(|&kind| kind != Kind::NotEnabled);
-    let label = format!("Log, {text}: {}", counted(traces.len(), "trace"));
-    let (response, mut rect) = widgets::row(ui, &label, cx.model.study.source == source, false);
-    let sign = cx.palette.kind(kind.unwrap_or(Kind::Error));
-    rect.min.x -= 6.0;
-    paint_text(
-        ui,
-        &mut rect,
-        Align::Min,
-        if kind.is_some() { sign.icon } else { icon::PROHIBIT },
-        theme::body(),
-        sign.colour,
-    );
-    paint_text(ui, &mut rect, Align::Max, &grouped(traces.len()), theme::strong(), cx.palette.text);
-    paint_text(ui, &mut rect, Align::Min, &without_kind(name), theme::body(), cx.palette.text);
-    if response.on_hover_text(label).clicked() {
-        cx.send(Message::Study(Study { source, ..cx.model.study.clone() }));
-        cx.send(Message::OpenLogged(traces[0] as usize, None));
-    }
 }
 
 fn heading(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, kind: Kind, scenario: &str) {

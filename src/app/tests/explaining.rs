@@ -73,7 +73,7 @@ fn warnings_lead_to_their_place_and_findings_are_exported() {
     assert!(
         page.contains("deadlock of Serve")
             && page.contains("<h2>Requirements")
-            && page.contains("<h3>Suspects")
+            && page.contains("<summary>Suspects")
             && page.contains("overlaps an interrupt")
     );
 }

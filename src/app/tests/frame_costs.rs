@@ -41,3 +41,43 @@ fn frame_costs() {
         long / short
     );
 }
+
+#[test]
+#[ignore = "a benchmark"]
+fn typing_costs() {
+    use eframe::App;
+    let [short, long] = [50, 5000].map(|count| {
+        let rule =
+            |at| format!("        Rule(name: \"R{at}\", trigger: \"go when N > {at}\", body: [Request(\"stop\")]),\n");
+        let rules: String = (0..count).map(rule).collect();
+        let events = r#"{"go": Environment(), "stop": System()}"#;
+        let (mut window, _, _folder) =
+            on_file(&format!("Spec(constants: {{\"N\": 1}}, events: {events}, scenarios: [\n{rules}])"));
+        window.command("layout for editing").select(&format!("R{}", count / 2));
+        // The harness describes every line to a screen reader in every frame, so these frames are run without it.
+        let (context, input) = (window.0.ctx.clone(), window.0.input().clone());
+        context.disable_accesskit();
+        let mut frame = |events: Vec<egui::Event>| {
+            let (began, main, frame) = (Instant::now(), window.0.state_mut(), &mut eframe::Frame::_new_kittest());
+            let screen_rect = Some(egui::Rect::from_min_size(Pos2::ZERO, egui::vec2(1600.0, 1400.0)));
+            let mut output = context.run_ui(egui::RawInput { events, screen_rect, ..input.clone() }, |ui| {
+                main.logic(&context, frame);
+                main.ui(ui, frame);
+            });
+            output.textures_delta.clear();
+            context.tessellate(output.shapes, 1.0);
+            let time = began.elapsed().as_secs_f64() * 1000.0;
+            std::thread::sleep(Duration::from_millis(60));
+            time
+        };
+        let mut times: Vec<f64> = (0..100).map(|_| frame(vec![egui::Event::Text("x".to_owned())])).collect();
+        times.sort_by(f64::total_cmp);
+        assert!(window.app().model.document.edited.contains(&"x".repeat(99)));
+        println!(
+            "a key in {count} lines: {:.1} ms in the median, {:.1} ms at the 95th percentile",
+            times[50], times[95]
+        );
+        times[50]
+    });
+    println!("ratio {:.1}", long / short);
+}

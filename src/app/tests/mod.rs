@@ -2,12 +2,14 @@
 
 mod analysing;
 mod choosing;
+mod coding;
 mod controlling;
 mod editing;
 mod explaining;
 mod frame_costs;
 mod keyboard;
 mod logs;
+mod numbers;
 mod pictures;
 mod recovering;
 mod stepping;

@@ -39,6 +39,7 @@ impl App {
                     Purpose::SaveSpec => self.save_spec_to(&path),
                     Purpose::SaveWorkspace => self.save_workspace_to(&path),
                     Purpose::Export(write) => self.export_to(path, write),
+                    Purpose::Tests(cover) => self.export_tests(path, cover),
                 }
             }
             Some(Err(problem)) => {
@@ -57,9 +58,10 @@ fn usable_path(model: &Model, purpose: &Purpose, path: PathBuf) -> Result<PathBu
         Purpose::Open | Purpose::OpenLog => return Ok(path),
         Purpose::SaveSpec => (path, [None, workspace]),
         Purpose::SaveWorkspace => (with_workspace_ending(path)?, [spec, None]),
-        Purpose::Export(_) => (path, [spec, workspace]),
+        Purpose::Export(_) | Purpose::Tests(_) => (path, [spec, workspace]),
     };
-    check_outputs([&path], protected.into_iter().flatten().chain(logs_in_use(model)))?;
+    let included = model.included.iter().map(|document| document.path.clone());
+    check_outputs([&path], protected.into_iter().chain(included).flatten().chain(logs_in_use(model)))?;
     Ok(path)
 }
 

@@ -1,7 +1,5 @@
 //! Keeps everything that follows from the model in step with it: the program, its graph, the advice and the traces.
 
-use crate::app::message::Message;
-use crate::app::watch::Watch;
 use crate::budget;
 use crate::engine::EventId;
 use crate::game::Fate;
@@ -10,7 +8,7 @@ use std::sync::Arc;
 
 use crate::app::App;
 use crate::app::message::Tab;
-use crate::app::model::{Moment, Opponent, Rebuilding, Session, Setup, Stops, Studied, TraceSource};
+use crate::app::model::{Moment, Opponent, Rebuilding, Session, Setup, Stops, Studied, SweepQuestion, TraceSource};
 use crate::budget::Stop;
 use crate::engine::Config;
 use crate::error::Error;
@@ -42,6 +40,7 @@ impl App {
         self.finish_exports();
         self.comment();
         self.advise();
+        self.sweep();
         self.judge_log();
         self.rebuild();
         self.study();
@@ -56,15 +55,6 @@ impl App {
         }
     }
 
-    pub(super) fn reload_included(&mut self, path: &std::path::Path) {
-        let (model, now) = (&mut self.model, crate::formats::read_text(path).map(|it| crate::spec::plain_text(&it)));
-        let files = model.session.iter().flat_map(|it| it.program.spec.source.files());
-        let is_as_read = files
-            .into_iter()
-            .any(|file| std::path::Path::new(&file.name) == path && now.as_ref().is_ok_and(|it| *it == file.text));
-        model.includes += u64::from(!is_as_read || model.broken.is_some());
-    }
-
     fn compile(&mut self) {
         let (setup, model) = (self.model.setup(), &mut self.model);
         if model.session.as_ref().is_some_and(|session| session.setup == setup) {
@@ -75,22 +65,24 @@ impl App {
             None => model.jobs.ask(setup.clone(), Setup::compile),
         };
         if let Some(program) = model.compilation.answer().cloned() {
-            let watch = |path: std::path::PathBuf| {
-                let outbox = self.outbox.clone();
-                Watch::start(path.clone(), move || outbox.send(Message::IncludedFileChanged(path.clone())))
-            };
-            self.included = program.spec.included().map(watch).collect();
+            let is_as_read = model.open_included(&program.spec.source);
+            model.close_excluded(&program.spec.source);
+            // Opening its files changes the setup, and not the spec.
+            let setup = if is_as_read { model.setup() } else { setup };
             let (session, stop) =
                 Session::new(setup, program, &model.breakpoints, model.session.as_ref(), model.pending.runs.take());
             (model.session, model.broken) = (Some(session), None);
             model.notice = stop.or(model.notice.take());
             model.view_jobs.clear();
+            self.watch();
         } else if model.compilation.has_just_ended() {
             let error = model.compilation.error().filter(|error| !matches!(error, Error::Stopped(_)));
             model.broken = error.cloned().map(Into::into);
             if model.session.is_none() {
                 model.show(Tab::Source);
             }
+            model.broken.clone().into_iter().for_each(|problems| _ = model.open_included(&problems.source));
+            self.watch();
         }
     }
 
@@ -196,6 +188,17 @@ impl App {
         }
     }
 
+    /// A sweep goes on behind other views, but starts only in sight.
+    fn sweep(&mut self) {
+        let model = &mut self.model;
+        let setup = model.session.as_ref().filter(|_| !model.sweep.axes.is_empty()).map(|it| it.setup.clone());
+        let question = setup.map(|setup| SweepQuestion::new(setup, model.limits.clone(), &model.sweep.axes));
+        let question =
+            question.filter(|it| model.layout.shows(Tab::Sweep) || model.sweep.question.as_ref() == Some(it));
+        model.sweep.job = question.clone().map_or_else(Job::default, |it| model.jobs.ask(it, SweepQuestion::carry_out));
+        model.sweep.question = question;
+    }
+
     fn rebuild(&mut self) {
         let model = &mut self.model;
         let is_reading = model.log.as_ref().is_some_and(|it| it.contents.running().is_some());
@@ -206,7 +209,7 @@ impl App {
         let question = Rebuilding {
             setup: Setup { config: Config::default(), ..model.setup() },
             limits: model.limits.clone(),
-            open_log: model.log.as_ref().and_then(|it| Some((it.path.clone(), Same::of(it.log()?)))),
+            open_log: model.log.as_ref().and_then(|it| Some((it.file(), Same::of(it.log()?)))),
             sets: model.pending.sets.clone(),
             operands: model.operands.clone(),
             configurations: model.configurations.iter().map(|(_, config, _)| config.clone()).collect(),

@@ -4,9 +4,15 @@ use std::sync::Arc;
 
 use crate::app::App;
 use crate::app::message::Tab;
-use crate::app::model::Explained;
+use crate::app::model::{Explained, OpenLog, Timeline, TraceSource};
+use crate::engine::{GroupName, Kind};
 use crate::explain::{Defect, Slice};
-use crate::service::{Job, Same};
+use crate::explore::Exploration;
+use crate::logs::Log;
+use crate::service::{Job, Same, Verdicts};
+use crate::traces::Trace;
+
+type LoggedTrace = (Same<Verdicts>, Same<Log>, usize);
 
 impl App {
     pub(super) fn explain(&mut self) {
@@ -15,12 +21,21 @@ impl App {
         if !model.layout.shows(Tab::Explain) && model.shows_marks != Some(true) {
             return session.explained = Explained::default();
         }
+        let logged = model.log.as_ref().and_then(|log| failing_trace(log, &model.study.source, &session.timeline));
+        let selection = logged.as_ref().map_or(model.selection.clone(), |(name, _)| vec![name.clone().into()]);
         let (program, timeline, explained) = (session.program.clone(), &session.timeline, &mut session.explained);
         let jobs = &model.jobs;
-        explained.defect = session.search.answer().map_or_else(Job::default, |exploration| {
-            let question = (Same::of(exploration), model.selection.clone());
-            jobs.ask(question, |(exploration, selection)| Ok(Defect::of(&exploration, &selection).map(Arc::new)))
+        // The graph can say more only of a failure that a run of the spec can have too.
+        explained.is_of_log_alone = logged.as_ref().is_some_and(|(name, _)| {
+            let is_watched = model.log.as_ref().is_some_and(|it| it.options.watch_only);
+            let is_in_graph = |it: &Arc<Exploration>| it.groups.iter().any(|group| group.key.name(&program) == *name);
+            is_watched || name.kind == Kind::Liveness || !session.search.answer().is_some_and(is_in_graph)
         });
+        explained.defect =
+            session.search.answer().filter(|_| !explained.is_of_log_alone).map_or_else(Job::default, |exploration| {
+                let question = (Same::of(exploration), selection);
+                jobs.ask(question, |(exploration, selection)| Ok(Defect::of(&exploration, &selection).map(Arc::new)))
+            });
         let defect = explained.defect().cloned();
         explained.suspects =
             defect.as_ref().map_or_else(Job::default, |defect| jobs.ask(Same::of(defect), |it| Ok(it.suspects())));
@@ -31,6 +46,10 @@ impl App {
             let fails = branch.ending.is_some() || branch.cycle_start.is_some() || is_stuck();
             (timeline.revision, fails.then(|| Arc::new(branch.trace())))
         });
+        if let Some((_, question)) = logged.filter(|_| explained.is_of_log_alone || own_run.is_some()) {
+            explained.run = Some(own_run.clone().unwrap_or_else(|| Arc::new(Trace::of(Vec::new(), 0))));
+            return explained.account = jobs.ask(question, |(verdicts, log, trace)| verdicts.causes(&log, trace));
+        }
         explained.run = own_run.clone().or_else(|| defect.as_ref().map(|it| Arc::new(it.examples[0].clone())));
         let Some(run) = explained.run.clone() else { return explained.account = Job::default() };
         let keys = defect.map(|it| it.keys.clone()).unwrap_or_default();
@@ -38,28 +57,45 @@ impl App {
             jobs.ask((Same(program), run, keys), |(program, run, keys)| Ok(Slice::account(&program, &run, &keys)));
     }
 
-    pub(super) fn try_repair(&mut self, description: String, text: &str) {
+    pub(super) fn try_repair(&mut self, description: String, texts: Vec<(u64, Arc<str>)>) {
         let model = &mut self.model;
         let earlier = model.repair_on_trial().map(|it| format!("{it} "));
+        let mut tried = model.trial.clone().map(|(_, texts)| texts).unwrap_or_default();
         // The repair is of the running text, so applying it would overwrite edits made since.
-        if earlier.is_none() && model.document.edited != model.document.running {
+        if model.documents().any(|it| it.edited != it.running && !it.is_trying(&tried)) {
             return model.problem =
                 Some("The editor has changes that are not running. Try or save them first.".to_owned());
         }
-        model.document.running = text.into();
-        model.trial = Some((earlier.unwrap_or_default() + &description, model.document.running.clone()));
+        for (number, text) in texts {
+            model.documents_mut().filter(|it| it.number == number).for_each(|it| it.running = text.clone());
+            tried.insert(number, text);
+        }
+        model.trial = Some((earlier.unwrap_or_default() + &description, tried));
     }
 
     pub(super) fn apply_repair(&mut self, wanted: bool) {
         let model = &mut self.model;
-        match model.repair_on_trial() {
-            None => {}
-            Some(_) if wanted => {
-                model.document.edited = model.document.running.clone();
-                model.notice = Some("The repair is in the editor. Save to write it to the file.".to_owned());
-            }
-            Some(_) => model.document.running = model.document.edited.clone(),
+        if wanted && model.repair_on_trial().is_some() {
+            model.notice = Some("The repair is in the editor. Save to write it to the file.".to_owned());
         }
-        model.trial = None;
+        let Some((_, texts)) = model.trial.take() else { return };
+        for document in model.documents_mut().filter(|it| it.is_trying(&texts)) {
+            match wanted {
+                true => document.edited = document.running.clone(),
+                false => document.running = document.edited.clone(),
+            }
+        }
     }
+}
+
+/// The trace that is in the stepper, if it fails, with its group. Unless the stepper has a violation of its own, one of
+/// the group that is studied will do.
+fn failing_trace(log: &OpenLog, source: &TraceSource, timeline: &Timeline) -> Option<(GroupName, LoggedTrace)> {
+    let verdicts = log.verdicts.shared_answer()?;
+    let group_of =
+        |trace: usize| Some((verdicts.traces.get(trace)?.failure.as_ref()?.1.group(&verdicts.program), trace));
+    let stepped = group_of(log.chosen).filter(|_| log.stepped == Some(timeline.revision));
+    let studied = source.log_group().filter(|_| timeline.branch().ending.is_none());
+    let (name, trace) = stepped.or_else(|| group_of(verdicts.groups.get(studied?)?[0] as usize))?;
+    Some((name, (Same::of(verdicts), Same::of(log.log()?), trace)))
 }

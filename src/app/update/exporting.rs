@@ -2,16 +2,19 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::app::App;
 use crate::app::message::Writer;
-use crate::app::model::Purpose;
+use crate::app::model::{Purpose, file_name};
 use crate::budget;
 use crate::error::Error;
 use crate::explain::{Allowance, Explanation, group_summaries};
 use crate::explore::Graph;
 use crate::formats::log::{Export, LogFormat};
 use crate::formats::{html, write_file};
+use crate::play::{Cover, Suite};
+use crate::service::{self, Afterwards};
 
 impl App {
     pub(super) fn export(&mut self, ending: &str, write: Writer) {
@@ -20,8 +23,36 @@ impl App {
 
     pub(super) fn export_to(&mut self, path: PathBuf, write: Writer) {
         let file = path.clone();
-        let task =
-            self.workers.start(&self.model.limits, move || Ok(write_file(&file, |out| write(&mut Stoppable(out)))?));
+        let task = self.workers.start(&self.model.limits, move || {
+            write_file(&file, |out| write(&mut Stoppable(out)))?;
+            Ok(format!("Wrote {}.", file.display()))
+        });
+        self.model.exports.push((path, task));
+    }
+
+    pub(super) fn ask_where_tests_go(&mut self, cover: Cover) {
+        if self.model.session.is_some() {
+            self.ask_for_path(Purpose::Tests(cover), format!("{}-tests.jsonl", self.model.document.stem()));
+        }
+    }
+
+    pub(super) fn export_tests(&mut self, path: PathBuf, cover: Cover) {
+        let Some(session) = &self.model.session else { return };
+        let (program, limits, file) = (session.program.clone(), self.model.limits.clone(), path.clone());
+        // A graph that a hunt has picked is no basis for tests.
+        let known = session.exploration().filter(|it| it.graph.cut.is_none()).cloned();
+        let spec = self.model.document.path.clone().unwrap_or_default();
+        let task = self.workers.start(&self.model.limits, move || {
+            let search = || service::explore(program, &limits, Afterwards::MoreWork).map(Arc::new);
+            let suite = Arc::new(Suite::of(&known.map_or_else(search, Ok)?, cover));
+            let files = service::save_suite(&suite, &file, &spec, false)?;
+            let written = match &files[..] {
+                [] => "No file was written.".to_owned(),
+                [only] => format!("Wrote {}.", only.display()),
+                [first, .., last] => format!("Wrote {} up to {}.", first.display(), file_name(last)),
+            };
+            Ok([suite.describe(cover), written].into_iter().chain(suite.shortfall()).collect::<Vec<_>>().join(" "))
+        });
         self.model.exports.push((path, task));
     }
 
@@ -30,7 +61,7 @@ impl App {
         model.exports.retain(|(path, task)| {
             let Some(outcome) = task.outcome() else { return true };
             match outcome {
-                Ok(()) => model.notice = Some(format!("Wrote {}.", path.display())),
+                Ok(notice) => model.notice = Some(notice),
                 Err(Error::Stopped(stop)) => {
                     model.problem = Some(format!("{} was not written: {stop}.", path.display()))
                 }

@@ -1,11 +1,15 @@
 //! Reading the open log, judging it, and stepping through its traces.
 
 use crate::app::App;
-use crate::app::message::Tab;
-use crate::app::model::{Study, TraceSource};
+use crate::app::message::{LogView, Tab};
+use crate::app::model::{OpenLog, Study, TraceSource};
+use crate::engine::GroupName;
+use crate::formats::Preview;
+use crate::formats::workspace::Reading;
 use crate::logs::{Judge, ReplayOptions};
 use crate::service::{self, Job, Same, Verdicts};
 use crate::text::grouped;
+use crate::traces::Trace;
 
 /// The stepper keeps a state for each step.
 const LONGEST_RUN: usize = 1_000_000;
@@ -13,8 +17,20 @@ const LONGEST_RUN: usize = 1_000_000;
 impl App {
     pub(super) fn judge_log(&mut self) {
         let (Some(open_log), jobs) = (&mut self.model.log, &self.model.jobs) else { return };
-        open_log.contents =
-            jobs.ask((open_log.number, open_log.path.clone()), |(_, path)| service::read_log(&path, None));
+        let (number, (path, options)) = (open_log.number, open_log.file());
+        open_log.preview = jobs.ask((number, path.clone(), options.encoding.clone()), |(_, path, encoding)| {
+            Ok(Preview::of(&path, encoding)?)
+        });
+        open_log.contents = jobs.ask((number, path, options), |(_, path, it)| service::read_log_with(&path, &it));
+        let (preview, contents) = (&open_log.preview, &open_log.contents);
+        let is_unclear = preview.answer().and_then(Option::as_ref).is_some_and(Preview::is_unclear);
+        // Whatever a flag would mend on the command line, Columns mends here.
+        let needs_flag = || contents.error().is_some_and(|it| it.headline().contains(" --"));
+        if preview.has_just_ended() && is_unclear && open_log.reading.is_none()
+            || contents.has_just_ended() && needs_flag()
+        {
+            open_log.view = LogView::Columns;
+        }
         open_log.verdicts = match open_log.log().zip(self.model.session.as_ref()) {
             None => Job::default(),
             Some((log, session)) => {
@@ -22,6 +38,47 @@ impl App {
                 jobs.ask(question, |(log, program, options)| Verdicts::of(&log, &program, options))
             }
         };
+    }
+
+    pub(super) fn show_log(&mut self, view: LogView) {
+        self.model.log.iter_mut().for_each(|log| log.view = view);
+        self.model.show(Tab::Log);
+    }
+
+    pub(super) fn read_log_with(&mut self, reading: Reading) {
+        let Some(open_log) = &mut self.model.log else { return };
+        let before = open_log.file();
+        open_log.reading = Some(reading);
+        if open_log.file() != before {
+            // The traces are others now, and have other numbers.
+            *open_log =
+                OpenLog { view: open_log.view, number: open_log.number, ..OpenLog::of_source(&open_log.source()) };
+        }
+    }
+
+    pub(super) fn select_logged(&mut self, name: GroupName) {
+        let model = &mut self.model;
+        let first = model.log.as_ref().and_then(|it| it.judged()?.groups.get(&name)?.first().copied());
+        model.selection.clear();
+        model.study.source = match model.study.source {
+            TraceSource::LogReplayed | TraceSource::LogGroupReplayed(_) => TraceSource::LogGroupReplayed(name),
+            _ => TraceSource::LogGroup(name),
+        };
+        first.into_iter().for_each(|trace| self.open_logged(trace as usize, None));
+    }
+
+    /// A step of the log's trace that is in the stepper leaves that trace there.
+    pub(super) fn open_step(&mut self, run: &Trace, step: usize) {
+        let is_logged = self.model.log.as_ref().zip(self.model.session.as_ref()).is_some_and(|(log, session)| {
+            let own = &session.timeline.branch().events;
+            let is_alike = run.events.iter().zip(own).all(|(a, b)| a == b);
+            let is_there = step <= own.len() || session.explained.is_of_log_alone;
+            log.stepped == Some(session.timeline.revision) && is_alike && is_there
+        });
+        match is_logged && run.cycle == 0 && run.lead_in.is_empty() {
+            true => self.travel(|timeline| timeline.seek(step)),
+            false => self.open_trace(run, step),
+        }
     }
 
     pub(super) fn close_log(&mut self) {
@@ -48,7 +105,12 @@ impl App {
         let (events, steps): (Vec<_>, _) =
             (mapped.iter().flatten().copied().collect(), mapped.iter().take(position).flatten().count());
         self.travel(|timeline| timeline.open(&events, None, steps));
-        let Some(session) = &self.model.session else { return };
+        let (Some(open_log), Some(session)) = (&mut self.model.log, &self.model.session) else { return };
+        open_log.stepped = Some(session.timeline.revision);
+        if open_log.verdicts.error().is_some() && events.is_empty() {
+            // The log is of another system, which its own view says.
+            return;
+        }
         let (program, branch) = (&session.program, session.timeline.branch());
         let reason = match (events.get(branch.events.len()), branch.states.get(branch.events.len())) {
             (Some(&next), Some(state)) => {

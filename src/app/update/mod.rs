@@ -13,8 +13,8 @@ mod stepping;
 pub(super) use deriving::Derived;
 
 use super::App;
-use super::commands::Command;
-use super::message::{Departure, Message, Tab};
+use super::commands::{Command, Editing};
+use super::message::{Departure, LogView, Message, Tab};
 use super::model::{Goal, GroupCounts, LONGEST_PLAY, NamedSet, Purpose, TraceSource};
 use crate::engine::Config;
 use crate::formats::workspace;
@@ -36,22 +36,25 @@ impl App {
             Message::PathChosen { request, path } => self.path_chosen(request, path),
             Message::DropPathRequest => model.path_request = None,
             Message::FileChanged => self.reload(),
-            Message::IncludedFileChanged(path) => self.reload_included(&path),
-            Message::Resolve { keeps_mine } => {
-                model.document.resolve(keeps_mine);
+            Message::Resolve { document, keeps_mine } => {
+                model.documents_mut().filter(|it| it.number == document).for_each(|it| it.resolve(keeps_mine));
                 model.problem = None;
             }
             Message::Export(name, write) => self.export(&name, write),
 
             Message::Configure(config) => model.config = config,
             Message::Limit(limits) => model.limits = limits,
+            Message::Sweep(axes) => {
+                model.sweep.axes = axes;
+                model.show(Tab::Sweep);
+            }
 
             Message::Take(event) => self.take(event),
             Message::Seek(position) => self.travel(|timeline| timeline.seek(position)),
             Message::SwitchBranch(branch) => self.travel(|timeline| timeline.switch(branch)),
             Message::GoToState(state, event) => self.go_to_state(state, event),
             Message::OpenTrace(trace) => self.open_trace(&trace, usize::MAX),
-            Message::OpenStep(trace, step) => self.open_trace(&trace, step),
+            Message::OpenStep(trace, step) => self.open_step(&trace, step),
             Message::ShowLine(event) => self.show_line(event),
             Message::StartCounterPlay => self.start_counter_play(),
             Message::Drive(driving) => model.driving = driving,
@@ -71,14 +74,20 @@ impl App {
             Message::ForgetConfiguration(name) => model.configurations.retain(|(other, ..)| *other != name),
 
             Message::CloseLog => self.close_log(),
+            Message::ShowLog(view) => self.show_log(view),
+            Message::ReadLogWith(reading) => self.read_log_with(reading),
+            Message::SelectLogged(name) => self.select_logged(name),
             Message::ReplayWith(options) => model.log.iter_mut().for_each(|log| log.options = options),
             Message::OpenLogged(trace, length) => self.open_logged(trace, length),
 
             Message::ShowMarks(shows_marks) => model.shows_marks = Some(shows_marks),
-            Message::Close(tab) => model.layout.close(tab),
+            Message::Close(tab) => {
+                model.layout.close(tab);
+                model.sweep.question.take_if(|_| tab == Tab::Sweep);
+            }
             Message::Maximise(tab) => model.layout.toggle_maximised(Some(tab)),
             Message::Arrange(tree) => model.layout.tree = *tree,
-            Message::TryRepair(description, text) => self.try_repair(description, &text),
+            Message::TryRepair(description, texts) => self.try_repair(description, texts),
             Message::ApplyRepair(wanted) => self.apply_repair(wanted),
 
             Message::Hover(hover) => model.session.iter_mut().for_each(|session| session.hover = hover),
@@ -110,13 +119,20 @@ impl App {
             Command::Open => self.ask_for_path(Purpose::Open, String::new()),
             Command::OpenLog => self.ask_for_path(Purpose::OpenLog, String::new()),
             Command::OpenPath => self.ask_for_typed_path(),
+            Command::SpecFromLog => self.show_log(LogView::NewSpec),
             Command::Save => self.save_spec(),
             Command::SaveAs => self.save_spec_as(),
             Command::SaveWorkspace => self.save_workspace(),
             Command::SaveWorkspaceAs => self.save_workspace_as(),
-            Command::Apply => self.model.document.running = self.model.document.edited.clone(),
+            Command::Apply => self.try_edits(),
+            Command::Show(Tab::Source) => self.obey(Command::Edit(Editing::Begin)),
+            Command::Edit(_) => {
+                self.model.show(Tab::Source);
+                self.window_commands.push(command);
+            }
             Command::ExportReport => self.export_report(),
             Command::ExportRun(format) => self.export_run(format),
+            Command::ExportTests(cover) => self.ask_where_tests_go(cover),
             Command::ExportDot => self.export_graph("dot", crate::formats::graph::write_dot),
             Command::ExportAut => self.export_graph("aut", crate::formats::graph::write_aut),
             Command::Quit => self.leave(Departure::Quit),
@@ -142,11 +158,19 @@ impl App {
 
     /// An edit that arrives after its document was left must not land in the next.
     pub(super) fn edit(&mut self, document: u64, text: String) {
-        if document == self.model.document.number {
+        if self.model.documents().any(|it| it.number == document) {
             // Typing ends a trial, whose text would otherwise replace what is typed.
             self.apply_repair(false);
-            self.model.document.edited = text.into();
+            self.model
+                .documents_mut()
+                .filter(|it| it.number == document)
+                .for_each(|it| it.edited = text.as_str().into());
         }
+    }
+
+    fn try_edits(&mut self) {
+        self.model.attempt += u64::from(self.model.broken.is_some());
+        self.model.documents_mut().for_each(|document| document.running = document.edited.clone());
     }
 
     fn name_set(&mut self, name: String) {

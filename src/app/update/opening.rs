@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use crate::app::App;
 use crate::app::examples::{EXAMPLES, TEMPLATE};
-use crate::app::message::{Departure, Message, Settlement, Tab};
+use crate::app::message::{Departure, LogView, Message, Settlement, Tab};
 use crate::app::model::{Document, Model, OpenLog, Study, TraceSource};
 use crate::app::watch::Watch;
+use crate::formats::is_same_file;
 use crate::formats::log::LogFormat;
 use crate::formats::workspace::{self, Workspace};
+use crate::logs::ReplayOptions;
 use crate::service::Workers;
 use crate::spec::Diagnostics;
 
@@ -35,7 +37,7 @@ impl App {
 
     pub(super) fn settle(&mut self, settlement: Settlement) {
         match settlement {
-            Settlement::Save if self.model.document.is_unsaved() => self.save_spec(),
+            Settlement::Save if self.model.documents().any(Document::is_unsaved) => self.save_spec(),
             Settlement::Save => self.save_workspace(),
             Settlement::Discard => self.model.departure.take().map_or((), |departure| self.depart(departure)),
             Settlement::Stay => self.model.departure = None,
@@ -46,13 +48,16 @@ impl App {
         let workers = &self.workers;
         let new = |document| Model::new(document, workers);
         let opened = match &departure {
-            Departure::File(path) if path.extension().is_some_and(|it| it == workspace::EXTENSION) => {
-                load(path, workers)
-            }
+            Departure::File(path) if workspace::has_ending(path) => load(path, workers),
             Departure::File(path) => Document::open(path).map(new),
             Departure::Recovered(copy) => load(copy, workers).map(|model| Model { workspace: None, ..model }),
             Departure::Example(number) => Ok(new(Document::unfiled(EXAMPLES[*number].file, EXAMPLES[*number].text))),
             Departure::New => Ok(new(Document::unfiled("untitled.ron", TEMPLATE))),
+            Departure::Drafted { name, text } => {
+                let mut document = Document::unfiled(name, "");
+                document.resume("", text);
+                Ok(new(document))
+            }
             Departure::Quit => return self.is_closing = true,
         };
         match opened {
@@ -62,6 +67,12 @@ impl App {
         match departure {
             Departure::File(path) => self.remember(&path),
             Departure::New => self.model.show(Tab::Source),
+            Departure::Drafted { .. } => {
+                // What always follows was judged on whole traces.
+                let options = ReplayOptions { complete: true, ..ReplayOptions::default() };
+                self.model.log.iter_mut().for_each(|log| (log.options, log.view) = (options, LogView::Verdicts));
+                self.model.show(Tab::Source);
+            }
             Departure::Example(number) => {
                 self.model.notice = EXAMPLES[number]
                     .text
@@ -83,7 +94,7 @@ impl App {
         model.shows_marks = model.layout.shows(Tab::Explain).then_some(true);
         // People open the log first as often as the spec.
         if !model.pending.is_due && old.log.is_some() {
-            model.log = old.log.take();
+            model.log = old.log.take().map(|log| OpenLog { stepped: None, ..log });
             model.study.source = if old.study.source.is_log() { TraceSource::Log } else { TraceSource::Failing };
         }
         model.exports = std::mem::take(&mut old.exports);
@@ -93,7 +104,9 @@ impl App {
 
     fn open_log(&mut self, path: PathBuf) {
         self.remember(&path);
-        self.model.log = Some(OpenLog::new(path, Default::default()));
+        // To read a file again is not to pick its columns again.
+        let same = self.model.log.take().filter(|log| is_same_file(&log.path, &path));
+        self.model.log = Some(same.map_or_else(|| OpenLog::new(path), |log| OpenLog::of_source(&log.source())));
         self.model.study = Study { source: TraceSource::Log, ..Study::default() };
         self.model.selection.clear();
         self.model.show(Tab::Log);
@@ -107,14 +120,19 @@ impl App {
     }
 
     pub(super) fn reload(&mut self) {
-        if self.model.document.reload() {
-            self.model.notice = Some(format!("{} changed on disk, and was reloaded.", self.model.document.name));
+        let changed: Vec<_> =
+            self.model.documents_mut().filter_map(|it| it.reload().then(|| it.name.clone())).collect();
+        if let Some(name) = changed.first() {
+            self.model.notice = Some(format!("{name} changed on disk, and was reloaded."));
         }
     }
 
     pub(super) fn watch(&mut self) {
-        let (path, outbox) = (self.model.document.path.clone(), self.outbox.clone());
-        self.watch = path.map(|path| Watch::start(path, move || outbox.send(Message::FileChanged)));
+        let watch = |path| {
+            let outbox = self.outbox.clone();
+            Watch::start(path, move || outbox.send(Message::FileChanged))
+        };
+        self.watches = self.model.documents().filter_map(|document| document.path.clone()).map(watch).collect();
     }
 }
 

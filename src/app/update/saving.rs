@@ -3,16 +3,27 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::App;
-use crate::app::model::Purpose;
+use crate::app::model::{Document, Purpose};
 use crate::formats::workspace;
 use crate::spec::Diagnostics;
 
 impl App {
+    /// Saves every file of the spec that has edits.
     pub(super) fn save_spec(&mut self) {
-        match self.model.document.path.clone() {
+        let model = &mut self.model;
+        model.attempt += u64::from(model.broken.is_some());
+        let has_others = model.included.iter().any(Document::is_unsaved);
+        let unsaved = model.included.iter_mut().filter(|it| it.is_unsaved());
+        let failures: Vec<_> = unsaved.filter_map(|it| it.save_to(&it.path.clone()?).err()).collect();
+        match model.document.path.clone() {
+            _ if has_others && !model.document.is_unsaved() => {
+                model.problem = None;
+                model.departure.take().into_iter().for_each(|departure| self.leave(departure));
+            }
             Some(path) => self.save_spec_to(&path),
             None => self.save_spec_as(),
         }
+        self.model.problem = failures.first().map(Diagnostics::headline).or(self.model.problem.take());
     }
 
     pub(super) fn save_spec_as(&mut self) {
@@ -59,7 +70,7 @@ impl App {
 
 /// The ending is what tells a workspace from a spec, so it is added where it is missing.
 pub(super) fn with_workspace_ending(path: PathBuf) -> Result<PathBuf, Diagnostics> {
-    if path.extension().is_some_and(|it| it == workspace::EXTENSION) {
+    if workspace::has_ending(&path) {
         return Ok(path);
     }
     let file = path.with_added_extension(workspace::EXTENSION);

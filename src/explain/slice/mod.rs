@@ -123,6 +123,7 @@ impl Slice {
         let slice = Slice { steps: BTreeSet::new(), causes: Vec::new(), is_cut: false };
         let mut slicer = Slicer { replay, slice, asked: FxHashSet::default(), open: VecDeque::new(), parent: None };
         slicer.begin(keys, follows_stalls);
+        slicer.ask_here(replay.refused.map(|event| Question::Not(event, replay.events.len())));
         while let Some((question, parent)) = slicer.open.pop_front() {
             budget::checkpoint();
             if slicer.slice.causes.len() >= MOST_CAUSES {

@@ -1,4 +1,5 @@
-//! What an editor asks about a text that may be broken. Offsets are in the main file, with `\n` at each line's end.
+//! What an editor asks about a text that may be broken. Offsets are in the main file unless another is
+//! named, with `\n` at each line's end.
 
 mod completion;
 #[cfg(test)]
@@ -44,9 +45,12 @@ impl Survey {
 
     /// The name that the offset is in or just after, and its declaration.
     pub fn name_at(&self, offset: usize) -> Option<(Span, Span)> {
-        let (&name, &declared) =
-            self.mentions.range(..Span { file: FileId::MAIN, start: offset + 1, end: 0 }).last()?;
-        (offset <= name.end).then_some((name, declared))
+        self.name_in(FileId::MAIN, offset)
+    }
+
+    pub fn name_in(&self, file: FileId, offset: usize) -> Option<(Span, Span)> {
+        let (&name, &declared) = self.mentions.range(..Span { file, start: offset + 1, end: 0 }).next_back()?;
+        (name.file == file && offset <= name.end).then_some((name, declared))
     }
 
     /// With the declaration itself.
@@ -69,8 +73,12 @@ impl Survey {
 
     /// The declarations and scenarios of the main file, in written order.
     pub fn outline(&self) -> Vec<Heading> {
+        self.outline_of(FileId::MAIN)
+    }
+
+    pub fn outline_of(&self, file: FileId) -> Vec<Heading> {
         let mut headings = Vec::new();
-        for (section, value) in self.trees.first().and_then(Tree::root).into_iter().flat_map(Node::entries) {
+        for (section, value) in self.trees.get(file.index()).and_then(Tree::root).into_iter().flat_map(Node::entries) {
             for part in value.parts() {
                 let (name, what) = match part.key_and_value() {
                     Some((key, _)) => (Some(key), section.written()),
@@ -90,7 +98,17 @@ impl Survey {
 
     /// The places to write the new name in, and how. It is refused unless the spec then means the same.
     pub fn rename(&self, offset: usize, new: &str, disk: &dyn Disk) -> Result<(Vec<Span>, String), String> {
-        let (_, declared) = self.name_at(offset).ok_or("there is no name here")?;
+        self.rename_in(FileId::MAIN, offset, new, disk)
+    }
+
+    pub fn rename_in(
+        &self,
+        file: FileId,
+        offset: usize,
+        new: &str,
+        disk: &dyn Disk,
+    ) -> Result<(Vec<Span>, String), String> {
+        let (_, declared) = self.name_in(file, offset).ok_or("there is no name here")?;
         if self.source.file(declared.file).origin == Origin::Library {
             return Err("this is built in".to_owned());
         }

@@ -63,3 +63,13 @@ fn formatting_keeps_every_token_and_settles_in_one_pass() {
         Spec::parse("", &once).unwrap();
     }
 }
+
+#[test]
+fn our_own_specs_are_formatted() {
+    let examples = std::fs::read_dir("specs").unwrap().map(|entry| entry.unwrap().path());
+    for path in examples.chain(["assets/template.ron".into()]).filter(|it| it.extension().is_some_and(|it| it == "ron"))
+    {
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(formatted("", &text).unwrap() == text, "run `playout fmt {}`", path.display());
+    }
+}

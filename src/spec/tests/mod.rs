@@ -117,7 +117,7 @@ fn mistakes_in_scenarios_are_placed() {
         (r#"Rule(name: "R", vars: "LIMIT: bool")"#, "LIMIT", "already the name of a constant"),
         (r#"Rule(name: "R", vars: "x: 1..0")"#, "x", "has no values"),
         (r#"Rule(name: "R", vars: "x 0..1", invariant: "x == 0")"#, "0", "expected `:`"),
-        (r#"Rule(name: "R", for_each: "c: Car", vars: "x: 0..LIMIT = 3")"#, "3", "outside its type, 0..2"),
+        (r#"Rule(name: "R", for_each: "c: Car", vars: "x: 0..LIMIT = 3")"#, "3", "of `x` is outside its type, 0..2"),
         (r#"Rule(name: "R", for_each: "i: 0..1", where: "1 / i == 1")"#, "1 / i", "division by zero"),
         (r#"Rule(name: "R", for_each: ["i: 0..99999", "j: 0..99999"])"#, "Rule", "the limit is"),
     ];

@@ -8,7 +8,7 @@ use super::{Census, Form, Guess};
 use crate::traces::Trace;
 
 pub(super) const MOST_TIMES: u8 = 9;
-const MOST_FAMILIES: usize = 40;
+pub(super) const MOST_FAMILIES: usize = 40;
 const MOST_BROKEN: usize = 8;
 /// Of the sampled traces. One is always taken.
 const MOST_EVENTS: usize = 20_000;
@@ -17,6 +17,7 @@ struct Guesser<'a> {
     census: &'a Census,
     sample: &'a [Trace],
     contrast: &'a [Trace],
+    holds: &'a dyn Fn(&Guess) -> bool,
 }
 
 /// Each with whether it is broken, the most telling first. Also says whether families were left out.
@@ -31,7 +32,8 @@ pub(super) fn guesses(
 ) -> (Vec<(Guess, bool)>, bool) {
     let before = sample.iter().scan(0, |events, it| Some(std::mem::replace(events, *events + it.events.len())));
     let affordable = before.take_while(|&events| events < MOST_EVENTS).count();
-    let guesser = Guesser { census, sample: &sample[..affordable], contrast };
+    let holds = |guess: &Guess| sample[..affordable].iter().all(|it| census.keeps(guess, &it.events));
+    let guesser = Guesser { census, sample: &sample[..affordable], contrast, holds: &holds };
     let mut counts = FxHashMap::<_, usize>::default();
     guesser.sample.iter().flat_map(Trace::shown_events).for_each(|event| *counts.entry(event).or_default() += 1);
     let hidden: FxHashSet<_> =
@@ -61,13 +63,19 @@ pub(super) fn guesses(
     (all, is_cut)
 }
 
+/// The orders among these families, and the limits on each, for a test of one's own.
+pub(super) fn passing(census: &Census, families: &[usize], holds: &dyn Fn(&Guess) -> bool) -> Vec<Guess> {
+    let guesser = Guesser { census, sample: &[], contrast: &[], holds };
+    guesser.orders(families, false).into_iter().chain(families.iter().filter_map(|&at| guesser.limit(at))).collect()
+}
+
 fn guess(form: Form, families: &[usize]) -> Guess {
     Guess { form, families: families.into() }
 }
 
 impl Guesser<'_> {
     fn holds(&self, guess: &Guess) -> bool {
-        self.sample.iter().all(|it| self.census.keeps(guess, &it.events))
+        (self.holds)(guess)
     }
 
     /// The contrasting runs that keep it.

@@ -3,12 +3,15 @@
 //! They are guessed from a sample, and then checked on the whole set.
 
 mod guessing;
+mod habits;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+pub(crate) use habits::{Habit, Habits};
 
 use super::{Alphabet, Answer, Trace, TraceSet};
 use crate::budget::{self, Checked};
@@ -97,10 +100,13 @@ impl Form {
 
 impl Census {
     fn of(alphabet: &Alphabet) -> Self {
+        let names: Vec<String> = alphabet.events().checked().map(|event| alphabet.event_name(event)).collect();
+        Self::of_labels(alphabet.events().zip(names.iter().map(|name| Label::parse(name))))
+    }
+
+    fn of_labels<'a>(labels: impl Iterator<Item = (EventId, Label<'a>)>) -> Self {
         let (mut families, mut actors) = (IndexMap::<Family, FxHashMap<_, _>>::new(), IndexSet::<String>::new());
-        for event in alphabet.events().checked() {
-            let name = alphabet.event_name(event);
-            let label = Label::parse(&name);
+        for (event, label) in labels.checked() {
             families.entry(Family::of(&label, None)).or_default().insert(event, 0);
             for (slot, term) in label.terms().enumerate() {
                 let actor = actors.insert_full(term.to_owned()).0 as u32;
@@ -109,6 +115,10 @@ impl Census {
         }
         families.retain(|family, events| family.slot.is_none() || events.values().collect::<BTreeSet<_>>().len() > 1);
         Self(families)
+    }
+
+    fn families(&self, guess: &Guess) -> Vec<Family> {
+        guess.families.iter().filter_map(|&at| Some(self.0.get_index(at)?.0.clone())).collect()
     }
 
     /// Moves the actors that an event concerns. Says whether the form is still unbroken.
@@ -210,7 +220,7 @@ impl TraceSet {
                 is_true = self.is_alike(&census, &guess, true)?;
             }
             let alike = contrast.iter().filter(|it| census.keeps(&guess, &it.events) != is_broken).count();
-            let families = guess.families.iter().filter_map(|&at| Some(census.0.get_index(at)?.0.clone())).collect();
+            let families = census.families(&guess);
             // What a failing run keeps, it may keep only by ending early.
             let contrast = is_broken.then_some([alike, contrast.len()]);
             properties.list.extend(is_true.then_some(Property { form: guess.form, families, is_broken, contrast }));

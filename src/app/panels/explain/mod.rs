@@ -60,6 +60,10 @@ impl Explain {
             }
             (Part::Isolate, Some(defect)) => remedies::isolation(ui, cx, defect),
             (Part::Repairs, Some(defect)) => self.remedies.repairs(ui, cx, session, defect),
+            _ if explained.is_of_log_alone => widgets::hint(
+                ui,
+                "This failure is in the log, and not among the spec's own runs. Only Causes can tell of it.",
+            ),
             _ => match (session.exploration(), job_status::show(ui, &explained.defect)) {
                 (None, _) => widgets::hint(ui, "The explanation appears when the search is done."),
                 (Some(it), Some(_)) => widgets::hint(
@@ -101,7 +105,9 @@ impl Explain {
         let Some((_, account)) = job_status::show(ui, &explained.account) else { return };
         for passage in account {
             let title = format!("{} ({})", passage.title, counted(passage.findings.len(), "line"));
-            let section = egui::CollapsingHeader::new(title).id_salt(&passage.title).default_open(subject.is_none());
+            let section = egui::CollapsingHeader::new(title)
+                .id_salt((&passage.title, subject.is_none()))
+                .default_open(subject.is_none());
             section.show(ui, |ui| findings(ui, cx, &session.program, passage));
         }
         let Some((defect, _)) = subject else { return };

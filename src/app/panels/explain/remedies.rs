@@ -166,7 +166,10 @@ fn card(ui: &mut Ui, cx: PanelContext<'_>, spec: &Spec, (rank, repair): (usize, 
                     let mut config = cx.model.config.clone();
                     config.constants.retain(|name, _| repair.constants.iter().all(|(changed, _)| changed != name));
                     cx.offer(config, &cx.model.config, Message::Configure);
-                    cx.send(Message::TryRepair(repair.description.clone(), repair.text.clone()));
+                    let texts = repair
+                        .files(spec)
+                        .filter_map(|[old, new]| Some((cx.model.document_of(old)?.number, new.text.as_str().into())));
+                    cx.send(Message::TryRepair(repair.description.clone(), texts.collect()));
                 }
                 if applies {
                     cx.send(Message::ApplyRepair(true));

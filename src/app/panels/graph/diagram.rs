@@ -12,11 +12,16 @@ use crate::error::Error;
 use crate::service::Same;
 
 /// It is made on a worker.
-pub(in crate::app) struct LaidOut(Canvas);
+pub(in crate::app) struct LaidOut(Canvas, Vec<f32>);
 
 impl LaidOut {
     pub fn of(graph: &DiGraph<String, String>) -> Result<Self, Error> {
-        Ok(Self(layout::draw(graph)?))
+        Ok(Self(layout::draw(graph)?, Vec::new()))
+    }
+
+    /// One for each arrow.
+    pub fn with_widths(self, widths: Vec<f32>) -> Self {
+        Self(self.0, widths)
     }
 }
 
@@ -41,9 +46,9 @@ impl Diagram {
         widgets::describe(&response, egui::WidgetType::Other, title);
         let palette = cx.palette;
         ui.painter().rect_filled(rect, theme::ROUND, palette.canvas);
+        let LaidOut(fresh, widths) = &*laid_out.0;
         self.drawn.take_if(|(known, _)| *known != laid_out);
         let (_, canvas) = self.drawn.get_or_insert_with(|| {
-            let LaidOut(fresh) = &*laid_out.0;
             self.camera = tree::first_camera(fresh, rect.size());
             (laid_out.clone(), fresh.clone())
         });
@@ -54,7 +59,8 @@ impl Diagram {
         }
         for at in 0..canvas.edge_count() {
             let Some(look) = canvas.edge_mut(EdgeIndex::new(at)).map(|edge| edge.payload_mut()) else { continue };
-            (look.stroke, look.ink) = (Stroke::new(1.2, palette.wash(colour, 0.7)), [palette.weak, palette.canvas]);
+            let width = widths.get(at).copied().unwrap_or(1.2);
+            (look.stroke, look.ink) = (Stroke::new(width, palette.wash(colour, 0.7)), [palette.weak, palette.canvas]);
         }
         let view = Viewport { rect, fits: response.double_clicked(), exports: false };
         view.draw(

@@ -1,93 +1,86 @@
-//! The open log: its traces with their verdicts, and the events of one of them.
+//! The log's traces with their verdicts, and the events of one of them.
 
 use egui::{Align, Color32, RichText, Ui};
 
-use super::context::PanelContext;
-use crate::app::commands::Command;
-use crate::app::message::Message;
-use crate::app::model::{OpenLog, file_name};
-use crate::app::theme::{self, Palette, icon};
+use super::Picked;
+use crate::app::message::{LogView, Message, Part};
+use crate::app::model::OpenLog;
+use crate::app::panels::PanelContext;
+use crate::app::theme::{self, Palette, Sign, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::app::{containers, focus, job_status};
 use crate::error::Error;
 use crate::logs::{Judgement, Log, Verdict};
 use crate::service::Verdicts;
-use crate::text::{counted, grouped};
+use crate::text::{counted, duration, grouped};
 
 /// A scroll bar cannot tell more rows apart than this.
 const MOST_ROWS: usize = 100_000;
 
 #[derive(Default)]
-pub(super) struct LogPanel {
+pub(super) struct TraceList {
+    /// While there are some, only they are listed.
+    pub picked: Option<Picked>,
     by_severity: bool,
+    /// The trace that the list was last scrolled to.
+    followed: Option<(usize, bool)>,
     /// The trace, and the position of its failure.
     revealed: Option<(usize, Option<usize>)>,
 }
 
-impl LogPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
-        let Some(open_log) = &cx.model.log else {
-            widgets::hint(
-                ui,
-                "Drop a SEQ, JSON Lines, CSV or XES file here, to study its traces and judge them by the spec.",
-            );
-            ui.vertical_centered(|ui| cx.command_button(ui, Command::OpenLog, "Open a log…"));
-            return;
-        };
-        self.controls(ui, cx, open_log);
-        let log = match job_status::show(ui, &open_log.contents) {
-            Some(log) if log.trace_count() > 0 => log,
-            Some(_) => return widgets::hint(ui, "The log has no traces."),
-            None => return,
-        };
-        for remark in &log.remarks {
-            let colour =
-                if matches!(remark, crate::logs::Remark::Warning(_)) { cx.palette.blocked } else { cx.palette.weak };
-            widgets::sentence(ui, &remark.to_string(), colour);
-        }
-        if let Some(Error::Input(problem)) = open_log.verdicts.error() {
-            let cause = widgets::pretty(&problem.headline());
-            let advice = "Open the spec that this log belongs to, or skip the undeclared events.";
-            let advice = if cause.contains("no event") { advice } else { "" };
-            widgets::caption(ui, format!("No verdicts: {}. {advice}", cause.trim_end_matches(['?', '.'])));
-        } else if let Some(verdicts) = job_status::show(ui, &open_log.verdicts) {
-            summary(ui, cx.palette, verdicts);
-        }
-        containers::beside(ui, "log traces", 215.0, |ui| self.traces(ui, cx, open_log, log));
-        containers::rest(ui, egui::Frame::NONE, |ui| self.events(ui, cx, open_log, log));
-    }
-
-    fn controls(&mut self, ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog) {
-        let mut options = open_log.options;
-        ui.horizontal(|ui| {
-            ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
-                cx.on_click(&widgets::icon_button(ui, icon::X, "Close the log"), || Message::CloseLog);
-                ui.checkbox(&mut options.skip_undeclared, "Skip undeclared")
-                    .on_hover_text("Pass over the events that the spec does not declare");
-                ui.checkbox(&mut options.watch_only, "Watch only")
-                    .on_hover_text("Let any event occur, and judge by requirements and monitors alone");
-                widgets::choice(
-                    ui,
-                    "Order of the traces",
-                    &mut self.by_severity,
-                    &[(false, "In order"), (true, "By severity")],
-                );
-                let size =
-                    open_log.log().map(|log| format!(", {}", counted(log.event_count(), "event"))).unwrap_or_default();
-                let title =
-                    egui::Label::new(RichText::new(file_name(&open_log.path) + &size).small().weak()).truncate();
-                ui.with_layout(egui::Layout::left_to_right(Align::Center), |ui| ui.add(title));
-            });
+impl TraceList {
+    pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog, log: &Log) {
+        ui.horizontal_wrapped(|ui| {
+            open_log
+                .judged()
+                .filter(|it| it.nothing_judged.is_none())
+                .into_iter()
+                .for_each(|it| summary(ui, cx.palette, it));
+            options(ui, cx, open_log);
         });
-        cx.offer(options, &open_log.options, Message::ReplayWith);
+        if let Some(Error::Input(problem)) = open_log.verdicts.error() {
+            ui.horizontal_wrapped(|ui| {
+                let cause = widgets::pretty(&problem.headline());
+                let advice = "Open the spec that this log belongs to, skip the undeclared events, or";
+                let advice = if cause.contains("no event") { advice } else { "" };
+                widgets::caption(ui, format!("No verdicts: {}. {advice}", cause.trim_end_matches(['?', '.'])));
+                if !advice.is_empty() {
+                    let link = ui.link(RichText::new("make a spec from the log.").small());
+                    cx.on_click(&link, || Message::ShowLog(LogView::NewSpec));
+                }
+            });
+        } else if let Some(cause) = job_status::show(ui, &open_log.verdicts).and_then(|it| it.nothing_judged) {
+            let colour = cx.palette.blocked;
+            widgets::banner(ui, colour, |ui| _ = ui.colored_label(colour, format!("This is no pass: {cause}.")));
+        }
+        if log.trace_count() > 0 {
+            containers::beside(ui, "log traces", 215.0, |ui| self.traces(ui, cx, open_log, log));
+            containers::rest(ui, egui::Frame::NONE, |ui| self.events(ui, cx, open_log, log));
+        }
     }
 
-    fn traces(&self, ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog, log: &Log) {
-        if log.trace_count() > MOST_ROWS {
+    fn traces(&mut self, ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog, log: &Log) {
+        if let Some(Picked { title, .. }) = &self.picked {
+            let sign = Sign { icon: icon::X, word: "List all, and not only", colour: cx.palette.accent };
+            if widgets::chip(ui, sign, title, false).on_hover_text(format!("{title}\nClick to list all.")).clicked() {
+                self.picked = None;
+            }
+        } else {
+            let orders = [(false, "In order"), (true, "By severity")];
+            widgets::choice(ui, "Order of the traces", &mut self.by_severity, &orders);
+        }
+        let count = self.picked.as_ref().map_or(log.trace_count(), |it| it.traces.len());
+        if count > MOST_ROWS {
             widgets::caption(ui, format!("The first {}; Traces has all", grouped(MOST_ROWS)));
         }
-        widgets::rows(ui, "log traces", log.trace_count().min(MOST_ROWS), None, |ui, at| {
-            let trace = open_log.judged().filter(|_| self.by_severity).map_or(at, |it| it.by_severity[at]);
+        let trace_at = |at: usize| match &self.picked {
+            Some(picked) => picked.traces[at] as usize,
+            None => open_log.judged().filter(|_| self.by_severity).map_or(at, |it| it.by_severity[at]),
+        };
+        let has_moved = widgets::has_changed(&mut self.followed, (open_log.chosen, self.picked.is_some()));
+        let reveal = has_moved.then(|| (0..count.min(MOST_ROWS)).find(|&at| trace_at(at) == open_log.chosen)).flatten();
+        widgets::rows(ui, "log traces", count.min(MOST_ROWS), reveal, |ui, at| {
+            let trace = trace_at(at);
             let judgement = open_log.judged().map(|it| &it.traces[trace]);
             let (name, detail) = (
                 format!("Trace {}", log.name(trace)),
@@ -95,7 +88,8 @@ impl LogPanel {
             );
             let (response, mut rect) =
                 widgets::row(ui, &format!("{name} in the log: {detail}"), trace == open_log.chosen, false);
-            let (sign, colour) = judgement.map_or(("", cx.palette.weak), |it| look(cx.palette, it.verdict()));
+            let verdict = judgement.filter(|it| !is_idle(it)).map(Judgement::verdict);
+            let (sign, colour) = verdict.map_or(("", cx.palette.weak), |it| look(cx.palette, it));
             paint_text(ui, &mut rect, Align::Max, &format!("{detail} {sign}"), theme::small(), colour);
             paint_text(ui, &mut rect, Align::Min, &name, theme::body(), cx.palette.text);
             cx.on_click(&response, || Message::OpenLogged(trace, None));
@@ -133,7 +127,7 @@ impl LogPanel {
             rect.min.x = rect.min.x.max(response.rect.left() + 34.0);
             log.time(trace, position - 1).into_iter().for_each(|time| {
                 let since = time - (0..position).find_map(|at| log.time(trace, at)).unwrap_or(time);
-                paint_text(ui, &mut rect, Align::Max, &format!("{since:.3} s"), theme::small(), palette.weak);
+                paint_text(ui, &mut rect, Align::Max, &duration(since), theme::small(), palette.weak);
             });
             paint_text(
                 ui,
@@ -148,7 +142,7 @@ impl LogPanel {
     }
 }
 
-fn look(palette: Palette, verdict: Verdict) -> (&'static str, Color32) {
+pub(super) fn look(palette: Palette, verdict: Verdict) -> (&'static str, Color32) {
     [(icon::X_CIRCLE, palette.violated), (icon::QUESTION, palette.blocked), (icon::CHECK_CIRCLE, palette.requested)]
         [verdict as usize]
 }
@@ -157,22 +151,39 @@ fn word(verdict: Verdict) -> &'static str {
     ["false", "not sure", "true so far"][verdict as usize]
 }
 
+/// Whether it passes only because none of its events was judged.
+fn is_idle(judgement: &Judgement) -> bool {
+    judgement.judged == 0 && judgement.verdict() == Verdict::TrueSoFar
+}
+
 fn brief(judgement: &Judgement) -> String {
+    if is_idle(judgement) {
+        return "nothing judged".to_owned();
+    }
     let at = judgement.failure.as_ref().map(|(at, _)| format!(" at {}", grouped(at))).unwrap_or_default();
     let by = judgement.severity().filter(|&by| by > 0).map(|by| format!(", by {}", grouped(by))).unwrap_or_default();
     format!("{}{at}{by}", word(judgement.verdict()))
 }
 
 fn summary(ui: &mut Ui, palette: Palette, verdicts: &Verdicts) {
-    ui.horizontal(|ui| {
-        for (verdict, count) in Verdict::ALL.into_iter().zip(verdicts.counts) {
-            let (sign, colour) = look(palette, verdict);
-            ui.colored_label(
-                if count > 0 { colour } else { palette.weak },
-                format!("{sign} {} {}", grouped(count), word(verdict)),
-            );
-        }
-    });
+    for (verdict, count) in Verdict::ALL.into_iter().zip(verdicts.counts) {
+        let (sign, colour) = look(palette, verdict);
+        let text = format!("{sign}\u{a0}{} {}", grouped(count), word(verdict));
+        ui.colored_label(if count > 0 { colour } else { palette.weak }, text);
+    }
+    ui.add_space(theme::GAP);
+}
+
+fn options(ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog) {
+    let mut options = open_log.options;
+    for (value, name, help) in [
+        (&mut options.complete, "Complete", "The traces are over, so a must that is open at the end is a failure"),
+        (&mut options.watch_only, "Watch only", "Let any event occur, and judge by requirements and monitors alone"),
+        (&mut options.skip_undeclared, "Skip undeclared", "Pass over the events that the spec does not declare"),
+    ] {
+        ui.checkbox(value, name).on_hover_text(help);
+    }
+    cx.offer(options, &open_log.options, Message::ReplayWith);
 }
 
 fn reasons(ui: &mut Ui, cx: PanelContext<'_>, verdicts: &Verdicts, judgement: &Judgement, trace: usize) {
@@ -187,15 +198,23 @@ fn reasons(ui: &mut Ui, cx: PanelContext<'_>, verdicts: &Verdicts, judgement: &J
         ui.horizontal_wrapped(|ui| {
             widgets::sentence(ui, &format!("{}.", failure.reason), look(palette, judgement.verdict()).1);
             event_link(ui, *at);
+            if ui.link(RichText::new("causes").small()).clicked() {
+                cx.send(Message::OpenLogged(trace, None));
+                cx.send(Message::Explain(Part::Causes));
+            }
         });
     }
     ui.horizontal_wrapped(|ui| {
+        if is_idle(judgement) {
+            widgets::caption(ui, "None of its events was judged.");
+            return;
+        }
         let (settled, others): (Vec<_>, Vec<_>) =
             judgement.guarantees(program).partition(|(_, verdict, _)| *verdict == Verdict::TrueSoFar);
         for (scenario, verdict, at) in others {
             let ((icon, colour), name) = (look(palette, verdict), &program.spec.scenarios[scenario].name);
             let text = format!("{name}{}", at.map(|at| format!(" at {}", grouped(at))).unwrap_or_default());
-            let chip = widgets::chip(ui, theme::Sign { icon, word: word(verdict), colour }, &text, false)
+            let chip = widgets::chip(ui, Sign { icon, word: word(verdict), colour }, &text, false)
                 .on_hover_text(word(verdict));
             cx.on_click(&chip, || Message::OpenLogged(trace, at.or(Some(usize::MAX))));
         }

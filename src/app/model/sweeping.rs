@@ -1,0 +1,58 @@
+//! The constants whose values are being tried, and the verdicts that have come so far.
+
+use std::sync::{Arc, OnceLock};
+
+use super::Setup;
+use crate::budget;
+use crate::error::Error;
+use crate::explore::Limits;
+use crate::service::{self, Axis, Job, Sample};
+use crate::text::grouped;
+
+/// A place for each combination, the last axis changing fastest.
+pub(in crate::app) type Samples = Arc<[OnceLock<Sample>]>;
+
+#[derive(Default)]
+pub(in crate::app) struct Sweep {
+    /// Across, and then down.
+    pub axes: Vec<Axis>,
+    pub question: Option<SweepQuestion>,
+    pub job: Job<Samples>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(in crate::app) struct SweepQuestion {
+    setup: Setup,
+    limits: Limits,
+    /// Down, and then across, so that the verdicts come row by row.
+    pub axes: Vec<Axis>,
+}
+
+impl Sweep {
+    pub fn samples(&self) -> Option<Samples> {
+        let so_far = || Some(Samples::clone(&*self.job.running()?.progress().so_far()?));
+        self.job.answer().cloned().or_else(so_far)
+    }
+}
+
+impl SweepQuestion {
+    /// The present values of the swept constants play no part, so that adopting some asks nothing anew.
+    pub fn new(mut setup: Setup, limits: Limits, axes: &[Axis]) -> Self {
+        setup.config.constants.retain(|name, _| axes.iter().all(|axis| axis.constant != *name));
+        setup.config.is_lenient = true;
+        Self { setup, limits, axes: axes.iter().rev().cloned().collect() }
+    }
+
+    pub fn carry_out(self) -> Result<Samples, Error> {
+        let spec = Arc::new(self.setup.spec()?);
+        let mut verdicts = service::sweep(&spec, &self.setup.config, &self.axes, &self.limits)?;
+        let count = self.axes.iter().map(|axis| axis.values.clone().count()).product();
+        let samples: Samples = (0..count).map(|_| OnceLock::new()).collect();
+        for (done, place) in samples.iter().enumerate().take_while(|_| budget::stopped().is_none()) {
+            budget::current().progress().publish(samples.clone());
+            budget::announce(format!("Checking {} of {}", grouped(done + 1), grouped(count)));
+            verdicts.next().into_iter().for_each(|sample| _ = place.set(sample));
+        }
+        Ok(samples)
+    }
+}

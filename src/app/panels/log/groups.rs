@@ -1,0 +1,62 @@
+//! The log's groups of violations, which stand above the spec's own and need no search.
+
+use egui::{Align, RichText, Ui};
+
+use crate::app::message::{LogView, Message};
+use crate::app::panels::PanelContext;
+use crate::app::panels::violations::without_kind;
+use crate::app::theme::{self, ROW, icon};
+use crate::app::widgets::{self, paint_text};
+use crate::engine::{GroupName, Kind};
+use crate::logs::Remark;
+use crate::text::{counted, grouped};
+
+/// They take at most half of the room.
+pub(in crate::app::panels) fn groups(ui: &mut Ui, cx: PanelContext<'_>) {
+    let Some(open_log) = &cx.model.log else { return };
+    let (palette, verdicts) = (cx.palette, open_log.judged());
+    let has_warning = open_log.log().is_some_and(|log| log.remarks.iter().any(|it| matches!(it, Remark::Warning(_))));
+    let (outcome, colour) = match verdicts.map(|it| (it.nothing_judged, it.counts, it.traces.len())) {
+        None if open_log.contents.running().or(open_log.verdicts.running()).is_some() => ("…".to_owned(), palette.weak),
+        None => ("no verdicts".to_owned(), palette.weak),
+        Some((Some(_), ..)) => ("nothing was judged".to_owned(), palette.blocked),
+        Some((_, [0, 0, _], all)) => (format!("none of {} is false", counted(all, "trace")), palette.weak),
+        Some((_, [0, unsure, _], all)) => {
+            (format!("{} of {} not sure", grouped(unsure), counted(all, "trace")), palette.blocked)
+        }
+        Some((_, [failing, ..], all)) => {
+            (format!("{} of {} false", grouped(failing), counted(all, "trace")), palette.violated)
+        }
+    };
+    let text = format!("In the log: {outcome}{}", if has_warning { ", with a warning" } else { "" });
+    cx.on_click(&ui.link(RichText::new(text).font(theme::strong()).color(colour)), || {
+        Message::ShowLog(LogView::Verdicts)
+    });
+    if let Some(groups) = verdicts.map(|it| &it.groups).filter(|it| !it.is_empty()) {
+        let height =
+            (ROW * groups.len() as f32).min((ui.available_height() / 2.0 / ROW).floor().max(1.0) * ROW + ROW / 2.0);
+        let room = ui.allocate_space(egui::vec2(ui.available_width(), height)).1;
+        widgets::rows(
+            &mut ui.new_child(egui::UiBuilder::new().max_rect(room)),
+            "log groups",
+            groups.len(),
+            None,
+            |ui, at| {
+                groups.get_index(at).into_iter().for_each(|(name, traces)| group(ui, cx, name, traces.len()));
+            },
+        );
+    }
+    widgets::heading(ui, "In the spec");
+}
+
+fn group(ui: &mut Ui, cx: PanelContext<'_>, name: &GroupName, traces: usize) {
+    let label = format!("Log, {}: {}", widgets::pretty(&name.to_string()), counted(traces, "trace"));
+    let (response, mut rect) = widgets::row(ui, &label, cx.model.study.source.log_group() == Some(name), false);
+    let sign = cx.palette.kind(name.kind);
+    rect.min.x -= 6.0;
+    let icon = if name.kind == Kind::NotEnabled { icon::PROHIBIT } else { sign.icon };
+    paint_text(ui, &mut rect, Align::Min, icon, theme::body(), sign.colour);
+    paint_text(ui, &mut rect, Align::Max, &grouped(traces), theme::strong(), cx.palette.text);
+    paint_text(ui, &mut rect, Align::Min, &without_kind(name), theme::body(), cx.palette.text);
+    cx.on_click(&response.on_hover_text(label), || Message::SelectLogged(name.clone()));
+}
