@@ -26,7 +26,11 @@ impl<'a> TraceCounter<'a> {
         for node in set.automaton.node_ids() {
             for edge in set.automaton.edges_of(node) {
                 let (last_source, first_target) = &mut spans[edge.event.index()];
-                (*last_source, *first_target) = (node, edge.target.min(*first_target));
+                *last_source = node;
+                // Nothing follows the last event of a trace, wherever that lies.
+                if !set.automaton.edges_of(edge.target).is_empty() {
+                    *first_target = edge.target.min(*first_target);
+                }
             }
         }
         let single = (0..spans.len()).filter(|&event| set.is_finite() && spans[event].0 < spans[event].1).collect();

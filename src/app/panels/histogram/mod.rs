@@ -200,6 +200,9 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
             let mut line = rect.with_max_y(rect.top() + 18.0).with_max_x(rect.right() - 6.0);
             let figure = |side: usize| match (series, weight) {
                 (1, _) => widgets::brief_number(&column.counts[side][weight as usize]),
+                _ if column.counts[side][weight as usize] != BigUint::ZERO && per_trace(column, side) < 0.005 => {
+                    if weight == Weight::Traces { "<1%" } else { "<0.01" }.to_owned()
+                }
                 (_, Weight::Traces) => format!("{:.0}%", 100.0 * per_trace(column, side)),
                 (_, Weight::Occurrences) => format!("{:.2}", per_trace(column, side)),
             };
