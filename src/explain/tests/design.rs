@@ -258,7 +258,7 @@ fn a_templates_argument_and_its_text_are_repaired() {
         r#"Spec({OVEN}, templates: {{"heats(need: expression)": Template(body: [Loop([Request("heat when need and oven.shut")])])}},
         scenarios: [Rule(name: "Heat", is: "heats(oven.wanted)"), {SAFE}])"#
     );
-    assert_eq!(mended(&sound, &sound.replace(" and oven.shut", ""), RepairKind::Edit).1.text, sound);
+    assert_eq!(mended(&sound, &sound.replace("and oven.shut", "and not oven.shut"), RepairKind::Edit).1.text, sound);
 }
 
 #[test]
