@@ -64,7 +64,7 @@ impl GroupCounts {
     pub fn of(exploration: &Exploration) -> Self {
         let groups =
             exploration.groups.iter().map(|group| (group.key.name(exploration.program()), group.traces.clone()));
-        Self { groups: groups.collect(), is_complete: exploration.graph.cut.is_none() }
+        Self { groups: groups.collect(), is_complete: exploration.is_complete() }
     }
 }
 
@@ -93,6 +93,8 @@ pub(in crate::app) struct Session {
     /// The groups before the last change.
     pub before: Option<GroupCounts>,
     pub search: Job<Arc<Exploration>>,
+    /// What a search that is still running has found by hunting or counting.
+    pub so_far: Option<Arc<Exploration>>,
     pub advice: Job<Vec<Assessment>>,
     /// The line of play that the user has asked to see.
     pub line: Job<Line>,
@@ -129,6 +131,7 @@ impl Session {
                 it.exploration().map(|exploration| GroupCounts::of(exploration)).or_else(|| it.before.clone())
             }),
             search: Job::default(),
+            so_far: None,
             advice: Job::default(),
             line: Job::default(),
             hover: None,
@@ -143,7 +146,7 @@ impl Session {
     }
 
     pub fn exploration(&self) -> Option<&Arc<Exploration>> {
-        self.search.answer()
+        self.search.answer().or(self.so_far.as_ref())
     }
 
     /// The present state's number in the graph.

@@ -45,6 +45,7 @@ impl ControllerPanel {
         let exploration = &guides.exploration;
         match exploration.known_realizability() {
             Realizability::Unknown => widgets::hint(ui, &exploration.verdict()),
+            Realizability::Sound if exploration.graph.cut.is_some() => widgets::hint(ui, &exploration.verdict()),
             Realizability::Unrealizable => {
                 containers::beside(ui, "conflict", 300.0, |ui| {
                     containers::scrolled(ui, "conflict", |ui| conflict(ui, cx, exploration))

@@ -60,8 +60,13 @@ impl Panels {
     }
 
     fn view(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session, tab: Tab) {
-        if matches!(tab, Tab::Histogram | Tab::Common | Tab::Properties | Tab::Traces | Tab::Sets) {
+        let shows_traces = matches!(tab, Tab::Histogram | Tab::Common | Tab::Properties | Tab::Traces | Tab::Sets);
+        if shows_traces {
             self.filters.show(ui, cx, session);
+        }
+        let has_searched_traces = shows_traces && cx.model.study.recipe(&[]).origin.needs_search();
+        if has_searched_traces || matches!(tab, Tab::Graph | Tab::Controller) {
+            super::search::sample_note(ui, cx, session);
         }
         match (tab, session.studied.answer()) {
             (Tab::Scenarios, _) => self.scenarios.show(ui, cx, session),

@@ -1,4 +1,4 @@
-//! The search at the top of the violations: its limits, its progress and its verdict.
+//! The search at the top of the violations: its limits, its progress and its verdict, and what it could not store.
 
 use crate::app::message::Tab;
 use crate::game::Realizability;
@@ -10,9 +10,9 @@ use crate::app::model::Session;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::budget::Stop;
-use crate::explore::{Cut, Exploration};
-use crate::service::Control;
-use crate::text::{counted, grouped};
+use crate::explore::{Census, Count, Cut, Exploration};
+use crate::service::{self, Control, Same};
+use crate::text::counted;
 
 pub(super) fn limits(ui: &mut Ui, cx: PanelContext<'_>) {
     let mut limits = cx.model.limits.clone();
@@ -76,14 +76,36 @@ pub(super) fn verdict(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, expl
         let link =
             ui.link(RichText::new(word).font(theme::strong()).color(colour)).on_hover_text(exploration.verdict());
         cx.on_click(&link, || Message::Show(Tab::Controller));
-        let size = format!("{}, {}", counted(graph.state_count(), "state"), counted(exploration.groups.len(), "group"));
-        widgets::caption(ui, size).on_hover_text(format!("{} transitions", grouped(graph.transition_count())));
-        if let Some(cut) = graph.cut {
+        let Census { states, transitions } = exploration.size();
+        let is_sample = graph.cut == Some(Cut::Hunted);
+        let (brief, kept) = (widgets::brief(&Count::Exact(states.clone())), if is_sample { " kept" } else { "" });
+        let size = if states < u32::MAX.into() { counted(&states, "state") } else { format!("{brief} states") };
+        widgets::caption(ui, format!("{size}{kept}, {}", counted(exploration.groups.len(), "group")))
+            .on_hover_text(format!("{}, {}", counted(states, "state"), counted(transitions, "transition")));
+        if let Some(cut) = graph.cut.filter(|_| !exploration.is_complete()) {
             ui.label(RichText::new(format!("Incomplete: {cut}.")).small().color(palette.blocked));
         }
         if matches!(graph.cut, Some(Cut::Stopped(Stop::Cancelled | Stop::Time))) && ui.button("Search again").clicked()
         {
             session.search.start_again();
+        }
+    });
+}
+
+/// For a view that needs the stored graph: says so where that is only a sample, and offers smaller constants.
+pub(super) fn sample_note(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
+    let is_sample = |it: &&std::sync::Arc<Exploration>| matches!(it.graph.cut, Some(Cut::Hunted | Cut::Symbolic));
+    if session.exploration().filter(is_sample).is_none() {
+        return;
+    }
+    let smaller = cx.ask(Same::of(&session.program), |program| Ok(service::smaller_constants(&program.0)));
+    ui.horizontal_wrapped(|ui| {
+        let text = "This view needs the stored graph, which has only the states near the start and on the examples.";
+        ui.label(RichText::new(text).small().color(cx.palette.blocked));
+        for offer in smaller.answer().into_iter().flatten() {
+            let outcome = offer.states.map_or("Fewer states".to_owned(), |it| format!("All {}", counted(it, "state")));
+            let button = ui.small_button(format!("Try {} = {}", offer.constant, offer.value)).on_hover_text(outcome);
+            cx.on_click(&button, || Message::Configure(cx.model.config.clone().set(&offer.constant, offer.value)));
         }
     });
 }

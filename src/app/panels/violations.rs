@@ -51,6 +51,9 @@ impl Violations {
             job_status::show(ui, &session.search);
             return session.search.running().into_iter().for_each(|search| sightings(ui, cx, search));
         };
+        if let Some(search) = session.search.running() {
+            ui.horizontal(|ui| job_status::progress(ui, search));
+        }
         verdict(ui, cx, session, exploration);
         let listing = cx.answer(ui, (Same::of(exploration), self.by), |(it, by)| {
             budget::announce("Grouping the violations");

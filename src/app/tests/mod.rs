@@ -8,6 +8,7 @@ mod editing;
 mod explaining;
 mod frame_costs;
 mod keyboard;
+mod large;
 mod logs;
 mod numbers;
 mod pictures;

@@ -69,6 +69,15 @@ fn the_workbench_renders() {
 
 #[test]
 #[ignore = "needs a renderer"]
+fn a_counted_spec_renders() {
+    let mut window = Window::with(None, [1440.0, 900.0]);
+    window.click("Examples").click("Dining philosophers");
+    window.app().outbox.send(crate::app::message::Message::Configure(crate::engine::Config::new().set("N", 50)));
+    window.settle().click("stuck after 50 events").click("State graph tab").click("Explain tab").photograph("counted");
+}
+
+#[test]
+#[ignore = "needs a renderer"]
 fn controllers_render() {
     let mut window = Window::with(None, [1440.0, 900.0]);
     window.click("Examples").click("Arbiter").click("Controller tab").click("Try it yourself").photograph("conflict");

@@ -104,6 +104,7 @@ impl App {
                 Ok(Arc::new(exploration))
             }),
         };
+        session.so_far = session.search.running().and_then(|search| search.progress().so_far());
         if session.exploration().map(Same::of) == before {
             return;
         }
@@ -112,7 +113,7 @@ impl App {
             // Their answers would keep the old graph in memory.
             model.view_jobs.clear();
         }
-        let Some(exploration) = session.exploration() else { return };
+        let Some(exploration) = session.search.answer() else { return };
         model.selection.retain(|selector| !Selector::groups(std::slice::from_ref(selector), exploration).is_empty());
         // Another try might get further than a search that was stopped.
         if !matches!(exploration.graph.cut, Some(Cut::Stopped(Stop::Cancelled | Stop::Time))) {

@@ -21,6 +21,7 @@ impl App {
         if !model.layout.shows(Tab::Explain) && model.shows_marks != Some(true) {
             return session.explained = Explained::default();
         }
+        let exploration = session.exploration().cloned();
         let logged = model.log.as_ref().and_then(|log| failing_trace(log, &model.study.source, &session.timeline));
         let selection = logged.as_ref().map_or(model.selection.clone(), |(name, _)| vec![name.clone().into()]);
         let (program, timeline, explained) = (session.program.clone(), &session.timeline, &mut session.explained);
@@ -29,10 +30,10 @@ impl App {
         explained.is_of_log_alone = logged.as_ref().is_some_and(|(name, _)| {
             let is_watched = model.log.as_ref().is_some_and(|it| it.options.watch_only);
             let is_in_graph = |it: &Arc<Exploration>| it.groups.iter().any(|group| group.key.name(&program) == *name);
-            is_watched || name.kind == Kind::Liveness || !session.search.answer().is_some_and(is_in_graph)
+            is_watched || name.kind == Kind::Liveness || !exploration.as_ref().is_some_and(is_in_graph)
         });
         explained.defect =
-            session.search.answer().filter(|_| !explained.is_of_log_alone).map_or_else(Job::default, |exploration| {
+            exploration.as_ref().filter(|_| !explained.is_of_log_alone).map_or_else(Job::default, |exploration| {
                 let question = (Same::of(exploration), selection);
                 jobs.ask(question, |(exploration, selection)| Ok(Defect::of(&exploration, &selection).map(Arc::new)))
             });
