@@ -12,7 +12,7 @@ use crate::explain::mutation::Size;
 use crate::explain::subject::Subject;
 use crate::explain::trial::Comparison;
 use crate::explore::{Exploration, Resistance};
-use crate::spec::{Scenario, ScenarioKind, Span, Spec};
+use crate::spec::{Purpose, Scenario, ScenarioKind, Side, Span, Spec};
 
 const LEAST_BEHAVIOUR: f64 = 0.05;
 const LEAST_CHOICES: f64 = 0.6;
@@ -21,6 +21,7 @@ const LEAST_CHOICES: f64 = 0.6;
 pub(super) enum Nonsense {
     VacuousRequirement,
     NeutralisedEffect,
+    AbandonedEvent,
     NewMoves,
     ForbidsTheViolation,
     RestatesTheRequirement,
@@ -68,6 +69,7 @@ pub(super) fn find(
         _ if matches!(proposal.subject, Subject::Effect(_)) && values[0].has_frozen_in(values[1]) => {
             Nonsense::NeutralisedEffect
         }
+        _ if !comparison.revives && abandons_an_event(defect, changed) => Nonsense::AbandonedEvent,
         _ if assumes
             && comparison.has_new_environment_moves
             && (is_large || matches!(proposal.subject, Subject::Effect(_)))
@@ -93,6 +95,15 @@ pub(super) fn find(
         }
         _ => return None,
     })
+}
+
+/// Whether the system did something that no scenario asks for any longer.
+fn abandons_an_event(defect: &Defect, changed: &Exploration) -> bool {
+    let (old, new) = (defect.program(), changed.program());
+    let usages = new.spec.scenarios.iter().flat_map(|it| it.patterns()).filter(|it| it.purpose == Purpose::Request);
+    let requested: BTreeSet<usize> = usages.flat_map(|it| it.pattern.signatures.iter().copied()).collect();
+    let mut done = defect.graph().coverage.occurred.iter().filter(|&&it| old.side(it) == Side::System);
+    done.any(|&event| !old.signature(event).spontaneous && !requested.contains(&old.signature_of(event)))
 }
 
 /// Whether the new scenario speaks of the very events that a violated one does.

@@ -318,3 +318,11 @@ fn an_error_at_the_start_draws_no_warning_about_what_never_happens() {
     let exploration = explore(&program(text));
     assert!(exploration.has_defect() && warnings(&exploration).is_empty());
 }
+
+#[test]
+fn a_wrong_monitor_is_not_satisfied_by_never_committing() {
+    let sound = example("two-phase-commit");
+    let (_, _, repairs) = repairs_of(&sound.replace("m.phase == Aborted))", "m.phase == Prepared))"), 500_000);
+    assert!(!repairs.found.is_empty());
+    assert!(repairs.found.iter().all(|it| it.text.contains("*.commit")), "{}", repairs.found[0].description);
+}
