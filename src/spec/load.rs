@@ -54,11 +54,10 @@ impl Disk for Spec {
     }
 }
 
-/// A spec's files, with another text for one.
-struct Overlay<'a> {
-    spec: &'a Spec,
-    file: FileId,
-    text: String,
+/// A spec's files, with other texts.
+pub(super) struct Overlay<'a> {
+    pub spec: &'a Spec,
+    pub text_of: &'a dyn Fn(FileId) -> String,
 }
 
 impl Disk for Overlay<'_> {
@@ -67,7 +66,7 @@ impl Disk for Overlay<'_> {
     }
 
     fn read(&self, path: &Path) -> Result<String, Diagnostics> {
-        if self.spec.paths.file(path) == Some(self.file) { Ok(self.text.clone()) } else { self.spec.read(path) }
+        self.spec.paths.file(path).map_or_else(|| self.spec.read(path), |file| Ok((self.text_of)(file)))
     }
 }
 
@@ -172,11 +171,9 @@ impl Spec {
 
     /// With an edit of any of its own files.
     pub(crate) fn edited(&self, edit: &Edit) -> Result<Spec, Diagnostics> {
-        let (file, text) = (edit.span().file, edit.apply(self));
-        if file == FileId::MAIN {
-            return self.revised(&text, &self.added);
-        }
-        Self::load(&self.source.name, self.file_text(), &Overlay { spec: self, file, text }, &self.added)
+        let text_of =
+            |file| if file == edit.span().file { edit.apply(self) } else { self.source.file(file).text.clone() };
+        Self::load(&self.source.name, &text_of(FileId::MAIN), &Overlay { spec: self, text_of: &text_of }, &self.added)
     }
 
     /// Whether this is in a file of the user's, and not in the library or a temporary scenario.

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::check::{self, Notes};
 use super::lexer::{is_name, written_name};
-use super::load::{Disk, Loader};
+use super::load::{Disk, Loader, Overlay};
 use super::model::Spec;
 use super::source::{FileId, Origin, Source, Span};
 use super::tree::{Node, Tree};
@@ -118,8 +118,12 @@ impl Survey {
         let new = new.trim().trim_matches('`');
         let written = if is_name(new) { new.into() } else { written_name(new).escape_debug().to_string() };
         let places: Vec<Span> = self.references(declared).collect();
-        let renamed = Renamed { spec: &spec, places: &places, written: &written };
-        let text = renamed.text(FileId::MAIN);
+        let text_of = |file| {
+            let mut text = spec.source.file(file).text.clone();
+            places.iter().rev().filter(|it| it.file == file).for_each(|it| text.replace_range(it.range(), &written));
+            text
+        };
+        let (renamed, text) = (Overlay { spec: &spec, text_of: &text_of }, text_of(FileId::MAIN));
         Spec::load(&self.source.name, &text, &renamed, &[]).map_err(|problems| problems.headline())?;
         if Self::of(&self.source.name, &text, &renamed).bindings() != self.bindings() {
             return Err(format!("`{new}` would hide another name, or be hidden by it"));
@@ -139,31 +143,4 @@ fn trimmed(source: &Source, span: Span) -> Span {
     let written = source.written(span);
     let start = written.len() - written.trim_start().len();
     span.part(start..start + written.trim().len())
-}
-
-/// A spec's files as they would be after a renaming.
-struct Renamed<'a> {
-    spec: &'a Spec,
-    places: &'a [Span],
-    written: &'a str,
-}
-
-impl Renamed<'_> {
-    fn text(&self, file: FileId) -> String {
-        let mut text = self.spec.source.file(file).text.clone();
-        for place in self.places.iter().rev().filter(|place| place.file == file) {
-            text.replace_range(place.range(), self.written);
-        }
-        text
-    }
-}
-
-impl Disk for Renamed<'_> {
-    fn identity(&self, path: &std::path::Path) -> std::path::PathBuf {
-        self.spec.identity(path)
-    }
-
-    fn read(&self, path: &std::path::Path) -> Result<String, super::Diagnostics> {
-        self.spec.paths.file(path).map_or_else(|| self.spec.read(path), |file| Ok(self.text(file)))
-    }
 }
