@@ -67,6 +67,32 @@ fn an_editor_is_served_across_files() {
 }
 
 #[test]
+#[cfg(unix)]
+#[ignore = "needs Neovim 0.11 or later"]
+fn neovim_renames_and_formats_with_the_manual_s_lines() {
+    let folder = tempfile::tempdir().unwrap();
+    let lines = include_str!("../../docs/editors.md").split("```lua\n").nth(1).unwrap().split("```").next().unwrap();
+    std::fs::write(folder.path().join("init.lua"), lines).unwrap();
+    let spec = |event| format!(r#"events: {{"{event}": System()}}, scenarios: [Rule(name: "R", block: "{event}")]"#);
+    std::fs::write(folder.path().join("a.ron"), format!("Spec( /*🚗*/ {} )", spec("start"))).unwrap();
+    let steps = [
+        "lua vim.wait(60000, function() return #vim.lsp.get_clients({bufnr = 0}) > 0 end)",
+        "call search('block: \"st', 'e')",
+        "lua vim.lsp.buf.rename('go'); vim.wait(60000, function() return vim.bo.modified end)",
+        "lua vim.lsp.buf.format({timeout_ms = 60000})",
+        "wq",
+    ];
+    let programs = std::path::Path::new(env!("CARGO_BIN_EXE_playout")).parent().unwrap();
+    let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+    let mut neovim = Command::new("nvim");
+    neovim.args(["--headless", "--clean", "-u", "init.lua", "a.ron"]).args(steps.iter().flat_map(|step| ["-c", step]));
+    let output = neovim.env("PATH", path).env("HOME", folder.path()).current_dir(&folder).output().unwrap();
+    let written = std::fs::read_to_string(folder.path().join("a.ron")).unwrap();
+    let expected = format!("Spec( /*🚗*/\n    {},\n)\n", spec("go").replace(", scenarios", ",\n    scenarios"));
+    assert_eq!(written, expected, "{output:?}");
+}
+
+#[test]
 fn an_included_file_is_never_replaced_and_is_named_in_reports() {
     let folder = tempfile::tempdir().unwrap();
     let [main, plant] = ["main.ron", "plant.ron"].map(|name| folder.path().join(name).display().to_string());
