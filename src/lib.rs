@@ -29,7 +29,8 @@
 //! # Ok::<(), playout::Diagnostics>(())
 //! ```
 //!
-//! It also steps ([`Spec::start`]), judges logs ([`Spec::replay`]), keeps any call within [`Limits`], and has `assert_`
+//! It also checks specs that are too large to explore ([`Spec::check`]), steps ([`Spec::start`]),
+//! judges logs ([`Spec::replay`]), keeps any call within [`Limits`], and has `assert_`
 //! methods for your own tests:
 //!
 //! ```
@@ -67,7 +68,7 @@ mod text;
 mod traces;
 
 pub use api::{
-    ActiveScenario, Analysis, Basis, Cancel, Controller, Count, Cycles, Event, Filter, Group, Implementation,
+    ActiveScenario, Analysis, Basis, Cancel, Controller, Count, Cycles, Event, Filter, Findings, Group, Implementation,
     Judgement, Limits, Log, Mismatch, Number, Run, Suite, Traces, Value,
 };
 pub use budget::Stop;

@@ -153,9 +153,7 @@ impl Analysis {
     /// That no run has a defect.
     #[track_caller]
     pub fn assert_sound(&self) {
-        let defects = self.groups().into_iter().filter(|group| group.kind.is_defect());
-        let told: String = defects.take(5).map(|it| format!("\n{it}, after: {}", it.example.join("; "))).collect();
-        assert!(told.is_empty() && self.is_complete(), "{}{told}", self.0.verdict());
+        super::findings::assert_sound(&self.groups(), self.is_complete(), || self.0.verdict().to_string());
     }
 
     /// That some run violates the scenario in this way. Gives the first such group.

@@ -163,6 +163,12 @@ pub(crate) fn exempt<T>(work: impl FnOnce() -> T) -> T {
     Budget::default().enter(work)
 }
 
+/// Does one of many like parts of some work, whose own progress and findings would be taken for those of the whole.
+pub(crate) fn aside<T>(work: impl FnOnce() -> T) -> T {
+    let whole = current();
+    Budget(Arc::new(Shared { deadline: whole.0.deadline, parent: Some(whole), ..Shared::default() })).enter(work)
+}
+
 /// Gives one phase a share of the time that is left, so that those after it have some too.
 pub(crate) fn with_share_of_time<T>(share: f64, work: impl FnOnce() -> T) -> Result<T, Stop> {
     let budget = current();

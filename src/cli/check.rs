@@ -207,7 +207,7 @@ fn to_json(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[R
     answer
 }
 
-fn rounded(count: &BigUint) -> Value {
+pub(super) fn rounded(count: &BigUint) -> Value {
     let nearest = |_| json!(count.to_string().parse().map_or(f64::MAX, |it: f64| it.min(f64::MAX)));
     u64::try_from(count).map_or_else(nearest, Value::from)
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::{Map, Value, json};
 
+use super::check::rounded;
 use super::limits::{BudgetFlags, SearchOptions};
 use super::{Input, Report, Status, Task};
+use crate::budget;
 use crate::error::Error;
 use crate::service::{self, Axis, Sample};
 use crate::spec::Spec;
@@ -41,7 +43,14 @@ impl Task for Sweep {
 
     fn report(&self) -> Result<Report, Error> {
         let (spec, config) = (Arc::new(Spec::read(&self.input.spec)?), self.input.options.config());
-        let samples: Vec<Sample> = service::sweep(&spec, &config, &self.over, &self.search.limits())?.collect();
+        let announce =
+            |(done, _): &(usize, Sample)| budget::announce(format!("{} checked", counted(done + 1, "combination")));
+        let limits = self.search.limits();
+        let samples: Vec<Sample> = service::sweep(&spec, &config, &self.over, &limits)?
+            .enumerate()
+            .inspect(announce)
+            .map(|(_, it)| it)
+            .collect();
         if samples.iter().all(|sample| sample.outcome.is_err()) {
             // The mistake is then most likely in the spec or a flag, and is shown with its place.
             service::compile(
@@ -57,7 +66,8 @@ impl Task for Sweep {
                 "constants": Map::from_iter(constants),
                 "complete": is_complete(sample),
                 "defect": checked.and_then(|it| it.has_defect()),
-                "states": checked.map(|it| it.states),
+                "states": checked.map(|it| rounded(&it.states)),
+            "state_count": checked.map(|it| it.states.to_string()),
                 "groups": checked.map(|it| &it.defects),
                 "error": sample.outcome.as_ref().err(),
             })
@@ -85,6 +95,6 @@ impl Sweep {
             [first, others @ ..] => format!("defect: {first}, and {}", counted(others.len(), "other group")),
         };
         let cut = checked.cut.map(|cut| format!("; incomplete: {cut}")).unwrap_or_default();
-        format!("{settings}  {verdict} ({}{cut})", counted(checked.states, "state"))
+        format!("{settings}  {verdict} ({}{cut})", counted(&checked.states, "state"))
     }
 }

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::Afterwards;
+use num_bigint::BigUint;
+
+use super::{Afterwards, Method};
 use crate::budget;
 use crate::engine::Config;
 use crate::error::Error;
@@ -29,7 +31,7 @@ pub(crate) struct Sample {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Checked {
-    pub states: usize,
+    pub states: BigUint,
     /// The titles of the groups.
     pub defects: Vec<String>,
     pub cut: Option<Cut>,
@@ -54,7 +56,9 @@ pub(crate) fn sweep<'a>(
         let config =
             axes.iter().zip(&values).fold(config.clone(), |config, (it, &value)| config.set(&it.constant, value));
         let outcome = match budget::attempt(|| check(spec, &config, limits)).unwrap_or_else(|stop| Err(stop.into())) {
-            Err(Error::Stopped(stop)) => Ok(Checked { states: 0, defects: Vec::new(), cut: Some(Cut::Stopped(stop)) }),
+            Err(Error::Stopped(stop)) => {
+                Ok(Checked { states: BigUint::ZERO, defects: Vec::new(), cut: Some(Cut::Stopped(stop)) })
+            }
             Err(Error::Input(problems)) => Err(problems.headline()),
             other => other.map_err(|error| error.to_string()),
         };
@@ -65,10 +69,16 @@ pub(crate) fn sweep<'a>(
 
 fn check(spec: &Arc<Spec>, config: &Config, limits: &Limits) -> Result<Checked, Error> {
     budget::checkpoint();
-    let exploration = super::explore(super::compile(spec.clone(), config)?, limits, Afterwards::Nothing)?;
+    let program = super::compile(spec.clone(), config)?;
+    let exploration =
+        budget::aside(|| super::check(program, limits, &Method::default(), Afterwards::Nothing))?.exploration;
     let defects = exploration.groups.iter().filter(|group| group.key.kind.is_defect());
     let defects = defects.map(|group| group.key.title(exploration.program())).collect();
-    Ok(Checked { states: exploration.graph.state_count(), defects, cut: exploration.graph.cut })
+    Ok(Checked {
+        states: exploration.size().states,
+        defects,
+        cut: exploration.graph.cut.filter(|_| !exploration.is_complete()),
+    })
 }
 
 fn combinations(spec: &Spec, axes: &[Axis]) -> Result<Vec<Vec<Value>>, Error> {

@@ -41,6 +41,17 @@ fn a_sweep_never_takes_what_it_did_not_check_for_a_pass() {
 }
 
 #[test]
+fn a_sweep_answers_where_only_the_symbolic_engine_can() {
+    let (_, answer) = playout_json(&["sweep", "specs/philosophers.ron", "--over", "N=30"]);
+    let (_, checked) = playout_json(&["check", "specs/philosophers.ron", "--set", "N=30"]);
+    assert_eq!((&answer["complete"], column(&answer, "defect")), (&json!(true), json!([true])));
+    assert_eq!(
+        (&answer["results"][0]["state_count"], &checked["engine"]),
+        (&checked["state_count"], &json!("symbolic"))
+    );
+}
+
+#[test]
 fn bounds_come_with_shortest_runs() {
     let roads = "tests/conformance/additions/roads.ron";
     let (code, answer) = playout_json(&["bounds", roads, "w.at"]);

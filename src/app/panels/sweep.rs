@@ -232,7 +232,7 @@ fn details(sample: &Sample) -> Vec<String> {
     let more = checked.defects.len().checked_sub(MOST_GROUPS).filter(|&more| more > 0);
     let more = more.map(|more| format!("and {}", counted(more, "other group")));
     let cut = checked.cut.map(|cut| format!("Incomplete: {cut}."));
-    groups.chain(more).chain([counted(checked.states, "state")]).chain(cut).collect()
+    groups.chain(more).chain([counted(&checked.states, "state")]).chain(cut).collect()
 }
 
 fn nth(axis: &Axis, at: usize) -> Value {
