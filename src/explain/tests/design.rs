@@ -198,7 +198,7 @@ fn faults_of_design_can_be_injected() {
 
 #[test]
 fn a_property_as_a_monitor_is_violated_by_just_the_traces_that_break_it() {
-    let mut counts = [0; 2];
+    let (mut counts, mut random) = ([0; 2], fastrand::Rng::with_seed(0));
     for (text, defect) in
         random_defects(180).filter(|(text, it)| !text.contains('`') && it.examples.iter().all(|run| run.cycle == 0))
     {
@@ -207,8 +207,10 @@ fn a_property_as_a_monitor_is_violated_by_just_the_traces_that_break_it() {
         let (traces, true) = set.sample(300, usize::MAX) else { continue };
         for property in set.properties(defect.passing_runs()).unwrap().list {
             let spec = &defect.program().spec;
-            let monitor =
-                scenario_for(defect.program(), &property).unwrap().text(spec, crate::spec::ScenarioKind::Monitor, "");
+            let mut scenario = scenario_for(defect.program(), &property).unwrap();
+            // Where a template of the user's hides the built-in one, it is spelt out.
+            scenario.template.take_if(|_| random.bool());
+            let monitor = scenario.text(spec, crate::spec::ScenarioKind::Monitor, "");
             let watched = Spec::parse_with("", &text, &[monitor]).unwrap();
             let watched = Arc::new(Program::compile(Arc::new(watched), &Config::new()).unwrap());
             let is_it = |instance: usize| watched.instances[instance].scenario == spec.scenarios.len();
