@@ -61,7 +61,7 @@ impl Attention {
 
 /// The members of a set that lie in one of its words.
 #[inline(always)]
-pub(super) fn ones(word: usize, mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn ones(word: usize, mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
         bits &= bits - 1;

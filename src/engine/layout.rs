@@ -114,3 +114,25 @@ pub(super) fn widen(mask: &mut Mask, word: usize, bits: u64) -> bool {
         }
     }
 }
+
+/// Repeats an inlined call for the commonest widths of a state, so that its loops over words are compiled away.
+macro_rules! by_width {
+    ($actual:expr, |$width:ident| $call:expr) => {
+        match $actual {
+            1 => {
+                let $width = 1;
+                $call
+            }
+            2 => {
+                let $width = 2;
+                $call
+            }
+            3 => {
+                let $width = 3;
+                $call
+            }
+            $width => $call,
+        }
+    };
+}
+pub(crate) use by_width;

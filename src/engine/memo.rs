@@ -52,6 +52,14 @@ impl Memo {
         }
     }
 
+    /// It may wrongly say no, but has no branch that depends on the state.
+    #[inline(always)]
+    pub fn has_at_first_glance(&self, state: &[u64], value: u32) -> bool {
+        let key = self.key(state);
+        let slot = self.slots.get(self.home(key)).filter(|_| self.rest.is_empty());
+        slot.is_some_and(|slot| (slot.key == key) & (slot.value == value))
+    }
+
     /// For a state that it does not know, with the bits that were read for the value.
     pub fn insert(&mut self, state: &[u64], value: usize, reads: &Mask) {
         let parts = [self.first, self.second].into_iter().chain(self.rest.iter().copied());
@@ -60,9 +68,14 @@ impl Memo {
             *self = Self::masked(&mask);
         }
         // A small table is kept emptier, since a collision costs far more than its room does.
-        if (if self.entries < 64 { 8 } else { 2 }) * self.entries >= self.slots.len() {
+        let sparseness = match self.entries {
+            ..64 => 8,
+            64..8192 => 4,
+            _ => 2,
+        };
+        if sparseness * self.entries >= self.slots.len() {
             let size = (2 * self.slots.len()).max(2);
-            let old = std::mem::replace(&mut self.slots, vec![Slot { key: 0, entry: FREE, value: 0 }; size]);
+            let old = std::mem::replace(&mut self.slots, vec![Slot { key: 0, entry: FREE, value: FREE }; size]);
             self.shift = u64::BITS - size.ilog2();
             old.into_iter().filter(|slot| slot.entry != FREE).for_each(|slot| self.place(slot));
         }

@@ -137,6 +137,14 @@ impl Program {
         self.stop(state, place.instance, self.statement(place).thread) == Some(place.statement)
     }
 
+    /// The same, for asking of many states.
+    pub fn test_for_resting_at(&self, place: Place) -> impl Fn(&[u64]) -> bool + use<> {
+        let (instance, thread) = (&self.instances[place.instance], self.statement(place).thread);
+        let at = self.stops[instance.scenario][thread].iter().position(|&stop| stop == place.statement);
+        let (field, number) = (instance.threads[thread], at.map_or(-1, |at| at as Value + 1));
+        move |state| field.get(state) == number
+    }
+
     pub fn sync(&self, place: Place) -> Option<(Place, &Sync)> {
         match &self.statement(place).kind {
             StatementKind::Sync(sync) => Some((place, sync)),

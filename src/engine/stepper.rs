@@ -10,11 +10,12 @@ use super::coverage::Coverage;
 use super::ending::{Culprit, Ending, Fault, Kind};
 use super::evaluate::Reads;
 use super::events::EventId;
-use super::layout::State;
+use super::expansion::Expansion;
+use super::layout::{State, by_width};
 use super::memo::Memo;
 use super::offers::Offer;
-use super::program::{InstanceId, Place, Program};
-use super::reactions::{Occasion, Reactions, Remarks, odd_musts};
+use super::program::{InstanceId, Program};
+use super::reactions::{Block, Occasion, Reactions, Row};
 use super::step::Outcome;
 use super::view::{Bits, MOST_PLAIN_INSTANCES, MOST_PLAIN_WORDS, View, Voice};
 use super::wiring::{Number, Wiring};
@@ -50,49 +51,13 @@ pub(crate) struct Stepper {
     /// The voices of all views together, and their requests at other priorities.
     chorus: Vec<Voice>,
     ranked: Vec<(Side, Value, Bits)>,
-    /// Those of the expansion's events.
+    /// For each instance, the row of its present view.
+    rows: Vec<Row>,
+    /// The enabled events of the present state.
     numbers: Vec<Number>,
-    remarks: Remarks,
+    block: Block,
     expansion: Expansion,
     pub coverage: Coverage,
-}
-
-/// The enabled events of a state, in order, and where each leads.
-#[derive(Default)]
-pub(crate) struct Expansion {
-    pub events: Vec<EventId>,
-    /// One state for each event. It means nothing where the event ends the run.
-    pub successors: Vec<u64>,
-    /// By position in `events`, ascending.
-    pub endings: Vec<(usize, Ending)>,
-    /// The `must`s for which comparing the two states misleads: left and reached again, or dropped by a restart.
-    pub odd_musts: Vec<(usize, Place)>,
-    pub dead_end: Option<Ending>,
-}
-
-impl Expansion {
-    /// A waiver can depend on the whole state, so nothing remembered applies to a step that may be waived.
-    fn redo_plainly(&mut self, program: &Program, state: &[u64], slot: usize) {
-        let step = program.step(&program.situation(state), self.events[slot]);
-        self.odd_musts.retain(|(at, _)| *at != slot);
-        for (instance, movement) in &step.movements {
-            self.odd_musts.extend(odd_musts(program, *instance, movement, state, &step.after).map(|must| (slot, must)));
-        }
-        match step.outcome {
-            Outcome::State(after) => self.successors[slot * state.len()..][..state.len()].copy_from_slice(&after),
-            Outcome::Ended(ending) => self.endings.push((slot, ending)),
-        }
-    }
-
-    pub fn successor(&self, position: usize) -> Result<&[u64], &Ending> {
-        match self.endings.binary_search_by_key(&position, |(at, _)| *at) {
-            Ok(found) => Err(&self.endings[found].1),
-            Err(_) => {
-                let width = self.successors.len() / self.events.len();
-                Ok(&self.successors[position * width..][..width])
-            }
-        }
-    }
 }
 
 pub(crate) struct Request {
@@ -116,7 +81,7 @@ impl Stepper {
             present: vec![0; instances],
             views: Vec::new(),
             postures: FxHashMap::default(),
-            reactions: Reactions::new(&program, &wiring),
+            reactions: Reactions::new(&wiring),
             most_remembered: MOST_REMEMBERED,
             looks: 0,
             plain_words,
@@ -125,7 +90,8 @@ impl Stepper {
             chorus: vec![Voice::default(); words],
             ranked: Vec::new(),
             numbers: Vec::new(),
-            remarks: Remarks::default(),
+            rows: vec![Row::default(); instances],
+            block: Block::new(instances),
             expansion: Expansion::default(),
             coverage: Coverage::default(),
             program,
@@ -135,19 +101,26 @@ impl Stepper {
 
     /// The enabled events and the dead end, without successors.
     pub fn look(&mut self, state: &[u64]) -> &Expansion {
-        self.find_enabled(state);
+        self.expansion.clear();
+        self.list_enabled(state);
         &self.expansion
     }
 
     pub fn expand(&mut self, state: &[u64]) -> &Expansion {
-        // With the width in plain sight, the compiler turns each loop over a state's words into an instruction or two.
-        match state.len() {
-            1 => self.expand_words(&state[..1]),
-            2 => self.expand_words(&state[..2]),
-            3 => self.expand_words(&state[..3]),
-            _ => self.expand_words(state),
-        }
+        by_width!(state.len(), |width| self.expand_one_by_one(&state[..width], width));
         &self.expansion
+    }
+
+    /// For states that lie one after another.
+    pub fn expand_all(&mut self, states: &[u64], expansion: &mut Expansion) {
+        let width = self.program.state_width();
+        std::mem::swap(&mut self.expansion, expansion);
+        if self.plain_words > 0 && states.len() >= Block::FEWEST_STATES * width {
+            by_width!(width, |width| self.expand_in_blocks(states, width));
+        } else {
+            by_width!(width, |width| self.expand_one_by_one(states, width));
+        }
+        std::mem::swap(&mut self.expansion, expansion);
     }
 
     /// Takes one event. Nothing, if it is not enabled.
@@ -155,7 +128,9 @@ impl Stepper {
         let position = self.look(state).events.binary_search(&event).ok()?;
         self.expansion.events.retain(|&other| other == event);
         self.numbers[0] = self.numbers[position];
+        self.numbers.truncate(1);
         self.take_enabled(state);
+        self.expansion.finish(&self.program, state);
         Some(match self.expansion.successor(0) {
             Ok(state) => Outcome::State(State::from_slice(state)),
             Err(ending) => Outcome::Ended(ending.clone()),
@@ -175,23 +150,62 @@ impl Stepper {
     }
 
     #[inline(always)]
-    fn expand_words(&mut self, state: &[u64]) {
-        self.find_enabled(state);
-        self.take_enabled(state);
+    fn expand_one_by_one(&mut self, states: &[u64], width: usize) {
+        self.expansion.clear();
+        for state in states.chunks_exact(width) {
+            self.list_enabled(state);
+            self.take_enabled(state);
+        }
+        self.expansion.finish(&self.program, states);
     }
 
+    #[inline(always)]
+    fn expand_in_blocks(&mut self, states: &[u64], width: usize) {
+        self.expansion.clear();
+        let mut edge = 0;
+        for states in states.chunks(self.block.capacity() * width) {
+            self.make_room();
+            self.block.clear(&self.wiring);
+            for state in states.chunks_exact(width) {
+                self.find_enabled(state);
+                edge = self.block.add(&self.rows, self.chorus.iter().map(|&[enabled, _]| enabled), edge);
+                self.expansion.edge_ends.push(edge);
+            }
+            let Self { program, wiring, block, expansion, reactions, coverage, .. } = self;
+            reactions.take_block((program, wiring), (block, states), expansion, coverage);
+        }
+        self.expansion.finish(&self.program, states);
+    }
+
+    #[inline(always)]
+    fn list_enabled(&mut self, state: &[u64]) {
+        self.make_room();
+        self.find_enabled(state);
+        self.numbers.clear();
+        for (word, &[enabled, _]) in self.chorus.iter().enumerate() {
+            for number in ones(word, enabled) {
+                self.numbers.push(number);
+                self.expansion.events.push(self.wiring.events[number]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn take_enabled(&mut self, state: &[u64]) {
+        let Self { program, wiring, expansion, numbers, rows, reactions, coverage, .. } = self;
+        for (edge, &number) in (expansion.events.len() - numbers.len()..).zip(&*numbers) {
+            let event = wiring.events[number];
+            expansion.successors.extend_from_slice(state);
+            reactions.take(Occasion { program, state, event, number, edge }, rows, expansion, coverage);
+        }
+        expansion.edge_ends.push(expansion.events.len() as u32);
+    }
+
+    /// Leaves them as the only requests in the chorus, and notes a dead end.
     #[inline(always)]
     fn find_enabled(&mut self, state: &[u64]) {
         budget::checkpoint();
         self.refresh_views(state);
-        let expansion = &mut self.expansion;
-        expansion.events.clear();
-        expansion.successors.clear();
-        expansion.odd_musts.clear();
-        self.numbers.clear();
-        if !expansion.endings.is_empty() || expansion.dead_end.is_some() {
-            (expansion.endings, expansion.dead_end) = (Vec::new(), None);
-        }
         self.ranked.clear();
         let instances = self.present.len();
         for (word, (all, &spontaneous)) in self.chorus.iter_mut().zip(&self.wiring.spontaneous).enumerate() {
@@ -199,27 +213,29 @@ impl Stepper {
             *all = voices.iter().fold([spontaneous, 0], |all, voice| [all[0] | voice[0], all[1] | voice[1]]);
         }
         if self.special.iter().any(|&bits| bits != 0) && !self.hear_special_views(state) {
-            return;
+            return self.chorus.fill(Voice::default());
         }
-        self.choose_enabled();
-        if self.numbers.is_empty() {
+        if !self.choose_enabled() {
             let request = |instance: InstanceId| self.views[self.present[instance]].first_request;
-            self.expansion.dead_end = self.program.dead_end(state, request);
+            self.note_dead_end(self.program.dead_end(state, request));
         }
+    }
+
+    fn note_dead_end(&mut self, ending: Option<Ending>) {
+        self.expansion.dead_ends.extend(ending.map(|ending| (self.expansion.edge_ends.len(), ending)));
     }
 
     #[inline(always)]
     fn refresh_views(&mut self, state: &[u64]) {
         self.looks += 1;
-        if self.reactions.size > self.most_remembered {
-            self.make_room();
-        }
+
         self.attention.turn_to(state);
         for word in 0..self.special.len() {
+            self.block.stirred[word] |= self.attention.stale[word];
             for instance in ones(word, std::mem::take(&mut self.attention.stale[word])) {
                 let position = self.memos[instance].get(state).unwrap_or_else(|| self.learn_view(state, instance));
                 let (view, bit) = (&self.views[position], instance % 64);
-                (self.present[instance], self.reactions.rows[instance]) = (position, view.row);
+                (self.present[instance], self.rows[instance]) = (position, view.row);
                 self.special[word] = self.special[word] & !(1 << bit) | u64::from(view.is_special) << bit;
                 for (word, voice) in view.voice.iter().enumerate().take(self.plain_words) {
                     self.voices[word * self.present.len() + instance] = *voice;
@@ -255,14 +271,22 @@ impl Stepper {
         position
     }
 
-    #[cold]
+    #[inline(always)]
     fn make_room(&mut self) {
+        if self.reactions.size > self.most_remembered {
+            self.forget();
+        }
+    }
+
+    #[cold]
+    fn forget(&mut self) {
         if self.looks < FEWEST_STATES_REMEMBERED {
             self.most_remembered = 2 * self.reactions.size;
             return;
         }
         let fresh = Self::with_plain_words(self.program.clone(), self.plain_words);
-        *self = Self { coverage: std::mem::take(&mut self.coverage), most_remembered: self.most_remembered, ..fresh };
+        let (coverage, expansion) = (std::mem::take(&mut self.coverage), std::mem::take(&mut self.expansion));
+        *self = Self { coverage, expansion, most_remembered: self.most_remembered, ..fresh };
     }
 
     /// Says whether the run can go on.
@@ -282,27 +306,27 @@ impl Stepper {
             is_finished |= view.ends_run;
         }
         if !culprits.is_empty() {
-            self.expansion.dead_end = self.program.unwaived(state, Ending { kind: Kind::Error, culprits });
+            self.note_dead_end(self.program.unwaived(state, Ending { kind: Kind::Error, culprits }));
             return false;
         }
         !is_finished
     }
 
+    /// Says whether there are any.
     #[inline(always)]
-    fn choose_enabled(&mut self) {
+    fn choose_enabled(&mut self) -> bool {
         if !self.ranked.is_empty() {
             self.keep_highest_priorities();
         }
-        let contenders =
-            || self.chorus.iter().map(|[requested, prevented]| requested & !prevented).zip(&self.wiring.system);
-        let is_systems_turn = self.program.spec.timing == Timing::SystemFirst
-            && contenders().fold(0, |any, (contending, system)| any | contending & system) != 0;
-        for (word, (contending, &system)) in contenders().enumerate() {
-            for number in ones(word, if is_systems_turn { contending & system } else { contending }) {
-                self.numbers.push(number);
-                self.expansion.events.push(self.wiring.events[number]);
-            }
+        let (mut any, mut of_system) = (0, 0);
+        for ([requested, prevented], system) in self.chorus.iter_mut().zip(&self.wiring.system) {
+            *requested &= !*prevented;
+            (any, of_system) = (any | *requested, of_system | *requested & system);
         }
+        if self.program.spec.timing == Timing::SystemFirst && of_system != 0 {
+            self.chorus.iter_mut().zip(&self.wiring.system).for_each(|([requested, _], system)| *requested &= system);
+        }
+        any != 0
     }
 
     /// Leaves only those requests in the chorus.
@@ -318,41 +342,6 @@ impl Stepper {
                 self.chorus.iter_mut().enumerate().for_each(|(word, [requested, _])| *requested &= !own(word));
                 ranked().filter(|it| Some(it.1) == best).for_each(|(.., it)| self.chorus[it.word][0] |= it.bits);
             }
-        }
-    }
-
-    #[inline(always)]
-    fn take_enabled(&mut self, state: &[u64]) {
-        let Self { program, expansion, numbers, reactions, remarks, coverage, .. } = self;
-        // A stop may have left some behind.
-        remarks.culprits.clear();
-        remarks.odd_musts.clear();
-        for (position, (&event, &number)) in expansion.events.iter().zip(numbers.iter()).enumerate() {
-            expansion.successors.extend_from_slice(state);
-            let successor = &mut expansion.successors[position * state.len()..][..state.len()];
-            reactions.take(Occasion { program, state, event, number, position }, successor, remarks, coverage);
-        }
-        if !remarks.odd_musts.is_empty() {
-            remarks.odd_musts.sort_unstable();
-            expansion.odd_musts.append(&mut remarks.odd_musts);
-        }
-        if !remarks.culprits.is_empty() {
-            self.judge(state);
-        }
-    }
-
-    #[cold]
-    fn judge(&mut self, state: &[u64]) {
-        for of_event in self.remarks.culprits.chunk_by(|a, b| a.0 == b.0) {
-            let (slot, first) = of_event[0];
-            if !self.program.waivers.is_empty() {
-                self.expansion.redo_plainly(&self.program, state, slot);
-                continue;
-            }
-            // After an error in the effect no instance moves, so only the blocks count beside it.
-            let counts = |it: &Culprit| first.instance.is_some() || it.instance.is_none() || it.fault.cause.is_block();
-            let culprits = of_event.iter().map(|(_, culprit)| *culprit).filter(counts).collect();
-            self.expansion.endings.push((slot, self.program.judge(Some(self.expansion.events[slot]), culprits)));
         }
     }
 }

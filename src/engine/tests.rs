@@ -303,7 +303,7 @@ fn the_index_of_instances_changes_no_step() {
                     it.successors.clone(),
                     it.endings.clone(),
                     it.odd_musts.clone(),
-                    it.dead_end.clone(),
+                    it.dead_ends.clone(),
                 )
             });
             assert_eq!(found, expected, "{text}");
@@ -312,6 +312,30 @@ fn the_index_of_instances_changes_no_step() {
         sizes.insert(program.event_count().div_ceil(64));
     }
     assert!(wide > 50 && sizes == [1, 2, 3].into(), "{wide} wide states, and events in {sizes:?} words");
+}
+
+#[test]
+fn states_expand_in_blocks_as_they_do_one_by_one() {
+    let (mut random, mut endings, mut odd_musts, mut dead_ends) = (fastrand::Rng::with_seed(0), 0, 0, 0);
+    for (text, exploration) in crate::testing::small_explorations(400, 200) {
+        let (graph, program) = (&exploration.graph, exploration.program());
+        // Without plain words there are no blocks.
+        let mut steppers = [4, 0].map(|words| Stepper::with_plain_words(program.clone(), words));
+        for count in [20, 600, 20].into_iter().filter(|_| graph.state_count() > 0) {
+            let states: Vec<u64> =
+                (0..count).flat_map(|_| graph.state(random.u32(graph.state_ids()))).copied().collect();
+            let [found, expected] = steppers.each_mut().map(|stepper| {
+                let mut expansion = Expansion::default();
+                stepper.expand_all(&states, &mut expansion);
+                expansion
+            });
+            assert_eq!(found, expected, "{text}");
+            endings += found.endings.len();
+            odd_musts += found.odd_musts.len();
+            dead_ends += found.dead_ends.len();
+        }
+    }
+    assert!(endings > 1000 && odd_musts > 1000 && dead_ends > 1000, "{endings}, {odd_musts} and {dead_ends}");
 }
 
 #[test]

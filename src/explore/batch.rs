@@ -2,37 +2,18 @@
 
 use rayon::prelude::*;
 
-use super::graph::{Graph, StateId};
+use super::graph::{Graph, StateId, Target};
 use super::numbering::Claim;
-use super::store::{Store, same};
-use crate::engine::{Ending, EventId, Place, Stepper};
+use super::sieve::Sieve;
+use super::store::Store;
+use crate::engine::{Expansion, Stepper};
 
-const PARCELS: usize = 32;
+/// Few enough for each to have many equal successors, and enough to keep all threads busy to the end.
+const PARCELS_FOR_A_THREAD: usize = 6;
+const MOST_PARCELS: usize = 32;
 const SMALLEST_PARCEL: usize = 32;
 /// Successors whose slots are loaded together.
 pub(super) const PROBES: usize = 64;
-
-/// Repeats an inlined call for the commonest widths of a state, so that its loops over words are compiled away.
-macro_rules! by_width {
-    ($actual:expr, |$width:ident| $call:expr) => {
-        match $actual {
-            1 => {
-                let $width = 1;
-                $call
-            }
-            2 => {
-                let $width = 2;
-                $call
-            }
-            3 => {
-                let $width = 3;
-                $call
-            }
-            $width => $call,
-        }
-    };
-}
-pub(super) use by_width;
 
 #[derive(Default)]
 pub(super) struct Batch {
@@ -47,7 +28,8 @@ impl Batch {
     /// Copies up to `size` states out of the store.
     pub fn take(&mut self, graph: &Graph, first: usize, size: usize) {
         self.end = graph.state_count().min(first + size);
-        let parcel_size = (self.end - first).div_ceil(PARCELS).max(SMALLEST_PARCEL);
+        let parcels = (PARCELS_FOR_A_THREAD * rayon::current_num_threads()).min(MOST_PARCELS);
+        let parcel_size = (self.end - first).div_ceil(parcels).max(SMALLEST_PARCEL);
         self.used = (self.end - first).div_ceil(parcel_size);
         self.all.resize_with(self.all.len().max(self.used), Parcel::default);
         for (parcel, from) in self.all.iter_mut().zip((first..self.end).step_by(parcel_size)) {
@@ -75,79 +57,71 @@ impl Batch {
 pub(super) struct Parcel {
     first: StateId,
     sources: Vec<u64>,
-    pub edge_ends: Vec<u32>,
-    pub events: Vec<EventId>,
+    /// Without its successors.
+    pub expansion: Expansion,
+    /// Positions in `numbers`, until they are resolved.
     pub targets: Vec<u32>,
-    /// The edges whose successors are not known to be in the store, with their hashes.
-    pub unknown: Vec<(u32, u64)>,
+    pub unknown: Vec<Unknown>,
     pub unknown_words: Vec<u64>,
+    /// Those of the sources, and then of the unknown successors.
+    pub numbers: Vec<u32>,
     /// See `numbering`, which also lists the edges that are the first to reach a state, and those states.
     pub claims: Vec<Claim>,
     pub new_edges: Vec<u32>,
     pub new_words: Vec<u64>,
-    pub endings: Vec<(u32, Ending)>,
-    pub dead_ends: Vec<(StateId, Ending)>,
-    pub odd_musts: Vec<(u32, Place)>,
+}
+
+/// A successor that the store has to be asked for, with the first edge that leads to it.
+#[derive(Clone, Copy)]
+pub(super) struct Unknown {
+    pub edge: u32,
+    pub hash: u32,
+}
+
+/// What one thread needs to expand a parcel.
+pub(super) struct Tools {
+    pub stepper: Stepper,
+    sieve: Sieve,
+    successors: Vec<u64>,
+}
+
+impl Tools {
+    pub fn new(stepper: Stepper) -> Self {
+        Self { stepper, sieve: Sieve::default(), successors: Vec::new() }
+    }
 }
 
 impl Parcel {
     #[inline(always)]
-    pub fn expand(&mut self, stepper: &mut Stepper, width: usize) {
-        self.edge_ends.clear();
-        self.events.clear();
-        self.targets.clear();
+    pub fn expand(&mut self, Tools { stepper, sieve, successors }: &mut Tools, width: usize) {
+        self.expansion.successors = std::mem::take(successors);
+        stepper.expand_all(&self.sources, &mut self.expansion);
+        *successors = std::mem::take(&mut self.expansion.successors);
+        let (edges, words) = sieve.sift(&self.sources, successors, width, &mut self.targets);
         self.unknown.clear();
-        self.unknown_words.clear();
-        self.odd_musts.clear();
-        let sources = std::mem::take(&mut self.sources);
-        for (source, state) in (self.first..).zip(sources.chunks_exact(width)) {
-            self.add(stepper, source, state);
-        }
-        self.sources = sources;
-        self.odd_musts.sort_unstable();
+        let unknown = |(&edge, state)| Unknown { edge, hash: Store::hash(state) };
+        self.unknown.extend(edges.iter().zip(words.chunks_exact(width)).map(unknown));
+        words.clone_into(&mut self.unknown_words);
+        self.numbers.clear();
+        self.numbers.extend(self.first..self.first + (self.sources.len() / width) as StateId);
+        self.numbers.resize(self.numbers.len() + edges.len(), Target::Unexplored.pack());
     }
 
-    #[inline(always)]
-    fn add(&mut self, stepper: &mut Stepper, source: StateId, state: &[u64]) {
-        let expansion = stepper.expand(state);
-        let first = self.events.len() as u32;
-        self.events.extend_from_slice(&expansion.events);
-        // Until something else is known, an edge leads back to its source. Many do.
-        self.targets.resize(self.events.len(), source);
-        self.edge_ends.push(self.events.len() as u32);
-        let mut endings = expansion.endings.iter().peekable();
-        for (slot, successor) in expansion.successors.chunks_exact(state.len()).enumerate() {
-            if let Some((_, ending)) = endings.next_if(|(at, _)| *at == slot) {
-                self.endings.push((first + slot as u32, ending.clone()));
-            } else if !same(successor, state) {
-                self.unknown.push((first + slot as u32, Store::hash(successor)));
-                self.unknown_words.extend_from_slice(successor);
-            }
-        }
-        self.odd_musts.extend(expansion.odd_musts.iter().map(|&(slot, must)| (first + slot as u32, must)));
-        self.dead_ends.extend(expansion.dead_end.iter().map(|ending| (source, ending.clone())));
-    }
-
-    /// Resolves the successors that are in the store, and keeps the others.
+    /// Finds the unknown successors that are in the store.
     #[inline(always)]
     pub fn look_up(&mut self, store: &Store, width: usize) {
-        let mut kept = 0;
-        for at in 0..self.unknown.len() {
-            if at % PROBES == 0 {
-                store.warm(self.unknown[at..].iter().take(PROBES).map(|&(_, hash)| hash));
+        let numbers = self.numbers[self.sources.len() / width..].chunks_mut(PROBES);
+        for ((unknown, words), numbers) in
+            self.unknown.chunks(PROBES).zip(self.unknown_words.chunks(PROBES * width)).zip(numbers)
+        {
+            store.warm(unknown.iter().map(|it| it.hash));
+            for ((unknown, state), number) in unknown.iter().zip(words.chunks_exact(width)).zip(numbers) {
+                *number = store.find(state, unknown.hash).unwrap_or(*number);
             }
-            let (edge, hash) = self.unknown[at];
-            if let Ok(known) = store.find(&self.unknown_words[at * width..][..width], hash) {
-                self.targets[edge as usize] = known;
-                continue;
-            }
-            self.unknown[kept] = (edge, hash);
-            for word in 0..width {
-                self.unknown_words[kept * width + word] = self.unknown_words[at * width + word];
-            }
-            kept += 1;
         }
-        self.unknown.truncate(kept);
-        self.unknown_words.truncate(kept * width);
+    }
+
+    pub fn resolve_targets(&mut self) {
+        self.targets.iter_mut().for_each(|target| *target = self.numbers[*target as usize]);
     }
 }

@@ -11,7 +11,7 @@ use super::groups::{GroupKey, Sighting};
 use super::search::Cut;
 use super::store::Store;
 use crate::budget;
-use crate::engine::{Coverage, Ending, EventId, Place, Program};
+use crate::engine::{Coverage, Ending, EventId, Place, Program, ones};
 use crate::spec::Side;
 
 /// States are numbered breadth first from 0, the start, so a lower number is never further from the start.
@@ -139,6 +139,16 @@ impl Graph {
     #[inline]
     pub fn state(&self, id: StateId) -> &[u64] {
         self.store.get(id)
+    }
+
+    pub(super) fn states_where(&self, holds: impl Fn(&[u64]) -> bool) -> Vec<StateId> {
+        let (width, mut found) = (self.store.width(), Vec::new());
+        for (run, words) in self.store.words_of(0..self.state_count()).chunks(64 * width).enumerate() {
+            budget::checkpoint();
+            let bits = words.chunks_exact(width).rev().fold(0, |bits, state| bits << 1 | u64::from(holds(state)));
+            found.extend(ones(run, bits).map(|state| state as StateId));
+        }
+        found
     }
 
     pub fn find(&self, state: &[u64]) -> Option<StateId> {

@@ -93,11 +93,13 @@ impl Suspicion<'_> {
 
     pub fn suspect_states(&self) -> Vec<StateId> {
         let graph = self.graph;
-        let qualifies = |&state: &StateId| match self.must {
-            Some(must) => graph.program.rests_at(graph.state(state), must),
-            None => graph.edges(state).next().is_some_and(|edge| graph.is_by_system(edge)),
-        };
-        graph.state_ids().checked().filter(qualifies).collect()
+        match self.must {
+            Some(must) => graph.states_where(graph.program.test_for_resting_at(must)),
+            None => {
+                let is_systems = |&state: &StateId| graph.edges(state).next().is_some_and(|it| graph.is_by_system(it));
+                graph.state_ids().filter(is_systems).collect()
+            }
+        }
     }
 
     /// The largest fair components among the states, or only the one that is nearest to the start.

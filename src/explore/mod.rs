@@ -14,6 +14,7 @@ mod hunt;
 mod liveness;
 mod numbering;
 mod search;
+mod sieve;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -10,13 +10,13 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
-use super::batch::{Batch, PROBES, Parcel, by_width};
+use super::batch::{Batch, PROBES, Parcel, Tools, Unknown};
 use super::graph::{Graph, STRIDE, StateId, Target};
 use super::groups::{GroupKey, Sighting};
 use super::numbering;
 use super::store::Store;
 use crate::budget::{self, Budget, Progress, Stop};
-use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper};
+use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper, by_width};
 use crate::text::counted;
 
 /// The words of successors in a batch: enough to keep threads busy, and few enough to stay in the cache.
@@ -138,8 +138,8 @@ impl Search<'_> {
         if let Err(stop) = budget::attempt(|| self.work_through_queue(&crew, goes_on)) {
             self.graph.cut = Some(Cut::Stopped(stop));
         }
-        for stepper in crew.idle.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            self.graph.coverage.merge(stepper.coverage);
+        for tools in crew.idle.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            self.graph.coverage.merge(tools.stepper.coverage);
         }
     }
 
@@ -166,7 +166,7 @@ impl Search<'_> {
                 present.each(|parcel| by_width!(program.state_width(), |width| parcel.look_up(store, width)));
             }
             let count = present.end - self.graph.expanded_count();
-            let edges: usize = present.parcels().iter().map(|parcel| parcel.events.len()).sum();
+            let edges: usize = present.parcels().iter().map(|parcel| parcel.expansion.events.len()).sum();
             batch_size = (BATCH_WORDS * count / ((edges + count) * program.state_width())).clamp(1, 4 * count);
             next.take(&self.graph, present.end, batch_size);
             let mut commit = || present.parcels().iter_mut().for_each(|parcel| self.commit(parcel, is_numbered));
@@ -218,29 +218,30 @@ impl Search<'_> {
         } else {
             by_width!(self.graph.program.state_width(), |width| self.number_new_states(parcel, first_state, width));
         }
-        for (edge, ending) in std::mem::take(&mut parcel.endings) {
-            let source = first_state + parcel.edge_ends.partition_point(|&end| end <= edge);
+        for (edge, ending) in std::mem::take(&mut parcel.expansion.endings) {
+            let source = first_state + parcel.expansion.edge_ends.partition_point(|&end| end as usize <= edge);
             if self.graph.violating.last() != Some(&(source as StateId)) {
                 self.graph.violating.push(source as StateId);
             }
-            let position = self.record(ending, source as StateId, Some(parcel.events[edge as usize]));
-            parcel.targets[edge as usize] = Target::Ending(position).pack();
+            let position = self.record(ending, source as StateId, Some(parcel.expansion.events[edge]));
+            parcel.targets[edge] = Target::Ending(position).pack();
         }
-        for (state, ending) in parcel.dead_ends.drain(..) {
+        for (state, ending) in parcel.expansion.dead_ends.drain(..) {
+            let state = (first_state + state) as StateId;
             let position = self.record(ending, state, None);
             self.graph.dead_ends.push((state, position));
         }
         let graph = &mut self.graph;
-        graph.first_edges.extend(parcel.edge_ends.iter().map(|end| first_edge + end));
-        graph.events.extend(&parcel.events);
+        graph.first_edges.extend(parcel.expansion.edge_ends.iter().map(|end| first_edge + end));
+        graph.events.extend(&parcel.expansion.events);
         graph.targets.extend(&parcel.targets);
-        graph.odd_musts.extend(parcel.odd_musts.iter().map(|&(edge, must)| (first_edge + edge, must)));
+        graph.odd_musts.extend(parcel.expansion.odd_musts.iter().map(|&(edge, must)| (first_edge + edge as u32, must)));
     }
 
     fn append_new_states(&mut self, parcel: &Parcel, first_state: usize) {
         let (mut at, stored) = (0, self.graph.store.len());
-        while at < parcel.edge_ends.len() {
-            let first_edge = at.checked_sub(1).map_or(0, |before| parcel.edge_ends[before]);
+        while at < parcel.expansion.edge_ends.len() {
+            let first_edge = at.checked_sub(1).map_or(0, |before| parcel.expansion.edge_ends[before]);
             let source = first_state + at;
             self.come_to(source, stored + parcel.new_edges.partition_point(|&edge| edge < first_edge));
             at = (source + 1).next_multiple_of(STRIDE).min(self.level_end) - first_state;
@@ -267,27 +268,31 @@ impl Search<'_> {
     #[inline(always)]
     fn number_new_states(&mut self, parcel: &mut Parcel, first_state: usize, width: usize) {
         let most_states = self.limits.states.min(MOST_STATES);
-        let mut next = 0;
-        for (source, &edge_end) in (first_state..).zip(&parcel.edge_ends) {
+        let (mut next, sources) = (0, parcel.expansion.edge_ends.len());
+        for (source, &edge_end) in (first_state..).zip(&parcel.expansion.edge_ends) {
             self.come_to(source, self.graph.store.len());
             let graph = &mut self.graph;
             let is_deepest = self.limits.depth == Some(self.depth);
-            while let Some(&(edge, hash)) = parcel.unknown.get(next).filter(|(edge, _)| *edge < edge_end) {
+            while let Some(&Unknown { hash, .. }) = parcel.unknown.get(next).filter(|it| it.edge < edge_end) {
                 if next % PROBES == 0 {
-                    graph.store.warm(parcel.unknown[next..].iter().take(PROBES).map(|&(_, hash)| hash));
+                    graph.store.warm(parcel.unknown[next..].iter().take(PROBES).map(|it| it.hash));
                 }
-                let state = &parcel.unknown_words[next * width..][..width];
+                let (state, number) =
+                    (&parcel.unknown_words[next * width..][..width], &mut parcel.numbers[sources + next]);
                 next += 1;
-                parcel.targets[edge as usize] = match graph.store.find(state, hash) {
-                    Ok(known) => known,
+                if Target::unpack(*number) != Target::Unexplored {
+                    continue;
+                }
+                match graph.store.find(state, hash) {
+                    Ok(known) => *number = known,
                     Err(_) if (is_deepest || graph.store.len() >= most_states) && !self.trail.contains(state) => {
                         graph.cut = Some(if is_deepest { Cut::Depth } else { Cut::States });
-                        Target::Unexplored.pack()
                     }
-                    Err(position) => graph.store.add(state, hash, position),
-                };
+                    Err(position) => *number = graph.store.add(state, hash, position),
+                }
             }
         }
+        parcel.resolve_targets();
     }
 
     fn record(&mut self, ending: Ending, state: StateId, event: Option<EventId>) -> usize {
@@ -307,28 +312,28 @@ impl Search<'_> {
     }
 }
 
-/// One stepper for each thread at work.
+/// Tools for each thread at work.
 struct Crew {
     program: Arc<Program>,
     budget: Budget,
-    idle: Mutex<Vec<Stepper>>,
+    idle: Mutex<Vec<Tools>>,
 }
 
 impl Crew {
     fn expand(&self, parcel: &mut Parcel) {
         /// Its coverage counts even if it is stopped half-way.
-        struct Loan<'a>(&'a Crew, Option<Stepper>);
+        struct Loan<'a>(&'a Crew, Option<Tools>);
         impl Drop for Loan<'_> {
             fn drop(&mut self) {
                 self.0.idle().extend(self.1.take());
             }
         }
         let mut loan = Loan(self, self.idle().pop());
-        let stepper = loan.1.get_or_insert_with(|| Stepper::new(self.program.clone()));
-        self.budget.enter(|| by_width!(self.program.state_width(), |width| parcel.expand(stepper, width)));
+        let tools = loan.1.get_or_insert_with(|| Tools::new(Stepper::new(self.program.clone())));
+        self.budget.enter(|| by_width!(self.program.state_width(), |width| parcel.expand(tools, width)));
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Stepper>> {
+    fn idle(&self) -> MutexGuard<'_, Vec<Tools>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -50,8 +50,8 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn hash(state: &[u64]) -> u64 {
-        hash_words(state.iter().copied())
+    pub fn hash(state: &[u64]) -> u32 {
+        hash_words(state.iter().copied()) as u32
     }
 
     #[inline(always)]
@@ -61,25 +61,22 @@ impl Store {
 
     /// Loads the slots of these hashes. The loads are independent, so their cache misses overlap.
     #[inline(always)]
-    pub fn warm(&self, hashes: impl Iterator<Item = u64>) {
+    pub fn warm(&self, hashes: impl Iterator<Item = u32>) {
         std::hint::black_box(hashes.fold(0, |seen, hash| seen ^ self.slot(self.home(hash))));
     }
 
-    /// The same, and then the states that those slots most likely stand for.
+    /// The number in the state's first slot, and whether it is the state's. This has no branch, so that the cache misses
+    /// of several guesses overlap. The store must not be empty.
     #[inline(always)]
-    pub fn warm_with_words(&self, hashes: impl Iterator<Item = u64> + Clone) {
-        self.warm(hashes.clone());
-        let first_word = |hash| {
-            let number = self.slot(self.home(hash)) ^ self.tag(hash);
-            let id = std::hint::select_unpredictable(number.wrapping_sub(1) < self.count as u32, number, 1) - 1;
-            self.words[id as usize * self.width]
-        };
-        std::hint::black_box(hashes.fold(0, |seen, hash| seen ^ first_word(hash)));
+    pub fn guess(&self, state: &[u64], hash: u32) -> (StateId, bool) {
+        let id = (self.slot(self.home(hash)) ^ self.tag(hash)).wrapping_sub(1);
+        let id = std::hint::select_unpredictable(id < self.count as u32, id, 0);
+        (id, same(&self.words[id as usize * state.len()..][..state.len()], state))
     }
 
     /// The state's number, or else the free slot where it belongs.
     #[inline(always)]
-    pub fn find(&self, state: &[u64], hash: u64) -> Result<StateId, usize> {
+    pub fn find(&self, state: &[u64], hash: u32) -> Result<StateId, usize> {
         let mut position = self.home(hash);
         loop {
             match self.slot(position) {
@@ -90,12 +87,12 @@ impl Store {
         }
     }
 
-    /// The state's number, or else its slot, which then holds the lowest of the tickets that have come for it.
+    /// The state's number or an earlier ticket for it, or else the slot into which this ticket has gone.
     #[inline(always)]
     pub fn claim<'a>(
         &self,
         state: &[u64],
-        hash: u64,
+        hash: u32,
         ticket: u32,
         words_of: impl Fn(u32) -> &'a [u64],
     ) -> Result<StateId, usize> {
@@ -108,10 +105,8 @@ impl Store {
                 }
                 0 => {}
                 other @ TICKET.. if same(words_of(other), state) => {
-                    if ticket < other {
-                        self.slots[position].fetch_min(ticket, Relaxed);
-                    }
-                    return Err(position);
+                    let earliest = if other < ticket { other } else { self.slots[position].fetch_min(ticket, Relaxed) };
+                    return if earliest < ticket { Ok(earliest) } else { Err(position) };
                 }
                 _ => position = (position + 1) & self.mask() as usize,
             }
@@ -120,7 +115,7 @@ impl Store {
 
     /// Puts a number in place of a ticket.
     #[inline(always)]
-    pub fn settle(&self, position: usize, hash: u64, id: StateId) {
+    pub fn settle(&self, position: usize, hash: u32, id: StateId) {
         self.slots[position].store(self.tag(hash) | (id + 1), Relaxed);
     }
 
@@ -132,7 +127,7 @@ impl Store {
 
     /// Adds a state at the free slot that `find` has just given.
     #[inline(always)]
-    pub fn add(&mut self, state: &[u64], hash: u64, position: usize) -> StateId {
+    pub fn add(&mut self, state: &[u64], hash: u32, position: usize) -> StateId {
         self.settle(position, hash, self.count as StateId);
         self.words.extend_from_slice(state);
         self.count += 1;
@@ -181,7 +176,7 @@ impl Store {
 
     /// The number in a slot, if it is this state's.
     #[inline(always)]
-    fn holding(&self, slot: u32, state: &[u64], hash: u64) -> Option<StateId> {
+    fn holding(&self, slot: u32, state: &[u64], hash: u32) -> Option<StateId> {
         let id = (slot ^ self.tag(hash)).wrapping_sub(1);
         (id < self.count as u32 && same(&self.words[id as usize * state.len()..][..state.len()], state)).then_some(id)
     }
@@ -192,13 +187,13 @@ impl Store {
     }
 
     #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
-        (hash as u32 & self.mask()) as usize
+    fn home(&self, hash: u32) -> usize {
+        (hash & self.mask()) as usize
     }
 
     #[inline(always)]
-    fn tag(&self, hash: u64) -> u32 {
-        (hash >> 32) as u32 & !self.mask() & !TICKET
+    fn tag(&self, hash: u32) -> u32 {
+        hash & !self.mask() & !TICKET
     }
 }
 

@@ -114,7 +114,7 @@ impl Lookahead {
         };
         let moves: Arc<[Move]> = expansion.events.iter().enumerate().map(make_move).collect();
         self.edge_count += moves.len() * state.len().div_ceil(4);
-        self.nodes[node].is_defect = expansion.dead_end.is_some();
+        self.nodes[node].is_defect = expansion.dead_end().is_some();
         self.nodes[node].moves.insert(moves).clone()
     }
 

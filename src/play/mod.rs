@@ -151,7 +151,7 @@ impl Player {
                 budget::checkpoint();
                 let look = self.stepper.look(&state);
                 if look.events.is_empty() {
-                    break look.dead_end.clone().map_or(End::Finished, End::Violation);
+                    break look.dead_end().cloned().map_or(End::Finished, End::Violation);
                 }
                 let enabled = look.events.clone();
                 // Against the user, going round once more would show nothing new.

@@ -36,7 +36,7 @@ impl Rehearsal {
                 }
                 Outcome::Ended(_) => break,
             };
-            if let Some(ending) = &expansion.dead_end {
+            if let Some(ending) = expansion.dead_end() {
                 return (GroupKey::all_of(program, ending, None).collect(), taken);
             }
             let scripted =

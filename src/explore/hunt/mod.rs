@@ -125,7 +125,7 @@ impl Hunt {
                 }
             }
         }
-        if let Some(ending) = &self.stepper.look(&state).dead_end {
+        if let Some(ending) = self.stepper.look(&state).dead_end() {
             note(&mut self.found, GroupKey::all_of(&self.program, ending, None), || events.to_vec());
         }
         self.circling.insert(state);

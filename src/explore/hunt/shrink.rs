@@ -65,7 +65,6 @@ impl Trial<'_> {
                 _ => {}
             }
         }
-        (is_there(&state) || self.stepper.look(&state).dead_end.as_ref().is_some_and(|it| is_goal(it, None)))
-            .then_some(run)
+        (is_there(&state) || self.stepper.look(&state).dead_end().is_some_and(|it| is_goal(it, None))).then_some(run)
     }
 }

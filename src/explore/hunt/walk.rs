@@ -61,7 +61,7 @@ impl Hunt {
             effort.steps += 1;
             effort.deepest = effort.deepest.max(events.len());
             let expansion = stepper.expand(&state);
-            if let Some(ending) = &expansion.dead_end {
+            if let Some(ending) = expansion.dead_end() {
                 note(found, GroupKey::all_of(program, ending, None), || events.clone());
             }
             for (slot, ending) in &expansion.endings {

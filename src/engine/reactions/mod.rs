@@ -2,16 +2,21 @@
 //!
 //! Each event has a list of the instances that have ever reacted to it, and each view a row of links to its reactions.
 
+mod block;
+
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+pub(super) use block::Block;
+
 use super::coverage::Coverage;
 use super::ending::{Culprit, Fault};
 use super::evaluate::Reads;
 use super::events::EventId;
+use super::expansion::Expansion;
 use super::layout::{Mask, State};
 use super::memo::Memo;
 use super::moves::Movement;
@@ -31,15 +36,8 @@ pub(super) struct Row {
 struct Link {
     flips: u64,
     word: u32,
-    /// Counted from 1.
+    /// One of `sources`, counted from 1.
     source: u32,
-}
-
-#[derive(Default)]
-struct Source {
-    memo: Memo,
-    /// It serves all the events that only change what an `until` or an invariant reads.
-    needs_change: bool,
 }
 
 #[derive(Default, PartialEq, Eq, Hash)]
@@ -56,31 +54,32 @@ type Effect = Result<SmallVec<[(usize, u64, u64); 1]>, Fault>;
 struct Wire {
     /// For an effect that is known to read nothing and to assign within one word: that word, the bits and their values.
     plain_effect: Option<(usize, u64, u64)>,
-    /// Each instance with the event's column in its rows.
-    listeners: Vec<(u32, u32)>,
+    listeners: Vec<Listener>,
     effects: Option<Box<Memo>>,
 }
 
+#[derive(Clone, Copy)]
+struct Listener {
+    instance: u32,
+    /// The event's column in the instance's rows.
+    column: u32,
+    /// How many of the links in that column are not known to do nothing.
+    live_links: u32,
+}
+
 pub(super) struct Reactions {
-    /// For each instance, the row of its present view.
-    pub rows: Vec<Row>,
     /// By the event's number.
     wires: Vec<Wire>,
+    /// The first link and the first reaction do nothing.
     links: Vec<Link>,
-    sources: Vec<Source>,
+    sources: Vec<Memo>,
     reactions: IndexSet<Reaction, FxBuildHasher>,
     effects: IndexSet<Effect, FxBuildHasher>,
-    columns: FxHashMap<InstanceId, FxHashMap<Number, u32>>,
+    /// For each event that an instance listens to, its position among the listeners.
+    listening: FxHashMap<InstanceId, FxHashMap<Number, u32>>,
     stirring: FxHashMap<InstanceId, Vec<Number>>,
     /// About how many entries all this has.
     pub size: usize,
-}
-
-/// What one state's steps leave behind, beside their successors. Each goes with the position of its event.
-#[derive(Default)]
-pub(super) struct Remarks {
-    pub culprits: Vec<(usize, Culprit)>,
-    pub odd_musts: Vec<(usize, Place)>,
 }
 
 /// One event in one state.
@@ -90,15 +89,15 @@ pub(super) struct Occasion<'a> {
     pub state: &'a [u64],
     pub event: EventId,
     pub number: Number,
-    pub position: usize,
+    pub edge: usize,
 }
 
 impl Reactions {
-    pub fn new(program: &Program, wiring: &Wiring) -> Self {
-        let (links, sources, reactions, effects, columns, stirring, size) = Default::default();
-        let rows = vec![Row::default(); program.instances.len()];
+    pub fn new(wiring: &Wiring) -> Self {
+        let (sources, effects, listening, stirring, size) = Default::default();
+        let (links, reactions) = (vec![Link::default()], IndexSet::from_iter([Reaction::default()]));
         let wires = wiring.events.iter().map(|_| Wire::default()).collect();
-        Self { rows, wires, links, sources, reactions, effects, columns, stirring, size }
+        Self { wires, links, sources, reactions, effects, listening, stirring, size }
     }
 
     /// For an instance that rests as in `state`, and has these events among its offers.
@@ -127,14 +126,14 @@ impl Reactions {
         };
         let start = self.links.len();
         if !watched.is_empty() {
-            self.sources.push(Source { needs_change: !is_restless, ..Source::default() });
+            self.sources.push(Memo::default());
             watched.into_iter().for_each(|number| self.link_to_last_source(start, instance, number));
         }
         for (number, fault) in concerns {
-            let mut source = Source::default();
+            let mut source = Memo::default();
             if fault.is_some() {
                 let reaction = self.reactions.insert_full(Reaction { fault, ..Reaction::default() }).0;
-                source.memo.insert(state, reaction, &Mask::new());
+                source.insert(state, reaction, &Mask::new());
             }
             self.sources.push(source);
             self.size += 2;
@@ -145,53 +144,89 @@ impl Reactions {
     }
 
     fn link_to_last_source(&mut self, start: usize, instance: InstanceId, number: Number) {
-        let columns = self.columns.entry(instance).or_default();
-        let next = columns.len() as u32;
-        let column = *columns.entry(number).or_insert(next);
-        if column == next {
-            self.wires[number].listeners.push((instance as u32, column));
-        }
-        let at = start + column as usize;
+        let (listening, listeners) = (self.listening.entry(instance).or_default(), &mut self.wires[number].listeners);
+        let column = listening.len() as u32;
+        let position = *listening.entry(number).or_insert_with(|| {
+            listeners.push(Listener { instance: instance as u32, column, live_links: 0 });
+            listeners.len() as u32 - 1
+        });
+        let listener = &mut listeners[position as usize];
+        let at = start + listener.column as usize;
         self.links.resize(self.links.len().max(at + 1), Link::default());
+        listener.live_links += u32::from(self.links[at].source == 0);
         self.links[at].source = self.sources.len() as u32;
     }
 
-    /// Turns a copy of the state into its successor.
+    /// Turns the edge's copy of the state into its successor.
     #[inline(always)]
-    pub fn take(&mut self, at: Occasion<'_>, successor: &mut [u64], remarks: &mut Remarks, coverage: &mut Coverage) {
-        let is_narrow = successor.len() == 1;
-        let narrowed = |word: usize| if is_narrow { 0 } else { word };
+    pub fn take(&mut self, at: Occasion<'_>, rows: &[Row], expansion: &mut Expansion, coverage: &mut Coverage) {
+        let (successor, mut remarks) = Remarks::beside(expansion, at);
+        self.apply_effect(at, successor, &mut remarks, coverage);
+        for next in 0..self.wires[at.number].listeners.len() {
+            let listener = self.wires[at.number].listeners[next];
+            let row = rows[listener.instance as usize];
+            if listener.column < row.length {
+                self.react(at, listener, row.start + listener.column, successor, &mut remarks, coverage);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn apply_effect(
+        &mut self,
+        at: Occasion<'_>,
+        successor: &mut [u64],
+        remarks: &mut Remarks<'_>,
+        coverage: &mut Coverage,
+    ) {
         match self.wires[at.number].plain_effect {
-            Some((word, bits, values)) => successor[narrowed(word)] = successor[narrowed(word)] & !bits | values,
+            Some(effect) => assign(successor, effect),
             None => self.run_effect(at, successor, remarks, coverage),
         }
-        let has_changed = successor.iter().zip(at.state).fold(0, |differs, (new, old)| differs | new ^ old) != 0;
-        for next in 0..self.wires[at.number].listeners.len() {
-            let (instance, column) = self.wires[at.number].listeners[next];
-            let row = self.rows[instance as usize];
-            if column >= row.length {
-                continue;
+    }
+
+    /// Says whether it could: the reaction is known, and only flips bits.
+    #[inline(always)]
+    fn react_as_usual(&self, link: u32, successor: &mut [u64]) -> bool {
+        let link = self.links[link as usize];
+        *word_of(successor, link.word as usize) ^= link.flips;
+        let Some(source) = link.source.checked_sub(1) else { return true };
+        match self.sources[source as usize].get(successor) {
+            Some(0) => true,
+            Some(found) if self.reactions[found].is_usual() => {
+                self.reactions[found].flip(successor);
+                true
             }
-            let position = (row.start + column) as usize;
-            let link = self.links[position];
-            successor[narrowed(link.word as usize)] ^= link.flips;
-            let Some(source) = link.source.checked_sub(1).map(|it| &self.sources[it as usize]) else { continue };
-            if has_changed || !source.needs_change {
-                let known = source.memo.get(successor);
-                let found = known.unwrap_or_else(|| self.learn(at, instance as usize, position, successor, coverage));
-                let reaction = &self.reactions[found];
-                reaction.flips.iter().for_each(|&(word, bits)| successor[narrowed(word)] ^= bits);
-                if reaction.fault.is_some() || !reaction.odd_musts.is_empty() {
-                    remarks.add(at.position, instance as usize, reaction);
-                }
-            }
+            _ => false,
         }
+    }
+
+    #[inline(always)]
+    fn react(
+        &mut self,
+        at: Occasion<'_>,
+        listener: Listener,
+        link: u32,
+        successor: &mut [u64],
+        remarks: &mut Remarks<'_>,
+        coverage: &mut Coverage,
+    ) {
+        if self.react_as_usual(link, successor) {
+            return;
+        }
+        let (instance, link) = (listener.instance as usize, link as usize);
+        let known = self.sources[self.links[link].source as usize - 1].get(successor);
+        let found = known.unwrap_or_else(|| self.learn(at, instance, link, successor, coverage));
+        let reaction = &self.reactions[found];
+        reaction.flip(successor);
+        remarks.culprits.extend(reaction.fault.map(|fault| (at.edge, Culprit { instance: Some(instance), fault })));
+        remarks.odd_musts.extend(reaction.odd_musts.iter().map(|&statement| (at.edge, Place { instance, statement })));
     }
 
     #[cold]
     fn learn(
         &mut self,
-        Occasion { program, state, event, .. }: Occasion<'_>,
+        Occasion { program, state, event, number, .. }: Occasion<'_>,
         instance: InstanceId,
         link: usize,
         successor: &[u64],
@@ -214,21 +249,28 @@ impl Reactions {
         }
         let (reads, link) = (reads.into_inner(), &mut self.links[link]);
         let source = &mut self.sources[link.source as usize - 1];
-        let is_usual = reaction.fault.is_none() && reaction.odd_musts.is_empty();
         let flips = reaction.flips.first().copied().unwrap_or_default();
-        let is_plain = reads.is_empty() && is_usual && reaction.flips.len() <= 1;
+        let is_plain = reads.is_empty() && reaction.is_usual() && reaction.flips.len() <= 1;
         let found = self.reactions.insert_full(reaction).0;
         if is_plain {
             *link = Link { flips: flips.1, word: flips.0 as u32, source: 0 };
+            let listener = self.listening[&instance][&number] as usize;
+            self.wires[number].listeners[listener].live_links -= u32::from(flips.1 == 0);
         } else {
-            source.memo.insert(successor, found, &reads);
+            source.insert(successor, found, &reads);
             self.size += 1;
         }
         found
     }
 
     #[inline(never)]
-    fn run_effect(&mut self, at: Occasion<'_>, successor: &mut [u64], remarks: &mut Remarks, coverage: &mut Coverage) {
+    fn run_effect(
+        &mut self,
+        at: Occasion<'_>,
+        successor: &mut [u64],
+        remarks: &mut Remarks<'_>,
+        coverage: &mut Coverage,
+    ) {
         let wire = &mut self.wires[at.number];
         let found = wire.effects.as_ref().and_then(|memo| memo.get(at.state)).unwrap_or_else(|| {
             coverage.occurred.insert(at.event);
@@ -247,17 +289,53 @@ impl Reactions {
         });
         match &self.effects[found] {
             Ok(all) => all.iter().for_each(|&(word, bits, values)| successor[word] = successor[word] & !bits | values),
-            &Err(fault) => remarks.culprits.push((at.position, Culprit { instance: None, fault })),
+            &Err(fault) => remarks.culprits.push((at.edge, Culprit { instance: None, fault })),
         }
     }
 }
 
-impl Remarks {
-    #[inline(never)]
-    fn add(&mut self, position: usize, instance: InstanceId, reaction: &Reaction) {
-        self.culprits.extend(reaction.fault.map(|fault| (position, Culprit { instance: Some(instance), fault })));
-        self.odd_musts.extend(reaction.odd_musts.iter().map(|&statement| (position, Place { instance, statement })));
+/// What steps leave behind beside their successors, by edge.
+struct Remarks<'a> {
+    culprits: &'a mut Vec<(usize, Culprit)>,
+    odd_musts: &'a mut Vec<(usize, Place)>,
+}
+
+impl<'a> Remarks<'a> {
+    /// With the successor.
+    #[inline(always)]
+    fn beside(expansion: &'a mut Expansion, at: Occasion<'_>) -> (&'a mut [u64], Self) {
+        let Expansion { successors, culprits, odd_musts, .. } = expansion;
+        (nth_mut(successors, at.edge, at.state.len()), Self { culprits, odd_musts })
     }
+}
+
+impl Reaction {
+    #[inline(always)]
+    fn is_usual(&self) -> bool {
+        self.fault.is_none() && self.odd_musts.is_empty()
+    }
+
+    #[inline(always)]
+    fn flip(&self, state: &mut [u64]) {
+        self.flips.iter().for_each(|&(word, bits)| *word_of(state, word) ^= bits);
+    }
+}
+
+#[inline(always)]
+fn assign(state: &mut [u64], (word, bits, values): (usize, u64, u64)) {
+    let word = word_of(state, word);
+    *word = *word & !bits | values;
+}
+
+#[inline(always)]
+fn nth_mut(states: &mut [u64], position: usize, width: usize) -> &mut [u64] {
+    &mut states[position * width..][..width]
+}
+
+/// Spares a state of one word the test of bounds.
+#[inline(always)]
+fn word_of(state: &mut [u64], word: usize) -> &mut u64 {
+    &mut state[if state.len() == 1 { 0 } else { word }]
 }
 
 pub(super) fn odd_musts<'a>(
