@@ -11,8 +11,8 @@ use egui::{
 use super::theme::{self, GAP, Palette, ROUND, ROW, Sign};
 use crate::engine::{EventId, Program};
 use crate::explore::Count;
-use crate::text::counted;
-use crate::traces::{Alphabet, Caveat, TraceSet};
+
+use crate::traces::{Alphabet, TraceSet};
 
 /// An event as the window writes it.
 pub(super) fn event_text(program: &Program, event: EventId) -> String {
@@ -282,6 +282,9 @@ pub(super) fn row_checkbox(ui: &mut Ui, rest: &mut Rect, label: &str, is_on: boo
     rest.min.x += 22.0;
     let mut child = ui.new_child(egui::UiBuilder::new().max_rect(place).id_salt(label));
     child.spacing_mut().interact_size.x = 0.0;
+    // Without an outline, an empty box vanishes in a row of its own colour.
+    child.visuals_mut().widgets.inactive.bg_stroke =
+        egui::Stroke::new(1.0, Palette::of(ui).wash(Palette::of(ui).weak, 0.5));
     let response = child.add(egui::Checkbox::without_text(&mut { is_on }).indeterminate(is_mixed));
     ui.ctx().accesskit_node_builder(response.id, |node| node.set_label(label));
     response
@@ -332,12 +335,6 @@ pub(super) fn roles_of<'a>(instance: &'a str, scenario: &str) -> &'a str {
 
 /// What has to be said beside the count of a set.
 pub(super) fn exactness(set: &TraceSet) -> String {
-    let told = |caveat: &Caveat| match caveat {
-        Caveat::Bounded(length) => {
-            format!(", only those with at most {}, out of infinitely many", counted(length, "event"))
-        }
-        _ => format!(", {caveat}"),
-    };
-    let caveats: String = set.caveats.iter().map(told).collect();
+    let caveats: String = set.caveats.iter().map(|caveat| format!(", {}", caveat.after_a_count())).collect();
     pretty(&format!("{}{caveats}", set.exactness()))
 }

@@ -38,6 +38,16 @@ impl Caveat {
             _ => "bounded",
         }
     }
+
+    /// Clearer than its usual text, which is part of the JSON and so has to stay.
+    pub fn after_a_count(&self) -> String {
+        match self {
+            Caveat::Bounded(length) => {
+                format!("only those with at most {}, out of infinitely many", counted(length, "event"))
+            }
+            _ => self.to_string(),
+        }
+    }
 }
 
 impl fmt::Display for Caveat {

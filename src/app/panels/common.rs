@@ -37,6 +37,15 @@ impl CommonPanel {
             cycles(ui, cx, session);
             widgets::heading(ui, &format!("{} in every trace", counted(common.len(), "event")));
             (0..common.len().min(MOST_EVENTS)).for_each(|at| common_row(ui, cx, alphabet, common, at));
+            if !inert.is_empty() {
+                widgets::heading(ui, "Cannot affect the outcome");
+                let names: Vec<String> =
+                    inert.iter().take(MOST_EVENTS).map(|&event| widgets::short_label_text(alphabet, event)).collect();
+                widgets::caption(ui, names.join(", "));
+                cx.on_click(&ui.button("Hide these events"), || {
+                    Message::Study(cx.model.study.with(FilterKind::Hide.with(alphabet.patterns_for(inert))))
+                });
+            }
             ui.add_space(theme::GAP);
             widgets::choice(
                 ui,
@@ -67,15 +76,6 @@ impl CommonPanel {
                 if *total > classes.len() {
                     widgets::caption(ui, format!("The largest {} of {} classes", classes.len(), grouped(total)));
                 }
-            }
-            if !inert.is_empty() {
-                widgets::heading(ui, "Cannot affect the outcome");
-                let names: Vec<String> =
-                    inert.iter().take(MOST_EVENTS).map(|&event| widgets::short_label_text(alphabet, event)).collect();
-                widgets::caption(ui, names.join(", "));
-                cx.on_click(&ui.button("Hide these events"), || {
-                    Message::Study(cx.model.study.with(FilterKind::Hide.with(alphabet.patterns_for(inert))))
-                });
             }
         });
     }

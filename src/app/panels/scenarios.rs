@@ -29,9 +29,12 @@ impl Scenarios {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         if cx.model.config != Config::default() {
             let sign = Sign { icon: icon::ARROW_COUNTER_CLOCKWISE, word: "", colour: cx.palette.blocked };
-            let response = widgets::chip(ui, sign, "Modified: reset", false)
-                .on_hover_text("The file is untouched. Go back to what it says.");
-            cx.on_click(&response, || Message::Command(Command::ResetSpec));
+            // Below the list, so that a switch stays under the pointer when it is clicked.
+            egui::Panel::bottom("modified").frame(egui::Frame::NONE).show_separator_line(false).show(ui, |ui| {
+                let response = widgets::chip(ui, sign, "Modified: reset", false)
+                    .on_hover_text("The file is untouched. Go back to what it says.");
+                cx.on_click(&response, || Message::Command(Command::ResetSpec));
+            });
         }
         let program = &session.program;
         let lines = self.lines(program);

@@ -4,7 +4,8 @@ mod chart;
 
 use std::sync::Arc;
 
-use egui::{Align, Rect, Sense, Ui, vec2};
+use egui::text::LayoutJob;
+use egui::{Align, Color32, Rect, Sense, Ui, pos2, vec2};
 use egui_plot::{BarChart, Plot};
 use num_bigint::BigUint;
 
@@ -20,6 +21,10 @@ use crate::service::{Job, Origin, Recipe, Same, Sources};
 use crate::text::{counted, grouped};
 use crate::traces::{Measure, Weight};
 use chart::{Chart, Column, Options, Subject, beside_each_other, chart};
+
+const MOST_LINES: usize = 3;
+/// The room for the figures beside a label.
+const FIGURES_WIDTH: f32 = 84.0;
 
 pub(super) struct Histogram {
     of_run: bool,
@@ -152,7 +157,16 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
         _ => per_trace(column, side),
     };
     let longest = columns.iter().flat_map(|column| (0..series).map(|side| value(column, side))).fold(1e-6, f64::max);
-    let pitch = 21.0 + 6.0 * series as f64;
+    // Pairs and triples often differ only at their ends, so all rows grow to hold the longest label.
+    let wrapped = |ui: &Ui, text: &str, width: f32| {
+        let mut job = LayoutJob::simple(text.to_owned(), theme::small(), Color32::PLACEHOLDER, width);
+        job.wrap.max_rows = MOST_LINES;
+        ui.painter().layout_job(job)
+    };
+    let label_width = (ui.available_width() - FIGURES_WIDTH).max(60.0);
+    let longest_label = columns.iter().map(|it| it.short.as_str()).max_by_key(|it| it.len()).unwrap_or_default();
+    let label_height = f64::from(wrapped(ui, longest_label, label_width).size().y.round()) + 3.0;
+    let pitch = label_height + 3.0 + 6.0 * series as f64;
     let height = pitch * columns.len() as f64;
     let plot = Plot::new("histogram")
         .height(height as f32)
@@ -175,7 +189,7 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
             let bar = |(at, column): (usize, &Column)| {
                 let is_lit = column.event.is_some_and(|event| cx.is_lit(event));
                 let fill = if is_lit { palette.text } else { palette.wash(colour, 0.8) };
-                egui_plot::Bar::new(-(at as f64 * pitch + 20.5 + 6.0 * side as f64), value(column, side))
+                egui_plot::Bar::new(-(at as f64 * pitch + label_height + 2.5 + 6.0 * side as f64), value(column, side))
                     .width(5.0)
                     .fill(fill)
                     .stroke(egui::Stroke::NONE)
@@ -197,7 +211,8 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
         let response = ui.interact(rect, ui.id().with(("bar", at)), Sense::click());
         widgets::describe(&response, egui::WidgetType::Button, &exact);
         if ui.is_rect_visible(rect) {
-            let mut line = rect.with_max_y(rect.top() + 18.0).with_max_x(rect.right() - 6.0);
+            let bottom = rect.top() + label_height as f32;
+            let mut line = Rect::from_x_y_ranges(rect.left()..=rect.right() - 6.0, bottom - 18.0..=bottom);
             let figure = |side: usize| match (series, weight) {
                 (1, _) => widgets::brief_number(&column.counts[side][weight as usize]),
                 _ if column.counts[side][weight as usize] != BigUint::ZERO && per_trace(column, side) < 0.005 => {
@@ -208,14 +223,13 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
             };
             let counts: Vec<String> = (0..series).map(figure).collect();
             paint_text(ui, &mut line, Align::Max, &counts.join(" | "), theme::small(), palette.text);
-            paint_text(
-                ui,
-                &mut line,
-                Align::Min,
-                &column.short,
-                theme::small(),
-                if response.hovered() { palette.accent } else { palette.text },
-            );
+            let colour = if response.hovered() { palette.accent } else { palette.text };
+            let label = wrapped(ui, &column.short, line.width());
+            if f64::from(label.size().y) <= label_height {
+                ui.painter().galley(pos2(line.left(), bottom - 1.5 - label.size().y), label, colour);
+            } else {
+                paint_text(ui, &mut line, Align::Min, &column.short, theme::small(), colour);
+            }
         }
         column.event.into_iter().for_each(|event| cx.link(&response, Hover::Event(event)));
         if can_filter {
