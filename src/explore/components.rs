@@ -1,5 +1,6 @@
 //! Strongly connected components of parts of the graph, by Tarjan's algorithm with an explicit stack.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::graph::{Edge, Graph, StateId};
@@ -30,15 +31,43 @@ impl<'a> Components<'a> {
         Self { graph, lowest: vec![OUTSIDE; graph.state_count()] }
     }
 
+    /// Marks as unvisited, and gives, the states that may lie on a cycle. The others are peeled off from the start on.
+    /// That reads the graph roughly in order, and so is several times as fast as a search in depth.
+    fn enter(&mut self, states: &[StateId]) -> Vec<StateId> {
+        let Self { graph, lowest: edges_in } = self;
+        states.iter().for_each(|&state| edges_in[state as usize] = 0);
+        let others = |state: StateId| graph.successors(state).filter(move |&target| target != state);
+        for target in states.iter().flat_map(|&state| others(state)) {
+            edges_in[target as usize] = edges_in[target as usize].saturating_add(1);
+        }
+        let (mut overtaken, mut left) = (VecDeque::new(), Vec::new());
+        for &next in states {
+            overtaken.extend((edges_in[next as usize] == 0).then_some(next));
+            while let Some(state) = overtaken.pop_front() {
+                edges_in[state as usize] = OUTSIDE;
+                for target in graph.successors(state) {
+                    match &mut edges_in[target as usize] {
+                        _ if target == state => left.push(state),
+                        &mut OUTSIDE => {}
+                        count => {
+                            *count -= 1;
+                            overtaken.extend((*count == 0 && target < next).then_some(target));
+                        }
+                    }
+                }
+            }
+        }
+        left.extend(states.iter().filter(|&&state| edges_in[state as usize] != OUTSIDE));
+        left.iter().for_each(|&state| edges_in[state as usize] = UNVISITED);
+        left
+    }
+
     /// The components with a cycle among `states`, along the edges that `follows` accepts. Each is ascending.
     pub fn cyclic(&mut self, states: &[StateId], follows: impl Fn(Edge) -> bool) -> Vec<Vec<StateId>> {
-        let Self { graph, lowest } = self;
-        for &state in states {
-            lowest[state as usize] = UNVISITED;
-        }
+        let (states, Self { graph, lowest }) = (self.enter(states), self);
         let (mut found, mut stack, mut frames) = (Vec::new(), Vec::new(), Vec::<Frame>::new());
         let mut visits = 0;
-        for &root in states {
+        for root in states {
             let mut next = (lowest[root as usize] == UNVISITED).then_some(root);
             loop {
                 budget::checkpoint();
