@@ -22,6 +22,7 @@ pub(crate) enum Collection {
     /// The runs that end normally.
     Passing,
     /// The runs of this many events that can still go on without a defect. They stand in where no run ends normally.
+    /// They idle in a state only if they must, since otherwise nearly all of them would do nothing else.
     Unfailing(usize),
     /// From any state where one condition holds, or from the start if it is blank, to the first where another does.
     Between { from: String, to: String },
@@ -108,8 +109,10 @@ impl TraceSet {
         for _ in 0..length {
             let (mut next, first) = (IndexSet::new(), automaton.nodes.len() + layer.len());
             for state in layer {
+                let can_move_on = graph.successors(state).any(|it| it != state && !hopeless.has(it));
+                let is_taken = |&target: &StateId| !hopeless.has(target) && (target != state || !can_move_on);
                 let edges = graph.edges(state).filter_map(|edge| {
-                    let target = first + next.insert_full(edge.target.state().filter(|&it| !hopeless.has(it))?).0;
+                    let target = first + next.insert_full(edge.target.state().filter(is_taken)?).0;
                     Some(Edge { event: edge.event, target: target as NodeId, is_shown: true })
                 });
                 automaton.push(Some(state), End::default(), edges);

@@ -32,7 +32,10 @@ pub(super) struct Playout {
     /// The instances that are folded away.
     quiet: usize,
     laid_out: Option<(Stamp, u32, bool, String, bool)>,
+    /// Lines are made only as far as the list has been scrolled, since there may be thousands of instances.
     lines: Vec<Line>,
+    waiting: std::vec::IntoIter<InstanceId>,
+    last_line_seen: usize,
 }
 
 /// An instance takes as many lines as its items need.
@@ -151,9 +154,21 @@ impl Playout {
             // A scenario's instances stay together, where the most important of them stands.
             let scenarios: IndexSet<usize> = shown.iter().map(|&it| program.instances[it].scenario).collect();
             shown.sort_by_key(|&it| scenarios.get_index_of(&program.instances[it].scenario));
-            self.lines = shown.iter().flat_map(|&instance| lines(ui, cx, program, situation, instance, room)).collect();
+            (self.lines, self.waiting) = (Vec::new(), shown.into_iter());
         }
-        widgets::rows(ui, "instances", self.lines.len(), None, |ui, at| {
+        let mut lay_out = |ui: &Ui, known: &mut Vec<Line>, last: usize| {
+            while let Some(instance) = (known.len() <= last).then(|| self.waiting.next()).flatten() {
+                known.extend(lines(ui, cx, program, situation, instance, room));
+            }
+            known.len() + self.waiting.len()
+        };
+        let screenful = (ui.available_height() / ROW) as usize + 1;
+        let count = lay_out(ui, &mut self.lines, self.last_line_seen.max(screenful) + 1);
+        widgets::rows(ui, "instances", count, None, |ui, at| {
+            self.last_line_seen = at;
+            if lay_out(ui, &mut self.lines, at) != count {
+                ui.ctx().request_repaint();
+            }
             let Line { instance, is_first, ref items } = self.lines[at];
             let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
             let is_blamed = session.moment.blames(instance);
@@ -184,12 +199,11 @@ impl Playout {
                 place = place.with_min_x(place.left() - 6.0).with_max_x(rect.left() + names + 1.0);
                 widgets::paint_text(ui, &mut place, Align::Min, roles, theme::body(), colour);
                 cx.link(&response, Hover::Instance(instance));
-                let about = format!(
-                    "{} {name}, at {}",
-                    program.scenario(instance).kind.keyword(),
-                    program.whereabouts(&situation.state, instance)
-                );
-                cx.on_click(&response.on_hover_text(about), || {
+                let about = |ui: &mut Ui| {
+                    let kind = program.scenario(instance).kind.keyword();
+                    ui.label(format!("{kind} {name}, at {}", program.whereabouts(&situation.state, instance)));
+                };
+                cx.on_click(&response.on_hover_ui(about), || {
                     Message::ShowScenario(program.instances[instance].scenario, Some(instance))
                 });
             }

@@ -28,9 +28,7 @@ impl RunList {
             let is_dimmed = cx.model.marks().is_some_and(|it| it.is_beside_the_point(position));
             let label = format!("Step {position}: {text}{}", if is_dimmed { ", no cause" } else { "" });
             let (response, mut rect) = widgets::row(ui, &label, position == cursor, cx.is_lit(event));
-            let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(rect));
             ui.multiply_opacity(if is_dimmed { theme::DIMMED } else { 1.0 });
-            let ui = &ui;
             let ending = branch.ending.as_ref().filter(|_| position == branch.events.len());
             let sign = ending.map_or(palette.side(program.side(event)), |ending| palette.kind(ending.kind));
             if branch.cycle_start.is_some_and(|start| position > start) {

@@ -6,7 +6,7 @@ use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles,
 use super::PanelContext;
 use crate::app::message::{Message, Tab};
 use crate::app::theme::{self, icon};
-use crate::app::{containers, focus, widgets};
+use crate::app::{focus, widgets};
 
 struct Tiler<'a, F> {
     cx: PanelContext<'a>,
@@ -35,7 +35,7 @@ impl<F: FnMut(&mut Ui, Tab)> Behavior<Tab> for Tiler<'_, F> {
         focus::whole_view(ui, *tab, self.cx.model.layout.summons(*tab));
         let mut ui = ui.new_child(room);
         ui.set_clip_rect(clip);
-        containers::contained(&mut ui, |ui| (self.view)(ui, *tab));
+        (self.view)(&mut ui, *tab);
         UiResponse::None
     }
 

@@ -64,6 +64,9 @@ fn changes(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
     let (program, changes) = (&session.program, &session.moment.changes);
     widgets::caption(ui, if session.timeline.cursor == 0 { "The start" } else { "This step" });
     for change in changes.iter().take(MOST_CHANGES) {
+        if ui.cursor().left() > ui.clip_rect().right() {
+            return;
+        }
         let is_lit = change.instance.is_some_and(|instance| cx.is_instance_lit(program, instance));
         let response = widgets::chip(ui, change_sign(cx.palette, change.verb), &change.to_string(), is_lit);
         if let Some(instance) = change.instance {

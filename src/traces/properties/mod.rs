@@ -198,7 +198,7 @@ impl Property {
 
     pub fn describe_contrast(&self) -> Option<String> {
         let [alike, all] = self.contrast.filter(|_| self.is_telling())?;
-        Some(format!("So it is in {} of {}.", percent(alike, all), counted(all, "sampled passing run")))
+        Some(format!("It holds in {} of {}.", percent(alike, all), counted(all, "sampled passing run")))
     }
 }
 

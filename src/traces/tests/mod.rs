@@ -457,8 +457,15 @@ fn unfailing_runs_are_those_that_can_go_on_without_a_defect() {
                 };
             }
         }
-        let expected =
-            case.runs.iter().filter(|run| run.steps.len() == 3 && run.last.is_some_and(|it| !is_hopeless[it]));
+        let can_move_on = |state: usize| {
+            model.arrows[state].iter().any(|it| it.target.as_ref().is_ok_and(|&it| it != state && !is_hopeless[it]))
+        };
+        let idles =
+            |run: &Listed| run.states().zip(run.states().skip(1)).any(|(from, to)| from == to && can_move_on(from));
+        let expected = case
+            .runs
+            .iter()
+            .filter(|run| run.steps.len() == 3 && run.last.is_some_and(|it| !is_hopeless[it]) && !idles(run));
         case.assert_is(&case.collect(Collection::Unfailing(3)), expected, "unfailing runs");
     });
 }

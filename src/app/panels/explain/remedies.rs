@@ -178,14 +178,18 @@ fn card(ui: &mut Ui, cx: PanelContext<'_>, spec: &Spec, (rank, repair): (usize, 
             });
             if is_unfolded {
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for line in repair.diff(spec).lines().filter(|line| !line.starts_with('@') && !line.starts_with("+++ "))
-                {
+                let diff = repair.diff(spec);
+                let lines = || diff.lines().filter(|line| !line.starts_with('@') && !line.starts_with("+++ "));
+                let indents =
+                    lines().filter(|line| !line.starts_with("--- ")).filter_map(|line| line[1..].find(|it| it != ' '));
+                let indent = indents.min().unwrap_or(0);
+                for line in lines() {
                     let colour = [('-', palette.violated), ('+', palette.requested)]
                         .into_iter()
                         .find(|(sign, _)| line.starts_with(*sign));
                     let text = match line.strip_prefix("--- ") {
                         Some(file) => format!("In {file}:"),
-                        None => format!("{} {}", &line[..1], line[1..].trim_start()),
+                        None => format!("{} {}", &line[..1], line.get(1 + indent..).unwrap_or_default()),
                     };
                     ui.add(
                         egui::Label::new(

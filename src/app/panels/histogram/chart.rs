@@ -52,6 +52,11 @@ pub(super) struct Column {
     pub event: Option<EventId>,
     /// Occurrences and traces: for the set, and then for the passing runs if they are shown.
     pub counts: Vec<[BigUint; 2]>,
+    /// Of its bars, one for each of the counts.
+    pub lengths: Vec<f64>,
+    pub figures: String,
+    /// The label with all the counts.
+    pub in_full: String,
 }
 
 pub(super) fn chart((subject, options, passing): Question) -> Result<Chart, Error> {
@@ -105,7 +110,17 @@ pub(super) fn chart((subject, options, passing): Question) -> Result<Chart, Erro
                 events.iter().map(name).collect::<Vec<_>>().join(" › ")
             ),
         };
+        let times = |[occurrences, traces]: &[BigUint; 2]| {
+            format!("{} in {}", counted(occurrences, "time"), counted(traces, "trace"))
+        };
+        let weights: Vec<&BigUint> = counts.iter().map(|it| &it[options.weight as usize]).collect();
         Ok(Column {
+            lengths: match weights[..] {
+                [mine, theirs] => beside_each_other([mine, theirs], &sizes).into(),
+                _ => vec![ratio(weights[0], &sizes[0])],
+            },
+            figures: figures(&weights, &sizes, options.weight),
+            in_full: format!("{}: {}", label(&bar), counts.iter().map(times).collect::<Vec<_>>().join("; passing: ")),
             label: label(&bar),
             short,
             filter: set.filter_for(measure, &bar),
@@ -145,7 +160,7 @@ fn counterpart(
     if size(&runs) == BigUint::ZERO && measure != Measure::Lengths {
         let length = set.histogram(Measure::Lengths)?.last().and_then(|it| it.subject).unwrap_or(0);
         (recipe.origin, title) =
-            (Origin::Unfailing(length), format!("runs that have not failed after {}", counted(length, "event")));
+            (Origin::Unfailing(length), format!("busy runs that have not failed after {}", counted(length, "event")));
         runs = recipe.prepare(&sources)?.set;
     }
     let title = format!("{} {title}, {}", widgets::brief_number(&size(&runs)), widgets::exactness(&runs));
@@ -158,12 +173,32 @@ fn size(set: &TraceSet) -> BigUint {
 }
 
 /// Per trace, and as shares of the greater if that is over one. So a frequent event does not dwarf the rest.
-pub(super) fn beside_each_other(counts: [&BigUint; 2], sizes: &[BigUint]) -> [f64; 2] {
-    let [mine, theirs] = [0, 1].map(|side| super::ratio(counts[side], &sizes[side]));
+fn beside_each_other(counts: [&BigUint; 2], sizes: &[BigUint]) -> [f64; 2] {
+    let [mine, theirs] = [0, 1].map(|side| ratio(counts[side], &sizes[side]));
     [mine, theirs].map(|it| it / mine.max(theirs).max(1.0))
 }
 
 fn rank_by_gap(counts: [&BigUint; 2], sizes: &[BigUint]) -> Reverse<u32> {
     let [mine, theirs] = beside_each_other(counts, sizes);
     Reverse(((mine - theirs).abs() * 1e6) as u32)
+}
+
+/// One count as it is, and two as they come per trace.
+fn figures(counts: &[&BigUint], sizes: &[BigUint], weight: Weight) -> String {
+    let per_trace = |(&count, size): (&&BigUint, _)| match (ratio(count, size), weight) {
+        (..0.005, Weight::Traces) if *count != BigUint::ZERO => "<1%".to_owned(),
+        (..0.005, Weight::Occurrences) if *count != BigUint::ZERO => "<0.01".to_owned(),
+        (share, Weight::Traces) => format!("{:.0}%", 100.0 * share),
+        (times, Weight::Occurrences) => format!("{times:.2}"),
+    };
+    match counts {
+        [only] => widgets::brief_number(only),
+        _ => counts.iter().zip(sizes).map(per_trace).collect::<Vec<_>>().join(" | "),
+    }
+}
+
+/// A fraction that is good to draw with, however large its terms.
+fn ratio(part: &BigUint, whole: &BigUint) -> f64 {
+    let millionths = if *whole == BigUint::ZERO { BigUint::ZERO } else { part * 1_000_000_u32 / whole };
+    u64::try_from(millionths).map_or(f64::MAX, |millionths| millionths as f64 / 1e6)
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use egui::text::LayoutJob;
 use egui::{Align, Color32, Rect, Sense, Ui, pos2, vec2};
 use egui_plot::{BarChart, Plot};
-use num_bigint::BigUint;
 
 use crate::app::message::Message;
 use crate::app::model::{Hover, Session, Stamp, TraceSource};
@@ -18,9 +17,9 @@ use crate::app::{containers, job_status};
 use crate::engine::EventId;
 use crate::formats::csv;
 use crate::service::{Job, Origin, Recipe, Same, Sources};
-use crate::text::{counted, grouped};
+use crate::text::grouped;
 use crate::traces::{Measure, Weight};
-use chart::{Chart, Column, Options, Subject, beside_each_other, chart};
+use chart::{Chart, Column, Options, Subject, chart};
 
 const MOST_LINES: usize = 3;
 /// The room for the figures beside a label.
@@ -132,12 +131,6 @@ fn export(chart: &Chart) -> Message {
     Message::Export("-histogram.csv".to_owned(), Box::new(move |out| csv::write_counts(out, header, &rows)))
 }
 
-/// A fraction that is good to draw with, however large its terms.
-fn ratio(part: &BigUint, whole: &BigUint) -> f64 {
-    let millionths = if *whole == BigUint::ZERO { BigUint::ZERO } else { part * 1_000_000_u32 / whole };
-    u64::try_from(millionths).map_or(f64::MAX, |millionths| millionths as f64 / 1e6)
-}
-
 /// Each bar lies under its label. Beside the passing runs, those that differ most come first.
 fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_filter: bool) {
     let (palette, columns, series) = (cx.palette, &chart.columns, chart.sizes.len());
@@ -151,12 +144,7 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
             ui.label(egui::RichText::new(format!("■ in {}", chart.passing_title)).small().color(colours[1]));
         });
     }
-    let per_trace = |column: &Column, side: usize| ratio(&column.counts[side][weight as usize], &chart.sizes[side]);
-    let value = |column: &Column, side: usize| match &column.counts[..] {
-        [mine, theirs] => beside_each_other([mine, theirs].map(|it| &it[weight as usize]), &chart.sizes)[side],
-        _ => per_trace(column, side),
-    };
-    let longest = columns.iter().flat_map(|column| (0..series).map(|side| value(column, side))).fold(1e-6, f64::max);
+    let longest = columns.iter().flat_map(|column| &column.lengths).fold(1e-6, |longest, it| it.max(longest));
     // Pairs and triples often differ only at their ends, so all rows grow to hold the longest label.
     let wrapped = |ui: &Ui, text: &str, width: f32| {
         let mut job = LayoutJob::simple(text.to_owned(), theme::small(), Color32::PLACEHOLDER, width);
@@ -189,7 +177,7 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
             let bar = |(at, column): (usize, &Column)| {
                 let is_lit = column.event.is_some_and(|event| cx.is_lit(event));
                 let fill = if is_lit { palette.text } else { palette.wash(colour, 0.8) };
-                egui_plot::Bar::new(-(at as f64 * pitch + label_height + 2.5 + 6.0 * side as f64), value(column, side))
+                egui_plot::Bar::new(-(at as f64 * pitch + label_height + 2.5 + 6.0 * side as f64), column.lengths[side])
                     .width(5.0)
                     .fill(fill)
                     .stroke(egui::Stroke::NONE)
@@ -203,26 +191,12 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
     for (at, column) in columns.iter().enumerate() {
         let rect =
             Rect::from_min_size(frame.min + vec2(0.0, at as f32 * pitch as f32), vec2(frame.width(), pitch as f32));
-        let figures = |[occurrences, traces]: &[BigUint; 2]| {
-            format!("{} in {}", counted(occurrences, "time"), counted(traces, "trace"))
-        };
-        let exact =
-            format!("{}: {}", column.label, column.counts.iter().map(figures).collect::<Vec<_>>().join("; passing: "));
         let response = ui.interact(rect, ui.id().with(("bar", at)), Sense::click());
-        widgets::describe(&response, egui::WidgetType::Button, &exact);
+        widgets::describe(&response, egui::WidgetType::Button, &column.in_full);
         if ui.is_rect_visible(rect) {
             let bottom = rect.top() + label_height as f32;
             let mut line = Rect::from_x_y_ranges(rect.left()..=rect.right() - 6.0, bottom - 18.0..=bottom);
-            let figure = |side: usize| match (series, weight) {
-                (1, _) => widgets::brief_number(&column.counts[side][weight as usize]),
-                _ if column.counts[side][weight as usize] != BigUint::ZERO && per_trace(column, side) < 0.005 => {
-                    if weight == Weight::Traces { "<1%" } else { "<0.01" }.to_owned()
-                }
-                (_, Weight::Traces) => format!("{:.0}%", 100.0 * per_trace(column, side)),
-                (_, Weight::Occurrences) => format!("{:.2}", per_trace(column, side)),
-            };
-            let counts: Vec<String> = (0..series).map(figure).collect();
-            paint_text(ui, &mut line, Align::Max, &counts.join(" | "), theme::small(), palette.text);
+            paint_text(ui, &mut line, Align::Max, &column.figures, theme::small(), palette.text);
             let colour = if response.hovered() { palette.accent } else { palette.text };
             let label = wrapped(ui, &column.short, line.width());
             if f64::from(label.size().y) <= label_height {
@@ -235,7 +209,8 @@ fn plot(ui: &mut Ui, cx: PanelContext<'_>, chart: &Chart, weight: Weight, can_fi
         if can_filter {
             cx.on_click(&response, || Message::Study(cx.model.study.with(column.filter.clone())));
         }
-        response.on_hover_text(if can_filter { format!("{exact}\nClick to keep only these traces.") } else { exact });
+        let hint = if can_filter { "\nClick to keep only these traces." } else { "" };
+        response.on_hover_ui(|ui| _ = ui.label(format!("{}{hint}", column.in_full)));
     }
     if chart.total > columns.len() {
         widgets::caption(ui, format!("The top {} of {}", columns.len(), grouped(chart.total)));
