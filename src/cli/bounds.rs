@@ -83,7 +83,7 @@ fn of_deadlines(program: &Program, slacks: &[Slack]) -> (Value, Vec<String>) {
             "left": least.as_ref().map(|it| it.value),
             "run": least.as_ref().map(|it| program.event_names(&it.run)),
         }));
-        let line = program.line_name(program.statement(*place).span);
+        let line = program.line_name(program.span_of(*place));
         lines.extend(match least {
             Some(it) => with_run(program, &format!("{instance} (line {line}): at worst {} left", it.value), it),
             None => vec![format!("{scenario} (line {line}): no run was seen to get there")],

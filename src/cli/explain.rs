@@ -248,7 +248,7 @@ fn passages_json(exploration: &Exploration, passages: &[Passage]) -> Vec<Value> 
         let finding = |it: &Finding| {
             json!({"text": it.text, "depth": it.depth, "step": it.step, "state": it.step.and_then(|step| states.get(step)),
                 "file": it.span.map(|span| program.spec.source.file_name(span)),
-"line": it.span.map(|span| program.spec.source.shown_line(span)),
+                "line": it.span.map(|span| program.spec.source.shown_line(span)),
                 "condition": it.breakdown.as_deref().map(breakdown_json)})
         };
         json!({"title": passage.title, "run": passage.run.as_ref().map(|run| program.event_names(&run.events)),

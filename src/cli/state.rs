@@ -56,7 +56,7 @@ impl ShowState {
         }
         walk.now.map_err(|Ending { kind, culprits }| {
             let message = format!("{what} ends the run ({kind}), so no state follows");
-            Diagnostic::at(culprits[0].fault.span, message).help(culprits[0].describe(program))
+            Diagnostic::at(culprits[0].span(program), message).help(culprits[0].describe(program))
         })
     }
 }

@@ -178,7 +178,11 @@ impl Culprit {
     }
 
     pub fn describe(&self, program: &Program) -> String {
-        format!("{}: {} (line {})", self.name(program), self.reason(program), program.line_name(self.fault.span))
+        format!("{}: {} (line {})", self.name(program), self.reason(program), program.line_name(self.span(program)))
+    }
+
+    pub fn span(&self, program: &Program) -> Span {
+        program.shown_at(self.instance, self.fault.span)
     }
 
     /// The cause, in the author's words if an `Assert` has any.

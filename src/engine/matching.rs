@@ -120,6 +120,13 @@ impl Evaluator<'_> {
         self
     }
 
+    /// The pattern's guard and its evaluator, if the event fits and only the guard keeps it from matching.
+    pub fn false_guard(mut self, pattern: &Pattern, event: EventId) -> Option<(&Expr, Self)> {
+        let guard = pattern.guard.as_ref().filter(|_| self.fits(pattern, event) == Ok(true))?;
+        let mut evaluator = self.for_guard(pattern, event);
+        (evaluator.holds(guard) == Ok(false)).then_some((guard, evaluator))
+    }
+
     fn wanted(&mut self, pattern: &Pattern, reading: Reading) -> Result<Wanted, Fault> {
         pattern.terms.iter().map(|term| reading.asked_by(term).map(|it| self.value(it)).transpose()).collect()
     }

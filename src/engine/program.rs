@@ -11,7 +11,7 @@ use super::layout::{Field, Interval, Mask, State};
 use super::waivers::Waivers;
 use super::wiring::Wiring;
 use crate::spec::{
-    Declared, NONE, Scenario, Side, Span, Spec, Statement, StatementId, StatementKind, Sync, Type, Value,
+    Declared, NONE, Origin, Scenario, Side, Span, Spec, Statement, StatementId, StatementKind, Sync, Type, Value,
 };
 
 #[derive(Debug)]
@@ -239,7 +239,7 @@ impl Program {
     pub fn whereabouts(&self, state: &[u64], instance: InstanceId) -> String {
         let line = |(place, _)| {
             let left = self.deadline_left(state, place).map(|left| format!(" ({left} left)")).unwrap_or_default();
-            format!("{}{left}", self.line_name(self.statement(place).span))
+            format!("{}{left}", self.line_name(self.span_of(place)))
         };
         let lines: Vec<String> = self.rests(state, instance).map(line).collect();
         match self.status(state, instance) {
@@ -247,6 +247,16 @@ impl Program {
             Status::Finished => "finished".to_owned(),
             Status::Active => format!("line {}", lines.join(", ")),
         }
+    }
+
+    /// Where to send a reader for `span`: from inside a built-in template, to the scenario that uses it.
+    pub fn shown_at(&self, instance: impl Into<Option<InstanceId>>, span: Span) -> Span {
+        let is_built_in = self.spec.source.file(span.file).origin == Origin::Library;
+        instance.into().filter(|_| is_built_in).map_or(span, |instance| self.scenario(instance).span)
+    }
+
+    pub fn span_of(&self, place: Place) -> Span {
+        self.shown_at(place.instance, self.statement(place).span)
     }
 
     /// For a message: it names the file too, unless that is the main one.

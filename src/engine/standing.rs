@@ -1,5 +1,6 @@
 //! Why an event is or is not enabled.
 
+use super::evaluate::Evaluator;
 use super::events::EventId;
 use super::offers::Offer;
 use super::program::{InstanceId, Program};
@@ -44,6 +45,23 @@ impl Program {
             _ => Standing::NotItsTurn(first),
         }
     }
+
+    /// The standing in words, with the guard that holds a request back, if one does.
+    pub fn why_not(&self, situation: &Situation, event: EventId) -> String {
+        let (standing, state) = (self.standing(situation, event), &situation.state);
+        let held_back = |instance| {
+            let mut requests = self.rests(state, instance).flat_map(|(_, sync)| &sync.cases).flat_map(|it| &it.request);
+            let (guard, _) =
+                requests.find_map(|it| Evaluator::of_instance(self, state, instance).false_guard(it, event))?;
+            let (name, line) = (&self.instances[instance].name, self.line_name(self.shown_at(instance, guard.span)));
+            Some(format!(
+                "; {name} would, but its guard `{}` is false (line {line})",
+                self.spec.source.quote(guard.span)
+            ))
+        };
+        let guard = (0..self.instances.len()).filter(|_| standing == Standing::NotRequested).find_map(held_back);
+        standing.describe(self) + &guard.unwrap_or_default()
+    }
 }
 
 impl Standing {
@@ -55,7 +73,11 @@ impl Standing {
             Standing::NotRequested => "nobody requests it".to_owned(),
             Standing::Prevented(blocks) => {
                 let blocker = |(instance, offer): &(InstanceId, Offer)| {
-                    format!("{} (line {})", program.instances[*instance].name, program.line_name(offer.span))
+                    format!(
+                        "{} (line {})",
+                        program.instances[*instance].name,
+                        program.line_name(program.shown_at(*instance, offer.span))
+                    )
                 };
                 format!("it is prevented by {}", blocks.iter().map(blocker).collect::<Vec<_>>().join(", "))
             }

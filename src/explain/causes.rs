@@ -103,7 +103,7 @@ fn waits(replay: &Replay) -> Vec<Finding> {
             if awaited.is_empty() { "its condition".to_owned() } else { listed(program.event_names(&awaited), "or") };
         let length = counted(replay.events.len() - since, "event");
         let text = format!("{name} has waited for {what} since {}, through {length}.", replay.name_of_step(since));
-        findings.push(Finding::new(text).at_step(since).at(program.statement(must).span));
+        findings.push(Finding::new(text).at_step(since).at(program.span_of(must)));
         concerned.extend(awaited);
     }
     let receivers: BTreeSet<usize> = concerned.iter().filter_map(|&it| Some(program.route(it)?[1])).collect();

@@ -8,6 +8,7 @@ use super::isolate::Isolation;
 use super::phases::Phases;
 use super::repair::{Allowance, Repairs};
 use super::slice::Slice;
+use super::subject::Subject;
 use super::suspects::{Suspect, Suspects};
 use crate::engine::Program;
 use crate::explore::{Exploration, GroupKey};
@@ -78,7 +79,8 @@ impl Explanation {
         let suspect = |it: &Suspect| {
             let parts = Suspect::SIGNALS.iter().zip(it.parts()).map(|((name, _), part)| format!("{name} {part:.2}"));
             let name = it.subject.title(&program.spec);
-            Finding::new(format!("{:.2}  {name}: {}", it.score(), listed(parts, "and"))).at(it.span)
+            let finding = Finding::new(format!("{:.2}  {name}: {}", it.score(), listed(parts, "and")));
+            if matches!(it.subject, Subject::Missing(_)) { finding } else { finding.at(it.span) }
         };
         let ranking = self.suspects.ranking.iter().map(suspect).chain([Finding::new(defect.basis())]);
         let best = self.repairs.found.iter().take(3).map(|it| Finding::new(it.labelled()));

@@ -5,6 +5,7 @@ use super::trial::Baseline;
 use crate::budget;
 use crate::engine::{Config, Program};
 use crate::explore::Exploration;
+use crate::spec::ScenarioKind;
 use crate::text::listed;
 
 pub(crate) struct Isolation {
@@ -42,8 +43,15 @@ impl Isolation {
         } else {
             "Some searches were cut short, so fewer may do."
         };
+        let is_rule = |&it: &usize| program.spec.scenarios[it].kind == ScenarioKind::Rule;
+        let has_rules = (0..program.spec.scenarios.len()).any(|it| is_rule(&it) && program.is_on(it));
+        let caveat = if has_rules && !self.needed.iter().any(is_rule) {
+            " It shows with every rule off, so this does not tell which rule should have prevented it."
+        } else {
+            ""
+        };
         format!(
-            "The defect still shows with only these scenarios: {}. {rest}",
+            "The defect still shows with only these scenarios: {}. {rest}{caveat}",
             if names.is_empty() { "none".to_owned() } else { names.join(", ") }
         )
     }

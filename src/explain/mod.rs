@@ -41,7 +41,6 @@ pub(crate) use defect::Defect;
 pub(crate) use enforcing::scenario_for;
 pub(crate) use explanation::Explanation;
 pub(crate) use finding::{Finding, Passage};
-
 pub(crate) use group_summaries::group_summaries;
 pub(crate) use new_scenario::NewScenario;
 pub(crate) use phases::Phases;

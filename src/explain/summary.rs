@@ -12,6 +12,9 @@ use crate::engine::{EventId, Standing};
 use crate::spec::Side;
 use crate::traces::Trace;
 
+/// A longer `doc` would crowd the summary.
+const LONGEST_DOC: usize = 120;
+
 pub(super) const TITLE: &str = "In short";
 
 impl Defect {
@@ -118,7 +121,13 @@ fn what_went_wrong(replay: &Replay, slice: &Slice) -> Option<Finding> {
             .then(|| Finding::new("The system goes round for ever, and never hands over.").at_step(first));
     };
     let occasion = replay.last_event().map(|it| format!("At {}, ", replay.program.event_name(it))).unwrap_or_default();
-    Some(Finding { text: format!("{occasion}{}", cause.text), ..cause.finding() })
+    // The author's words say what was wanted; an `Assert`'s message has said so already.
+    let spec = &replay.program.spec;
+    let doc =
+        cause.scenario.filter(|_| !spec.messages.contains_key(&cause.span)).map(|it| spec.scenarios[it].doc.trim());
+    let doc = doc.filter(|it| (1..=LONGEST_DOC).contains(&it.len()) && !it.contains('\n'));
+    let doc = doc.map(|it| format!(" It says: \"{it}\"")).unwrap_or_default();
+    Some(Finding { text: format!("{occasion}{}{doc}", cause.text), ..cause.finding() })
 }
 
 impl Slice {

@@ -1,15 +1,15 @@
 //! What is at fault: four signals, and one ranking.
 
-use super::blame::Blame;
-use super::subject::Subject;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::blame::Blame;
 use super::defect::Defect;
 use super::diagnosis::{LARGEST, Scenarios, diagnoses};
 use super::finding::{Finding, Passage};
 use super::repair::Repairs;
 use super::replay::Replayer;
 use super::slice::{Role, Slice};
+use super::subject::Subject;
 use super::trial::Baseline;
 use crate::engine::Program;
 use crate::spec::{ScenarioKind, Span, Spec, StatementId};

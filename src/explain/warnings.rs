@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::trial::has_cycle;
 use crate::engine::{Coverage, Kind, Program};
 use crate::explore::Exploration;
-use crate::spec::{Diagnostic, Domain, ExprKind, Purpose, Scenario, ScenarioKind, Side, StatementKind, Term, Usage};
+use crate::spec::{
+    Diagnostic, Domain, ExprKind, Purpose, Scenario, ScenarioKind, Side, Statement, StatementKind, Term, Usage,
+};
 
 /// In the order of the source.
 pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
@@ -125,6 +127,15 @@ fn dead_pattern(program: &Program, coverage: &Coverage, scenario: usize, usage: 
             && spontaneous.peek().is_some()
             && spontaneous.all(|event| !coverage.occurred.contains(&event))
     };
+    let is_untested = || {
+        let declared = &program.spec.scenarios[scenario];
+        let is_must = |it: &Statement| matches!(&it.kind, StatementKind::Sync(sync) if sync.must);
+        let is_first = declared.trigger.iter().flatten().next().is_some_and(|it| it.span == pattern.span);
+        is_first
+            && declared.kind.is_guarantee()
+            && declared.statements.iter().any(is_must)
+            && coverage.entered.iter().all(|&(id, _)| id != scenario)
+    };
     match purpose {
         _ if !is_read => None,
         // "This never happens when that holds" is also met if that never holds.
@@ -133,6 +144,7 @@ fn dead_pattern(program: &Program, coverage: &Coverage, scenario: usize, usage: 
         }
         Purpose::Block if !is_offered => Some("this block never blocks anything"),
         _ if !is_offered => Some("this pattern never matches an event"),
+        Purpose::Trigger if is_untested() => Some("this trigger never comes, so the `must` is never put to the test"),
         Purpose::Request if !is_granted() => Some("this request is never granted"),
         Purpose::Request if shuts_out() => Some("the priority of this request shuts out every spontaneous event"),
         _ => None,

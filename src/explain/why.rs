@@ -149,10 +149,9 @@ pub(super) fn false_guard(
     event: EventId,
 ) -> Option<FalseGuard> {
     let evaluator = Evaluator::of_instance(program, state, instance);
-    let mut evaluator = if role == "trigger" { evaluator.for_trigger() } else { evaluator };
-    let guard = pattern.guard.as_ref().filter(|_| evaluator.fits(pattern, event) == Ok(true))?;
-    let mut evaluator = evaluator.for_guard(pattern, event);
-    (evaluator.holds(guard) == Ok(false)).then(|| FalseGuard {
+    let evaluator = if role == "trigger" { evaluator.for_trigger() } else { evaluator };
+    let (guard, evaluator) = evaluator.false_guard(pattern, event)?;
+    Some(FalseGuard {
         instance,
         role,
         span: guard.span,
@@ -162,14 +161,14 @@ pub(super) fn false_guard(
     })
 }
 
-/// What a condition reads, each with its value.
+/// The parts that a condition reads, each with its value. One that has no parts gives none.
 pub(super) fn values_in(program: &Program, mut evaluator: Evaluator<'_>, condition: &Expr) -> Vec<(String, String)> {
     let (mut values, mut open) = (Vec::new(), vec![condition]);
     while let Some(expr) = open.pop() {
         use ExprKind::*;
         if matches!(expr.kind, Literal(_) | Object(..) | Unary(..) | Binary(..) | If(_)) {
             open.extend(expr.operands().iter().rev());
-        } else if let Ok(value) = evaluator.value(expr) {
+        } else if let Some(value) = evaluator.value(expr).ok().filter(|_| expr.span != condition.span) {
             let entry = (program.spec.source.quote(expr.span), program.show(value, expr.of));
             values.extend((!values.contains(&entry)).then_some(entry));
         }

@@ -155,5 +155,5 @@ fn only_endings_matter(exploration: &Exploration) -> bool {
 
 /// `Answered(clients[0]) (line 19)`
 pub(crate) fn must_name(program: &Program, must: Place) -> String {
-    format!("{} (line {})", program.instances[must.instance].name, program.line_name(program.statement(must).span))
+    format!("{} (line {})", program.instances[must.instance].name, program.line_name(program.span_of(must)))
 }

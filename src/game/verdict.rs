@@ -42,7 +42,7 @@ impl fmt::Display for Realizability {
         out.write_str(match self {
             Self::Sound => "Every play-out is sound.",
             Self::Realizable => "A controller can avoid every defect.",
-            Self::Unrealizable => "No controller can avoid every defect.",
+            Self::Unrealizable => "As the rules stand, no controller can avoid every defect.",
             Self::Unknown => "It is not known whether a controller can avoid every defect.",
         })
     }

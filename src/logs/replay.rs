@@ -165,7 +165,7 @@ impl Judgement {
             let (name, events) = (&program.instances[wait.place.instance].name, counted(wait.events, "event"));
             let time =
                 wait.seconds.map(|seconds| format!(" and {} s", (seconds * 1e6).round() / 1e6)).unwrap_or_default();
-            (format!("The longest wait: {name}, for {events}{time}."), wait.from, program.statement(wait.place).span)
+            (format!("The longest wait: {name}, for {events}{time}."), wait.from, program.span_of(wait.place))
         });
         margins.chain(waits).collect()
     }
@@ -278,7 +278,8 @@ impl Judge {
         let transition = self.known.entry(key).or_insert_with_key(|(state, event)| {
             let situation = program.situation(state);
             let standing = if options.watch_only { Standing::Enabled } else { program.standing(&situation, *event) };
-            let reason = || format!("{} is not enabled: {}", program.event_name(*event), standing.describe(program));
+            let reason =
+                || format!("{} is not enabled: {}", program.event_name(*event), program.why_not(&situation, *event));
             let refusal = (standing != Standing::Enabled).then(|| Failure {
                 kind: Kind::NotEnabled,
                 scenario: None,
@@ -303,7 +304,7 @@ impl Judge {
         }
         for (must, ..) in judgement.waiting.clone() {
             let (instance, line) =
-                (&self.program.instances[must.instance], self.program.line_name(self.program.statement(must).span));
+                (&self.program.instances[must.instance], self.program.line_name(self.program.span_of(must)));
             let reason = format!("the trace is over, and {} still rests at a must (line {line})", instance.name);
             judgement.fail(&Failure { kind: Kind::Liveness, scenario: Some(instance.scenario), event: None, reason });
         }
@@ -327,7 +328,7 @@ impl Judge {
             let reason = format!(
                 "the trace stops for good, and {} {debt} (line {})",
                 program.instances[instance].name,
-                program.line_name(span)
+                program.line_name(program.shown_at(instance, span))
             );
             judgement.fail(&Failure {
                 kind,

@@ -39,7 +39,7 @@ impl CycleFacts {
         let facts = |must: Option<Place>| {
             let summary = Cycles::of(graph, must).summary(graph);
             let fixed = summary.fixed.iter().map(|&(attribute, value)| program.attribute_as(attribute, value));
-            let place = must.map(|it| (&program.instances[it.instance].name, program.statement(it).span));
+            let place = must.map(|it| (&program.instances[it.instance].name, program.span_of(it)));
             Self {
                 starved: place.map(|(name, span)| (name.clone(), program.spec.source.shown_line(span))),
                 line_name: place.map(|(_, span)| program.line_name(span)).unwrap_or_default(),

@@ -66,7 +66,7 @@ pub(super) fn deadlines(cx: PanelContext<'_>, session: &Session) -> Job<Vec<Slac
 
 pub(super) fn of_deadline(ui: &mut Ui, cx: PanelContext<'_>, exploration: &Arc<Exploration>, slack: &Slack) {
     let (program, palette) = (exploration.program(), cx.palette);
-    let (instance, span) = (&program.instances[slack.place.instance], program.statement(slack.place).span);
+    let (instance, span) = (&program.instances[slack.place.instance], program.span_of(slack.place));
     // The event that comes too late leads to no state, so the count alone would never show it.
     let is_violated =
         exploration.groups.iter().any(|it| it.key.kind == Kind::Safety && it.key.scenario == Some(instance.scenario));

@@ -364,7 +364,7 @@ fn ended(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, ending: &Ending) 
                     None => _ = ui.label(culprit.name(program)),
                 }
                 ui.label(format!("– {}", culprit.reason(program)));
-                cx.line_link(ui, program, culprit.fault.span);
+                cx.line_link(ui, program, culprit.span(program));
             });
         }
     });

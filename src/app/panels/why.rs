@@ -117,7 +117,7 @@ fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId,
                 _ => String::new(),
             };
             ui.colored_label(sign.colour, format!("{} {} it{detail}", sign.icon, sign.word));
-            cx.line_link(ui, program, offer.span);
+            cx.line_link(ui, program, program.shown_at(instance, offer.span));
         });
         guard.iter().for_each(|guard| breakdown::show(ui, cx, guard, false));
     }
@@ -128,7 +128,7 @@ fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId,
         ui.horizontal_wrapped(|ui| {
             widgets::caption(ui, format!("The {} of", guard.role));
             cx.instance_link(ui, program, guard.instance);
-            cx.line_link(ui, program, guard.span);
+            cx.line_link(ui, program, program.shown_at(guard.instance, guard.span));
         });
         guard_values(ui, cx, guard);
     }
@@ -157,7 +157,7 @@ fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId,
 fn sender(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, sender: &Sender) {
     ui.horizontal_wrapped(|ui| {
         cx.instance_link(ui, program, sender.instance);
-        cx.line_link(ui, program, sender.span);
+        cx.line_link(ui, program, program.shown_at(sender.instance, sender.span));
         widgets::caption(
             ui,
             match sender.status {

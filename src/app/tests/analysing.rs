@@ -26,6 +26,15 @@ fn a_switch_explores_again_and_shows_what_came_and_went() {
         .shows("bounded, only those with at most 11 events, out of infinitely many");
 }
 
+#[test]
+fn a_switch_stays_under_the_pointer() {
+    let mut window = Window::new();
+    let place = |window: &Window| window.node("DriverObeysStopSignal").rect().min;
+    let before = place(&window);
+    window.click("DriverObeysStopSignal").shows("Modified: reset");
+    assert_eq!(place(&window), before);
+}
+
 /// The twelve steps of the worked example in the tutorial.
 #[test]
 fn the_method_gives_its_figures() {

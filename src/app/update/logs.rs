@@ -117,7 +117,7 @@ impl App {
                 format!(
                     "{} is not enabled: {}",
                     program.event_name(next),
-                    program.standing(&program.situation(state), next).describe(program)
+                    program.why_not(&program.situation(state), next)
                 )
             }
             (None, Some(_)) if mapped.len() == LONGEST_RUN => "it holds no more".to_owned(),

@@ -35,8 +35,8 @@ pub(super) fn mixes_quantities(proposal: &Proposal, [old, changed]: [&Spec; 2]) 
     let written = Span { end: start + proposal.change.new_text().len(), ..proposal.change.span() };
     matches!(proposal.kind, RepairKind::Edit | RepairKind::Weakening)
         && Quantities::of(changed, Some(written)).mixes_unrelated()
-// Of an attribute that nothing read, it is not known what it measures.
-&& (proposal.size < Size::Invention || Unread::of(changed).counts()[0] >= Unread::of(old).counts()[0])
+        // Of an attribute that nothing read, it is not known what it measures.
+        && (proposal.size < Size::Invention || Unread::of(changed).counts()[0] >= Unread::of(old).counts()[0])
 }
 
 pub(super) fn find(

@@ -1,6 +1,5 @@
 //! The causal slice of a failing run: from the violation backwards, what made it happen and what failed to prevent it.
 
-use super::subject::Subject;
 mod omissions;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -11,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::breakdown::Breakdown;
 use super::finding::Finding;
 use super::replay::Replay;
+use super::subject::Subject;
 use super::why::{Sender, false_guard};
 use crate::budget;
 use crate::engine::{Attribute, Culprit, Evaluator, EventId, InstanceId, Offer, Stance, Standing};
@@ -377,7 +377,7 @@ impl Slicer<'_> {
         self.slice.causes.push(Cause {
             role,
             scenario,
-            span,
+            span: self.replay.program.shown_at(instance, span),
             step,
             text,
             parent: self.parent,

@@ -319,6 +319,10 @@ fn each_warning_has_its_case_and_sound_specs_have_none() {
             r#"Assumption(name: "A", body: [WaitFor("rain"), Assert(false)])"#,
             "every run ends by breaking an assumption",
         ),
+        (
+            r#"Requirement(name: "Q", trigger: "knock", body: [Sync(wait_for: "a", must: true)])"#,
+            "never put to the test",
+        ),
         (r#"Rule(name: "R", vars: "x: 0..1", body: [Set("x = 1")])"#, "`x` is never read"),
         (r#"Rule(name: "R", body: [Request("say(?n)")])"#, "`?n` is never used"),
     ];
@@ -384,4 +388,24 @@ fn an_endless_superstep_is_explained_as_one() {
         liveness.contains("Work meets spin in every round") && !liveness.contains("spin, which does not come"),
         "{liveness}"
     );
+}
+
+#[test]
+fn an_explanation_quotes_the_author_and_says_nothing_twice() {
+    let text = r#"Spec(classes: {"O": {"ready": "bool"}}, objects: {"o": Object(class: "O")},
+        events: {"ask": Environment(), "answer": System()},
+        scenarios: [
+            Rule(name: "Answer", body: [Loop([WaitFor("ask"), Request("answer if o.ready")])]),
+            Requirement(name: "InTurn", doc: "Each question is answered before the next.", is: "alternates(ask, answer)"),
+        ])"#;
+    let defect = defect_in(text, &Config::default(), Some("ask"));
+    let (program, start) = (defect.program(), defect.graph().state(1));
+    let summary = told(&[defect.summary(&defect.examples[0], &defect.suspects(), None)]);
+    assert!(summary.contains("It says: \"Each question is answered before the next.\""), "{summary}");
+    assert!(defect.isolate().describe(program).contains("It shows with every rule off"));
+
+    let (situation, answer) = (program.situation(start), program.event_named("answer").unwrap());
+    assert_eq!(Why::of(program, &situation, answer, (&[], &[])).false_guards[0].values, []);
+    let reason = program.why_not(&situation, answer);
+    assert_eq!(reason, "nobody requests it; Answer would, but its guard `o.ready` is false (line 4)");
 }

@@ -184,6 +184,10 @@ impl Scope<'_> {
                 let constants = self.spec.constants.iter().map(|constant| constant.name.as_str());
                 (format!("unknown constant `{text}`"), did_you_mean(text, constants))
             }
+            None if self.ended_bindings.contains(text) => {
+                let help = format!("`?{text}` lasts only for its own pattern; to keep it, declare `{text}` in `vars`");
+                (format!("unknown name `{text}`"), Some(help))
+            }
             None => (format!("unknown name `{text}`"), self.similar_value(text)),
         };
         self.findings.report(*span, message, help);

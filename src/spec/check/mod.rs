@@ -290,6 +290,8 @@ struct Scope<'a> {
     sees: Sees,
     locals: Vec<(String, Type)>,
     variables: Vec<(String, Type)>,
+    /// The `?names` so far that are no variables, and so ended with their patterns.
+    ended_bindings: Vec<String>,
     enclosing_quantifiers: Vec<Domain>,
     /// Only for an editor: where each local, by its slot, and each variable is declared.
     declared_at: BTreeMap<(Option<usize>, String), Span>,
@@ -307,6 +309,7 @@ impl<'a> Scope<'a> {
             sees,
             locals: Vec::new(),
             variables: Vec::new(),
+            ended_bindings: Vec::new(),
             enclosing_quantifiers: Vec::new(),
             declared_at: BTreeMap::new(),
             arguments: None,

@@ -35,7 +35,7 @@ impl Scope<'_> {
             self.bind(name, self.type_at(&signatures, position), variable, outer);
         }
         let guard = written.guard.as_ref().map(|guard| self.expect(guard, Type::Bool));
-        self.locals.truncate(outer);
+        self.ended_bindings.extend(self.locals.drain(outer..).map(|(name, _)| name));
         let name = written.name.as_ref().map(|name| name.span);
         Pattern { signatures, terms, guard, span: written.span, name, events: written.events }
     }

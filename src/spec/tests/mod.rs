@@ -64,6 +64,7 @@ fn mistakes_in_statements_are_placed() {
     let cases = [
         (r#"Requst("start")"#, "Requst", "did you mean `Request`?"),
         (r#"Sync(waitfor: "start")"#, "waitfor", "did you mean `wait_for`?"),
+        (r#"WaitFor("say(?u)"), Assert("u > 0")"#, "u", "declare `u` in `vars`"),
         (r#"Request(start)"#, "start", "put it in quotes"),
         (r#"Request("say(1, 2)")"#, "say", "takes 1 argument, not 2"),
         (r#"Request("say(true)")"#, "true", "expected an integer, found a boolean"),

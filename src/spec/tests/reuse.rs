@@ -170,3 +170,16 @@ fn names_in_backticks_print_and_are_found_without_them() {
     check(&with(r#"Rule(name: "R", block: "`start")"#), "`", "never closed");
     check(&with(r#"Rule(name: "R", vars: "`a b`: bool")"#), "`a b`", "expected a name");
 }
+
+#[test]
+fn a_violation_inside_a_built_in_template_is_placed_at_its_use() {
+    let text =
+        "Spec(events: {\"rain\": Environment()},\nscenarios: [\nRequirement(name: \"Dry\", is: \"at_most(1, rain)\")])";
+    let program = program(text);
+    let exploration = explore(&program);
+    assert_eq!(program.whereabouts(exploration.graph.state(1), 0), "line 3");
+    let rain = program.event_named("rain").unwrap();
+    let step = program.step(&program.situation(exploration.graph.state(1)), rain);
+    let Outcome::Ended(ending) = step.outcome else { panic!("the second rain is allowed") };
+    assert!(ending.culprits[0].describe(&program).ends_with("(line 3)"));
+}

@@ -9,8 +9,7 @@ use crate::app::message::Message;
 use crate::app::model::{Breakpoint, Session};
 use crate::app::panels::PanelContext;
 use crate::app::{theme, widgets};
-use crate::engine::{InstanceId, Program};
-use crate::spec::{FileId, Origin, Span};
+use crate::spec::{FileId, Span};
 
 /// A file whose text is that of the running spec. In any other, the spec's places mean nothing.
 #[derive(Clone, Copy)]
@@ -25,12 +24,6 @@ impl Running<'_> {
     }
 }
 
-/// A statement of a built-in template is shown at the scenario that uses it.
-pub(super) fn shown_at(program: &Program, instance: Option<InstanceId>, span: Span) -> Span {
-    let is_built_in = program.spec.source.file(span.file).origin == Origin::Library;
-    instance.filter(|_| is_built_in).map_or(span, |instance| program.scenario(instance).span)
-}
-
 /// Names the instances after the lines at which they rest, and gives the washes that go behind those lines.
 /// If it `follows`, it scrolls to a violation, or to a rest when none is in view.
 pub(super) fn rests(
@@ -42,7 +35,7 @@ pub(super) fn rests(
 ) -> Vec<Shape> {
     let (program, palette, moment) = (&running.session.program, cx.palette, &running.session.moment);
     let line_of =
-        |instance, span| running.line(lines, span).or_else(|| running.line(lines, shown_at(program, instance, span)));
+        |instance, span| running.line(lines, span).or_else(|| running.line(lines, program.shown_at(instance, span)));
     let mut marks: BTreeMap<usize, (Vec<&str>, bool)> = BTreeMap::new();
     for (situation, &instance) in
         moment.situation.iter().flat_map(|situation| std::iter::repeat(situation).zip(&moment.active))

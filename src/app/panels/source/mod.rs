@@ -139,7 +139,7 @@ impl Source {
         }
         let Some(session) = session.filter(|_| has_moved && !self.page(cx).has_focus(ui)) else { return false };
         if let Some(culprit) = session.moment.ending.iter().flat_map(|it| &it.culprits).next() {
-            let span = marks::shown_at(&session.program, culprit.instance, culprit.fault.span);
+            let span = culprit.span(&session.program);
             model.document_of(session.program.spec.source.file(span.file)).into_iter().for_each(|it| self.choose(it));
         }
         true
