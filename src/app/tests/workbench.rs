@@ -116,7 +116,7 @@ fn the_histogram_leads_with_what_tells_failing_runs_from_others() {
     );
     window
         .choose("What to count", "Event names")
-        .shows("move: 1,943,584 times in 90,512 traces; passing: 39,300 times");
+        .shows("move: 1,943,584 times in 90,512 traces; passing: 648 times in 54 traces");
     window.click("load: ").shows("Contains load");
     window.click("Histogram options").click("Beside the passing runs").lacks("; passing: ");
 }

@@ -111,9 +111,11 @@ impl Question<'_> {
 
     fn formatting(&self) -> Answer {
         let new = formatted(&self.name, self.text).map_err(|problems| problems.headline())?;
-        Ok((new != self.text)
-            .then(|| json!({"range": self.range(0..self.text.len()), "newText": new}))
-            .into_iter()
-            .collect())
+        let mut whole = self.range(0..self.text.len());
+        // Neovim adds a line break of its own, unless the edit reaches past the last line.
+        if let Some(line) = whole["end"]["line"].as_u64().filter(|_| whole["end"]["character"] != 0) {
+            whole["end"] = json!({"line": line + 1, "character": 0});
+        }
+        Ok((new != self.text).then(|| json!({"range": whole, "newText": new})).into_iter().collect())
     }
 }

@@ -395,7 +395,7 @@ fn an_explanation_quotes_the_author_and_says_nothing_twice() {
     let text = r#"Spec(classes: {"O": {"ready": "bool"}}, objects: {"o": Object(class: "O")},
         events: {"ask": Environment(), "answer": System()},
         scenarios: [
-            Rule(name: "Answer", body: [Loop([WaitFor("ask"), Request("answer if o.ready")])]),
+            Rule(name: "Answer", body: [Loop([WaitFor("ask"), Request("answer when o.ready")])]),
             Requirement(name: "InTurn", doc: "Each question is answered before the next.", is: "alternates(ask, answer)"),
         ])"#;
     let defect = defect_in(text, &Config::default(), Some("ask"));
