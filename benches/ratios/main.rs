@@ -101,12 +101,18 @@ fn first_repairs() {
         println!("  {new}: first repair in {first:.2} s, {:.0} times as long", first / check);
     }
     for name in ["OnePickupAtATime", "ChargingTakesAtMostTwoTicks", "ChargerWorks"] {
-        let named = sound.find(&format!("(name: \"{name}\"")).expect("the scenario");
-        let start = sound[..named].rfind('\n').expect("a line before it");
-        let end = named + sound[named..].find("),\n").expect("its end") + 2;
-        let first = seconds("repair --first", &[&sound[..start], &sound[end..]].concat());
+        let first = seconds("repair --first", &without(&sound, name));
         println!("  without {name}: first repair in {first:.2} s, {:.0} times as long", first / check);
     }
+}
+
+/// In a formatted spec, a scenario begins on a line with two indents, and ends where the next such line begins one.
+fn without(spec: &str, scenario: &str) -> String {
+    let named = spec.find(&format!("name: \"{scenario}\"")).expect("the scenario");
+    let begins = |&at: &usize| spec[at + 9..].starts_with(char::is_alphabetic);
+    let starts: Vec<usize> = spec.match_indices("\n        ").map(|(at, _)| at).filter(begins).collect();
+    let next = starts.partition_point(|&at| at < named);
+    [&spec[..starts[next - 1]], &spec[starts[next]..]].concat()
 }
 
 fn scaling() {

@@ -15,7 +15,7 @@ use super::{Input, Report, Status, Task};
 use crate::budget::{self, Checked};
 use crate::engine::Program;
 use crate::error::Error;
-use crate::logs::{Entry, Judge, Judgement, Record, Remark, ReplayOptions, Verdict};
+use crate::logs::{Entry, Judge, Judgement, Record, Remark, ReplayOptions, Verdict, namesake};
 use crate::text::{counted, grouped};
 
 #[derive(Args)]
@@ -79,9 +79,13 @@ impl Task for Replay {
             let at = known.ok_or_else(id).unwrap_or_else(|id| traces.insert_full(id, judge.begin()).0);
             is_open = record.entry != Entry::End;
             match record.entry {
-                Entry::Event { label, time } => judge
-                    .take(&mut traces[at], label, time)
-                    .map_err(|cause| format!("{cause} (--skip-undeclared passes over such events)"))?,
+                Entry::Event { label, time } => judge.take(&mut traces[at], label, time).map_err(|cause| {
+                    let advice = match namesake(&program, label) {
+                        Some(_) => "in a table, --argument makes a column an argument",
+                        None => "--skip-undeclared passes over such events",
+                    };
+                    format!("{cause} ({advice})")
+                })?,
                 Entry::Deadlock => judge.halt(&mut traces[at]),
                 Entry::Cycle => traces[at].is_endless = true,
                 Entry::Comment(_) | Entry::End => {}
@@ -102,6 +106,7 @@ impl Task for Replay {
         let stop = read.as_ref().err().copied();
         if let Ok(remarks) = read {
             tell(&remarks?);
+            tell(&Vec::from_iter(judge.warnings().into_iter().map(Remark::Warning)));
             for (id, judgement) in traces.iter_mut().checked() {
                 let had_failed = judgement.failure.is_some();
                 judge.conclude(judgement);
@@ -229,6 +234,8 @@ fn to_text(program: &Program, traces: &IndexMap<String, Judgement>, is_announced
         format!("{} {}", grouped(traces.values().filter(|it| it.verdict() == verdict).count()), verdict.name())
     };
     let counts = Verdict::ALL.map(count);
-    lines.push(format!("{}: {}.", counted(traces.len(), "trace"), counts.join(", ")));
+    let skipped = Some(traces.values().map(|it| it.skipped).sum::<usize>()).filter(|&it| it > 0);
+    let skipped = skipped.map(|it| format!(" {} skipped in all.", counted(it, "undeclared event"))).unwrap_or_default();
+    lines.push(format!("{}: {}.{skipped}", counted(traces.len(), "trace"), counts.join(", ")));
     lines
 }

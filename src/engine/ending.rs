@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::program::{InstanceId, Place, Program};
-use crate::spec::{Span, Value};
+use crate::spec::{ScenarioKind, Span, Value};
 use crate::text::counted;
 
 /// What kind of violation ends a run.
@@ -100,6 +100,7 @@ pub(crate) enum Cause {
     Invariant,
     RequestStuck,
     MustOpen,
+    MustAtDeadEnd,
     OutOfType { value: Value, low: Value, high: Value },
     Overflow,
     DivisionByZero,
@@ -138,6 +139,7 @@ impl fmt::Display for Cause {
             Self::Invariant => out.write_str("its invariant is false"),
             Self::RequestStuck => out.write_str("everything that it requests is blocked"),
             Self::MustOpen => out.write_str("it never leaves a must"),
+            Self::MustAtDeadEnd => out.write_str("no event can come any more, so it never leaves a must"),
             Self::OutOfType { value, low, high } => write!(out, "the value {value} is outside its type, {low}..{high}"),
             Self::Overflow => out.write_str("the result does not fit in 64 bits"),
             Self::DivisionByZero => out.write_str("division by zero"),
@@ -192,6 +194,9 @@ impl Culprit {
             Cause::Assert if let Some(message) = program.spec.messages.get(&span) => message.clone(),
             Cause::Blocked if self.instance.is_some_and(|it| program.scenario(it).is_deadline_at(span)) => {
                 "this event comes after its deadline has run out".to_owned()
+            }
+            Cause::Blocked if self.instance.is_some_and(|it| program.scenario(it).kind == ScenarioKind::Monitor) => {
+                "it forbids this event".to_owned()
             }
             Cause::OutOfType { .. }
             | Cause::BadElement { .. }

@@ -51,6 +51,12 @@ impl Program {
         self.families.partition_point(|family| family.first <= event.0) - 1
     }
 
+    /// Nothing, if one of its parameters runs over nothing.
+    pub fn first_event(&self, signature: usize) -> Option<EventId> {
+        let first = EventId(self.families[signature].first);
+        (first.index() < self.event_count() && self.signature_of(first) == signature).then_some(first)
+    }
+
     pub fn signature(&self, event: EventId) -> &Signature {
         &self.spec.signatures[self.signature_of(event)]
     }

@@ -114,6 +114,16 @@ impl Evaluator<'_> {
         pattern.signatures.contains(&signature) && pattern.terms.iter().all(could_agree)
     }
 
+    /// Whether there is an event that could ever fit.
+    pub fn names_an_event(&self, pattern: &Pattern) -> bool {
+        let is_in_type = |signature: usize, (position, term): &(Position, Term)| {
+            let Term::Value(expr) = term else { return true };
+            let domain = self.program.families[signature].domains[self.slot(*position, signature)];
+            self.in_every_state(expr).is_none_or(|value| value.is_ok_and(|it| domain.contains(it)))
+        };
+        pattern.signatures.iter().any(|&signature| pattern.terms.iter().all(|term| is_in_type(signature, term)))
+    }
+
     /// The evaluator in which the guard is read for an event that fits.
     pub fn for_guard(mut self, pattern: &Pattern, event: EventId) -> Self {
         self.bind(pattern, self.program.signature_of(event), &self.program.event_values(event));

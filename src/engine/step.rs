@@ -131,7 +131,7 @@ impl Program {
     pub(super) fn dead_end(&self, state: &[u64], request: impl Fn(InstanceId) -> Option<Fault>) -> Option<Ending> {
         let open_must = |instance| {
             let (place, _) = self.rests(state, instance).find(|(_, sync)| sync.must)?;
-            Some(Cause::MustOpen.at(self.statement(place).span))
+            Some(Cause::MustAtDeadEnd.at(self.statement(place).span))
         };
         let blame = |kind, fault_of: &dyn Fn(InstanceId) -> Option<Fault>| {
             let guarantees = (0..self.instances.len()).filter(|&instance| self.scenario(instance).kind.is_guarantee());

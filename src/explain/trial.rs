@@ -1,6 +1,5 @@
 //! Judges a changed spec against the one that has the defect. Both have the same events, so their numbers agree.
 
-use crate::spec::Timing;
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -11,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::defect::{Defect, Fate};
 use crate::engine::{EventId, Program};
 use crate::explore::{Edge, Exploration, Graph, GroupKey, Limits, Resistance, StateId};
+use crate::spec::Timing;
 
 /// A changed spec may have this many states, or four times those of the original if that is more.
 const ROOM: usize = 30_000;
@@ -46,6 +46,8 @@ pub(super) struct Comparison {
     pub kept: f64,
     /// The same, among the transitions of the states that it still comes to.
     pub choices_kept: f64,
+    /// Whether it lacks some transitions, and no run through those could pass.
+    pub loses_only_failures: bool,
     /// Among the events that could occur before.
     pub has_new_environment_moves: bool,
     /// Whether it takes events of a signature that never occurred.
@@ -197,7 +199,11 @@ impl<'a> Baseline<'a> {
             }
         }
         let (mut kept, mut total, mut offered) = (0.0, added.len() as f64, added.len() as f64);
+        let mut loses = [false; 2];
         for edge in old.state_ids().flat_map(|state| old.edges(state)) {
+            if let Some(target) = edge.target.state().filter(|_| !matched.contains(edge.number as usize)) {
+                loses[usize::from(hopeless.has(target))] = true;
+            }
             let worth = edge.target.state().map_or(0.0, |it| if hopeless.has(it) { WORTH_OF_HOPELESS } else { 1.0 });
             total += worth;
             offered += if reached.contains(edge.source as usize) { worth } else { 0.0 };
@@ -206,6 +212,7 @@ impl<'a> Baseline<'a> {
         Comparison {
             kept: if total > 0.0 { kept / total } else { 1.0 },
             choices_kept: if offered > 0.0 { kept / offered } else { 1.0 },
+            loses_only_failures: loses == [false, true],
             has_new_environment_moves,
             revives: changed.coverage.occurred.iter().any(|&it| !is_live(it)),
             only_forbids_violations: forbidden == [true, false],

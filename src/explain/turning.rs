@@ -51,7 +51,11 @@ impl Defect {
                         listed(program.event_names(&ways), "or")
                     ),
                 };
-                let text = format!("After {}, every run fails. {instead}", program.event_name(edge.event));
+                let name = program.event_name(edge.event);
+                let text = match edge.target.state() {
+                    Some(_) => format!("After {name}, every run fails. {instead}"),
+                    None => format!("The last chance is the violation itself, at {name}. {instead}"),
+                };
                 Finding::new(text).at_step(step).key()
             }
             None if self.fate(0) == Fate::Fails => Finding::new("Every run fails, whatever is chosen."),

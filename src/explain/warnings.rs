@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::trial::has_cycle;
-use crate::engine::{Coverage, Kind, Program};
-use crate::explore::Exploration;
+use crate::engine::{Coverage, Evaluator, Kind, Program};
+use crate::explore::{Exploration, Graph};
 use crate::spec::{
-    Diagnostic, Domain, ExprKind, Purpose, Scenario, ScenarioKind, Side, Statement, StatementKind, Term, Usage,
+    Diagnostic, Domain, ExprKind, Origin, Pattern, Purpose, Scenario, ScenarioKind, Side, Statement, StatementKind,
+    Term, Usage,
 };
 
 /// In the order of the source.
@@ -17,9 +18,10 @@ pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
     let has_seen_all = graph.cut.is_none()
         && !(graph.coverage.occurred.is_empty() && exploration.groups.iter().any(|it| it.key.kind == Kind::Error));
     for (id, scenario) in program.spec.scenarios.iter().enumerate() {
+        let first = warnings.len();
         unused_names(program, scenario, &mut warnings);
         for usage in scenario.patterns() {
-            let never = || has_seen_all.then(|| dead_pattern(program, &graph.coverage, id, usage))?;
+            let never = || has_seen_all.then(|| dead_pattern(graph, id, usage))?;
             let message = misleading_pattern(&graph.coverage, scenario, usage).or_else(never);
             warnings
                 .extend(message.map(|it| Diagnostic::at(usage.pattern.span, format!("in {}, {it}", scenario.name))));
@@ -36,6 +38,11 @@ pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
                 ));
             }
         }
+        // What is amiss inside a built-in template has to be mended where that is used.
+        let built_in = warnings[first..].iter_mut().filter_map(|it| it.span.as_mut());
+        built_in
+            .filter(|it| program.spec.source.file(it.file).origin == Origin::Library)
+            .for_each(|it| *it = scenario.span);
     }
     let only_assumptions =
         !exploration.groups.is_empty() && exploration.groups.iter().all(|it| it.key.kind == Kind::Assumption);
@@ -110,7 +117,16 @@ fn misleading_pattern(coverage: &Coverage, scenario: &Scenario, usage: Usage<'_>
     }
 }
 
-fn dead_pattern(program: &Program, coverage: &Coverage, scenario: usize, usage: Usage<'_>) -> Option<&'static str> {
+/// Whether, whatever its guard says, the pattern has an argument outside its type for each of the scenario's instances.
+pub(super) fn names_no_event(graph: &Graph, scenario: usize, pattern: &Pattern) -> bool {
+    let program = &graph.program;
+    let mut instances = (0..program.instances.len()).filter(|&it| program.instances[it].scenario == scenario);
+    graph.state_count() > 0
+        && !instances.any(|it| Evaluator::of_instance(program, graph.state(0), it).names_an_event(pattern))
+}
+
+fn dead_pattern(graph: &Graph, scenario: usize, usage: Usage<'_>) -> Option<&'static str> {
+    let (program, coverage) = (&graph.program, &graph.coverage);
     let Usage { purpose, statement, pattern } = usage;
     let is_offered = coverage.offered.contains(&pattern.span);
     let has_run = program.is_on(scenario) && !coverage.occurred.is_empty();
@@ -138,11 +154,12 @@ fn dead_pattern(program: &Program, coverage: &Coverage, scenario: usize, usage: 
     };
     match purpose {
         _ if !is_read => None,
+        Purpose::Block if is_offered => None,
         // "This never happens when that holds" is also met if that never holds.
         Purpose::Block if pattern.guard.is_some() && program.spec.scenarios[scenario].kind == ScenarioKind::Monitor => {
-            None
+            names_no_event(graph, scenario, pattern).then_some("this pattern never matches an event")
         }
-        Purpose::Block if !is_offered => Some("this block never blocks anything"),
+        Purpose::Block => Some("this block never blocks anything"),
         _ if !is_offered => Some("this pattern never matches an event"),
         Purpose::Trigger if is_untested() => Some("this trigger never comes, so the `must` is never put to the test"),
         Purpose::Request if !is_granted() => Some("this request is never granted"),

@@ -1,5 +1,6 @@
 //! Traces that come from outside: their labels, queries over them, and their verdicts against a spec.
 
+mod doubts;
 mod label;
 mod log;
 mod overview;
@@ -10,6 +11,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use doubts::namesake;
 pub(crate) use label::{HIDDEN, Label, split_patterns};
 pub(crate) use log::{Entry, Log, LogBuilder, Record, Remark};
 pub(crate) use overview::{LogPart, Succession, Variant};

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::doubts::{Doubts, namesake};
 use super::label::{HIDDEN, Label};
 use super::log::Log;
 use crate::budget;
@@ -201,6 +202,7 @@ pub(crate) struct Judge {
     start: Rc<Transition>,
     known: FxHashMap<(State, EventId), Rc<Transition>>,
     declared: FxHashMap<String, Option<EventId>>,
+    doubts: Doubts,
 }
 
 impl Judge {
@@ -215,7 +217,13 @@ impl Judge {
             program.clone()
         };
         let start = Rc::new(Transition::of(&program, options, None, program.start(), Vec::new()));
-        Ok(Self { program, options, start, known: FxHashMap::default(), declared: FxHashMap::default() })
+        let (known, declared, doubts) = Default::default();
+        Ok(Self { program, options, start, known, declared, doubts })
+    }
+
+    /// About all that it has read so far.
+    pub fn warnings(&self) -> Vec<String> {
+        self.doubts.warnings(&self.program)
     }
 
     pub fn judge_all(&mut self, log: &Log) -> Result<Vec<Judgement>, Diagnostics> {
@@ -253,9 +261,16 @@ impl Judge {
             .or_else(|| self.program.known_event(&Label::parse(label).in_our_style()))
         {
             _ if label == HIDDEN => None,
-            None if !self.options.skip_undeclared => Some(self.program.event_named(label).map_err(|it| it.headline())?),
+            None if !self.options.skip_undeclared => match namesake(&self.program, label) {
+                Some(other) => {
+                    let other = self.program.event_name(other);
+                    return Err(format!("the spec has no event `{label}`: those of that name look like `{other}`"));
+                }
+                None => Some(self.program.event_named(label).map_err(|it| it.headline())?),
+            },
             event => event,
         };
+        self.doubts.take(&self.program, label, event);
         if self.declared.len() < MOST_REMEMBERED {
             self.declared.insert(label.to_owned(), event);
         }

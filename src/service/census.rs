@@ -15,7 +15,9 @@ use crate::text::counted;
 /// The steps of work that the symbolic engine gets in a pause, for each state of the search.
 const STEPS_PER_STATE: u64 = 2;
 /// It gets at least this many before a search is given up for a hunt.
-const LAST_STEPS: u64 = 3_000_000;
+const LAST_STEPS: u64 = 10_000_000;
+/// A search that was about to be given up goes on only if the count shows at most this many states. More take minutes.
+const MOST_STATES_RESUMED: usize = 20_000_000;
 /// Once the states are counted, and too many to store, the groups get this many times the steps.
 const STEPS_FOR_GROUPS: u64 = 100;
 /// No step keeps more, so the diagrams never take the memory that the search needs.
@@ -28,6 +30,7 @@ pub(super) struct Tries {
     is_solved: bool,
     pub refusal: Option<String>,
     last_steps: u64,
+    is_last: bool,
 }
 
 impl Tries {
@@ -35,16 +38,18 @@ impl Tries {
         self.reached.as_ref().filter(|_| self.is_solved)
     }
 
-    /// Whether the search is known to need more room than it has.
+    /// Whether the search is known to need more room than it has, or more time than it is worth.
     pub fn rules_out(&self, search: &Graph, limits: &Limits) -> bool {
         self.reached.as_ref().is_some_and(|Reached { census, .. }| {
             census.states > limits.states.into()
+                || self.is_last && census.states > MOST_STATES_RESUMED.into()
                 || search.projected_bytes(census).is_none_or(|it| it > limits.memory / 2)
         })
     }
 
     /// A try is worth making only with several times the steps of the last.
     pub fn go_on(&mut self, search: &Graph, limits: &Limits, is_last: bool) {
+        self.is_last = is_last;
         let fewest = if is_last { LAST_STEPS } else { 0 };
         let steps = fewest.max(STEPS_PER_STATE * search.state_count() as u64);
         let steps = steps.min((limits.memory / 2 / BYTES_PER_STEP) as u64);

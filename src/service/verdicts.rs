@@ -28,6 +28,8 @@ pub(crate) struct Verdicts {
     pub groups: IndexMap<GroupName, Vec<u32>>,
     /// Why the verdicts say nothing about the system, if they do not.
     pub nothing_judged: Option<&'static str>,
+    /// Why they may say less than they seem to.
+    pub warnings: Vec<String>,
     options: ReplayOptions,
 }
 
@@ -39,7 +41,7 @@ impl Verdicts {
         }
         budget::announce(format!("Judging {}", counted(log.trace_count(), "trace")));
         let mut judge = Judge::new(program, options)?;
-        let (traces, program) = (judge.judge_all(log)?, judge.program);
+        let (traces, warnings, program) = (judge.judge_all(log)?, judge.warnings(), judge.program);
         let mut groups: IndexMap<GroupName, Vec<u32>> = IndexMap::new();
         for (trace, judgement) in (0..).zip(&traces) {
             if let Some((_, failure)) = &judgement.failure {
@@ -51,7 +53,7 @@ impl Verdicts {
         by_severity.sort_by_cached_key(|&it| (traces[it].verdict(), Reverse(traces[it].severity())));
         let counts = Verdict::ALL.map(|verdict| traces.iter().filter(|it| it.verdict() == verdict).count());
         let nothing_judged = Judgement::nothing_judged(traces.iter());
-        Ok(Self { program, traces, counts, by_severity, groups, nothing_judged, options })
+        Ok(Self { program, traces, counts, by_severity, groups, nothing_judged, warnings, options })
     }
 
     /// The causes of a trace's failure, and those that it shares with the rest of its group.

@@ -60,3 +60,19 @@ fn an_overview_has_variants_by_frequency_and_the_waits_between_events() {
     assert!(std::fs::read_to_string(dot).unwrap().contains("1 -> 0 [label=\"3\\n5 min\"];"));
     assert!(playout(&["overview", &log, "--limit", "1"]).out.contains("and 3 more"));
 }
+
+#[test]
+fn a_log_that_does_not_fit_the_spec_says_how() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = folder.path().join("log.csv").display().to_string();
+    std::fs::write(&log, "case,event,boat\n1,arrive,boat[0]\n1,tick,\n").unwrap();
+    let replay = |flags: &[&str]| playout(&[&["replay", "tests/fixtures/canal-lock.ron", &log], flags].concat());
+    let refusal = replay(&[]).error;
+    assert!(refusal.contains("look like `arrive(boat[0])` (in a table, --argument"), "{refusal}");
+    let skipping = replay(&["--skip-undeclared"]);
+    assert!(skipping.error.contains("`arrive` was skipped, although"), "{}", skipping.error);
+    assert!(skipping.out.contains("1 undeclared event skipped in all") && !skipping.error.contains("no `tick`"));
+
+    std::fs::write(&log, "case,event\n1,arrive(boat[0])\n").unwrap();
+    assert!(replay(&[]).error.contains("warning: the log has no `tick`"));
+}

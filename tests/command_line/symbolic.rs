@@ -17,6 +17,12 @@ fn plain_check_proves_a_spec_that_no_machine_could_store() {
 }
 
 #[test]
+fn plain_check_counts_a_spec_in_which_a_hunt_finds_the_defect_first() {
+    let (code, answer) = playout_json(&["check", "specs/ring-road.ron", "--set", "CARS=10", "--max-time", "120"]);
+    assert_eq!((code, &answer["engine"], &answer["state_count"]), (1, &json!("symbolic"), &json!("50781696")));
+}
+
+#[test]
 fn a_symbolic_example_replays_to_its_violation() {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("found.seq").display().to_string();

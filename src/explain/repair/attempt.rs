@@ -212,6 +212,9 @@ impl<'a> Bench<'a> {
             .filter(|&&key| !self.baseline.had(&self.as_before(program, key)))
             .map(|key| key.title(program))
             .collect();
+        if !uncovered.is_empty() && nonsense::withholds_the_event(self.defect, &changed) {
+            return Attempt::Failed(None);
+        }
         let growth =
             |measure: &dyn Fn(&Program) -> usize| measure(program) as f64 - measure(self.defect.program()) as f64;
         let qualities = Qualities {
@@ -251,6 +254,7 @@ impl<'a> Bench<'a> {
                 .cloned()
                 .collect(),
             behaviour_kept: comparison.kept,
+            loses_only_failures: comparison.loses_only_failures,
             other_defects: left.len(),
             uncovered,
             places: vec![(proposal.subject, proposal.place)],

@@ -80,6 +80,8 @@ pub(crate) struct Repairs {
     pub tried: usize,
     /// Whether every candidate was tried, and explored to the end.
     pub is_complete: bool,
+    /// Whether it stopped with candidates left, so that a larger budget may find more.
+    has_run_out: bool,
     /// Why the spec with the defect was not explored in full, if it was not.
     pub cut: Option<Cut>,
 }
@@ -102,6 +104,7 @@ pub(crate) struct Repair {
     pub(super) places: Vec<(Subject, Span)>,
     pub(super) merit: f64,
     pub(super) program: Arc<Program>,
+    loses_only_failures: bool,
     cost: f64,
     deadness: f64,
     /// What it shares with those that differ from it only in a number.
@@ -115,7 +118,7 @@ pub(crate) struct Repair {
 impl Repairs {
     /// Before any change has been tried.
     pub fn untried(exploration: &Exploration) -> Self {
-        Self { found: Vec::new(), tried: 0, is_complete: false, cut: exploration.graph.cut }
+        Self { found: Vec::new(), tried: 0, is_complete: false, has_run_out: true, cut: exploration.graph.cut }
     }
 
     /// How many of the first are worth showing at once. The rest are weakenings.
@@ -130,7 +133,8 @@ impl Repairs {
                 format!(" The spec was explored only in part ({cut}), so repairs may have been missed or misjudged.")
             }
             None if self.is_complete => String::new(),
-            None => " The search was cut short, so there may be other repairs.".to_owned(),
+            None if self.has_run_out => " The search was cut short, so there may be other repairs.".to_owned(),
+            None => " Others were too many to list or too large to check, so there may be more repairs.".to_owned(),
         };
         let none = match self.convincing() {
             0 if self.cut.is_some() || self.tried == 0 && !self.is_complete => {
@@ -177,7 +181,9 @@ impl Repair {
     }
 
     pub fn figures(&self) -> String {
-        let kept = format!("It keeps {:.0}% of the behaviour.", 100.0 * self.behaviour_kept);
+        let share = 100.0 * self.behaviour_kept;
+        let comfort = if self.loses_only_failures && share < 99.5 { ", and loses only runs that failed" } else { "" };
+        let kept = format!("It keeps {share:.0}% of the behaviour{comfort}.");
         let uncovers = format!("It uncovers {}, which this defect had hidden.", listed(&self.uncovered, "and"));
         let leaves = |count| format!("It leaves {} of other defects.", counted(count, "group"));
         match (self.uncovered.len(), self.other_defects - self.uncovered.len()) {
@@ -212,6 +218,7 @@ impl Repair {
             description: format!("{} {}", self.description, next.description),
             constants: [self.constants.clone(), next.constants].concat(),
             behaviour_kept: self.behaviour_kept * next.behaviour_kept,
+            loses_only_failures: self.loses_only_failures && next.loses_only_failures,
             // A later change's places are in a text that the user has not seen.
             places: self
                 .places

@@ -5,17 +5,20 @@ use std::collections::BTreeSet;
 use super::RepairKind;
 use super::deadness::Values;
 use super::proposal::Proposal;
-use crate::engine::Kind;
+use crate::engine::{EventId, InstanceId, Kind, Situation};
 use crate::explain::defect::Defect;
 use crate::explain::lexicon::{Quantities, Unread};
 use crate::explain::mutation::Size;
 use crate::explain::subject::Subject;
 use crate::explain::trial::Comparison;
-use crate::explore::{Exploration, Resistance};
+use crate::explain::warnings::names_no_event;
+use crate::explore::{Exploration, Graph, Resistance};
 use crate::spec::{Purpose, Scenario, ScenarioKind, Side, Span, Spec};
 
 const LEAST_BEHAVIOUR: f64 = 0.05;
 const LEAST_CHOICES: f64 = 0.6;
+/// The states in which a requirement is compared with the assumptions.
+const MOST_COMPARED: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Nonsense {
@@ -64,8 +67,15 @@ pub(super) fn find(
     let is_tiny = comparison.kept < LEAST_BEHAVIOUR
         && comparison.choices_kept < LEAST_CHOICES
         && (changed.graph.transition_count() as f64) < LEAST_BEHAVIOUR * old.transition_count() as f64;
+    let says_nothing = |scenario| {
+        stray_patterns(&changed.graph, scenario) > stray_patterns(old, scenario)
+            || repeats_the_assumptions(&changed.graph, scenario)
+    };
+    let weakened = proposal.subject.scenario().filter(|_| proposal.kind == RepairKind::Weakening);
     Some(match () {
-        _ if spec.scenarios.iter().enumerate().any(is_idle) => Nonsense::VacuousRequirement,
+        _ if spec.scenarios.iter().enumerate().any(is_idle) || weakened.is_some_and(says_nothing) => {
+            Nonsense::VacuousRequirement
+        }
         _ if matches!(proposal.subject, Subject::Effect(_)) && values[0].has_frozen_in(values[1]) => {
             Nonsense::NeutralisedEffect
         }
@@ -94,6 +104,49 @@ pub(super) fn find(
             Nonsense::StarvedPromise
         }
         _ => return None,
+    })
+}
+
+fn stray_patterns(graph: &Graph, scenario: usize) -> usize {
+    let patterns = graph.program.spec.scenarios.get(scenario).map(Scenario::patterns).unwrap_or_default();
+    patterns.iter().filter(|it| names_no_event(graph, scenario, it.pattern)).count()
+}
+
+/// Whether it blocks nothing, and owes only what an assumption promises at the same time.
+fn repeats_the_assumptions(graph: &Graph, scenario: usize) -> bool {
+    let program = &graph.program;
+    let owed = |situation: &Situation, instance: InstanceId| -> Vec<EventId> {
+        let musts: Vec<_> = program.rests(&situation.state, instance).filter(|(_, sync)| sync.must).collect();
+        let awaited = situation.offers[instance].iter().filter(|it| it.stance.awaits());
+        awaited.filter(|it| musts.iter().any(|(place, _)| place.statement == it.statement)).map(|it| it.event).collect()
+    };
+    let instances = || 0..program.instances.len();
+    let mut has_owed = false;
+    let is_covered = |state| {
+        let situation = program.situation(graph.state(state));
+        let assumptions = instances().filter(|&it| program.scenario(it).kind == ScenarioKind::Assumption);
+        let promised: BTreeSet<EventId> = assumptions.flat_map(|it| owed(&situation, it)).collect();
+        instances().filter(|&it| program.instances[it].scenario == scenario).all(|it| {
+            let owed = owed(&situation, it);
+            has_owed |= !owed.is_empty();
+            situation.offers[it].iter().all(|offer| !offer.stance.blocks())
+                && (owed.is_empty() || owed.iter().any(|event| promised.contains(event)))
+        })
+    };
+    graph.state_ids().step_by(graph.state_count() / MOST_COMPARED + 1).all(is_covered) && has_owed
+}
+
+/// Whether the violating event now never comes, although another scenario waits for it. What fails then is no hidden
+/// defect, but the change's own.
+pub(super) fn withholds_the_event(defect: &Defect, changed: &Exploration) -> bool {
+    let program = defect.program();
+    defect.keys.iter().any(|key| {
+        let Some(event) = key.event.filter(|it| !changed.graph.coverage.occurred.contains(it)) else { return false };
+        let others = program.spec.scenarios.iter().enumerate();
+        let usages =
+            others.filter(|&(id, _)| program.is_on(id) && Some(id) != key.scenario).flat_map(|(_, it)| it.patterns());
+        let mut waits = usages.filter(|it| it.purpose == Purpose::Wait && it.pattern.name.is_some());
+        waits.any(|it| it.pattern.signatures.contains(&program.signature_of(event)))
     })
 }
 

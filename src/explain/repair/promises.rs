@@ -58,7 +58,9 @@ pub(super) fn drafts(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
                     && it.is_personal == from.is_personal
                     && undoes(&graph.program.spec, it, from)
             });
-            let ends: Vec<Term> = undoing.take(2).map(|it| due.clone().or(it)).chain([due.clone()]).collect();
+            // Of two that come to the same, the first is kept.
+            let ends: Vec<Term> =
+                [due.clone()].into_iter().chain(undoing.take(2).map(|it| due.clone().or(it))).collect();
             for (count, end) in (0..too_long).rev().flat_map(|count| ends.iter().map(move |end| (count, end))) {
                 let time = if count == 0 {
                     "before the next tick".to_owned()

@@ -47,7 +47,11 @@ impl Defect {
     }
 
     fn repairs_by(&self, changes: usize, suspects: &Suspects, allowance: Allowance) -> Repairs {
-        let repairs = Repairs { is_complete: self.graph().cut.is_none(), ..Repairs::untried(&self.exploration) };
+        let repairs = Repairs {
+            is_complete: self.graph().cut.is_none(),
+            has_run_out: false,
+            ..Repairs::untried(&self.exploration)
+        };
         let Ok(bench) = budget::attempt(|| Bench::new(self, suspects)) else {
             return Repairs::untried(&self.exploration);
         };
@@ -63,7 +67,7 @@ impl Defect {
             is_outermost: changes == MOST_CHANGES,
         };
         let outcome = budget::attempt(|| search.run(changes));
-        search.repairs.is_complete &= outcome.is_ok();
+        search.repairs.has_run_out |= outcome.is_err() || budget::stopped().is_some() && !search.repairs.is_complete;
         budget::exempt(|| search.so_far())
     }
 }
@@ -79,7 +83,7 @@ impl Search<'_> {
         let likeliest = constants.iter_mut().map(|all| all.drain(..BATCH.min(all.len())).collect()).collect();
         self.work_through(likeliest, Mode::Whole, whole);
         if self.has_enough() {
-            return self.repairs.is_complete = false;
+            return self.repairs.has_run_out = true;
         }
         let (others, is_whole) = families::others(defect, &evidence, suspects);
         self.repairs.is_complete &= is_whole;
@@ -111,7 +115,7 @@ impl Search<'_> {
                 return;
             }
             if self.spent >= allowance || budget::stopped().is_some() || self.has_enough() {
-                return self.repairs.is_complete = false;
+                return self.repairs.has_run_out = true;
             }
             let batch = queues
                 .iter_mut()
@@ -166,7 +170,7 @@ impl Search<'_> {
     fn report(&self, has_news: bool) {
         budget::announce(format!("{} tried", counted(self.repairs.tried, "change")));
         if has_news && self.is_outermost {
-            budget::current().progress().publish(Repairs { is_complete: false, ..self.so_far() });
+            budget::current().progress().publish(Repairs { is_complete: false, has_run_out: true, ..self.so_far() });
         }
     }
 
@@ -186,6 +190,7 @@ impl Search<'_> {
             let further = rest.repairs_by(changes, self.bench.suspects, Allowance { states, ..self.allowance });
             self.repairs.tried += further.tried;
             self.repairs.is_complete &= further.is_complete;
+            self.repairs.has_run_out |= further.has_run_out;
             let written = self.bench.defect.program().spec.own_scenarios().len();
             let is_second_thought =
                 |it: &Repair| it.subjects().iter().any(|it| it.scenario().is_some_and(|id| id >= written));
@@ -208,6 +213,6 @@ impl Search<'_> {
                 repair.description = format!("{} {}", repair.description, constants::range(&mut outcomes.clone()));
             }
         }
-        Repairs { found, tried: self.repairs.tried, is_complete: self.repairs.is_complete, cut: self.repairs.cut }
+        Repairs { found, is_complete: self.repairs.is_complete && !self.repairs.has_run_out, ..self.repairs }
     }
 }

@@ -13,7 +13,7 @@ use super::replay::Replay;
 use super::subject::Subject;
 use super::why::{Sender, false_guard};
 use crate::budget;
-use crate::engine::{Attribute, Culprit, Evaluator, EventId, InstanceId, Offer, Stance, Standing};
+use crate::engine::{Attribute, Culprit, Evaluator, EventId, InstanceId, Kind, Offer, Stance, Standing};
 use crate::explore::GroupKey;
 use crate::spec::{Purpose, Span, Spec, Term, Usage};
 use crate::text::listed;
@@ -171,7 +171,12 @@ impl Slicer<'_> {
                 cause,
                 self.stall(instance).filter(|_| follows_stalls).map(|time| Question::Still(instance, time)),
             );
-            self.ask(cause, replay.last_move(instance, now).map(Question::Unblocked));
+            if replay.ending().is_some_and(|it| it.kind == Kind::Liveness) {
+                let always_on_offer = program.events().filter(|&it| program.signature(it).spontaneous);
+                self.ask(cause, always_on_offer.take(MOST_AWAITED).map(|it| Question::Not(it, now)));
+            } else {
+                self.ask(cause, replay.last_move(instance, now).map(Question::Unblocked));
+            }
             match last {
                 Some(event) if !culprit.fault.cause.is_block() => {
                     self.ask_values(cause, program.read_by_move(&replay.states[now], instance, event), length)

@@ -328,3 +328,35 @@ fn a_wrong_monitor_is_not_satisfied_by_never_committing() {
     assert!(!repairs.found.is_empty());
     assert!(repairs.found.iter().all(|it| it.text.contains("*.commit")), "{}", repairs.found[0].description);
 }
+
+const LOCK: &str = include_str!("../../../tests/fixtures/canal-lock.ron");
+
+#[test]
+fn a_requirement_is_not_mended_by_asking_for_what_is_assumed() {
+    let (summary, best) = mended(LOCK, &without(LOCK, "LeavesPromptly"), RepairKind::NewAssumption);
+    assert!(best.description.contains("After `openGate(1)`, `leave` comes within"), "{}", best.description);
+    assert!(summary.contains("a missing assumption"), "{summary}");
+}
+
+#[test]
+fn a_gate_that_opens_too_soon_is_neither_kept_shut_nor_overlooked() {
+    let (_, _, repairs) = repairs_of(&LOCK.replace("when lock.level >= TOP", "when lock.level >= 2"), 4_000_000);
+    assert!(repairs.found.iter().any(Repair::weakens));
+    for repair in &repairs.found {
+        let is_blind =
+            warnings(&explore(&repair.program)).iter().any(|it| it.message.contains("NoSurge, this pattern"));
+        assert!(repair.uncovered.is_empty() && !is_blind, "{}", repair.description);
+    }
+}
+
+#[test]
+fn a_run_in_which_time_stops_says_who_stops_it() {
+    let (defect, _, repairs) = repairs_of(&LOCK.replace(" and contains(lock.paid, b)", ""), 2_000_000);
+    let replay = replay::Replayer::new(defect.program()).replay(&defect.examples[0]);
+    let causes = Vec::from_iter(Slice::of(&replay, &defect.keys).causes.into_iter().map(|it| it.text));
+    assert!(causes[0].contains("no event can come any more"), "{causes:#?}");
+    assert!(causes.iter().any(|it| it == "EntersPromptly(boat[0]) blocks tick."), "{causes:#?}");
+    assert!(repairs.found[0].figures().contains("loses only runs that failed"), "{}", repairs.found[0].figures());
+    let spans = Vec::from_iter(warnings(&defect.exploration).iter().flat_map(|it| it.span));
+    assert!(spans.len() == 1 && defect.program().spec.is_editable(spans[0]), "{spans:?}");
+}

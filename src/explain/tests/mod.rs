@@ -323,6 +323,7 @@ fn each_warning_has_its_case_and_sound_specs_have_none() {
             r#"Requirement(name: "Q", trigger: "knock", body: [Sync(wait_for: "a", must: true)])"#,
             "never put to the test",
         ),
+        (r#"Monitor(name: "M", for_each: "i: 0..1", is: "never(say(i + 3) when i > 0)")"#, "never matches"),
         (r#"Rule(name: "R", vars: "x: 0..1", body: [Set("x = 1")])"#, "`x` is never read"),
         (r#"Rule(name: "R", body: [Request("say(?n)")])"#, "`?n` is never used"),
     ];

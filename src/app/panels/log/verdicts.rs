@@ -53,6 +53,11 @@ impl TraceList {
             let colour = cx.palette.blocked;
             widgets::banner(ui, colour, |ui| _ = ui.colored_label(colour, format!("This is no pass: {cause}.")));
         }
+        if let Some(warnings @ [_, ..]) = open_log.judged().map(|it| &it.warnings[..]) {
+            let more = if warnings.len() > 1 { format!(" And {} more.", warnings.len() - 1) } else { String::new() };
+            let text = RichText::new(format!("Warning: {}.{more}", widgets::pretty(&warnings[0]))).small();
+            ui.label(text.color(cx.palette.blocked)).on_hover_text(widgets::pretty(&warnings.join("\n")));
+        }
         if log.trace_count() > 0 {
             containers::beside(ui, "log traces", 215.0, |ui| self.traces(ui, cx, open_log, log));
             containers::rest(ui, egui::Frame::NONE, |ui| self.events(ui, cx, open_log, log));
