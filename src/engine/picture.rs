@@ -112,7 +112,7 @@ impl Program {
             place: turned(x, y),
             size: if figure.outline == Outline::Line { turned(width, height) } else { [width.abs(), height.abs()] },
             colour: colour.unwrap_or(0).rem_euclid(COLOURS.len() as Value) as usize,
-            text: format!("{}{}", figure.label, shown.unwrap_or_default()),
+            text: [figure.label.trim_end(), &shown.unwrap_or_default()].join(" ").trim().to_owned(),
         }))
     }
 }
@@ -127,7 +127,7 @@ mod tests {
             r#"Spec(classes: {"Lamp": {"lit": "bool"}}, objects: {"lamp": Object(class: "Lamp", count: 4, init: {"lit": "index == 1"})},
             events: {}, scenarios: [], view: [
                 Circle(for_each: "l: Lamp", when: "l.index < 2", y: -20, turn: "l.index", turns: 4,
-                    colour: "if l.lit then amber else grey", label: "no. ", text: "l.index"),
+                    colour: "if l.lit then amber else grey", label: "no.", text: "l.index"),
                 Box(x: "1 / 0")])"#,
         );
         let picture = program.picture(&program.start().after);

@@ -1,6 +1,6 @@
 //! The objects in a table for each class, the user's watch expressions, and the deadlines.
 
-use egui::{Align, Ui};
+use egui::{Align, Rect, Ui};
 
 use super::bounds;
 use super::context::PanelContext;
@@ -9,9 +9,12 @@ use crate::app::message::Message;
 use crate::app::model::Session;
 use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
-use crate::spec::Type;
+use crate::spec::{Class, Type};
 
 const NARROWEST_COLUMN: f32 = 58.0;
+const WIDEST_COLUMN: f32 = 150.0;
+/// A collection's column is as wide as this many others.
+const COLLECTION_COLUMNS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Objects {
@@ -23,8 +26,11 @@ enum Line {
     Bounds(usize, Type),
     Deadlines,
     Deadline(usize),
+    Title(usize),
     Class(usize),
     Object(usize),
+    /// Of an object that is alone in its class and has a collection. A row for each attribute leaves more room.
+    Attribute(usize, usize),
 }
 
 impl Objects {
@@ -50,18 +56,27 @@ impl Objects {
         let slacks = deadlines.answer().map_or(&[][..], Vec::as_slice);
         lines.extend((!slacks.is_empty()).then_some(Line::Deadlines));
         lines.extend((0..slacks.len()).map(Line::Deadline));
+        let mut columns = 1;
         for (id, object) in program.objects.iter().enumerate().filter(|(_, it)| !it.attributes.is_empty()) {
-            lines.extend(
-                (id == 0 || program.objects[id - 1].class != object.class).then_some(Line::Class(object.class)),
-            );
+            let class = &program.spec.classes[object.class];
+            let is_first = id == 0 || program.objects[id - 1].class != object.class;
+            let is_alone = is_first && program.objects.get(id + 1).is_none_or(|it| it.class != object.class);
+            if is_alone && column_widths(class).any(|it| it > 1) {
+                lines.push(Line::Title(object.class));
+                lines.extend((0..class.attributes.len()).map(|at| Line::Attribute(id, at)));
+                continue;
+            }
+            if is_first {
+                columns = columns.max(column_widths(class).sum());
+                lines.push(Line::Class(object.class));
+            }
             lines.push(Line::Object(id));
         }
-        let columns = program.spec.classes.iter().map(|it| it.attributes.len() + 1).max().unwrap_or(1);
         let width = ui.available_width().max(NARROWEST_COLUMN * columns as f32);
         if lines.is_empty() {
             widgets::hint(ui, "This spec has no objects with attributes.");
         }
-        let before = session.timeline.cursor.checked_sub(1).map(|at| &session.timeline.branch().states[at]);
+        let colour_of = |id| if involved.contains(&id) { palette.violated } else { palette.text };
         let visible_width = ui.available_width();
         let mut line = |ui: &mut Ui, at: usize| match lines[at] {
             Line::Watch(at) => {
@@ -91,47 +106,31 @@ impl Objects {
             Line::Deadline(at) => {
                 session.exploration().into_iter().for_each(|it| bounds::of_deadline(ui, cx, it, &slacks[at]))
             }
+            Line::Title(class) => {
+                let (mut rect, name) =
+                    (heading_row(ui, cx).shrink2(egui::vec2(4.0, 0.0)), &program.spec.classes[class].name);
+                paint_text(ui, &mut rect, Align::Min, name, theme::small(), palette.weak);
+            }
             Line::Class(class) => {
                 let class = &program.spec.classes[class];
-                let rect = heading_row(ui, cx);
-                for (at, name) in
-                    [&class.name].into_iter().chain(class.attributes.iter().map(|it| &it.name)).enumerate()
-                {
-                    paint_text(
-                        ui,
-                        &mut cell(rect, at, class.attributes.len()),
-                        Align::Min,
-                        name,
-                        theme::small(),
-                        palette.weak,
-                    );
+                let names = [&class.name].into_iter().chain(class.attributes.iter().map(|it| &it.name));
+                for (mut place, name) in cells(heading_row(ui, cx), class).zip(names) {
+                    paint_text(ui, &mut place, Align::Min, name, theme::small(), palette.weak);
                 }
             }
             Line::Object(id) => {
-                let (object, attributes) = (&program.objects[id], program.attributes(state, id));
-                let (rect, _) =
-                    ui.allocate_exact_size(egui::vec2(ui.available_width(), theme::ROW), egui::Sense::hover());
-                let colour = if involved.contains(&id) { palette.violated } else { palette.text };
-                paint_text(ui, &mut cell(rect, 0, attributes.len()), Align::Min, &object.name, theme::body(), colour);
-                let earlier = before.map(|before| program.attributes(before, id));
-                for (at, (name, value)) in attributes.iter().enumerate() {
-                    let mut place = cell(rect, at + 1, attributes.len());
-                    let (response, whole) = (
-                        ui.interact(place, ui.id().with(at), egui::Sense::hover()),
-                        format!("{}.{name} = {value}", object.name),
-                    );
-                    widgets::describe(&response, egui::WidgetType::Label, &whole);
-                    let old = earlier.as_ref().map(|it| &it[at].1).filter(|old| *old != value);
-                    if old.is_some() {
-                        ui.painter().rect_filled(
-                            place.expand2(egui::vec2(3.0, -1.0)),
-                            theme::ROUND,
-                            palette.wash(palette.accent, 0.25),
-                        );
-                    }
-                    paint_text(ui, &mut place, Align::Min, value, theme::small(), palette.text);
-                    response.on_hover_text(old.map_or(whole.clone(), |old| format!("{whole}, and was {old}")));
-                }
+                let object = &program.objects[id];
+                let mut cells = cells(row(ui), &program.spec.classes[object.class]);
+                let mut first = cells.next().expect("one for the name");
+                paint_text(ui, &mut first, Align::Min, &object.name, theme::body(), colour_of(id));
+                values(ui, cx, session, id, cells.enumerate());
+            }
+            Line::Attribute(id, at) => {
+                let object = &program.objects[id];
+                let name = format!("{}.{}", object.name, program.spec.classes[object.class].attributes[at].name);
+                let (mut first, rest) = row(ui).shrink2(egui::vec2(4.0, 0.0)).split_left_right_at_fraction(0.4);
+                paint_text(ui, &mut first, Align::Min, &name, theme::body(), colour_of(id));
+                values(ui, cx, session, id, std::iter::once((at, rest)));
             }
         };
         egui::ScrollArea::horizontal().id_salt("tables").auto_shrink(false).show(ui, |ui| {
@@ -148,17 +147,46 @@ impl Objects {
     }
 }
 
-fn heading_row(ui: &mut Ui, cx: PanelContext<'_>) -> egui::Rect {
-    let (_, rect) = ui.allocate_space(egui::vec2(ui.available_width(), theme::ROW));
+/// Some attributes of an object, each in its place, and marked if the last step changed it.
+fn values(ui: &Ui, cx: PanelContext<'_>, session: &Session, id: usize, places: impl Iterator<Item = (usize, Rect)>) {
+    let (program, palette, timeline) = (&session.program, cx.palette, &session.timeline);
+    let attributes = program.attributes(&session.moment.values, id);
+    let earlier = timeline.cursor.checked_sub(1).map(|at| program.attributes(&timeline.branch().states[at], id));
+    for (at, mut place) in places {
+        let (name, value) = &attributes[at];
+        let response = ui.interact(place, ui.id().with(at), egui::Sense::hover());
+        let whole = format!("{}.{name} = {value}", program.objects[id].name);
+        widgets::describe(&response, egui::WidgetType::Label, &whole);
+        let old = earlier.as_ref().map(|it| &it[at].1).filter(|old| *old != value);
+        if old.is_some() {
+            let wash = palette.wash(palette.accent, 0.25);
+            ui.painter().rect_filled(place.expand2(egui::vec2(3.0, -1.0)), theme::ROUND, wash);
+        }
+        paint_text(ui, &mut place, Align::Min, value, theme::small(), palette.text);
+        response.on_hover_text(old.map_or(whole.clone(), |old| format!("{whole}, and was {old}")));
+    }
+}
+
+fn row(ui: &mut Ui) -> Rect {
+    ui.allocate_space(egui::vec2(ui.available_width(), theme::ROW)).1
+}
+
+fn heading_row(ui: &mut Ui, cx: PanelContext<'_>) -> Rect {
+    let rect = row(ui);
     ui.painter().hline(rect.x_range(), rect.bottom() - 1.0, egui::Stroke::new(1.0, cx.palette.border));
     rect
 }
 
-/// The first column has the object's name.
-fn cell(row: egui::Rect, column: usize, attributes: usize) -> egui::Rect {
-    let width = (row.width() / (attributes + 1) as f32).min(150.0);
-    egui::Rect::from_min_size(
-        row.min + egui::vec2(column as f32 * width + 4.0, 0.0),
-        egui::vec2(width - 8.0, row.height()),
-    )
+/// In plain columns. The first has the object's name.
+fn column_widths(class: &Class) -> impl Iterator<Item = usize> {
+    let are_collections = class.attributes.iter().map(|it| it.domain.value_type().is_collection());
+    [false].into_iter().chain(are_collections).map(|it| if it { COLLECTION_COLUMNS } else { 1 })
+}
+
+fn cells(row: Rect, class: &Class) -> impl Iterator<Item = Rect> {
+    let unit = (row.width() / column_widths(class).sum::<usize>() as f32).min(WIDEST_COLUMN);
+    column_widths(class).scan(row.left(), move |left, columns| {
+        let start = std::mem::replace(left, *left + unit * columns as f32);
+        Some(Rect::from_x_y_ranges(start + 4.0..=*left - 4.0, row.y_range()))
+    })
 }

@@ -59,6 +59,18 @@ fn a_watch_has_its_bounds_and_a_deadline_its_worst_case() {
 }
 
 #[test]
+fn a_collection_has_more_room_than_a_number() {
+    let (mut window, _, _folder) = on_file(
+        r#"Spec(classes: {"Lane": {"n": "0..3", "jobs": "queue(0..3, 3)"}, "Desk": {"n": "0..3", "jobs": "set(0..3)"}},
+        objects: {"lane": Object(class: "Lane", count: 2), "desk": Object(class: "Desk")}, events: {}, scenarios: [])"#,
+    );
+    window.click("Objects tab");
+    let place = |name: &str| window.node(name).rect();
+    assert!(place("lane[1].jobs =").width() > 2.5 * place("lane[1].n =").width());
+    assert!(place("desk.jobs =").top() >= place("desk.n =").bottom(), "a lone object has a row for each attribute");
+}
+
+#[test]
 fn a_search_that_is_cut_short_proves_no_number() {
     let (mut window, _, _folder) = on_file(SERVER);
     window.app().outbox.send(Message::Limit(Limits { states: 3, ..Limits::default() }));
