@@ -159,18 +159,18 @@ fn constant(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, id: usize, con
         ui.add_space(6.0);
         let mut value = *config.constants.get(&written.name).unwrap_or(&written.value);
         let label = ui.label(&written.name);
-        if ui
-            .add(egui::DragValue::new(&mut value).speed(0.05).update_while_editing(false))
-            .labelled_by(label.id)
-            .changed()
-        {
-            set_constant(&program.spec, config, &written.name, value);
-        }
-        let sweep = widgets::icon_button(ui, icon::GRID_NINE, &format!("Try a range of values for {}", written.name));
-        cx.on_click(&sweep, || Message::Sweep(vec![super::sweep::axis_around(&program.spec, config, &written.name)]));
-        if value != written.value {
-            widgets::caption(ui, format!("  {} in the file", written.value));
-        }
+        ui.with_layout(egui::Layout::right_to_left(Align::Center), |ui| {
+            let name = &written.name;
+            let sweep = widgets::icon_button(ui, icon::GRID_NINE, &format!("Try a range of values for {name}"));
+            cx.on_click(&sweep, || Message::Sweep(vec![super::sweep::axis_around(&program.spec, config, name)]));
+            let field = egui::DragValue::new(&mut value).speed(0.05).update_while_editing(false);
+            if ui.add(field).labelled_by(label.id).changed() {
+                set_constant(&program.spec, config, name, value);
+            }
+            if value != written.value {
+                widgets::caption(ui, format!("{} in the file", written.value));
+            }
+        });
     });
 }
 

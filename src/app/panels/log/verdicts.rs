@@ -55,8 +55,8 @@ impl TraceList {
         }
         if let Some(warnings @ [_, ..]) = open_log.judged().map(|it| &it.warnings[..]) {
             let more = if warnings.len() > 1 { format!(" And {} more.", warnings.len() - 1) } else { String::new() };
-            let text = RichText::new(format!("Warning: {}.{more}", widgets::pretty(&warnings[0]))).small();
-            ui.label(text.color(cx.palette.blocked)).on_hover_text(widgets::pretty(&warnings.join("\n")));
+            widgets::sentence(ui, &format!("Warning: {}.{more}", warnings[0]), cx.palette.blocked)
+                .on_hover_ui(|ui| _ = widgets::sentence(ui, &warnings.join("\n"), cx.palette.text));
         }
         if log.trace_count() > 0 {
             containers::beside(ui, "log traces", 215.0, |ui| self.traces(ui, cx, open_log, log));
