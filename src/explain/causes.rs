@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::defect::Defect;
 use super::finding::{Finding, Passage};
@@ -150,8 +151,13 @@ fn switched_off(replay: &Replay, run: &Trace) -> Vec<Finding> {
 
 impl Defect {
     pub(super) fn slices(&self) -> Vec<Slice> {
-        let mut replayer = Replayer::new(self.program());
-        self.sample.failing.iter().map(|run| Slice::of(&replayer.replay(run), &self.keys)).collect()
+        let (runs, budget) = (&self.sample.failing, crate::budget::current());
+        let sliced = |share: &[Trace]| {
+            let mut replayer = Replayer::new(self.program());
+            Vec::from_iter(share.iter().map(|run| Slice::of(&replayer.replay(run), &self.keys)))
+        };
+        let shares = runs.par_chunks(runs.len().div_ceil(rayon::current_num_threads()).max(1));
+        shares.flat_map_iter(|share| budget.enter(|| sliced(share))).collect()
     }
 
     /// The intersection of the failing runs' slices, and the rest of their union.

@@ -125,9 +125,9 @@ impl Defect {
     }
 
     fn spectrum(&self) -> BTreeMap<(usize, StatementId), f64> {
-        let (program, mut replayer) = (self.program(), Replayer::new(self.program()));
-        let mut counts = |runs: &[Trace]| {
-            let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+        let program = self.program();
+        let counts = |runs: &[Trace]| {
+            let (mut counts, mut replayer) = (BTreeMap::<_, usize>::new(), Replayer::new(program));
             for replay in runs.iter().map(|run| replayer.replay(run)) {
                 let mut begun = BTreeSet::new();
                 for (instance, movement) in replay.steps.iter().flat_map(|step| &step.movements) {
@@ -137,7 +137,7 @@ impl Defect {
             }
             counts
         };
-        let (failing, passing) = (counts(&self.sample.failing), counts(&self.sample.passing));
+        let (failing, passing) = crate::budget::join(|| counts(&self.sample.failing), || counts(&self.sample.passing));
         let score =
             |(key, count)| (key, ochiai(count, passing.get(&key).copied().unwrap_or(0), self.sample.failing.len()));
         failing.into_iter().map(score).collect()

@@ -1,11 +1,14 @@
 //! Which numbers of a spec measure the same thing, going by what it compares, adds and assigns.
 
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
 
-use crate::spec::{BinaryOp, Expr, ExprKind, Span, Spec, Type};
+use crate::spec::{BinaryOp, Declared, Domain, Expr, ExprKind, Pattern, Position, Signature, Span, Spec, Term, Type};
 
 /// Constants come first, and then the attributes of each class.
 type Quantity = usize;
+/// The domain of each local in scope, where it is known.
+type Locals<'a> = Vec<Option<&'a Domain>>;
 
 pub(in crate::explain) struct Quantities {
     kinds: UnionFind<Quantity>,
@@ -24,28 +27,43 @@ impl Quantities {
         let kinds = UnionFind::new(first_attributes[spec.classes.len()]);
         let mut quantities = Self { kinds, first_attributes, doubtful: Vec::new() };
         let mut links: Vec<(Vec<Quantity>, Span)> = Vec::new();
-        let mut of_range = rustc_hash::FxHashMap::default();
+        let mut of_range = FxHashMap::default();
         for (class, declared) in spec.classes.iter().enumerate() {
             for (at, attribute) in
                 declared.attributes.iter().enumerate().filter(|(_, it)| !it.domain.bounds().is_empty())
             {
                 let (own, bounds) = (quantities.attribute(class, at), attribute.domain.bounds());
                 let alike = *of_range.entry(spec.source.quote(bounds[0].span.to(bounds[1].span))).or_insert(own);
-                let terms = bounds.iter().flat_map(|it| quantities.terms_of(it));
+                let terms = bounds.iter().flat_map(|it| quantities.terms_of(it, &[]));
                 links.push((terms.chain([own, alike]).collect(), attribute.span));
             }
         }
-        for assignment in spec.signatures.iter().flat_map(|it| &it.effect) {
-            if let Type::Class(class) = assignment.object.of {
-                let target = quantities.attribute(class, assignment.attribute);
-                links.push(([quantities.terms_of(&assignment.value), vec![target]].concat(), assignment.span));
+        for signature in &spec.signatures {
+            let locals = domains_in(signature);
+            for assignment in &signature.effect {
+                if let Type::Class(class) = assignment.object.of {
+                    let target = quantities.attribute(class, assignment.attribute);
+                    let terms = quantities.terms_of(&assignment.value, &locals);
+                    links.push(([terms, vec![target]].concat(), assignment.span));
+                }
             }
         }
-        let written = spec.scenarios.iter().flat_map(|it| it.expressions()).map(|(_, expr)| expr);
-        let written =
-            written.chain(spec.definitions.iter().map(|it| &it.formula.body)).chain(spec.effect_expressions());
-        for part in written.flat_map(Expr::parts).filter(|it| it.of == Type::Bool) {
-            links.push((part.operands().iter().flat_map(|it| quantities.terms_of(it)).collect(), part.span));
+        let mut open = expressions(spec);
+        while let Some((part, mut locals)) = open.pop() {
+            if part.of == Type::Bool {
+                let terms = part.operands().iter().flat_map(|it| quantities.terms_of(it, &locals));
+                links.push((terms.collect(), part.span));
+            }
+            match &part.kind {
+                ExprKind::Quantified(_, domain, _) => locals.push(Some(domain)),
+                ExprKind::OverMembers(_, operands) => {
+                    open.push((&operands[0], locals.clone()));
+                    open.push((&operands[1], [locals, vec![None]].concat()));
+                    continue;
+                }
+                _ => {}
+            }
+            open.extend(part.operands().iter().map(|it| (it, locals.clone())));
         }
         for (linked, span) in links {
             let is_doubted =
@@ -60,9 +78,11 @@ impl Quantities {
         quantities
     }
 
-    /// Whether the doubted text mixes two things that the rest of the spec keeps apart.
-    pub fn mixes_unrelated(&self) -> bool {
-        self.doubtful.iter().any(|&[first, second]| self.are_apart(first, second))
+    /// Whether the doubted text mixes two things that the rest of the spec keeps apart, and that the text which it
+    /// replaces did not mix. That text is the doubted one of `before`.
+    pub fn mixes_unrelated(&self, before: &Self) -> bool {
+        let is_new = |pair: &&[Quantity; 2]| !before.doubtful.contains(pair);
+        self.doubtful.iter().filter(is_new).any(|&[first, second]| self.are_apart(first, second))
     }
 
     /// Whether it makes sense to compare an attribute with a constant.
@@ -80,19 +100,57 @@ impl Quantities {
         self.first_attributes[class] + attribute
     }
 
-    /// Those that a sum is made of.
-    fn terms_of(&self, expr: &Expr) -> Vec<Quantity> {
+    /// Those that a sum is made of. A local measures what the bounds of its range do.
+    fn terms_of(&self, expr: &Expr, locals: &[Option<&Domain>]) -> Vec<Quantity> {
         use BinaryOp::*;
         match (&expr.kind, expr.of) {
             (ExprKind::Constant(id), _) => vec![*id],
+            (ExprKind::Local(at), Type::Integer) => {
+                let bounds = locals.get(*at).copied().flatten().into_iter().flat_map(Domain::bounds);
+                bounds.flat_map(|it| self.terms_of(it, &[])).collect()
+            }
             (ExprKind::Attribute(object, at), Type::Integer) => match object.of {
                 Type::Class(class) => vec![self.attribute(class, *at)],
                 _ => Vec::new(),
             },
             (ExprKind::Binary(Add | Subtract | Min | Max, _) | ExprKind::If(_), Type::Integer) => {
-                expr.operands().iter().flat_map(|it| self.terms_of(it)).collect()
+                expr.operands().iter().flat_map(|it| self.terms_of(it, locals)).collect()
             }
             _ => Vec::new(),
         }
     }
+}
+
+/// The outermost ones of scenarios, definitions and effects.
+fn expressions(spec: &Spec) -> Vec<(&Expr, Locals<'_>)> {
+    let mut all = Vec::from_iter(spec.definitions.iter().map(|it| (&it.formula.body, domains(&it.formula.parameters))));
+    for signature in &spec.signatures {
+        let parts = signature.effect.iter().flat_map(|it| [&it.object, &it.value].into_iter().chain(&it.indices));
+        all.extend(parts.map(|it| (it, domains_in(signature))));
+    }
+    for scenario in &spec.scenarios {
+        let guarded = scenario.patterns().into_iter().filter_map(|it| Some((it.pattern.guard.as_ref()?, it.pattern)));
+        let patterns: FxHashMap<*const Expr, _> = guarded.map(|(guard, it)| (std::ptr::from_ref(guard), it)).collect();
+        for (_, expr) in scenario.expressions() {
+            let bound = patterns.get(&std::ptr::from_ref(expr)).map(|it| bound_by(spec, it)).unwrap_or_default();
+            all.push((expr, [domains(&scenario.roles), bound].concat()));
+        }
+    }
+    all
+}
+
+fn domains(declared: &[Declared]) -> Locals<'_> {
+    declared.iter().map(|it| Some(&it.domain)).collect()
+}
+
+fn domains_in(signature: &Signature) -> Locals<'_> {
+    signature.route.iter().flatten().map(|_| None).chain(domains(&signature.parameters)).collect()
+}
+
+fn bound_by<'a>(spec: &'a Spec, pattern: &Pattern) -> Locals<'a> {
+    let domain = |position| match (position, &pattern.signatures[..]) {
+        (Position::Argument(at), &[only]) => spec.signatures[only].parameters.get(at).map(|it| &it.domain),
+        _ => None,
+    };
+    pattern.terms.iter().filter(|(_, term)| matches!(term, Term::Bind { .. })).map(|(at, _)| domain(*at)).collect()
 }

@@ -37,7 +37,7 @@ pub(super) fn mixes_quantities(proposal: &Proposal, [old, changed]: [&Spec; 2]) 
     let start = proposal.change.span().start;
     let written = Span { end: start + proposal.change.new_text().len(), ..proposal.change.span() };
     matches!(proposal.kind, RepairKind::Edit | RepairKind::Weakening)
-        && Quantities::of(changed, Some(written)).mixes_unrelated()
+        && Quantities::of(changed, Some(written)).mixes_unrelated(&Quantities::of(old, Some(proposal.change.span())))
         // Of an attribute that nothing read, it is not known what it measures.
         && (proposal.size < Size::Invention || Unread::of(changed).counts()[0] >= Unread::of(old).counts()[0])
 }

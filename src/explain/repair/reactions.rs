@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::cast::Cast;
@@ -123,8 +124,10 @@ impl<'a> Reactor<'a> {
             cast.timeline
                 .in_states(|state| condition.holds(lexicon.program, evidence.graph.state(state), values) == Some(true))
         };
-        let of_condition = |it| actors.iter().checked().map(|values| times(it, values)).collect();
-        let (truth, in_a_state) = (conditions.iter().map(of_condition).collect(), cast.timeline.in_states(|_| true));
+        let budget = crate::budget::current();
+        let of_condition = |it| budget.enter(|| actors.iter().checked().map(|values| times(it, values)).collect());
+        let (truth, in_a_state) =
+            (conditions.par_iter().map(of_condition).collect(), cast.timeline.in_states(|_| true));
         Self { lexicon, cast, conditions, truth, in_a_state }
     }
 

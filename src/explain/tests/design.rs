@@ -143,6 +143,26 @@ fn a_drain_is_not_mended_by_stopping_the_meter_or_by_another_quantity() {
 }
 
 #[test]
+fn a_bound_value_is_not_compared_with_another_quantity() {
+    let (_, _, repairs) =
+        repairs_of(&example("warehouse").replace("when occupied(n)", "when n < N and occupied(n)"), 1_000_000);
+    let said = Vec::from_iter(repairs.found.iter().map(Repair::labelled));
+    assert!(said[0].contains("KeepDistance") && said.iter().all(|it| !it.contains("n < CAP")), "{said:#?}");
+}
+
+#[test]
+fn the_only_comparison_of_two_quantities_can_be_mended() {
+    let text = r#"Spec(constants: {"TOP": 3, "MOST": 3}, classes: {"Van": {"size": "0..TOP", "load": "0..MOST"}},
+        objects: {"van": Object(class: "Van", init: {"size": "2"})},
+        events: {"put(n: 0..MOST)": System(effect: "van.load = n")},
+        scenarios: [Rule(name: "Fill", body: [Request("put(?n) when n > van.size")]),
+            Monitor(name: "Light", invariant: "van.load < 3")])"#;
+    let (_, _, repairs) = repairs_of(text, 1_000_000);
+    let said = Vec::from_iter(repairs.found.iter().map(Repair::labelled));
+    assert!(said.iter().any(|it| it.contains("to `n <= van.size`")), "{said:#?}");
+}
+
+#[test]
 fn repairs_are_published_as_they_come() {
     let defect = defect_of(&without(&example("level-crossing"), "StayDown"));
     let (budget, allowance) =
