@@ -3,7 +3,9 @@
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::spec::{BinaryOp, Declared, Domain, Expr, ExprKind, Pattern, Position, Signature, Span, Spec, Term, Type};
+use crate::spec::{
+    BinaryOp, Declared, Domain, Expr, ExprKind, Pattern, Position, Signature, Span, Spec, StatementKind, Term, Type,
+};
 
 /// Constants come first, and then the attributes of each class.
 type Quantity = usize;
@@ -13,6 +15,8 @@ type Locals<'a> = Vec<Option<&'a Domain>>;
 pub(in crate::explain) struct Quantities {
     kinds: UnionFind<Quantity>,
     first_attributes: Vec<Quantity>,
+    /// Those that say how often something happens.
+    counts: Vec<Quantity>,
     /// The links that were left out.
     doubtful: Vec<[Quantity; 2]>,
 }
@@ -25,7 +29,16 @@ impl Quantities {
             first_attributes.push(first_attributes[first_attributes.len() - 1] + class.attributes.len());
         }
         let kinds = UnionFind::new(first_attributes[spec.classes.len()]);
-        let mut quantities = Self { kinds, first_attributes, doubtful: Vec::new() };
+        let mut quantities = Self { kinds, first_attributes, counts: Vec::new(), doubtful: Vec::new() };
+        let is_doubted =
+            |span: Span| doubted.is_some_and(|it| it.file == span.file && it.start <= span.end && span.start <= it.end);
+        let counts = spec.scenarios.iter().flat_map(|it| &it.statements).filter_map(|it| match &it.kind {
+            StatementKind::Repeat { times, .. } => Some(times),
+            StatementKind::Sync(sync) => sync.deadline.as_ref().map(|it| &it.count),
+            _ => None,
+        });
+        quantities.counts =
+            counts.filter(|it| !is_doubted(it.span)).flat_map(|it| quantities.terms_of(it, &[])).collect();
         let mut links: Vec<(Vec<Quantity>, Span)> = Vec::new();
         let mut of_range = FxHashMap::default();
         for (class, declared) in spec.classes.iter().enumerate() {
@@ -66,10 +79,8 @@ impl Quantities {
             open.extend(part.operands().iter().map(|it| (it, locals.clone())));
         }
         for (linked, span) in links {
-            let is_doubted =
-                doubted.is_some_and(|it| it.file == span.file && it.start <= span.end && span.start <= it.end);
             for pair in linked.windows(2) {
-                match is_doubted {
+                match is_doubted(span) {
                     true => quantities.doubtful.push([pair[0], pair[1]]),
                     false => _ = quantities.kinds.union(pair[0], pair[1]),
                 }
@@ -90,9 +101,10 @@ impl Quantities {
         !self.are_apart(self.attribute(class, attribute), constant)
     }
 
-    /// Of a constant that goes with no attribute, nothing is known.
+    /// Of a constant that goes with no attribute and counts nothing, nothing is known.
     fn are_apart(&self, first: Quantity, second: Quantity) -> bool {
-        let is_known = |quantity| (self.first_attributes[0]..self.kinds.len()).any(|it| self.kinds.equiv(it, quantity));
+        let known = || (self.first_attributes[0]..self.kinds.len()).chain(self.counts.iter().copied());
+        let is_known = |quantity| known().any(|it| self.kinds.equiv(it, quantity));
         !self.kinds.equiv(first, second) && is_known(first) && is_known(second)
     }
 

@@ -147,7 +147,8 @@ fn a_bound_value_is_not_compared_with_another_quantity() {
     let (_, _, repairs) =
         repairs_of(&example("warehouse").replace("when occupied(n)", "when n < N and occupied(n)"), 1_000_000);
     let said = Vec::from_iter(repairs.found.iter().map(Repair::labelled));
-    assert!(said[0].contains("KeepDistance") && said.iter().all(|it| !it.contains("n < CAP")), "{said:#?}");
+    let is_mixed = |it: &String| ["n < CAP", "n < LOW", "< K"].iter().any(|mixed| it.contains(mixed));
+    assert!(said[0].contains("KeepDistance") && !said.iter().any(is_mixed), "{said:#?}");
 }
 
 #[test]
