@@ -13,7 +13,7 @@ use crate::explain::subject::Subject;
 use crate::explain::trial::Comparison;
 use crate::explain::warnings::names_no_event;
 use crate::explore::{Exploration, Graph, Resistance};
-use crate::spec::{Purpose, Scenario, ScenarioKind, Side, Span, Spec};
+use crate::spec::{Definition, Expr, ExprKind, Purpose, Scenario, ScenarioKind, Side, Span, Spec, Type};
 
 const LEAST_BEHAVIOUR: f64 = 0.05;
 const LEAST_CHOICES: f64 = 0.6;
@@ -23,6 +23,7 @@ const MOST_COMPARED: usize = 400;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Nonsense {
     VacuousRequirement,
+    FrozenExpression,
     NeutralisedEffect,
     AbandonedEvent,
     NewMoves,
@@ -76,6 +77,11 @@ pub(super) fn find(
         _ if spec.scenarios.iter().enumerate().any(is_idle) || weakened.is_some_and(says_nothing) => {
             Nonsense::VacuousRequirement
         }
+        _ if freezes_a_definition(proposal, [spec, &changed.program().spec])
+            || foregone_conditions(&changed.program().spec) > foregone_conditions(spec) =>
+        {
+            Nonsense::FrozenExpression
+        }
         _ if matches!(proposal.subject, Subject::Effect(_)) && values[0].has_frozen_in(values[1]) => {
             Nonsense::NeutralisedEffect
         }
@@ -105,6 +111,21 @@ pub(super) fn find(
         }
         _ => return None,
     })
+}
+
+/// Whether a definition that spoke of the state no longer does.
+fn freezes_a_definition(proposal: &Proposal, specs: [&Spec; 2]) -> bool {
+    let Subject::Definition(id) = proposal.subject else { return false };
+    let reads_state = |it: &Definition| it.formula.body.contains(&|kind| matches!(kind, ExprKind::Attribute(..)));
+    specs.map(|spec| spec.definitions.get(id).is_some_and(reads_state)) == [true, false]
+}
+
+/// The comparisons whose outcome the constants decide, such as `LOW >= LOW`.
+fn foregone_conditions(spec: &Spec) -> usize {
+    let varies = |kind: &ExprKind| matches!(kind, ExprKind::Attribute(..) | ExprKind::Local(_) | ExprKind::Variable(_));
+    let written = spec.scenarios.iter().flat_map(|it| it.expressions()).map(|(_, expr)| expr);
+    let parts = written.chain(spec.definitions.iter().map(|it| &it.formula.body)).flat_map(Expr::parts);
+    parts.filter(|it| it.of == Type::Bool && matches!(it.kind, ExprKind::Binary(..)) && !it.contains(&varies)).count()
 }
 
 fn stray_patterns(graph: &Graph, scenario: usize) -> usize {

@@ -164,6 +164,18 @@ fn the_only_comparison_of_two_quantities_can_be_mended() {
 }
 
 #[test]
+fn a_measure_is_not_replaced_by_the_value_that_it_should_have() {
+    let text = r#"Spec(constants: {"LEAST": 1}, classes: {"Pump": {"off": "bool"}}, objects: {"pump": Object(class: "Pump", count: 2)},
+        definitions: {"running": "count(p: Pump, not p.off)"}, events: {"stop(p: Pump)": System(effect: "p.off = true")},
+        scenarios: [Rule(name: "Save", body: [Loop([Request("stop(?p) when running > 0 and not p.off")])]),
+            Monitor(name: "Supplied", invariant: "running >= LEAST")])"#;
+    let (_, _, repairs) = repairs_of(text, 1_000_000);
+    let said = Vec::from_iter(repairs.found.iter().map(Repair::labelled));
+    assert!(said[0].contains("Save") && repairs.found.iter().all(|it| it.text.contains("count(p: Pump")), "{said:#?}");
+    assert!(said.iter().all(|it| !it.contains("LEAST >= LEAST")), "{said:#?}");
+}
+
+#[test]
 fn repairs_are_published_as_they_come() {
     let defect = defect_of(&without(&example("level-crossing"), "StayDown"));
     let (budget, allowance) =
