@@ -26,12 +26,9 @@ pub(super) fn drafts(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
             |run: &Run, actor| run.cycle > 0 && run.events.iter().rev().take(run.cycle).all(|&it| !due.has(actor, it));
         if (roles.is_empty() || due.is_personal) && in_every_run(&is_shunned) {
             let sentence = format!("{} keeps coming, as long as it can", due.quoted());
-            drafts.push(draft(
-                format!("{}KeepsComing", due.word),
-                sentence,
-                vec![for_ever([promise()])],
-                1.9 + due.cost,
-            ));
+            // That time passes is so obvious that authors forget to say it.
+            let cost = if clock.is_some_and(|it| it.tick.overlaps(due)) { 0.0 } else { 1.9 + due.cost };
+            drafts.push(draft(format!("{}KeepsComing", due.word), sentence, vec![for_ever([promise()])], cost));
         }
         for from in
             terms.iter().filter(|it| !it.overlaps(due) && (roles.is_empty() || it.is_personal && due.is_personal))

@@ -176,6 +176,17 @@ fn a_measure_is_not_replaced_by_the_value_that_it_should_have() {
 }
 
 #[test]
+fn a_timer_that_never_runs_out_needs_time_to_pass() {
+    let text = r#"Spec(events: {"tick": Environment(), "press": Environment(), "open": System(), "shut": System()},
+        scenarios: [
+            Rule(name: "Door", trigger: "press", body: [Request("open"), Repeat(times: 3, body: [WaitFor("tick")]), Request("shut")]),
+            Monitor(name: "Shuts", trigger: "open", body: [Sync(wait_for: "shut", must: true)])])"#;
+    let (_, _, repairs) = repairs_of(text, 1_000_000);
+    let said = Vec::from_iter(repairs.found.iter().map(Repair::labelled));
+    assert!(said[0].contains("`tick` keeps coming"), "{said:#?}");
+}
+
+#[test]
 fn repairs_are_published_as_they_come() {
     let defect = defect_of(&without(&example("level-crossing"), "StayDown"));
     let (budget, allowance) =
