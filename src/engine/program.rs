@@ -205,6 +205,12 @@ impl Program {
         self.shown_fields(state, self.spec.classes[object.class].attributes.iter(), &object.attributes)
     }
 
+    pub fn shown_attribute(&self, state: &[u64], object: usize, at: usize) -> String {
+        let object = &self.objects[object];
+        let of = self.spec.classes[object.class].attributes[at].domain.value_type();
+        self.show_content(&object.attributes[at].read(state), of)
+    }
+
     fn shown_fields<'a>(
         &self,
         state: &[u64],

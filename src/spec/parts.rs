@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::model::{
-    Deadline, Domain, Expr, ExprKind, Formula, Global, Pattern, Scenario, Spec, StatementId, StatementKind, Term,
+    Deadline, Domain, Expr, ExprKind, Formula, Global, Pattern, Scenario, Signature, Spec, StatementId, StatementKind,
+    Term,
 };
 use super::source::Span;
 
@@ -88,6 +89,13 @@ impl Scenario {
     }
 }
 
+impl Signature {
+    /// The outermost expressions of its effect.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.effect.iter().flat_map(|it| [&it.object, &it.value].into_iter().chain(&it.indices))
+    }
+}
+
 impl Pattern {
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let values =
@@ -160,12 +168,24 @@ impl Spec {
         })
     }
 
+    /// The outermost expressions of all scenarios and definitions.
+    pub(crate) fn behaviour_expressions(&self) -> impl Iterator<Item = &Expr> {
+        let written = self.scenarios.iter().flat_map(|it| it.expressions()).map(|(_, expr)| expr);
+        written.chain(self.definitions.iter().map(|it| &it.formula.body))
+    }
+
     /// The outermost expressions of all effects.
     pub(crate) fn effect_expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.signatures
-            .iter()
-            .flat_map(|it| &it.effect)
-            .flat_map(|it| [&it.object, &it.value].into_iter().chain(&it.indices))
+        self.signatures.iter().flat_map(Signature::expressions)
+    }
+
+    /// Those that say how often a `Repeat` goes round, or how long a deadline is.
+    pub(crate) fn count_expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.scenarios.iter().flat_map(|it| &it.statements).filter_map(|it| match &it.kind {
+            StatementKind::Repeat { times, .. } => Some(times),
+            StatementKind::Sync(sync) => sync.deadline.as_ref().map(|it| &it.count),
+            _ => None,
+        })
     }
 
     /// Those that say how large things are: the bounds of types, and the numbers of objects.

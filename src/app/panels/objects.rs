@@ -150,19 +150,19 @@ impl Objects {
 /// Some attributes of an object, each in its place, and marked if the last step changed it.
 fn values(ui: &Ui, cx: PanelContext<'_>, session: &Session, id: usize, places: impl Iterator<Item = (usize, Rect)>) {
     let (program, palette, timeline) = (&session.program, cx.palette, &session.timeline);
-    let attributes = program.attributes(&session.moment.values, id);
-    let earlier = timeline.cursor.checked_sub(1).map(|at| program.attributes(&timeline.branch().states[at], id));
+    let before = timeline.cursor.checked_sub(1).map(|at| &timeline.branch().states[at]);
     for (at, mut place) in places {
-        let (name, value) = &attributes[at];
+        let name = &program.spec.classes[program.objects[id].class].attributes[at].name;
+        let value = program.shown_attribute(&session.moment.values, id, at);
         let response = ui.interact(place, ui.id().with(at), egui::Sense::hover());
         let whole = format!("{}.{name} = {value}", program.objects[id].name);
         widgets::describe(&response, egui::WidgetType::Label, &whole);
-        let old = earlier.as_ref().map(|it| &it[at].1).filter(|old| *old != value);
+        let old = before.map(|it| program.shown_attribute(it, id, at)).filter(|old| *old != value);
         if old.is_some() {
             let wash = palette.wash(palette.accent, 0.25);
             ui.painter().rect_filled(place.expand2(egui::vec2(3.0, -1.0)), theme::ROUND, wash);
         }
-        paint_text(ui, &mut place, Align::Min, value, theme::small(), palette.text);
+        paint_text(ui, &mut place, Align::Min, &value, theme::small(), palette.text);
         response.on_hover_text(old.map_or(whole.clone(), |old| format!("{whole}, and was {old}")));
     }
 }

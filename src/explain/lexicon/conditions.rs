@@ -130,8 +130,7 @@ impl Lexicon<'_> {
 
     fn written_conditions(&self, locals: &[Local]) -> Vec<Draft> {
         let spec = self.spec();
-        let written = spec.scenarios.iter().flat_map(|it| it.expressions()).map(|(_, expr)| expr);
-        let parts = written.chain(spec.definitions.iter().map(|it| &it.formula.body)).flat_map(Expr::parts);
+        let parts = spec.behaviour_expressions().flat_map(Expr::parts);
         let is_apt = |it: &&Expr| {
             it.of == Type::Bool && !matches!(it.kind, ExprKind::Literal(_)) && it.parts().len() < LARGEST_WRITTEN
         };

@@ -1,11 +1,11 @@
 //! Which numbers of a spec measure the same thing, going by what it compares, adds and assigns.
 
+use std::cell::LazyCell;
+
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
-use crate::spec::{
-    BinaryOp, Declared, Domain, Expr, ExprKind, Pattern, Position, Signature, Span, Spec, StatementKind, Term, Type,
-};
+use crate::spec::{BinaryOp, Declared, Domain, Expr, ExprKind, Pattern, Position, Signature, Span, Spec, Term, Type};
 
 /// Constants come first, and then the attributes of each class.
 type Quantity = usize;
@@ -32,13 +32,8 @@ impl Quantities {
         let mut quantities = Self { kinds, first_attributes, counts: Vec::new(), doubtful: Vec::new() };
         let is_doubted =
             |span: Span| doubted.is_some_and(|it| it.file == span.file && it.start <= span.end && span.start <= it.end);
-        let counts = spec.scenarios.iter().flat_map(|it| &it.statements).filter_map(|it| match &it.kind {
-            StatementKind::Repeat { times, .. } => Some(times),
-            StatementKind::Sync(sync) => sync.deadline.as_ref().map(|it| &it.count),
-            _ => None,
-        });
-        quantities.counts =
-            counts.filter(|it| !is_doubted(it.span)).flat_map(|it| quantities.terms_of(it, &[])).collect();
+        let counts = spec.count_expressions().filter(|it| !is_doubted(it.span));
+        quantities.counts = counts.flat_map(|it| quantities.terms_of(it, &[])).collect();
         let mut links: Vec<(Vec<Quantity>, Span)> = Vec::new();
         let mut of_range = FxHashMap::default();
         for (class, declared) in spec.classes.iter().enumerate() {
@@ -91,9 +86,9 @@ impl Quantities {
 
     /// Whether the doubted text mixes two things that the rest of the spec keeps apart, and that the text which it
     /// replaces did not mix. That text is the doubted one of `before`.
-    pub fn mixes_unrelated(&self, before: &Self) -> bool {
-        let is_new = |pair: &&[Quantity; 2]| !before.doubtful.contains(pair);
-        self.doubtful.iter().filter(is_new).any(|&[first, second]| self.are_apart(first, second))
+    pub fn mixes_unrelated(&self, before: impl FnOnce() -> Self) -> bool {
+        let before = LazyCell::new(before);
+        self.doubtful.iter().any(|pair| self.are_apart(pair[0], pair[1]) && !before.doubtful.contains(pair))
     }
 
     /// Whether it makes sense to compare an attribute with a constant.
@@ -137,8 +132,7 @@ impl Quantities {
 fn expressions(spec: &Spec) -> Vec<(&Expr, Locals<'_>)> {
     let mut all = Vec::from_iter(spec.definitions.iter().map(|it| (&it.formula.body, domains(&it.formula.parameters))));
     for signature in &spec.signatures {
-        let parts = signature.effect.iter().flat_map(|it| [&it.object, &it.value].into_iter().chain(&it.indices));
-        all.extend(parts.map(|it| (it, domains_in(signature))));
+        all.extend(signature.expressions().map(|it| (it, domains_in(signature))));
     }
     for scenario in &spec.scenarios {
         let guarded = scenario.patterns().into_iter().filter_map(|it| Some((it.pattern.guard.as_ref()?, it.pattern)));

@@ -5,7 +5,7 @@ use super::proposal::{Proposal, ReadBy, Readers};
 use crate::engine::Program;
 use crate::explain::mutation::Size;
 use crate::explain::subject::Subject;
-use crate::spec::{BinaryOp, Expr, ExprKind, Spec, StatementKind, Value};
+use crate::spec::{BinaryOp, Expr, ExprKind, Spec, Value};
 
 /// Every value this near is tried. Beyond it the steps grow, up to four times the value.
 const NEAR: Value = 8;
@@ -44,17 +44,10 @@ pub(super) fn proposals(program: &Program, readers: &Readers) -> Vec<Proposal> {
 /// What is ordered or counted up to. A constant in one of these is a threshold; others name a place or a thing.
 fn limits(spec: &Spec) -> impl Iterator<Item = &Expr> {
     use BinaryOp::*;
-    let written =
-        spec.scenarios.iter().flat_map(|it| it.expressions()).map(|(_, expr)| expr).chain(spec.effect_expressions());
-    let parts = written.chain(spec.definitions.iter().map(|it| &it.formula.body)).flat_map(Expr::parts);
+    let parts = spec.behaviour_expressions().chain(spec.effect_expressions()).flat_map(Expr::parts);
     let ordered = parts
         .filter(|it| matches!(it.kind, ExprKind::Binary(Less | LessOrEqual | Greater | GreaterOrEqual | Min | Max, _)));
-    let counts = spec.scenarios.iter().flat_map(|it| &it.statements).filter_map(|it| match &it.kind {
-        StatementKind::Repeat { times, .. } => Some(times),
-        StatementKind::Sync(sync) => sync.deadline.as_ref().map(|it| &it.count),
-        _ => None,
-    });
-    ordered.flat_map(Expr::operands).filter(|it| !matches!(it.kind, ExprKind::Call(..))).chain(counts)
+    ordered.flat_map(Expr::operands).filter(|it| !matches!(it.kind, ExprKind::Call(..))).chain(spec.count_expressions())
 }
 
 /// A value that is not negative stays so.

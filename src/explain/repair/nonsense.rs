@@ -38,7 +38,7 @@ pub(super) fn mixes_quantities(proposal: &Proposal, [old, changed]: [&Spec; 2]) 
     let start = proposal.change.span().start;
     let written = Span { end: start + proposal.change.new_text().len(), ..proposal.change.span() };
     matches!(proposal.kind, RepairKind::Edit | RepairKind::Weakening)
-        && Quantities::of(changed, Some(written)).mixes_unrelated(&Quantities::of(old, Some(proposal.change.span())))
+        && Quantities::of(changed, Some(written)).mixes_unrelated(|| Quantities::of(old, Some(proposal.change.span())))
         // Of an attribute that nothing read, it is not known what it measures.
         && (proposal.size < Size::Invention || Unread::of(changed).counts()[0] >= Unread::of(old).counts()[0])
 }
@@ -123,8 +123,7 @@ fn freezes_a_definition(proposal: &Proposal, specs: [&Spec; 2]) -> bool {
 /// The comparisons whose outcome the constants decide, such as `LOW >= LOW`.
 fn foregone_conditions(spec: &Spec) -> usize {
     let varies = |kind: &ExprKind| matches!(kind, ExprKind::Attribute(..) | ExprKind::Local(_) | ExprKind::Variable(_));
-    let written = spec.scenarios.iter().flat_map(|it| it.expressions()).map(|(_, expr)| expr);
-    let parts = written.chain(spec.definitions.iter().map(|it| &it.formula.body)).flat_map(Expr::parts);
+    let parts = spec.behaviour_expressions().flat_map(Expr::parts);
     parts.filter(|it| it.of == Type::Bool && matches!(it.kind, ExprKind::Binary(..)) && !it.contains(&varies)).count()
 }
 

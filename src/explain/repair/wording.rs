@@ -8,8 +8,7 @@ use crate::spec::{BinaryOp, Expr, ExprKind, Spec, Term, Type};
 
 /// The number of different patterns and plain conditions, whatever their roles are called.
 pub(super) fn phrases(spec: &Spec) -> usize {
-    let written = spec.scenarios.iter().flat_map(|it| it.expressions()).map(|(_, expr)| expr);
-    let parts = written.chain(spec.definitions.iter().map(|it| &it.formula.body)).flat_map(Expr::parts);
+    let parts = spec.behaviour_expressions().flat_map(Expr::parts);
     let is_plain = |it: &&Expr| {
         it.of == Type::Bool
             && !matches!(it.kind, ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _) | ExprKind::Unary(..))
