@@ -129,3 +129,50 @@ fn a_shortcut_gives_its_view_the_focus() {
     window.press(Key::ArrowRight).shows("Step 1 of 1").press(Key::Tab);
     assert!(window.node("Part of the graph").is_focused());
 }
+
+#[test]
+fn a_run_is_copied_as_a_diagram() {
+    let mut window = Window::new();
+    window.click(GROUP_OF_670);
+    for (name, beginning) in [("copy mermaid", "sequenceDiagram"), ("copy plantuml", "@startuml")] {
+        window.0.key_press_modifiers(Modifiers::COMMAND, Key::K);
+        window.settle().0.event(egui::Event::Text(name.to_owned()));
+        window.settle().0.key_down(Key::Enter);
+        let copied = (0..5).find_map(|_| {
+            window.0.step();
+            window.0.output().platform_output.commands.iter().find_map(|it| match it {
+                egui::OutputCommand::CopyText(text) => Some(text.clone()),
+                _ => None,
+            })
+        });
+        window.0.key_up(Key::Enter);
+        window.settle();
+        assert!(
+            copied.as_ref().is_some_and(|it| it.starts_with(beginning) && it.contains("p4: obstacleReached")),
+            "{copied:?}"
+        );
+    }
+}
+
+#[test]
+fn quiet_instances_are_folded_and_the_rest_can_be_filtered() {
+    let (mut window, _, _folder) = super::editing::on_file(
+        r#"Spec(events: {"a": System(), "b": System()}, scenarios: [
+            Rule(name: "Early", body: [Request("a")]), Rule(name: "Late", body: [Request("b")]),
+            Monitor(name: "Calm", invariant: "true")])"#,
+    );
+    window.shows("Active: Early").lacks("Active: Calm").click("1 quiet").shows("Active: Calm");
+    window.fill("Filter the instances", "late").shows("Active: Late").lacks("Active: Early").lacks("Active: Calm");
+}
+
+#[test]
+fn the_palette_finds_the_repairs_and_help_has_the_language() {
+    let mut window = Window::new();
+    window.click(GROUP_OF_670).lacks("of the behaviour").command("repair").shows("of the behaviour");
+    window
+        .command("tour")
+        .shows("Templates")
+        .fill("Search the language", "Deadline(count")
+        .shows("Deadlines")
+        .lacks("Templates");
+}
