@@ -12,11 +12,13 @@ use crate::engine::{Config, EventId, Kind, Program};
 use crate::explain::defect::Defect;
 use crate::explain::lexicon::Unread;
 use crate::explain::mutation::Size;
+use crate::explain::replay::Replayer;
 use crate::explain::subject::Subject;
 use crate::explain::suspects::Suspects;
 use crate::explain::trial::Baseline;
 use crate::explore::{Exploration, GroupKey, Limits};
 use crate::game::Realizability;
+use crate::spec::ScenarioKind;
 
 /// The first scripts stay, and each run that fails in a search takes the place of an older one of the rest.
 const FIRST_SCRIPTS: usize = 4;
@@ -193,6 +195,23 @@ impl<'a> Bench<'a> {
         (Attempt::Undecided, work)
     }
 
+    /// Whether a run that a requirement or monitor objected to goes just as it did, so that only the verdict is new.
+    fn overlooks_a_violation(&self, changed: &Arc<Program>) -> bool {
+        let old = self.defect.program();
+        let is_judge =
+            |id: usize| matches!(old.spec.scenarios[id].kind, ScenarioKind::Requirement | ScenarioKind::Monitor);
+        let is_objection = |key: &GroupKey| key.kind == Kind::Safety && key.scenario.is_some_and(is_judge);
+        let examples = self.defect.keys.iter().zip(&self.defect.examples);
+        examples.filter(|(key, _)| self.is_in_focus(key) && is_objection(key)).any(|(_, run)| {
+            let [before, now] = [old, changed].map(|program| Replayer::new(program).replay(run).steps);
+            let are_alike = |at: usize| {
+                (0..old.objects.len())
+                    .all(|it| old.attributes(&before[at].after, it) == changed.attributes(&now[at].after, it))
+            };
+            before.len() == now.len() && (0..now.len()).all(are_alike)
+        })
+    }
+
     fn judge(&self, proposal: &Proposal, changed: Exploration) -> Attempt {
         if self.baseline.loss(&changed, &proposal.replaced).is_some() {
             return Attempt::Failed(None);
@@ -205,6 +224,9 @@ impl<'a> Bench<'a> {
         let defects =
             |it: &Exploration| it.groups.iter().map(|it| it.key).filter(|it| it.kind.is_defect()).collect::<Vec<_>>();
         let left = defects(&changed);
+        // Of a definition that rules and requirements both read, only a run shows which of them a change is for.
+        let moves_the_goal = matches!(proposal.subject, Subject::Definition(_)) && self.overlooks_a_violation(program);
+        let kind = if moves_the_goal { RepairKind::Weakening } else { proposal.kind };
         let weakened = proposal.subject.scenario().filter(|_| proposal.kind == RepairKind::Weakening);
         let assumes = proposal.is_about_the_environment(spec);
         let uncovered: Vec<_> = left
@@ -218,7 +240,7 @@ impl<'a> Bench<'a> {
         let growth =
             |measure: &dyn Fn(&Program) -> usize| measure(program) as f64 - measure(self.defect.program()) as f64;
         let qualities = Qualities {
-            kind: proposal.kind,
+            kind,
             cost: proposal.cost,
             oddities: growth(&oddness),
             phrases: growth(&|it| wording::phrases(&it.spec)),
@@ -244,7 +266,7 @@ impl<'a> Bench<'a> {
             uncovers: !uncovered.is_empty() && self.defect.is_every_defect(),
         };
         let repair = Repair {
-            kind: proposal.kind,
+            kind,
             description: proposal.description.clone(),
             text: program.spec.file_text().to_owned(),
             constants: proposal

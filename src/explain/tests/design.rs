@@ -176,6 +176,16 @@ fn a_measure_is_not_replaced_by_the_value_that_it_should_have() {
 }
 
 #[test]
+fn a_shared_definition_that_only_changes_the_verdict_is_a_weakening() {
+    let sound = include_str!("../../../benches/design/rolling-release.ron");
+    let (_, _, repairs) = repairs_of(&without(sound, "SingleFault"), 8_000_000);
+    let said = Vec::from_iter(repairs.found.iter().map(Repair::labelled));
+    let of_capacity = Vec::from_iter(repairs.found.iter().filter(|it| it.description.contains("definition capacity")));
+    assert!(!of_capacity.is_empty() && of_capacity.iter().all(|it| it.weakens()), "{said:#?}");
+    assert_eq!(repairs.found[0].kind, RepairKind::NewAssumption, "{said:#?}");
+}
+
+#[test]
 fn a_timer_that_never_runs_out_needs_time_to_pass() {
     let text = r#"Spec(events: {"tick": Environment(), "press": Environment(), "open": System(), "shut": System()},
         scenarios: [
