@@ -41,7 +41,7 @@
 //! # Ok::<(), playout::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 // Parts of the core are there for the window alone.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
@@ -58,6 +58,7 @@ mod explore;
 mod formats;
 mod game;
 mod logs;
+mod outcome;
 mod play;
 mod service;
 mod spec;
@@ -69,15 +70,19 @@ mod traces;
 
 pub use api::{
     ActiveScenario, Analysis, Basis, Cancel, Controller, Count, Cycles, Event, Filter, Findings, Group, Implementation,
-    Judgement, Limits, Log, Mismatch, Number, Run, Suite, Traces, Value,
+    Judgement, Limits, Log, LogReport, Mismatch, Number, Run, Suite, Traces, Value,
 };
-pub use budget::Stop;
+pub use budget::{CountingAllocator, Stop};
 #[doc(hidden)]
 pub use cli::main;
 pub use engine::{Config, Kind};
 pub use error::Error;
-pub use formats::LogOptions;
 pub use game::Realizability;
-pub use logs::Verdict;
+pub use logs::{DateOrder, LogOptions, TimeUnit, Trust, Verdict};
+pub use outcome::Outcome;
 pub use play::Cover;
 pub use spec::{Diagnostics, Place, Problem, Spec};
+
+#[cfg(test)]
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;

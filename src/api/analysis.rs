@@ -7,7 +7,8 @@ use super::{Count, Limits, Traces};
 use crate::engine::{Config, GroupName, Kind};
 use crate::error::Error;
 use crate::explore::{self, Exploration};
-use crate::service::{self, Afterwards, Origin, Sources};
+use crate::outcome::Outcome;
+use crate::service::{self, Origin, SHARE_OF_A_SEARCH, Sources, Warning};
 use crate::spec::{Diagnostics, Spec};
 use crate::traces::{CycleFacts, Endless, states_where};
 
@@ -20,8 +21,8 @@ impl Spec {
     /// The same, within limits of your own. A search that is cut short or cancelled gives what it has found, and
     /// [`Analysis::is_complete`] says so. The error is [`Error::Stopped`] only if it did not even reach the first state.
     pub fn explore_within(&self, config: &Config, limits: &Limits) -> Result<Analysis, Error> {
-        let search = || service::explore(self.program(config)?, &limits.search, Afterwards::Nothing);
-        Ok(Analysis(Arc::new(limits.run(search)??)))
+        let search = || service::explore(self.program(config)?, &limits.search, SHARE_OF_A_SEARCH);
+        Ok(Analysis(limits.run(search)??))
     }
 }
 
@@ -74,6 +75,16 @@ impl fmt::Display for Group {
 }
 
 impl Analysis {
+    /// Whether every play-out is sound. The exit code of `playout check` follows this.
+    pub fn outcome(&self) -> Outcome {
+        self.0.outcome()
+    }
+
+    /// Signs that the spec may pass for the wrong reason, as `playout check` prints them.
+    pub fn warnings(&self) -> Vec<String> {
+        Warning::after_search(&self.0).iter().map(ToString::to_string).collect()
+    }
+
     /// Whether the search saw every state. If it did not, an empty list of groups proves nothing.
     pub fn is_complete(&self) -> bool {
         self.0.graph.cut.is_none()
@@ -127,9 +138,9 @@ impl Analysis {
         Ok(Origin::Failing(vec![group.name().into()]).cycles(&self.0)?.into_iter().map(cycles).collect())
     }
 
-    /// The runs that end in any defect.
+    /// The runs that end in any defect. If all of them are endless, the set holds one lasso of each group.
     pub fn failing(&self) -> Result<Traces, Diagnostics> {
-        Ok(self.collect(Origin::Failing(Vec::new()), Endless::LeftOut)?)
+        Ok(self.collect(Origin::Failing(Vec::new()), Endless::OneLasso)?)
     }
 
     /// The runs that end normally.
@@ -150,10 +161,10 @@ impl Analysis {
 
 /// For your own tests. Each panics with the runs that show why, and none passes on what the search did not see.
 impl Analysis {
-    /// That no run has a defect.
+    /// That there are runs, and that none has a defect.
     #[track_caller]
     pub fn assert_sound(&self) {
-        super::findings::assert_sound(&self.groups(), self.is_complete(), || self.0.verdict().to_string());
+        super::findings::assert_sound(&self.groups(), &self.outcome(), &self.0.verdict());
     }
 
     /// That some run violates the scenario in this way. Gives the first such group.
@@ -182,7 +193,10 @@ impl Analysis {
     pub fn assert_always(&self, condition: &str) {
         match self.run_to(&format!("not ({condition})")) {
             Ok(Some(run)) => panic!("`{condition}` is false after: {}", run.join("; ")),
-            Ok(None) => assert!(self.is_complete(), "`{condition}` may be false somewhere. {}", self.0.verdict()),
+            Ok(None) => {
+                let is_proved = self.is_complete() && self.0.vacuity().is_none() && self.states() > 0;
+                assert!(is_proved, "`{condition}` is not shown to hold. {}", self.0.verdict());
+            }
             Err(error) => panic!("{error}"),
         }
     }

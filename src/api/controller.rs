@@ -49,7 +49,8 @@ pub struct Basis {
 impl Analysis {
     /// Whether some way of picking the system's events avoids every defect.
     pub fn realizability(&self) -> Realizability {
-        self.0.realizability()
+        self.0.realizability();
+        self.0.shown_realizability()
     }
 
     /// The number of states from which the system is known to win.

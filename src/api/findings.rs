@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Analysis, Group, Limits, Number};
 use crate::engine::Config;
 use crate::error::Error;
-use crate::service::{self, Afterwards, Method};
+use crate::outcome::Outcome;
+use crate::service::{self, Checked, Method};
 use crate::spec::Spec;
 
 impl Spec {
@@ -21,16 +22,20 @@ impl Spec {
     /// # Ok::<(), playout::Error>(())
     /// ```
     pub fn check(&self, config: &Config, limits: &Limits) -> Result<Findings, Error> {
-        let check = || service::check(self.program(config)?, &limits.search, &Method::default(), Afterwards::Nothing);
+        let check =
+            || service::check(self.program(config)?, &limits.search, &Method::default()).map(Checked::with_advice);
         let checked = limits.run(check)??;
         let (caveats, exploration) = (checked.caveats(), checked.exploration);
         let (size, is_complete, verdict) = (exploration.size(), exploration.is_complete(), exploration.verdict());
+        let analysis = Analysis(Arc::new(exploration));
         Ok(Findings {
+            outcome: analysis.outcome(),
+            warnings: analysis.warnings(),
             is_complete,
             states: Number(size.states),
             transitions: Number(size.transitions),
             verdict: verdict.to_string(),
-            groups: Analysis(Arc::new(exploration)).groups(),
+            groups: analysis.groups(),
             caveats,
         })
     }
@@ -40,6 +45,10 @@ impl Spec {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Findings {
+    /// Whether every play-out is sound. The exit code of `playout check` follows this.
+    pub outcome: Outcome,
+    /// Signs that the spec may pass for the wrong reason.
+    pub warnings: Vec<String>,
     /// Whether every state was seen. If not, an empty list of groups proves nothing.
     pub is_complete: bool,
     /// All of them if the answer is complete, and else those stored.
@@ -55,16 +64,16 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// For your own tests: panics unless every state was seen and no run has a defect.
+    /// For your own tests: panics unless the outcome is [`Outcome::Proved`].
     #[track_caller]
     pub fn assert_sound(&self) {
-        assert_sound(&self.groups, self.is_complete, || self.verdict.clone());
+        assert_sound(&self.groups, &self.outcome, &self.verdict);
     }
 }
 
 #[track_caller]
-pub(super) fn assert_sound(groups: &[Group], is_complete: bool, verdict: impl FnOnce() -> String) {
+pub(super) fn assert_sound(groups: &[Group], outcome: &Outcome, verdict: &str) {
     let defects = groups.iter().filter(|group| group.kind.is_defect());
     let told: String = defects.take(5).map(|it| format!("\n{it}, after: {}", it.example.join("; "))).collect();
-    assert!(told.is_empty() && is_complete, "{}{told}", verdict());
+    assert!(*outcome == Outcome::Proved, "{verdict}{told}");
 }

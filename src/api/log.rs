@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::Traces;
 use crate::engine::{Config, Kind};
 use crate::error::Error;
-use crate::formats::LogOptions;
-use crate::logs::{self, Entry, LogBuilder, Record, ReplayOptions, Verdict};
-use crate::service::{self, Verdicts};
+use crate::logs::{self, Entry, LogBuilder, LogOptions, Record, ReplayOptions, Verdict};
+use crate::outcome::Outcome;
+use crate::service::{self, Verdicts, Warning};
 use crate::spec::Spec;
 use crate::traces::TraceSet;
 
@@ -39,83 +39,33 @@ pub struct Judgement {
     pub judged: usize,
 }
 
-impl LogOptions {
-    /// Columns go by their usual names, and all rows are read in the order of the file.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// The column, key or XES attribute that holds the event.
-    #[must_use]
-    pub fn event_column(mut self, name: &str) -> Self {
-        self.event_column = Some(name.to_owned());
-        self
-    }
-
-    /// The one that says which trace a row belongs to.
-    #[must_use]
-    pub fn trace_column(mut self, name: &str) -> Self {
-        self.trace_column = Some(name.to_owned());
-        self
-    }
-
-    /// The one that holds the time.
-    #[must_use]
-    pub fn time_column(mut self, name: &str) -> Self {
-        self.time_column = Some(name.to_owned());
-        self
-    }
-
-    /// Appends this column's value to the event.
-    #[must_use]
-    pub fn argument(mut self, name: &str) -> Self {
-        self.arguments.push(name.to_owned());
-        self
-    }
-
-    /// Reads only the rows with this value. For one column, any of the values will do.
-    #[must_use]
-    pub fn keep(mut self, name: &str, value: &str) -> Self {
-        self.keep.push((name.to_owned(), value.to_owned()));
-        self
-    }
-
-    /// Orders each trace by time. Equal times keep their order.
-    #[must_use]
-    pub fn sort_by_time(mut self) -> Self {
-        self.sort_by_time = true;
-        self
-    }
-
-    /// For a file that is not Unicode, such as `windows-1252`.
-    #[must_use]
-    pub fn encoding(mut self, label: &str) -> Self {
-        self.encoding = Some(label.to_owned());
-        self
-    }
-
-    /// How dates are written, such as `%d/%m/%Y %H:%M`.
-    #[must_use]
-    pub fn time_format(mut self, format: &str) -> Self {
-        self.time_format = Some(format.to_owned());
-        self
-    }
+/// What a spec makes of a whole log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LogReport {
+    /// Whether the log keeps to the spec. The exit code of `playout replay` follows this.
+    pub outcome: Outcome,
+    /// In the order of the log.
+    pub traces: Vec<Judgement>,
+    /// As `playout replay` prints them.
+    pub warnings: Vec<String>,
 }
 
 impl Log {
     /// Reads a log in the format that its ending names, or else as SEQ.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { log: service::read_log(path.as_ref(), None)?, options: ReplayOptions::default() })
+        Self::read_with(path, &LogOptions::new())
     }
 
     /// The same, with the columns and rows that the options pick.
     pub fn read_with(path: impl AsRef<Path>, options: &LogOptions) -> Result<Self, Error> {
-        Ok(Self { log: service::read_log_with(path.as_ref(), options)?, options: ReplayOptions::default() })
+        Ok(Self { log: service::read_log(path.as_ref(), options)?, options: ReplayOptions::default() })
     }
 
     /// Which columns were used, and what looked wrong. Each line begins with `note:` or `warning:`.
     pub fn remarks(&self) -> Vec<String> {
-        self.log.remarks.iter().map(ToString::to_string).collect()
+        let warnings = self.log.remarks.all_warnings().into_iter().map(|it| format!("warning: {it}"));
+        self.log.remarks.note().map(|it| format!("note: {it}")).into_iter().chain(warnings).collect()
     }
 
     /// Makes one from traces in memory, with each event as it prints.
@@ -159,9 +109,17 @@ impl Log {
 }
 
 impl Spec {
-    /// Judges each trace of a log, as `playout replay` does.
+    /// The verdict on each trace of a log. That none is false is not yet a pass: [`Spec::judge`] says whether it is.
     pub fn replay(&self, config: &Config, log: &Log) -> Result<Vec<Judgement>, Error> {
-        let Verdicts { program, traces, .. } = Verdicts::of(&log.log, &self.program(config)?, log.options)?;
+        Ok(self.judge(config, log)?.traces)
+    }
+
+    /// Judges a log, as `playout replay` does. It is refused where another reading of its file could change the verdict.
+    pub fn judge(&self, config: &Config, log: &Log) -> Result<LogReport, Error> {
+        let Verdicts { program, traces, outcome, warnings, .. } =
+            Verdicts::of(&log.log, &self.program(config)?, log.options)?;
+        let of_file = log.log.remarks.all_warnings().into_iter().map(Warning::from);
+        let warnings = Warning::without_search(&program).into_iter().chain(warnings).chain(of_file);
         let judgement = |(trace, judged): (usize, logs::Judgement)| {
             let verdict = judged.verdict();
             let (at, failure) = judged.failure.unzip();
@@ -175,29 +133,21 @@ impl Spec {
                 reason: failure.map(|it| it.reason),
             }
         };
-        Ok(traces.into_iter().enumerate().map(judgement).collect())
+        let traces = traces.into_iter().enumerate().map(judgement).collect();
+        Ok(LogReport { outcome, traces, warnings: warnings.map(|it| it.to_string()).collect() })
     }
 
-    /// For your own tests: panics if a trace of the log fails, or if none of its events was judged.
+    /// For your own tests: panics unless the outcome is [`Outcome::Proved`].
     #[track_caller]
     pub fn assert_allows(&self, config: &Config, log: &Log) {
-        assert!(log.log.event_count() > 0, "the log has no event, so nothing was judged");
-        match self.replay(config, log) {
-            Ok(all) => {
-                if let Some(it) = all.iter().find(|it| it.verdict == Verdict::False) {
-                    panic!(
-                        "trace {} fails at event {}: {}",
-                        it.trace,
-                        it.at.unwrap_or(0),
-                        it.reason.as_deref().unwrap_or_default()
-                    );
-                }
-                assert!(
-                    all.iter().any(|it| it.judged > 0),
-                    "every event is hidden or was skipped, so nothing was judged"
-                );
-            }
+        let report = match self.judge(config, log) {
+            Ok(report) => report,
             Err(error) => panic!("{error}"),
+        };
+        if let Some(it) = report.traces.iter().find(|it| it.verdict == Verdict::False) {
+            let (at, reason) = (it.at.unwrap_or(0), it.reason.as_deref().unwrap_or_default());
+            panic!("trace {} fails at event {at}: {reason}", it.trace);
         }
+        assert!(report.outcome == Outcome::Proved, "{}", report.outcome.reason().unwrap_or_default());
     }
 }

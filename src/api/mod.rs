@@ -22,7 +22,7 @@ pub use event::{Event, Value};
 pub use filter::Filter;
 pub use findings::Findings;
 pub use limits::{Cancel, Limits};
-pub use log::{Judgement, Log};
+pub use log::{Judgement, Log, LogReport};
 pub use number::{Count, Number};
 pub use run::{ActiveScenario, Run};
 pub use suite::{Implementation, Mismatch, Suite};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Analysis, Event};
 use crate::engine::EventId;
+use crate::outcome::Outcome;
 use crate::play::{self, Cover};
 use crate::spec::Side;
 use crate::text::listed;
@@ -23,10 +24,10 @@ pub struct Suite(Arc<play::Suite>);
 
 /// What an implementation did wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("test {test}, after [{}]: expected {}, but got {}", .after.join(", "), self.expectation(), .got.as_deref().unwrap_or("no output"))]
+#[error("{}", self.message())]
 #[non_exhaustive]
 pub struct Mismatch {
-    /// Counted from 1.
+    /// Counted from 1. It is 0 where the suite has no test, so that nothing could be tried.
     pub test: usize,
     /// The events up to there.
     pub after: Vec<String>,
@@ -37,8 +38,13 @@ pub struct Mismatch {
 }
 
 impl Mismatch {
-    fn expectation(&self) -> String {
-        if self.allowed.is_empty() { "no output".to_owned() } else { listed(&self.allowed, "or") }
+    fn message(&self) -> String {
+        let expected = if self.allowed.is_empty() { "no output".to_owned() } else { listed(&self.allowed, "or") };
+        let (after, got) = (self.after.join(", "), self.got.as_deref().unwrap_or("no output"));
+        match self.test {
+            0 => "the suite has no test, so nothing was tried".to_owned(),
+            test => format!("test {test}, after [{after}]: expected {expected}, but got {got}"),
+        }
     }
 }
 
@@ -50,6 +56,11 @@ impl Analysis {
 }
 
 impl Suite {
+    /// Undecided if it has no test, or if the search was cut short. The exit code of `playout tests` follows this.
+    pub fn outcome(&self) -> Outcome {
+        self.0.outcome()
+    }
+
     /// The events of each test.
     pub fn tests(&self) -> impl ExactSizeIterator<Item = Vec<Event>> + '_ {
         self.0.tests.iter().map(|test| Event::all(self.0.exploration.program(), test.iter().copied()))
@@ -60,6 +71,9 @@ impl Suite {
     /// Where the spec leaves a choice, the system may take another way than the test, which then ends there. The
     /// result is the number of tests that ended so. Only if it is 0 has the system been taken through all of the suite.
     pub fn run<I: Implementation>(&self, mut new: impl FnMut() -> I) -> Result<usize, Mismatch> {
+        if self.0.tests.is_empty() {
+            return Err(Mismatch { test: 0, after: Vec::new(), allowed: Vec::new(), got: None });
+        }
         let mut tests = (1..).zip(&self.0.tests);
         tests.try_fold(0, |left, (number, test)| Ok(left + usize::from(!self.follows(number, test, new())?)))
     }

@@ -28,7 +28,7 @@ fn an_incomplete_search_gives_no_exact_count_and_passes_no_assertion() {
 
     let part = spec("car-to-x").explore_within(&Config::new(), &limits).unwrap();
     assert!(panic_of(|| part.assert_sound()).starts_with("Incomplete"));
-    assert!(panic_of(|| part.assert_always("true")).contains("may be false"));
+    assert!(panic_of(|| part.assert_always("true")).contains("is not shown to hold"));
     let check = |limits| spec("car-to-x").check(&Config::new(), limits).unwrap();
     assert!(panic_of(|| check(&limits).assert_sound()).starts_with("Incomplete"));
     let unlimited = Limits::new();

@@ -5,8 +5,8 @@ use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 use super::message::Tab;
 use super::model::Preset;
 use super::theme::icon;
-use crate::formats::log::LogFormat;
 use crate::formats::notation::Notation;
+use crate::logs::LogFormat;
 use crate::play::Cover;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::message::Message;
 use super::model::{PathRequest, Purpose};
 use super::outbox::Outbox;
-use crate::formats::log::LogFormat;
 use crate::formats::workspace;
+use crate::logs::LogFormat;
 
 #[derive(Default)]
 pub(super) struct Dialogs {

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::commands::Command;
-use super::model::{Breakpoint, Driving, Hover, Study};
+use super::model::{Breakpoint, Driving, Hover, Problem, Study};
 use crate::engine::Config;
 use crate::engine::{EventId, GroupName, InstanceId};
 
 use crate::explore::{Limits, StateId};
-use crate::formats::workspace::Reading;
+use crate::logs::LogOptions;
 use crate::logs::ReplayOptions;
 use crate::service::Axis;
 use crate::spec::Span;
@@ -22,7 +22,7 @@ pub(super) enum Message {
     Command(Command),
     Notice(String),
     Problem(String),
-    Dismiss,
+    Dismiss(Problem),
 
     /// Leaves the present document, once its unsaved edits are settled.
     Leave(Departure),
@@ -38,8 +38,14 @@ pub(super) enum Message {
         document: u64,
         keeps_mine: bool,
     },
-    /// With `false`, the work that a crash left behind is thrown away.
-    Recover(bool),
+    /// The same for the workspace: `true` replaces the file.
+    ResolveWorkspace {
+        keeps_mine: bool,
+    },
+    /// A copy that a crash left behind. With `false`, it is thrown away.
+    Recover(PathBuf, bool),
+    /// Why this window's own copy could not be written, or that it now could.
+    CopyKept(Option<String>),
     /// The answer to the request of this number, typed or from a dialog. A dialog may close without a path.
     PathChosen {
         request: u64,
@@ -80,7 +86,7 @@ pub(super) enum Message {
 
     CloseLog,
     ShowLog(LogView),
-    ReadLogWith(Reading),
+    ReadLogWith(LogOptions),
     /// Studies the log's traces that fail in this way, and opens the first.
     SelectLogged(GroupName),
     ReplayWith(ReplayOptions),

@@ -9,8 +9,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use super::model::Model;
-use crate::formats::workspace::{EXTENSION, Workspace};
+use crate::formats::workspace::{EXTENSION, SpecSource, Workspace};
 use crate::spec::Diagnostics;
 
 const PAUSE_BETWEEN_WRITES: Duration = Duration::from_secs(1);
@@ -19,16 +22,15 @@ const PAUSE_BETWEEN_RUNS: Duration = Duration::from_secs(3);
 
 pub(super) struct Recovery {
     copy: Arc<CopyFile>,
-    _lock: File,
     /// The work, without its runs, that was last handed to the copy, and when.
     handed: Option<(Workspace, Instant)>,
 }
 
 struct CopyFile {
-    path: PathBuf,
+    folder: PathBuf,
     due: Mutex<Option<Change>>,
-    /// Held while writing, so that older work never lands on newer.
-    turn: Mutex<()>,
+    /// Its path and its lock, from the first write on. Held while writing, so that older work never lands on newer.
+    claim: Mutex<Option<(PathBuf, File)>>,
 }
 
 enum Change {
@@ -36,26 +38,30 @@ enum Change {
     Remove,
 }
 
+/// A copy that an earlier window left.
+pub(super) struct Abandoned {
+    pub copy: PathBuf,
+    /// Of the spec.
+    pub name: String,
+    /// When it was last written, in local time.
+    pub time: String,
+}
+
 impl Recovery {
-    /// Also gives a copy that an earlier window left, if there is one.
-    pub fn start(
-        folder: &Path,
-        on_failure: impl Fn(Diagnostics) + Send + 'static,
-    ) -> io::Result<(Self, Option<PathBuf>)> {
-        fs::create_dir_all(folder)?;
-        let abandoned =
-            fs::read_dir(folder)?.filter_map(|entry| Some(entry.ok()?.path())).filter(|it| is_abandoned(it));
-        let newest = abandoned.max_by_key(|copy| copy.metadata().and_then(|it| it.modified()).ok());
-        let (path, lock) = claim_name(folder)?;
-        let copy = Arc::new(CopyFile { path, due: Mutex::default(), turn: Mutex::default() });
-        let shared = Arc::downgrade(&copy);
+    /// `on_news` hears why writing the copy has begun to fail, and when it works again.
+    pub fn start(folder: &Path, on_news: impl Fn(Option<String>) + Send + 'static) -> Self {
+        let copy = Arc::new(CopyFile { folder: folder.to_owned(), due: Mutex::default(), claim: Mutex::default() });
+        let (shared, mut told) = (Arc::downgrade(&copy), None);
         std::thread::spawn(move || {
-            while let Some(outcome) = shared.upgrade().map(|copy| copy.bring_up_to_date()) {
-                outcome.unwrap_or_else(&on_failure);
+            while let Some(failure) = shared.upgrade().map(|copy| copy.bring_up_to_date().err().map(|it| it.headline()))
+            {
+                if std::mem::replace(&mut told, failure.clone()) != failure {
+                    on_news(failure);
+                }
                 std::thread::sleep(PAUSE_BETWEEN_WRITES);
             }
         });
-        Ok((Self { copy, _lock: lock, handed: None }, newest))
+        Self { copy, handed: None }
     }
 
     /// The copy is written within a second, with no further call.
@@ -86,15 +92,38 @@ impl CopyFile {
         *self.due.lock().unwrap_or_else(PoisonError::into_inner) = Some(change);
     }
 
+    /// A change that fails stays due, unless a newer one has come.
     fn bring_up_to_date(&self) -> Result<(), Diagnostics> {
-        let _turn = self.turn.lock();
-        let due = self.due.lock().unwrap_or_else(PoisonError::into_inner).take();
-        match due {
-            Some(Change::Write(work)) => work.write(&self.path),
-            Some(Change::Remove) => discard(&self.path),
-            None => Ok(()),
-        }
+        let mut claim = self.claim.lock().unwrap_or_else(PoisonError::into_inner);
+        let due = || self.due.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(change) = due().take() else { return Ok(()) };
+        let outcome = match (&change, &*claim) {
+            (Change::Remove, claim) => claim.as_ref().map_or(Ok(()), |(path, _)| discard(path)),
+            (Change::Write(work), Some((path, _))) => work.write(path),
+            (Change::Write(work), None) => claim_name(&self.folder)
+                .map_err(|error| Diagnostics::plain(format!("cannot write in {}: {error}", self.folder.display())))
+                .and_then(|new| work.write(&claim.insert(new).0)),
+        };
+        outcome.inspect_err(|_| _ = due().get_or_insert(change))
     }
+}
+
+/// The newest first.
+pub(super) fn abandoned(folder: &Path) -> Vec<Abandoned> {
+    let copies = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let written = |copy: &Path| Timestamp::try_from(copy.metadata().ok()?.modified().ok()?).ok();
+    let mut copies = Vec::from_iter(copies.filter(|it| is_abandoned(it)).map(|it| (written(&it), it)));
+    copies.sort();
+    let described = |(time, copy): (Option<Timestamp>, PathBuf)| Abandoned {
+        name: match Workspace::read(&copy).map(|it| it.spec) {
+            Ok(SpecSource::File(path)) => path.display().to_string(),
+            Ok(SpecSource::Text { name, .. }) => name,
+            Err(_) => format!("a spec whose copy, {}, is damaged", copy.display()),
+        },
+        time: time.unwrap_or_default().to_zoned_datetime(TimeZone::system()).strftime("%-d %B %Y at %H:%M").to_string(),
+        copy,
+    };
+    copies.into_iter().rev().map(described).collect()
 }
 
 fn is_abandoned(path: &Path) -> bool {
@@ -104,6 +133,7 @@ fn is_abandoned(path: &Path) -> bool {
 
 /// A name that neither a running window nor a copy left behind has, with its lock.
 fn claim_name(folder: &Path) -> io::Result<(PathBuf, File)> {
+    fs::create_dir_all(folder)?;
     for copy in (1..).map(|number| folder.join(format!("window-{number}.{EXTENSION}"))).filter(|copy| !copy.exists()) {
         let lock = File::create(copy.with_extension("lock"))?;
         match lock.try_lock() {

@@ -7,6 +7,7 @@ pub(super) use egui_phosphor::regular as icon;
 
 use crate::engine::{Kind, Stance};
 use crate::game::Fate;
+use crate::outcome::Outcome;
 use crate::play::Rating;
 use crate::spec::Side;
 
@@ -94,6 +95,16 @@ impl Palette {
     /// A background that a text of this colour can be read on.
     pub fn wash(&self, colour: Color32, strength: f32) -> Color32 {
         self.canvas.lerp_to_gamma(colour, strength)
+    }
+
+    /// Green means proved, and nothing less.
+    pub fn outcome(&self, outcome: &Outcome) -> Color32 {
+        match outcome {
+            Outcome::Proved => self.requested,
+            Outcome::Refuted => self.violated,
+            Outcome::Undecided(_) => self.blocked,
+            Outcome::Reported => self.text,
+        }
     }
 
     pub fn side(&self, side: Side) -> Sign {

@@ -56,7 +56,8 @@ impl MainWindow {
 
     fn read_input(&self, context: &egui::Context) {
         commands::pressed(context).into_iter().for_each(|command| self.app.outbox.send(Message::Command(command)));
-        let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        let dropped =
+            context.input(|input| Vec::from_iter(input.raw.dropped_files.iter().map(|it| it.path().to_owned())));
         dropped.into_iter().for_each(|path| self.app.outbox.send(Message::Leave(Departure::File(path))));
     }
 

@@ -4,6 +4,7 @@
 //! [`checkpoint`], which unwinds once the work has to stop. So half-finished values are dropped and never taken for
 //! results. Where a partial result makes sense, [`attempt`] catches the stop.
 
+mod allocations;
 mod progress;
 #[cfg(test)]
 mod tests;
@@ -12,10 +13,15 @@ mod watch;
 use std::cell::RefCell;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicIsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+pub use allocations::CountingAllocator;
 pub(crate) use progress::Progress;
+
+/// A thread is charged when it has allocated or freed this many bytes, so that threads seldom meet at the count.
+const BYTES_CHARGED_AT_ONCE: usize = 1 << 16;
 
 /// Why some work ended before it was done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +55,9 @@ pub(crate) struct Budget(Arc<Shared>);
 struct Shared {
     stop: OnceLock<Stop>,
     deadline: Option<Instant>,
-    /// The bytes by which the process may grow.
+    /// The bytes by which the process may grow or, if `allocated` is there, that the work may allocate.
     memory: Option<usize>,
+    allocated: Option<AtomicIsize>,
     /// This stops when that does.
     parent: Option<Budget>,
     progress: Arc<Progress>,
@@ -66,12 +73,19 @@ impl Budget {
         Self(Arc::new(Shared { memory, deadline: deadline_after(time), ..Shared::default() }))
     }
 
+    /// For work beside other work in the same process. The program has to use the [`CountingAllocator`].
+    pub fn for_one_job(time: Option<Duration>, memory: usize) -> Self {
+        let (memory, allocated) = (Some(memory), Some(AtomicIsize::new(0)));
+        Self(Arc::new(Shared { memory, allocated, deadline: deadline_after(time), ..Shared::default() }))
+    }
+
     /// A budget with limits of its own, which also stops when this one does, and reports to the same progress.
     pub fn narrowed(&self, time: Option<Duration>, memory: Option<usize>) -> Self {
         Self(Arc::new(Shared {
             stop: OnceLock::new(),
             deadline: deadline_after(time).into_iter().chain(self.0.deadline).min(),
             memory,
+            allocated: None,
             parent: Some(self.clone()),
             progress: self.0.progress.clone(),
         }))
@@ -106,9 +120,11 @@ impl Budget {
         struct Restore(Option<Budget>);
         impl Drop for Restore {
             fn drop(&mut self) {
+                charge(0);
                 CURRENT.set(self.0.take());
             }
         }
+        charge(0);
         let _restore = Restore(CURRENT.replace(Some(self.clone())));
         work()
     }
@@ -117,6 +133,15 @@ impl Budget {
     fn halt(&self, stop: Stop) {
         self.0.stop.get_or_init(|| stop);
     }
+}
+
+#[inline]
+fn charge(least: usize) {
+    let Some(bytes) = allocations::take(least) else { return };
+    CURRENT.with_borrow(|budget| {
+        let counts = std::iter::successors(budget.as_ref(), |it| it.0.parent.as_ref()).flat_map(|it| &it.0.allocated);
+        counts.for_each(|count| _ = count.fetch_add(bytes, Ordering::Relaxed));
+    });
 }
 
 fn deadline_after(time: Option<Duration>) -> Option<Instant> {
@@ -131,6 +156,7 @@ pub(crate) fn current() -> Budget {
 /// Whether this thread's work has to stop, for loops that wind up by themselves.
 #[inline]
 pub(crate) fn stopped() -> Option<Stop> {
+    charge(BYTES_CHARGED_AT_ONCE);
     CURRENT.with_borrow(|budget| budget.as_ref()?.stop())
 }
 

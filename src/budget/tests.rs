@@ -37,3 +37,17 @@ fn exempt_work_is_not_stopped_and_a_panic_is_no_stop() {
     assert_eq!(budget.run(|| (attempt(checkpoint), exempt(|| attempt(checkpoint)))), Ok((Err(Stop::Time), Ok(()))));
     assert!(catch_unwind(|| attempt(|| resume_unwind(Box::new("a bug")))).is_err());
 }
+
+#[test]
+fn a_job_is_charged_for_its_own_memory_on_any_thread_and_for_no_other() {
+    let hoard = |mebibytes| Vec::from_iter((0..mebibytes).checked().map(|_| vec![1_u8; 1 << 20]));
+    let job = || Budget::for_one_job(None, 20 << 20);
+    assert_eq!(job().run(|| join(|| hoard(4_000).len(), || hoard(4_000).len())), Err(Stop::Memory));
+    let beside_a_larger_one = || {
+        let others = std::thread::spawn(move || hoard(100)).join().unwrap();
+        // Long enough for the budget to be looked at many times.
+        (0..50).checked().for_each(|_| std::thread::sleep(Duration::from_millis(2)));
+        others.len()
+    };
+    assert_eq!(job().run(beside_a_larger_one), Ok(100));
+}

@@ -4,23 +4,18 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use num_bigint::BigUint;
-use serde_json::{Value, json};
 
 use super::limits::{BudgetFlags, SearchOptions};
-use super::{Input, Report, Status, Task};
-use crate::budget;
-use crate::engine::Kind;
+use super::task::numbered;
+use super::{Input, Task};
 use crate::error::Error;
-use crate::explain::warnings;
-use crate::explore::{Count, Cut, Group, Growth, Limits};
-use crate::formats::log::Export;
-use crate::formats::{check_outputs, graph, write_file};
-use crate::game::{Avoidance, Choice, avoidances};
-use crate::service::{self, Afterwards, Checked, Engine, Method};
-use crate::spec::Diagnostic;
-use crate::text::{counted, grouped};
-use crate::traces::{GroupBy, Row, Trace, regroup};
+use crate::explore::Limits;
+use crate::formats::Output;
+use crate::logs::LogOptions;
+use crate::service::questions::check::{Found, Question};
+use crate::service::{self, Answer, Engine, Method};
+use crate::text::counted;
+use crate::traces::GroupBy;
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -96,9 +91,9 @@ impl Check {
         } else if engine != Engine::Hunt && (self.steps.is_some() || !self.from.is_empty()) {
             return Err(Error::input("--steps and --from need --engine hunt"));
         }
-        let read = |path: &PathBuf| Ok((path.display().to_string(), service::read_log(path, None)?));
+        let read = |path: &PathBuf| Ok((path.display().to_string(), service::read_log(path, &LogOptions::new())?));
         let given = self.from.iter().map(read).collect::<Result<_, Error>>()?;
-        Ok(Method { engine, seed: self.seed, steps: self.steps, given })
+        Ok(Method { engine, seed: self.seed, steps: self.steps, given, needs_graph: self.needs_graph() })
     }
 }
 
@@ -113,158 +108,58 @@ fn grouping() -> impl TypedValueParser<Value = GroupBy> {
 }
 
 impl Task for Check {
+    type Found = Found;
+
+    const REPORTS_WARNINGS: bool = true;
+
     fn budget(&self) -> &BudgetFlags {
         &self.search.budget
     }
 
-    fn empty_json(&self) -> Option<Value> {
-        self.input.options.json.then(
-            || json!({"states": 0, "transitions": 0, "state_count": "0", "transition_count": "0", "engine": null, "forced": null, "realizable": null, "groups": [], "warnings": []}),
-        )
+    fn wants_json(&self) -> bool {
+        self.input.options.json
     }
 
-    fn report(&self) -> Result<Report, Error> {
-        check_outputs(self.dot.iter().chain(&self.aut).chain(&self.out), self.from.iter().chain([&self.input.spec]))?;
-        let limits = Limits { stop_at_first_defect: self.first, ..self.search.limits() };
-        let afterwards = if self.needs_graph() { Afterwards::MoreWork } else { Afterwards::Nothing };
-        let checked = service::check(self.input.program()?, &limits, &self.method()?, afterwards)?;
-        let exploration = &checked.exploration;
-        if let Some(path) = &self.out {
-            let examples = exploration.groups.iter().map(Trace::example_of).collect();
-            budget::exempt(|| Export::of_runs(exploration.program(), examples).save(path, false))?;
-        }
-        if let Some(path) = &self.dot {
-            write_file(path, |out| graph::write_dot(out, &exploration.graph))?;
-        }
-        if let Some(path) = &self.aut {
-            write_file(path, |out| graph::write_aut(out, &exploration.graph))?;
-        }
-        let status = Status::of(exploration.has_defect(), exploration.is_complete());
-        let rows = self.regroup.map(|by| regroup(exploration, by));
-        let (rows, options) = (rows.as_deref(), &self.input.options);
-        let avoidances = if self.groups_only { vec![None; exploration.groups.len()] } else { avoidances(exploration) };
-        let (json, text) = (|| to_json(&checked, &avoidances, rows), || to_text(&checked, &avoidances, rows));
-        Ok(budget::exempt(|| options.report(status, json, text)))
-    }
-}
-
-fn row_name(row: &Row) -> Option<String> {
-    row.selector.culprit.clone().flatten().or(row.selector.event.clone().flatten())
-}
-
-fn to_json(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Value {
-    let exploration = &checked.exploration;
-    let (size, program) = (exploration.size(), exploration.program());
-    let choice = |choice: &Choice| {
-        let (taken, better) = (program.event_name(choice.taken), program.event_names(&choice.better));
-        json!({"after": choice.after, "taken": taken, "better": better, "fatal": choice.is_fatal})
-    };
-    let group = |(group, avoidance): (&Group, &Option<Avoidance>)| {
-        json!({
-            "kind": group.key.kind.name(),
-            "scenario": group.key.scenario_name(program),
-            "event": group.key.event_name(program),
-            "shortest": group.example.len(),
-            "shortest_is_exact": checked.is_shortest(group),
-            "traces": group.traces.exact().map(ToString::to_string),
-            "traces_at_least": if let Count::AtLeast(count) = &group.traces { Some(count.to_string()) } else { None },
-            "violations": group.violations.exact().map(ToString::to_string),
-            "example": program.event_names(&group.example),
-            "cycle": program.event_names(&group.cycle),
-            "avoidable": avoidance.as_ref().and_then(Avoidance::is_avoidable),
-            "choice": avoidance.as_ref().and_then(Avoidance::choice).map(choice),
-        })
-    };
-    let source = &program.spec.source;
-    let warning = |it: Diagnostic| json!({"message": it.message, "file": it.span.map(|it| source.file_name(it)), "line": it.span.map(|it| source.shown_line(it)), "column": it.span.map(|it| source.column(it))});
-    let mut answer = json!({
-        "complete": exploration.is_complete(),
-        "states": rounded(&size.states),
-        "transitions": rounded(&size.transitions),
-        "state_count": size.states.to_string(),
-        "transition_count": size.transitions.to_string(),
-        "engine": checked.engine(),
-        "growth": checked.growth.as_ref().map(growth_json),
-        "hunt": checked.effort.as_ref().map(|it| json!({
-            "seed": it.seed.to_string(), "runs": it.runs, "steps": it.steps, "deepest": it.deepest, "values": it.values,
-            "events": it.events[0], "all_events": it.events[1],
-            "statements": it.statements[0], "all_statements": it.statements[1],
-        })),
-        "forced": exploration.forced,
-        "realizable": exploration.known_realizability().is_realizable(),
-        "verdict": exploration.known_realizability().name(),
-        "groups": exploration.groups.iter().zip(avoidances).map(group).collect::<Vec<_>>(),
-        "warnings": warnings(exploration).into_iter().map(warning).collect::<Vec<_>>(),
-    });
-    if let Some(rows) = rows {
-        let row = |row: &Row| {
-            let [traces, violations] =
-                [&row.traces, &row.violations].map(|count| count.exact().map(ToString::to_string));
-            json!({"kind": row.selector.kind.map(Kind::name), "name": row_name(row), "traces": traces, "violations": violations})
+    fn answer(&self) -> Result<Answer<Found>, Error> {
+        let outputs = [(&self.dot, Output::DOT), (&self.aut, Output::AUT), (&self.out, Output::LOG)];
+        Output::check_all(outputs, self.from.iter().chain([&self.input.spec]))?;
+        let question = Question {
+            program: self.input.program()?,
+            limits: Limits { stop_at_first_defect: self.first, ..self.search.limits() },
+            method: self.method()?,
+            asks_for_controller: !self.groups_only,
+            regroup: self.regroup,
+            out: &self.out,
+            dot: &self.dot,
+            aut: &self.aut,
         };
-        answer["regrouped"] = rows.iter().map(row).collect();
+        question.answer()
     }
-    answer
-}
 
-pub(super) fn rounded(count: &BigUint) -> Value {
-    let nearest = |_| json!(count.to_string().parse().map_or(f64::MAX, |it: f64| it.min(f64::MAX)));
-    u64::try_from(count).map_or_else(nearest, Value::from)
-}
-
-fn growth_json(growth: &Growth) -> Value {
-    let multipliers = growth.multipliers.iter().map(|(name, count)| json!({"name": name, "combinations": count}));
-    let lower = growth.lowerings.iter().map(|it| {
-        json!({"constant": it.constant, "value": it.value, "depth": it.depth, "states": it.states, "before": it.before})
-    });
-    json!({
-        "states": growth.states,
-        "complete_depth": growth.depth,
-        "factor": growth.factor,
-        "multipliers": multipliers.collect::<Vec<_>>(),
-        "lower": lower.collect::<Vec<_>>(),
-    })
-}
-
-fn to_text(checked: &Checked, avoidances: &[Option<Avoidance>], rows: Option<&[Row]>) -> Vec<String> {
-    let exploration = &checked.exploration;
-    let (size, program) = (exploration.size(), exploration.program());
-    let mut lines = Vec::new();
-    for (group, avoidance) in exploration.groups.iter().zip(avoidances) {
-        lines.push(group.key.title(program));
-        let length = if checked.is_shortest(group) { "shortest" } else { "shortest found" };
-        lines.push(format!("  traces: {}; {length}: {}", group.traces, counted(group.example.len(), "event")));
-        let numbered = |(at, event): (usize, &_)| format!("  {:>5}  {}", grouped(at + 1), program.event_name(*event));
-        lines.extend(group.example.iter().enumerate().map(numbered));
-        if !group.cycle.is_empty() {
-            lines.push("  and then, for ever:".to_owned());
-            lines.extend((group.example.len()..).zip(&group.cycle).map(numbered));
+    fn report(&self, Answer { found, warnings, .. }: &Answer<Found>) -> Vec<String> {
+        let mut lines = Vec::new();
+        for group in &found.groups {
+            lines.push(group.title.clone());
+            let length = if group.shortest_is_exact { "shortest" } else { "shortest found" };
+            lines.push(format!("  traces: {}; {length}: {}", group.count, counted(group.example.len(), "event")));
+            lines.extend(numbered(&group.example, 0));
+            lines.extend(group.cycle.first().map(|_| "  and then, for ever:".to_owned()));
+            lines.extend(numbered(&group.cycle, group.example.len()));
+            lines.extend(group.remarks.iter().map(|remark| format!("  {remark}")));
+            lines.push(String::new());
         }
-        lines.extend(group.reasons(program).iter().map(|reason| format!("  {reason}")));
-        lines.extend(avoidance.iter().map(|avoidance| format!("  {}", avoidance.describe(program))));
-        lines.push(String::new());
+        lines.extend(warnings.iter().map(ToString::to_string));
+        for row in found.regrouped.iter().flatten() {
+            let (title, [traces, violations]) =
+                (Vec::from_iter(row.kind.into_iter().chain(row.name.as_deref())), &row.counts);
+            lines.push(format!("{}: {traces} traces, {violations} violations", title.join(", ")));
+        }
+        lines.extend(found.caveats.clone());
+        let is_sample = found.engine != Some("explicit") && !found.complete;
+        let kept = if is_sample { "Kept, near the start and on the examples: " } else { "" };
+        let (states, transitions) =
+            (counted(&found.state_count, "state"), counted(&found.transition_count, "transition"));
+        lines.extend([format!("{kept}{states}, {transitions}."), found.summary.clone()]);
+        lines
     }
-    let source = &program.spec.source;
-    for warning in warnings(exploration) {
-        let place =
-            warning.span.map(|it| format!(":{}:{}", source.shown_line(it), source.column(it))).unwrap_or_default();
-        let file = warning.span.map_or(&source.name, |it| source.file_name(it));
-        lines.push(format!("{file}{place}: warning: {}", warning.message));
-    }
-    for row in rows.into_iter().flatten() {
-        let title: Vec<String> = row.selector.kind.iter().map(Kind::to_string).chain(row_name(row)).collect();
-        lines.push(format!("{}: {} traces, {} violations", title.join(", "), row.traces, row.violations));
-    }
-    lines.extend(checked.caveats());
-    if exploration.graph.cut == Some(Cut::Symbolic) {
-        lines.push(
-            "Counted with decision diagrams. Counts of traces, controllers and warnings of what never happens need a stored graph: try smaller constants."
-                .to_owned(),
-        );
-    }
-    let is_sample = checked.engine() != "explicit" && !exploration.is_complete();
-    let kept = if is_sample { "Kept, near the start and on the examples: " } else { "" };
-    lines.push(format!("{kept}{}, {}.", counted(size.states, "state"), counted(size.transitions, "transition")));
-    lines.push(exploration.verdict());
-    lines
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Report, Status};
+use super::task::{Status, print};
 use crate::error::Error;
 use crate::formats::{read_text, write_file};
+use crate::outcome::Outcome;
 use crate::spec::formatted;
 use crate::text::counted;
 
@@ -22,7 +23,7 @@ pub(super) struct Format {
 
 impl Format {
     /// No file is written unless all can be read.
-    pub fn report(&self) -> Result<Report, Error> {
+    pub fn carry_out(&self) -> Result<Status, Error> {
         let mut changed = Vec::new();
         for path in &self.files {
             let old = read_text(path)?;
@@ -37,6 +38,7 @@ impl Format {
             lines.push(format!("{} {}", if self.check { "Would format" } else { "Formatted" }, path.display()));
         }
         lines.push(format!("{} in order already.", counted(self.files.len() - changed.len(), "file")));
-        Ok(Report { status: Status::of(self.check && !changed.is_empty(), true), text: lines.join("\n") })
+        print(&lines.join("\n"))?;
+        Ok(Status::from(&if self.check && !changed.is_empty() { Outcome::Refuted } else { Outcome::Proved }))
     }
 }

@@ -2,17 +2,14 @@
 
 use std::io::{IsTerminal, Write};
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use clap::Args;
 
 use crate::budget::{Budget, Stop};
-use crate::engine::Program;
 use crate::error::Error;
-use crate::explore::{Exploration, Limits};
-use crate::service::{self, Afterwards};
+use crate::explore::Limits;
 
 /// How long stopped work may take to hand in a partial result, beside a tenth of the time that it ran.
 const GRACE: Duration = Duration::from_millis(700);
@@ -63,11 +60,6 @@ impl SearchOptions {
 
     pub fn is_bounded(&self) -> bool {
         self.max_states.is_some() || self.max_depth.is_some()
-    }
-
-    /// The graph, as the material for some answer.
-    pub fn explore(&self, program: Arc<Program>) -> Result<Arc<Exploration>, Error> {
-        service::explore(program, &self.limits(), Afterwards::MoreWork).map(Arc::new)
     }
 }
 

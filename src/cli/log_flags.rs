@@ -1,16 +1,8 @@
 //! The flags of every subcommand that reads a log.
 
-use std::io::{self, Write};
-use std::path::Path;
-use std::sync::Arc;
-
 use clap::Args;
 
-use crate::error::Error;
-use crate::formats::LogOptions;
-use crate::formats::log::LogFormat;
-use crate::logs::{Log, Remark};
-use crate::service;
+use crate::logs::{DateOrder, LogFormat, LogOptions, TimeUnit, Trust};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading a log")]
@@ -18,7 +10,7 @@ pub(super) struct LogFlags {
     /// The log's format [default: by its ending, or else seq]
     #[arg(long, value_enum)]
     pub format: Option<LogFormat>,
-    /// The column, key or XES attribute that holds the event [default: by its usual names]
+    /// The column, key, XES attribute or classifier that holds the event [default: by its usual names]
     #[arg(long, value_name = "NAME")]
     event_column: Option<String>,
     /// The one that says which trace a row belongs to
@@ -42,6 +34,24 @@ pub(super) struct LogFlags {
     /// How dates are written, such as '%d/%m/%Y %H:%M'
     #[arg(long, value_name = "FORMAT")]
     time_format: Option<String>,
+    /// The column that holds the date, where the time's has only the time of day
+    #[arg(long, value_name = "NAME")]
+    date_column: Option<String>,
+    /// How to read dates such as 03/04/26
+    #[arg(long, value_enum, value_name = "ORDER")]
+    date_order: Option<DateOrder>,
+    /// What a time counts, where it is a number [default: seconds, or the unit in which it is a date of this century]
+    #[arg(long, value_enum, value_name = "UNIT")]
+    time_unit: Option<TimeUnit>,
+    /// Read each trace from its last row to its first
+    #[arg(long)]
+    newest_first: bool,
+    /// The label of hidden events, or '' for none [default: i]
+    #[arg(long, value_name = "LABEL")]
+    hidden: Option<String>,
+    /// Take this as the file has it, though it looks wrong
+    #[arg(long, value_enum, value_name = "WHAT")]
+    trust: Vec<Trust>,
 }
 
 fn selection(text: &str) -> Result<(String, String), &'static str> {
@@ -61,16 +71,12 @@ impl LogFlags {
             sort_by_time: self.sort_by_time,
             encoding: self.encoding.clone(),
             time_format: self.time_format.clone(),
+            date_column: self.date_column.clone(),
+            date_order: self.date_order,
+            time_unit: self.time_unit,
+            newest_first: self.newest_first,
+            hidden: self.hidden.clone(),
+            trust: self.trust.clone(),
         }
-    }
-
-    pub fn read(&self, path: &Path) -> Result<Arc<Log>, Error> {
-        service::read_log_with(path, &self.options()).inspect(|log| tell(&log.remarks))
-    }
-}
-
-pub(super) fn tell(remarks: &[Remark]) {
-    for remark in remarks {
-        let _ = writeln!(io::stderr(), "{remark}");
     }
 }

@@ -17,23 +17,21 @@ mod state;
 mod suite;
 mod sweep;
 mod synthesize;
+mod task;
 mod trace_report;
 mod traces;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand};
-use serde_json::{Value, json};
 
-use crate::budget::Stop;
 use crate::engine::{Config, Program};
 use crate::error::Error;
 use crate::service;
 use crate::spec::{Diagnostics, Spec};
-use limits::BudgetFlags;
+use task::{Status, Task, carry_out, complain};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,7 +46,8 @@ Examples:
   playout replay my-spec.ron run.seq        Judge a log
   playout query run.seq '{a(?x)} .* {b(x)}' Find a pattern in a log
 
-Exit codes: 0 done, 1 defect found, 2 bad input, 3 stopped at a limit with no defect found, or with no result.";
+Exit codes: 0 proved, or the report is whole; 1 something does not hold; 2 bad or ambiguous input; 3 no verdict, or a
+limit cut the report short.";
 
 /// A debugger for scenario specifications. With no subcommand it opens the window.
 #[derive(Parser)]
@@ -67,7 +66,11 @@ enum Command {
     /// Lay spec files out in the one standard way, keeping their comments
     Fmt(fmt::Format),
     /// Serve an editor, by the Language Server Protocol on standard input and output
-    Lsp,
+    Lsp {
+        /// It speaks no other way, but some editors say so
+        #[arg(long)]
+        stdio: bool,
+    },
 }
 
 #[derive(Subcommand)]
@@ -154,120 +157,40 @@ impl Options {
         let config = self.disable.iter().fold(config, |config, name| config.disable(name));
         self.add.iter().fold(config, |config, scenario| config.with_scenario(scenario))
     }
-
-    fn report(
-        &self,
-        status: Status,
-        json: impl FnOnce() -> serde_json::Value,
-        text: impl FnOnce() -> Vec<String>,
-    ) -> Report {
-        Report { status, text: if self.json { format!("{:#}", json()) } else { text().join("\n") } }
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Status {
-    Done = 0,
-    Defect = 1,
-    BadInput = 2,
-    Incomplete = 3,
-}
-
-impl Status {
-    /// A search for defects that was cut short is never a pass.
-    fn of(has_defect: bool, is_complete: bool) -> Self {
-        match (has_defect, is_complete) {
-            (true, _) => Self::Defect,
-            (false, true) => Self::Done,
-            (false, false) => Self::Incomplete,
-        }
-    }
-}
-
-/// A subcommand that works within a budget.
-trait Task: Sync {
-    fn report(&self) -> Result<Report, Error>;
-
-    fn budget(&self) -> &BudgetFlags;
-
-    /// Under `--json`, the fields that scripts rely on, as they are when there is no result.
-    fn empty_json(&self) -> Option<Value>;
 }
 
 impl Analysis {
-    fn task(&self) -> &dyn Task {
+    fn carry_out(&self) -> Status {
         match self {
-            Self::Check(task) => task,
-            Self::Synthesize(task) => task,
-            Self::Sweep(task) => task,
-            Self::Bounds(task) => task,
-            Self::State(task) => task,
-            Self::Traces(task) => &**task,
-            Self::Run(task) => task,
-            Self::Replay(task) => task,
-            Self::Tests(task) => task,
-            Self::Overview(task) => task,
-            Self::Query(task) => task,
-            Self::Explain(task) => task,
-            Self::Repair(task) => task,
-            Self::Coverage(task) => task,
-            Self::Inject(task) => task,
+            Self::Check(task) => carry_out(task),
+            Self::Synthesize(task) => carry_out(task),
+            Self::Sweep(task) => carry_out(task),
+            Self::Bounds(task) => carry_out(task),
+            Self::State(task) => carry_out(task),
+            Self::Traces(task) => carry_out(&**task),
+            Self::Run(task) => carry_out(task),
+            Self::Replay(task) => carry_out(task),
+            Self::Tests(task) => carry_out(task),
+            Self::Overview(task) => carry_out(task),
+            Self::Query(task) => carry_out(task),
+            Self::Explain(task) => carry_out(task),
+            Self::Repair(task) => carry_out(task),
+            Self::Coverage(task) => carry_out(task),
+            Self::Inject(task) => carry_out(task),
         }
     }
-}
-
-struct Report {
-    status: Status,
-    text: String,
 }
 
 /// Runs `playout` with the process's arguments.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let status = match &arguments.command {
-        Some(Command::Analysis(analysis)) => carry_out(analysis.task()),
-        Some(Command::Fmt(format)) => format.report().and_then(print).unwrap_or_else(|error| complain(&error)),
-        Some(Command::Lsp) => lsp::serve().map_or_else(|error| complain(&error), |()| Status::Done),
+        Some(Command::Analysis(analysis)) => analysis.carry_out(),
+        Some(Command::Fmt(format)) => format.carry_out().unwrap_or_else(|error| complain(&error)),
+        Some(Command::Lsp { .. }) => lsp::serve().map_or_else(|error| complain(&error), |()| Status::Done),
         None => open_window(arguments.file).map_or_else(|error| complain(&error), |()| Status::Done),
     };
     ExitCode::from(status as u8)
-}
-
-fn carry_out(task: &dyn Task) -> Status {
-    let without_result = |error: Error| {
-        if let (Error::Stopped(stop), Some(mut answer)) = (&error, task.empty_json()) {
-            (answer["complete"], answer["stopped"]) = (json!(false), json!(stop.to_string()));
-            let _ = print(Report { status: Status::Incomplete, text: format!("{answer:#}") });
-        }
-        complain(&error)
-    };
-    let abandon = |stop| std::process::exit(without_result(Error::Stopped(stop)) as i32);
-    task.budget().supervise(|| task.report(), abandon).and_then(print).unwrap_or_else(without_result)
-}
-
-fn complain(error: &Error) -> Status {
-    let (status, message) = match error {
-        Error::Input(problems) => (Status::BadInput, problems.to_string()),
-        Error::Stopped(Stop::Time) => {
-            (Status::Incomplete, format!("Incomplete: {error}. Raise --max-time, or ask for less."))
-        }
-        Error::Stopped(_) => (Status::Incomplete, format!("Incomplete: {error}. Raise --max-memory, or ask for less.")),
-        other => (Status::BadInput, format!("error: {other}")),
-    };
-    // If standard error is closed too, the exit code is all that is left to say it with.
-    let _ = writeln!(io::stderr(), "{message}");
-    status
-}
-
-fn print(report: Report) -> Result<Status, Error> {
-    let mut out = io::stdout().lock();
-    match writeln!(out, "{}", report.text).and_then(|()| out.flush()) {
-        // A reader such as `head` has seen all that it wanted.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::input(format!("cannot write the report: {error}")))
-        }
-        _ => Ok(report.status),
-    }
 }
 
 #[cfg(feature = "gui")]

@@ -1,17 +1,16 @@
 //! `playout tests`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
-use serde_json::{Value, json};
 
 use super::limits::{BudgetFlags, SearchOptions};
-use super::{Input, Report, Status, Task};
+use super::{Input, Task};
 use crate::error::Error;
-use crate::formats::check_outputs;
-use crate::play::{Cover, Suite};
-use crate::service;
+use crate::formats::Output;
+use crate::play::Cover;
+use crate::service::Answer;
+use crate::service::questions::suite::{Found, Question};
 
 #[derive(Args)]
 pub(super) struct Tests {
@@ -31,42 +30,30 @@ pub(super) struct Tests {
 }
 
 impl Task for Tests {
+    type Found = Found;
+
     fn budget(&self) -> &BudgetFlags {
         &self.search.budget
     }
 
-    fn empty_json(&self) -> Option<Value> {
-        self.input.options.json.then(|| json!({"tests": 0, "events": 0, "covered": 0, "coverable": null}))
+    fn wants_json(&self) -> bool {
+        self.input.options.json
     }
 
-    fn report(&self) -> Result<Report, Error> {
-        check_outputs(&self.out, [&self.input.spec])?;
-        let suite = Arc::new(Suite::of(&self.search.explore(self.input.program()?)?, self.cover));
-        let files = match &self.out {
-            Some(path) => service::save_suite(&suite, path, &self.input.spec, self.enriched)?,
-            None => Vec::new(),
-        };
-        let files: Vec<String> = files.iter().map(|it| it.display().to_string()).collect();
-        let to_json = || {
-            json!({
-                "complete": suite.is_complete(), "tests": suite.tests.len(), "events": suite.event_count(),
-                "covered": suite.covered, "coverable": suite.coverable, "files": files,
-            })
-        };
-        Ok(self.input.options.report(Status::of(false, suite.is_complete()), to_json, || self.to_text(&suite, &files)))
+    fn answer(&self) -> Result<Answer<Found>, Error> {
+        Output::check_all([(&self.out, Output::SUITE)], [&self.input.spec])?;
+        let (program, limits) = (self.input.program()?, self.search.limits());
+        Question { program, limits, cover: self.cover, out: &self.out, is_enriched: self.enriched }.answer()
     }
-}
 
-impl Tests {
-    fn to_text(&self, suite: &Suite, files: &[String]) -> Vec<String> {
-        let written = match files {
+    fn report(&self, Answer { found, .. }: &Answer<Found>) -> Vec<String> {
+        let written = match &found.files[..] {
             [] if self.out.is_none() => "--out writes them to a file.".to_owned(),
             [] => "No file was written.".to_owned(),
             [only] => format!("Written to {only}."),
             [first, .., last] => format!("Written to {first} up to {last}."),
         };
-        let defects =
-            suite.exploration.has_defect().then(|| "The spec has defects; `playout check` lists them.".to_owned());
-        [suite.describe(self.cover), written].into_iter().chain(defects).chain(suite.shortfall()).collect()
+        let defects = found.has_defect.then(|| "The spec has defects; `playout check` lists them.".to_owned());
+        [found.summary.clone(), written].into_iter().chain(defects).collect()
     }
 }

@@ -4,24 +4,17 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, ValueEnum};
 use num_bigint::BigUint;
-use serde_json::{Value, json};
 
 use super::groups::Groups;
 use super::limits::{BudgetFlags, SearchOptions};
 use super::log_flags::LogFlags;
-use super::trace_report::Findings;
-use super::{Options, Report, Status, Task};
-use crate::budget;
+use super::{Options, Task, trace_report};
 use crate::error::Error;
-use crate::formats::log::{Export, LogFormat};
-use crate::formats::{self, LogOptions, csv};
-use crate::logs::ReplayOptions;
-use crate::service::{self, Origin, Recipe, Sources};
-use crate::traces::{
-    Bar, Bound, CycleFacts, Endless, Filter, FilterKind, Measure, Selector, SetOperation, Trace, TraceSet, align,
-};
-
-const MOST_CLASSES: usize = 100;
+use crate::formats::Output;
+use crate::logs::{LogFormat, LogOptions};
+use crate::service::questions::traces::{Classes, Found, Question};
+use crate::service::{self, Answer, Origin, Recipe};
+use crate::traces::{Bound, Endless, Filter, FilterKind, Measure, Selector, SetOperation};
 
 #[derive(Args)]
 pub(super) struct Traces {
@@ -34,11 +27,8 @@ pub(super) struct Traces {
     options: Options,
     #[command(flatten)]
     groups: Groups,
-    /// Where the groups have only endless runs, take one lasso of each
-    #[arg(long)]
-    lassos: bool,
     /// Also take every endless run, up to where its cycle begins, and say what the cycles have in common
-    #[arg(long, conflicts_with_all = ["lassos", "passing", "to", "random"])]
+    #[arg(long, conflicts_with_all = ["passing", "to", "random"])]
     endless: bool,
     /// Take the runs that end normally
     #[arg(long, conflicts_with_all = ["kind", "scenario", "event", "to", "random"])]
@@ -180,20 +170,22 @@ impl FromArgMatches for Filters {
 }
 
 impl Task for Traces {
+    type Found = Found;
+
     fn budget(&self) -> &BudgetFlags {
         &self.search.budget
     }
 
-    fn empty_json(&self) -> Option<Value> {
-        self.options.json.then(|| json!({"count": null, "common": [], "histogram": [], "traces": []}))
+    fn wants_json(&self) -> bool {
+        self.options.json
     }
 
-    fn report(&self) -> Result<Report, Error> {
-        formats::check_outputs(self.out.iter().chain(&self.csv), self.spec.iter().chain([&self.file]))?;
-        let (set, cycles) = self.set()?;
-        if let Some(path) = &self.out {
-            Export::of_set(&set)?.save(path, self.enriched)?;
-        }
+    fn answer(&self) -> Result<Answer<Found>, Error> {
+        let outputs = [(&self.out, Output::LOG), (&self.csv, Output::CSV)];
+        Output::check_all(outputs, self.spec.iter().chain([&self.file]))?;
+        let reading = self.reading.options();
+        let is_log = reading != LogOptions::default() || LogFormat::of(&self.file).is_some() || self.spec.is_some();
+        let spec = if is_log { self.spec.as_ref() } else { Some(&self.file) };
         let measure = match self.histogram {
             Subject::Events => Measure::Events(self.ngram.into()),
             Subject::ObjectEvents => Measure::ObjectEvents(self.ngram.into()),
@@ -203,38 +195,28 @@ impl Task for Traces {
             Subject::NotChosen => Measure::NotChosen,
             Subject::NeverGranted => Measure::NeverGranted,
         };
-        budget::announce("Counting");
-        let (common, bars) = budget::join(|| set.common(), || set.histogram(measure));
-        let bars = bars?;
-        let traces = if self.by_traces { set.traces_with_each(measure, &bars)? } else { Vec::new() };
-        let classes = match &self.unordered {
-            Some(patterns) => Some(set.order_classes(patterns, MOST_CLASSES)?),
-            None => self.classes.then(|| set.complements(MOST_CLASSES)).transpose()?,
-        };
-        let shown = |number| numbered(&set, number).map(|trace| trace.shown_events().collect::<Vec<_>>());
-        let aligned =
-            if let [left, right] = &self.align[..] { align(&shown(left)?, &shown(right)?) } else { Vec::new() };
-        let findings = Findings {
-            aligned: aligned.iter().map(|row| row.map(|event| event.map(|it| set.alphabet.event_name(it)))).collect(),
-            common: common?.iter().map(|common| set.alphabet.event_name(common.event)).collect(),
-            bars: bars.into_iter().zip(traces.into_iter().map(Some).chain(std::iter::repeat(None))).collect(),
-            listed: self.listed(&set)?,
-            properties: self.properties.then(|| service::properties(&set)).transpose()?,
-            classes,
-            cycles,
+        let question = Question {
+            recipe: self.recipe(is_log)?,
+            program: spec.map(|path| self.options.program(path)).transpose()?,
+            log: is_log.then(|| service::read_log(&self.file, &reading)).transpose()?,
+            limits: self.search.limits(),
             measure,
-            set,
+            counts_traces_of_bars: self.by_traces,
+            classes: self.unordered.as_deref().map(Classes::Unordered).or(self.classes.then_some(Classes::Complements)),
+            asks_for_properties: self.properties,
+            numbered: &self.nth,
+            asks_for_shortest: self.shortest,
+            sample: (self.sample, self.seed),
+            aligned: &self.align,
+            csv: &self.csv,
+            out: &self.out,
+            is_enriched: self.enriched,
         };
-        if let Some(path) = &self.csv {
-            let row = |(bar, traces): &(Bar, Option<BigUint>)| {
-                (findings.label(bar), [&bar.occurrences].into_iter().chain(traces).cloned().collect())
-            };
-            let header = &["what", "occurrences", "traces"][..2 + usize::from(self.by_traces)];
-            formats::write_file(path, |out| {
-                csv::write_counts(out, header, &findings.bars.iter().map(row).collect::<Vec<_>>())
-            })?;
-        }
-        Ok(self.options.report(Status::Done, || findings.to_json(), || findings.to_text()))
+        question.answer()
+    }
+
+    fn report(&self, answer: &Answer<Found>) -> Vec<String> {
+        trace_report::lines(&answer.found)
     }
 }
 
@@ -246,7 +228,7 @@ impl Traces {
         filters.extend(transforms);
         let origin = match self.origin_in_spec() {
             origin if !is_log => origin,
-            origin if self.lassos || self.endless || origin != Origin::Failing(vec![Selector::default()]) => {
+            origin if self.endless || origin != Origin::Failing(vec![Selector::default()]) => {
                 return Err(Error::input(
                     "the flags that pick a spec's runs do not apply to a log; filter it, or use `playout replay`",
                 ));
@@ -255,11 +237,7 @@ impl Traces {
             _ => Origin::Log,
         };
         let bound = self.simple_paths.map_or(Bound::Length(None), |cap| Bound::SimplePaths { cap });
-        let endless = match (self.endless, self.lassos) {
-            (true, _) => Endless::UpToCycle,
-            (_, true) => Endless::OneLasso,
-            _ => Endless::LeftOut,
-        };
+        let endless = if self.endless { Endless::UpToCycle } else { Endless::OneLasso };
         Ok(Recipe { origin, endless, filters, bound })
     }
 
@@ -284,33 +262,4 @@ impl Traces {
         }
         origin
     }
-
-    fn set(&self) -> Result<(TraceSet, Vec<CycleFacts>), Error> {
-        let is_log = self.reading.options() != LogOptions::default()
-            || LogFormat::of(&self.file).is_some()
-            || self.spec.is_some();
-        let (recipe, mut sources) = (self.recipe(is_log)?, Sources::default());
-        let spec = if is_log { self.spec.as_ref() } else { Some(&self.file) };
-        sources.program = spec.map(|path| self.options.program(path)).transpose()?;
-        if is_log {
-            sources.log = Some((self.reading.read(&self.file)?, ReplayOptions::default()));
-        }
-        let searched = sources.program.clone().filter(|_| recipe.origin.needs_search());
-        sources.exploration = searched.map(|program| self.search.explore(program)).transpose()?;
-        let cycles = sources.exploration.as_ref().filter(|_| self.endless).map(|it| recipe.origin.cycles(it));
-        Ok((recipe.set(&sources)?, cycles.transpose()?.unwrap_or_default()))
-    }
-
-    fn listed(&self, set: &TraceSet) -> Result<Vec<Trace>, Error> {
-        let mut listed: Vec<Trace> = self.nth.iter().map(|number| numbered(set, number)).collect::<Result<_, _>>()?;
-        listed.extend(self.shortest.then(|| set.shortest()).flatten());
-        let mut random = fastrand::Rng::with_seed(self.seed);
-        listed.extend((0..self.sample).filter_map(|_| set.nth(&set.random_position(&mut random)?)));
-        Ok(listed)
-    }
-}
-
-fn numbered(set: &TraceSet, number: &BigUint) -> Result<Trace, Error> {
-    let trace = (*number > BigUint::ZERO).then(|| set.nth(&(number - 1_u8))).flatten();
-    trace.ok_or_else(|| Error::input(format!("there is no trace number {number} among {}", set.count())))
 }

@@ -12,14 +12,16 @@ const MOST_PARTS: usize = 300;
 /// Of the values that a quantifier runs over.
 const MOST_CASES: usize = 8;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub(crate) struct Breakdown {
     pub text: String,
     /// Or why it has none.
     pub value: String,
     /// Whether the value of the whole above it follows from this part, and its like.
+    #[serde(rename = "decisive")]
     pub is_decisive: bool,
     pub parts: Vec<Breakdown>,
+    #[serde(skip)]
     nature: Nature,
 }
 

@@ -54,7 +54,7 @@ impl Explanation {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.phases.skipped.is_empty() && self.repairs.is_complete && self.isolation.is_complete
+        self.phases.stop.is_none() && self.repairs.is_complete && self.isolation.is_complete
     }
 
     fn deepen(&mut self, defect: &Defect, allowance: Allowance) {

@@ -51,5 +51,5 @@ pub(crate) use slice::Slice;
 pub(crate) use subject::Subject;
 pub(crate) use suspects::{Suspect, Suspects};
 pub(crate) use vacuity::{Probe, probe_requirements};
-pub(crate) use warnings::warnings;
+pub(crate) use warnings::{warnings, warnings_without_search};
 pub(crate) use why::{FalseGuard, Sender, Why};

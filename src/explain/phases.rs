@@ -6,7 +6,8 @@ use crate::text::listed;
 #[derive(Clone, Default)]
 pub(crate) struct Phases {
     pub skipped: Vec<&'static str>,
-    stop: Option<Stop>,
+    /// The limit that cut any of them short.
+    pub stop: Option<Stop>,
 }
 
 impl Phases {
@@ -16,10 +17,13 @@ impl Phases {
             Some(stop) => Err(stop),
             None => {
                 budget::announce(format!("Working out {name}"));
-                budget::with_share_of_time(share, work)
+                budget::with_share_of_time(share, || (work(), budget::stopped()))
             }
         };
-        outcome.inspect_err(|&stop| self.skip(name, stop)).ok()
+        let (result, stop) = outcome.inspect_err(|&stop| self.skip(name, stop)).ok()?;
+        // Some work winds up by itself, with a part of its result.
+        self.stop = self.stop.or(stop);
+        Some(result)
     }
 
     pub fn skip(&mut self, name: &'static str, stop: Stop) {
@@ -28,7 +32,7 @@ impl Phases {
     }
 
     pub fn caveat(&self) -> Option<String> {
-        let stop = self.stop?;
+        let stop = self.stop.filter(|_| !self.skipped.is_empty())?;
         let names = if self.skipped.len() > 2 { self.skipped.join(", ") } else { listed(&self.skipped, "and") };
         Some(format!("Incomplete: {stop}. Left out: {names}."))
     }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::trial::has_cycle;
 use crate::engine::{Coverage, Evaluator, Kind, Program};
 use crate::explore::{Exploration, Graph};
 use crate::spec::{
@@ -10,16 +9,23 @@ use crate::spec::{
     Term, Usage,
 };
 
+/// Those that need no search, in the order of the source.
+pub(crate) fn warnings_without_search(program: &Program) -> Vec<Diagnostic> {
+    let mut warnings = [&program.spec.warnings[..], &emptiness(program)].concat();
+    program.spec.scenarios.iter().for_each(|scenario| unused_names(program, scenario, &mut warnings));
+    warnings.sort_by_key(|warning| warning.span);
+    warnings
+}
+
 /// In the order of the source.
 pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
     let (graph, program) = (&exploration.graph, exploration.program());
-    let mut warnings = emptiness(program);
+    let mut warnings = warnings_without_search(program);
     // A spec that fails before its first event has had no chance to use anything.
     let has_seen_all = graph.cut.is_none()
         && !(graph.coverage.occurred.is_empty() && exploration.groups.iter().any(|it| it.key.kind == Kind::Error));
     for (id, scenario) in program.spec.scenarios.iter().enumerate() {
         let first = warnings.len();
-        unused_names(program, scenario, &mut warnings);
         for usage in scenario.patterns() {
             let never = || has_seen_all.then(|| dead_pattern(graph, id, usage))?;
             let message = misleading_pattern(&graph.coverage, scenario, usage).or_else(never);
@@ -44,16 +50,7 @@ pub(crate) fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
             .filter(|it| program.spec.source.file(it.file).origin == Origin::Library)
             .for_each(|it| *it = scenario.span);
     }
-    let only_assumptions =
-        !exploration.groups.is_empty() && exploration.groups.iter().all(|it| it.key.kind == Kind::Assumption);
-    if only_assumptions
-        && graph.cut.is_none()
-        && !graph.state_ids().any(|it| graph.ends_normally(it))
-        && !has_cycle(exploration)
-    {
-        let span = exploration.groups[0].key.scenario.map(|it| program.spec.scenarios[it].span);
-        warnings.push(Diagnostic { span, ..Diagnostic::unplaced("every run ends by breaking an assumption") });
-    }
+    warnings.extend(exploration.vacuity().map(|it| it.describe(exploration)));
     warnings.sort_by_key(|warning| warning.span);
     warnings
 }

@@ -31,7 +31,7 @@ pub(crate) struct CycleSummary {
 impl Cycles {
     pub fn of(graph: &Graph, must: Option<Place>) -> Self {
         let assumed = assumed_musts(&graph.program);
-        let suspicion = Suspicion { graph, must, assumed: &assumed, without: None };
+        let suspicion = Suspicion { graph, of: must.into(), assumed: &assumed, without: None };
         let components = suspicion.offences(&mut Components::new(graph), suspicion.suspect_states(), false);
         let members = components.iter().flatten().map(|&state| state as usize).collect();
         Self { must, assumed, components, members }
@@ -86,6 +86,6 @@ impl Cycles {
     }
 
     fn suspicion<'a>(&'a self, graph: &'a Graph, without: Option<EventId>) -> Suspicion<'a> {
-        Suspicion { graph, must: self.must, assumed: &self.assumed, without }
+        Suspicion { graph, of: self.must.into(), assumed: &self.assumed, without }
     }
 }

@@ -34,7 +34,7 @@ pub(crate) struct Growth {
 }
 
 /// Within `depth` events of the start, there are `states` with the constant lowered, where there were `before`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct Lowering {
     pub constant: String,
     pub value: i64,

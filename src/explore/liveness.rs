@@ -31,7 +31,7 @@ pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
     let suspicions = suspicions(program);
     let budget = budget::current();
     let offence = |components: &mut Components<'_>, &must: &Option<Place>| {
-        let suspicion = Suspicion { graph, must, assumed: &assumed, without: None };
+        let suspicion = Suspicion { graph, of: must.into(), assumed: &assumed, without: None };
         let component = budget.enter(|| suspicion.offences(components, suspicion.suspect_states(), true)).pop()?;
         Some((must, component))
     };
@@ -41,7 +41,8 @@ pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
     for (must, component) in offences {
         let key = GroupKey::of_endless(program, must);
         if lassos.get(&key).is_none_or(|known| component[0] < known.start) {
-            let cycle = Suspicion { graph, must, assumed: &assumed, without: None }.cycle(&component, component[0]);
+            let cycle =
+                Suspicion { graph, of: must.into(), assumed: &assumed, without: None }.cycle(&component, component[0]);
             let musts = lassos.remove(&key).map(|known| known.musts).unwrap_or_default();
             lassos.insert(key, Lasso { start: component[0], cycle, must, musts });
         }
@@ -62,10 +63,30 @@ pub(super) fn assumed_musts(program: &Program) -> Vec<Place> {
     program.musts().filter(|must| !program.scenario(must.instance).kind.is_guarantee()).collect()
 }
 
-/// That a guarantee can rest at `must` for ever or, with no `must`, that the system can go on alone for ever.
+pub(super) fn has_fair_cycle(graph: &Graph) -> bool {
+    let suspicion = Suspicion { graph, of: Endless::Any, assumed: &assumed_musts(&graph.program), without: None };
+    !suspicion.offences(&mut Components::new(graph), suspicion.suspect_states(), true).is_empty()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Endless {
+    /// A guarantee rests at this `must` for ever.
+    Starving(Place),
+    /// The system goes on alone for ever.
+    Diverging,
+    Any,
+}
+
+impl From<Option<Place>> for Endless {
+    fn from(must: Option<Place>) -> Self {
+        must.map_or(Self::Diverging, Self::Starving)
+    }
+}
+
+/// That there is an endless run of some kind.
 pub(super) struct Suspicion<'a> {
     pub graph: &'a Graph,
-    pub must: Option<Place>,
+    pub of: Endless,
     /// The assumptions' `must`s.
     pub assumed: &'a [Place],
     /// An event that the cycle may not take.
@@ -86,16 +107,21 @@ struct Unmet {
 
 impl Suspicion<'_> {
     pub fn follows(&self, edge: Edge) -> bool {
-        // Both of its ends rest at the `must`, so the edge leaves it only if it is odd.
         Some(edge.event) != self.without
-            && self.must.map_or_else(|| self.graph.is_by_system(edge), |must| !self.graph.is_odd(edge, must))
+            && match self.of {
+                // Both of its ends rest at the `must`, so the edge leaves it only if it is odd.
+                Endless::Starving(must) => !self.graph.is_odd(edge, must),
+                Endless::Diverging => self.graph.is_by_system(edge),
+                Endless::Any => true,
+            }
     }
 
     pub fn suspect_states(&self) -> Vec<StateId> {
         let graph = self.graph;
-        match self.must {
-            Some(must) => graph.states_where(graph.program.test_for_resting_at(must)),
-            None => {
+        match self.of {
+            Endless::Any => graph.state_ids().collect(),
+            Endless::Starving(must) => graph.states_where(graph.program.test_for_resting_at(must)),
+            Endless::Diverging => {
                 let is_systems = |&state: &StateId| graph.edges(state).next().is_some_and(|it| graph.is_by_system(it));
                 graph.state_ids().filter(is_systems).collect()
             }
@@ -148,7 +174,9 @@ impl Suspicion<'_> {
     /// An unmet obligation that visiting this state again and again would bring.
     fn raised(&self, state: StateId, unmet: &Unmet) -> Option<Obligation> {
         // Fairness plays no part in divergence.
-        self.must?;
+        if self.of == Endless::Diverging {
+            return None;
+        }
         let (graph, program) = (self.graph, &self.graph.program);
         let enabled =
             |side| graph.edges(state).map(|edge| edge.event).filter(move |&event| program.side(event) == side);

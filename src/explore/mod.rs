@@ -18,6 +18,7 @@ mod sieve;
 mod store;
 #[cfg(test)]
 mod tests;
+mod vacuity;
 
 use std::any::Any;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -30,10 +31,11 @@ pub(crate) use cycles::Cycles;
 pub(crate) use game::{Distances, Outlook, Predecessors, Resistance, defects};
 pub(crate) use graph::{Edge, Graph, StateId, Target};
 pub(crate) use groups::{Group, GroupKey};
-pub(crate) use growth::Growth;
+pub(crate) use growth::{Growth, Lowering};
 pub(crate) use hunt::{Effort, Hunt};
 pub(crate) use liveness::suspicions;
 pub(crate) use search::{Cut, Limits};
+pub(crate) use vacuity::Vacuity;
 
 use crate::budget::{self, Stop};
 use crate::engine::{EventId, Outcome, Program, State, Stepper};
@@ -57,6 +59,7 @@ pub(crate) struct Exploration {
     pub forced: Option<bool>,
     /// Present if the symbolic engine has seen every state. The groups are then all, whatever the graph lacks.
     pub census: Option<Census>,
+    vacuity: OnceLock<Option<Vacuity>>,
     predecessors: OnceLock<Predecessors>,
     outlook: OnceLock<Outlook>,
     cache: OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>,
@@ -91,7 +94,14 @@ impl Exploration {
         })?;
         budget::announce(format!("Analysing {}", counted(graph.state_count(), "state")));
         let share = if graph.cut.is_some() { share_of_time } else { 1.0 };
-        budget::with_share_of_time(share, || Self::of_graph(graph))
+        budget::with_share_of_time(share, || {
+            let mut exploration = Self::of_graph(graph);
+            // Asking for it later then takes no time.
+            if let Err(stop) = budget::attempt(|| exploration.vacuity()) {
+                exploration.graph.cut = Some(Cut::Stopped(stop));
+            }
+            exploration
+        })
     }
 
     /// The graph of the first `near_start` states and of those on the runs. If that is not all, it counts as hunted.
@@ -106,10 +116,10 @@ impl Exploration {
     }
 
     /// Says that its groups are all that there are, among so many states.
-    pub fn vouched_for(mut self, census: Census) -> Self {
+    pub fn vouched_for(mut self, census: Census, vacuity: Option<Vacuity>) -> Self {
         self.graph.cut = self.graph.cut.map(|_| Cut::Symbolic);
         self.forced = self.forced.or((!self.has_defect()).then_some(false));
-        Self { census: Some(census), ..self }
+        Self { census: Some(census), vacuity: vacuity.into(), ..self }
     }
 
     /// Whether every state was seen, so that no group is missing.
@@ -129,8 +139,8 @@ impl Exploration {
             budget::join(|| groups::find(&graph), || budget::attempt(|| game::is_forced(&graph)));
         graph.cut = graph.cut.or(stop.or(forced.err()).map(Cut::Stopped));
         let forced = forced.ok().filter(|&is_forced| is_forced || graph.cut.is_none());
-        let (census, predecessors, outlook, cache) = Default::default();
-        Self { graph, groups, forced, census, predecessors, outlook, cache }
+        let (census, vacuity, predecessors, outlook, cache) = Default::default();
+        Self { graph, groups, forced, census, vacuity, predecessors, outlook, cache }
     }
 
     /// Works the outlook out now, so that asking for it later takes no time.
@@ -149,6 +159,18 @@ impl Exploration {
 
     pub fn has_defect(&self) -> bool {
         self.groups.iter().any(|group| group.key.kind.is_defect())
+    }
+
+    /// Why it proves nothing that a complete search found no defect, if it does not.
+    pub fn vacuity(&self) -> Option<Vacuity> {
+        let is_clean = self.is_complete() && !self.has_defect();
+        is_clean.then(|| *self.vacuity.get_or_init(|| Vacuity::of(&self.graph)))?
+    }
+
+    /// Of the question whether every play-out is sound.
+    pub fn outcome(&self) -> crate::Outcome {
+        let cut = self.graph.cut.filter(|_| !self.is_complete()).map(|cut| cut.to_string());
+        crate::Outcome::of_judging(self.has_defect(), cut.or_else(|| Some(self.vacuity()?.describe(self).message)))
     }
 
     /// Where the game keeps what it has worked out, without this folder knowing of it. It holds one type only.

@@ -171,7 +171,7 @@ impl Search<'_> {
             next.take(&self.graph, present.end, batch_size);
             let mut commit = || present.parcels().iter_mut().for_each(|parcel| self.commit(parcel, is_numbered));
             if next.parcels().len() > 1 {
-                rayon::join(commit, || next.each(|parcel| crew.expand(parcel)));
+                budget::join(commit, || next.each(|parcel| crew.expand(parcel)));
             } else {
                 commit();
                 next.take(&self.graph, self.graph.expanded_count(), 0);

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::budget::{Budget, Stop};
-use crate::engine::{Config, Kind};
+use crate::engine::{Config, Kind, Situation};
 use crate::spec::Side;
 use crate::testing::naive::Model;
 use crate::testing::{configured, example, explore, explore_within, program, small_explorations};
@@ -61,6 +61,25 @@ fn groups_counts_and_verdicts_agree_with_the_naive_ones() {
     }
     assert_eq!((kinds.len(), verdicts.len()), (Kind::ALL.len(), 2));
     assert!(cycles > 50, "only {cycles} starving cycles were compared");
+}
+
+#[test]
+fn a_spec_passes_only_if_the_naive_model_has_a_run() {
+    let mut seen = BTreeMap::new();
+    for (text, exploration) in small_explorations(6000, 40).filter(|(_, it)| !it.has_defect()) {
+        let Some(model) = Model::of(exploration.program()) else { continue };
+        let ends = |(situation, arrows): (&Situation, &Vec<_>)| arrows.is_empty() && situation.dead_end.is_none();
+        let has_run =
+            model.situations.iter().zip(&model.arrows).any(ends) || !model.on_fair_cycles(|_, _| true).is_empty();
+        let expected = match (model.arrows[0].is_empty(), has_run) {
+            (true, _) => Some(Vacuity::NoEvent),
+            (_, false) => Some(Vacuity::NoRunAsAssumed),
+            _ => None,
+        };
+        assert_eq!(exploration.vacuity(), expected, "{text}");
+        *seen.entry(format!("{expected:?}")).or_insert(0) += 1;
+    }
+    assert!(seen.len() == 3 && seen.values().all(|&count| count > 3), "{seen:?}");
 }
 
 fn assert_replays(model: &Model<'_>, group: &Group, text: &str) {

@@ -1,6 +1,6 @@
 //! Which of a table's columns, a JSON object's keys or an XES event's attributes holds what.
 
-use super::reading::LogOptions;
+use crate::logs::{LogFormat, LogOptions};
 use crate::spec::did_you_mean;
 use crate::text::listed;
 
@@ -8,6 +8,18 @@ use crate::text::listed;
 const EVENT: &[&str] = &["event", "concept:name", "activity"];
 const TRACE: &[&str] = &["trace", "traceid", "case:concept:name", "caseid", "case"];
 const TIME: &[&str] = &["time", "timestamp", "time:timestamp", "completetimestamp"];
+const DATE: &[&str] = &["date"];
+const LIFECYCLE: &[&str] = &["lifecycle:transition", "lifecycle"];
+/// In XES the standard's keys come first, and then what the log's own classifiers make of each event.
+const XES: [&[&str]; 3] = [
+    &["concept:name", super::xes::EVENT_CLASS, "event", "activity"],
+    &["case:concept:name", super::xes::TRACE_CLASS],
+    &["time:timestamp", "time", "timestamp", "completetimestamp"],
+];
+
+fn usual_names(format: LogFormat) -> [&'static [&'static str]; 3] {
+    if format == LogFormat::Xes { XES } else { [EVENT, TRACE, TIME] }
+}
 
 /// Positions among the names. A row of JSON or XES may lack any of them.
 #[derive(Debug, Default)]
@@ -15,27 +27,45 @@ pub(super) struct Columns {
     pub event: Option<usize>,
     pub trace: Option<usize>,
     pub time: Option<usize>,
+    pub date: Option<usize>,
     pub mark: Option<usize>,
+    /// Absent too where the options say what to do with it.
+    pub lifecycle: Option<usize>,
     /// One for each that the options ask for.
     pub arguments: Vec<Option<usize>>,
     pub kept: Vec<Option<usize>>,
 }
 
 impl Columns {
-    pub fn among(names: &[String], options: &LogOptions) -> Result<Self, String> {
+    pub fn among(names: &[String], options: &LogOptions, format: LogFormat) -> Result<Self, String> {
         let role = |chosen: &Option<String>, usual: &[&str], role: &str| {
             only(names, candidates(names, chosen, usual))
                 .map_err(|cause| format!("{cause}; rename one, or pick the {role} with --{role}-column"))
         };
-        let other = |name: &String| only(names, named(names, name));
-        Ok(Self {
-            event: role(&options.event_column, EVENT, "event")?,
-            trace: role(&options.trace_column, TRACE, "trace")?,
-            time: role(&options.time_column, TIME, "time")?,
-            mark: only(names, usually_named(names, &["mark"]))?,
+        let (other, [event, trace, time]) = (|name: &String| only(names, named(names, name)), usual_names(format));
+        let mut columns = Self {
+            event: role(&options.event_column, event, "event")?,
+            trace: role(&options.trace_column, trace, "trace")?,
+            time: role(&options.time_column, time, "time")?,
+            date: match options.date_column {
+                Some(_) => role(&options.date_column, DATE, "date")?,
+                None => usually_named(names, DATE).first().copied(),
+            },
             arguments: options.arguments.iter().map(other).collect::<Result<_, _>>()?,
             kept: options.keep.iter().map(|(name, _)| other(name)).collect::<Result<_, _>>()?,
-        })
+            ..Self::default()
+        };
+        if options.time_column.is_none() && options.date_column.is_some() && columns.time.is_none() {
+            columns.time = columns.date;
+        }
+        columns.date = columns.date.filter(|&at| columns.time.is_some_and(|time| time != at));
+        let spare = |usual| usually_named(names, usual).into_iter().find(|&at| !columns.is_used(at));
+        (columns.mark, columns.lifecycle) = (spare(&["mark"]), spare(LIFECYCLE));
+        Ok(columns)
+    }
+
+    pub fn is_used(&self, at: usize) -> bool {
+        self.uses().any(|(_, used)| used == at)
     }
 
     /// How much a row looks like a header: 0 without an event column, and else the number of roles that it fills.
@@ -46,7 +76,7 @@ impl Columns {
     }
 
     pub fn uses(&self) -> impl Iterator<Item = (&'static str, usize)> {
-        let roles = [("event", self.event), ("trace", self.trace), ("time", self.time), ("mark", self.mark)];
+        let roles = [("event", self.event), ("trace", self.trace), ("time", self.time)];
         let arguments = self.arguments.iter().map(|&at| ("argument", at));
         let all = roles.into_iter().chain(arguments).chain(self.kept.iter().map(|&at| ("selection", at)));
         all.filter_map(|(role, at)| Some((role, at?)))
@@ -54,9 +84,14 @@ impl Columns {
 }
 
 /// The event's, the trace's and the time's, where there is just one.
-pub(super) fn roles(names: &[String], options: &LogOptions) -> [Option<usize>; 3] {
-    [(&options.event_column, EVENT), (&options.trace_column, TRACE), (&options.time_column, TIME)]
+pub(super) fn roles(names: &[String], options: &LogOptions, format: LogFormat) -> [Option<usize>; 3] {
+    let [event, trace, time] = usual_names(format);
+    [(&options.event_column, event), (&options.trace_column, trace), (&options.time_column, time)]
         .map(|(chosen, usual)| only(names, candidates(names, chosen, usual)).ok().flatten())
+}
+
+pub(super) fn has_event_column<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    !usually_named(&Vec::from_iter(cells.map(str::to_owned)), EVENT).is_empty()
 }
 
 /// An empty name asks for no column.
@@ -70,7 +105,9 @@ fn candidates(names: &[String], chosen: &Option<String>, usual: &[&str]) -> Vec<
 
 /// Fails if the options name a column that is not among these.
 pub(super) fn check_named(names: &[String], options: &LogOptions) -> Result<(), String> {
-    let roles = [&options.event_column, &options.trace_column, &options.time_column].into_iter().flatten();
+    let roles = [&options.event_column, &options.trace_column, &options.time_column, &options.date_column]
+        .into_iter()
+        .flatten();
     let mut wanted = roles
         .filter(|name| !name.is_empty())
         .chain(&options.arguments)

@@ -2,17 +2,19 @@
 
 use std::io::{self, Write};
 
-use num_bigint::BigUint;
 use serde_json::{Map, Value};
 
-use super::log::RowWriter;
+use super::log::{INCOMPLETE, RowWriter};
 
-/// Each row is a label and its counts.
-pub(crate) fn write_counts(out: &mut dyn Write, header: &[&str], rows: &[(String, Vec<BigUint>)]) -> io::Result<()> {
+pub(crate) fn write_table<'a>(
+    out: &mut dyn Write,
+    header: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
+) -> io::Result<()> {
     let mut writer = ::csv::Writer::from_writer(out);
     writer.write_record(header)?;
-    for (label, counts) in rows {
-        writer.write_record(std::iter::once(as_text(label)).chain(counts.iter().map(ToString::to_string)))?;
+    for row in rows {
+        writer.write_record(row.into_iter().map(|cell| as_text(cell.as_ref())))?;
     }
     writer.flush()
 }
@@ -37,7 +39,13 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut dyn Write, separator: u8, enriched: bool, is_suite: bool) -> io::Result<Self> {
+    pub fn new(
+        out: &'a mut dyn Write,
+        separator: u8,
+        enriched: bool,
+        is_suite: bool,
+        is_part: bool,
+    ) -> io::Result<Self> {
         let mut columns = vec!["trace", "event", "time", "mark"];
         if enriched {
             columns.extend(["active", "enabled", "objects", "final_active", "final_enabled", "final_objects"]);
@@ -45,6 +53,7 @@ impl<'a> Writer<'a> {
         if is_suite {
             columns.extend(["role", "allowed"]);
         }
+        columns.extend(is_part.then_some(INCOMPLETE));
         let mut out = ::csv::WriterBuilder::new().delimiter(separator).from_writer(out);
         out.write_record(&columns)?;
         Ok(Self { out, columns })
@@ -76,11 +85,6 @@ fn cell(value: &Value) -> String {
 #[test]
 fn text_stays_text() {
     let mut out = Vec::new();
-    write_counts(
-        &mut out,
-        &["what", "count"],
-        &[("=1+1".into(), vec![2_u8.into()]), ("take(0, \"é\")".into(), vec![3_u8.into()])],
-    )
-    .unwrap();
+    write_table(&mut out, ["what", "count"], [["=1+1", "2"], ["take(0, \"é\")", "3"]]).unwrap();
     assert_eq!(String::from_utf8(out).unwrap(), "what,count\n'=1+1,2\n\"take(0, \"\"é\"\")\",3\n");
 }

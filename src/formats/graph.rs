@@ -26,6 +26,9 @@ pub(crate) fn write_dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
         } else if state == 0 {
             writeln!(out, "  0 [shape=doublecircle];")?;
         }
+        if state as usize >= graph.expanded_count() {
+            writeln!(out, "  {state} -> unexplored [style=dashed];")?;
+        }
         for edge in graph.edges(state) {
             let name = &names[edge.event.index()];
             match edge.target {
@@ -63,7 +66,8 @@ pub(crate) fn write_successions(out: &mut dyn Write, log: &Log, successions: &[S
 }
 
 /// For CADP, mCRL2 and LTSmin. Events that end a run lead to one more state after the real ones, and events into
-/// the unexplored part to a second.
+/// the unexplored part to a second. AUT has no comments, so a transition says that a graph is incomplete: round that
+/// state, and to it from each whose own events are not known.
 pub(crate) fn write_aut(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     let label = |name: String| match name.as_str() {
         // These are the hidden action to the tools.
@@ -77,7 +81,9 @@ pub(crate) fn write_aut(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
         graph.program.events().map(|it| label(graph.program.event_name(it))).collect::<Result<_, _>>()?;
     let ended = graph.state_count();
     let unexplored = ended + usize::from(ended == 0 || graph.exits().any(|(_, event, _)| event.is_some()));
-    writeln!(out, "des (0, {}, {})", graph.transition_count(), unexplored + usize::from(graph.cut.is_some()))?;
+    let open = (graph.expanded_count()..ended).chain([unexplored]).filter_map(|state| Some((state, graph.cut?)));
+    let transitions = graph.transition_count() + open.clone().count();
+    writeln!(out, "des (0, {transitions}, {})", unexplored + usize::from(graph.cut.is_some()))?;
     for edge in graph.state_ids().flat_map(|state| graph.edges(state)) {
         let target = match edge.target {
             Target::State(target) => target as usize,
@@ -86,7 +92,7 @@ pub(crate) fn write_aut(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
         };
         writeln!(out, "({}, \"{}\", {target})", edge.source, names[edge.event.index()])?;
     }
-    Ok(())
+    open.checked().try_for_each(|(state, cut)| writeln!(out, "({state}, \"incomplete: {cut}\", {unexplored})"))
 }
 
 #[test]

@@ -1,15 +1,17 @@
 //! ITF, the Informal Trace Format that the test harnesses of Quint and Apalache read. A file holds one trace.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
 use super::log::test_step;
-use super::{check_outputs, write_file};
+use super::output::{check_unread, refusal};
+use super::write_file;
 use crate::budget::Checked;
 use crate::engine::{EventId, Program};
 use crate::play::Suite;
-use crate::spec::{Diagnostics, Type};
+use crate::spec::{Container, Diagnostics, FileId, Type};
 use crate::text::grouped;
 
 const MOST_FILES: usize = 100_000;
@@ -20,8 +22,9 @@ pub(crate) fn stem(path: &Path) -> Option<&str> {
     name.strip_suffix(".itf.json").or(name.strip_suffix(".itf"))
 }
 
-/// For `tests.itf.json` it writes `tests-1.itf.json` and so on, and gives their paths.
-pub(crate) fn save(suite: &Suite, path: &Path, spec: &Path) -> Result<Vec<PathBuf>, Diagnostics> {
+/// For `tests.itf.json` it writes `tests-1.itf.json` and so on, and gives their paths. It removes the rest of an
+/// earlier, larger suite, which would otherwise be run with this one.
+pub(crate) fn save(suite: &Suite, path: &Path) -> Result<Vec<PathBuf>, Diagnostics> {
     if suite.tests.len() > MOST_FILES {
         let (count, most) = (grouped(suite.tests.len()), grouped(MOST_FILES));
         return Err(Diagnostics::plain(format!(
@@ -30,11 +33,34 @@ pub(crate) fn save(suite: &Suite, path: &Path, spec: &Path) -> Result<Vec<PathBu
     }
     let numbered = |number| path.with_file_name(format!("{}-{number}.itf.json", stem(path).unwrap_or("test")));
     let paths: Vec<PathBuf> = (1..=suite.tests.len()).map(numbered).collect();
-    paths.iter().checked().try_for_each(|path| check_outputs([path], [&spec.to_owned()]))?;
+    let stale = stale_files(path, paths.len()).map_err(|error| refusal(path, error))?;
+    let inputs = Vec::from_iter(suite.exploration.program().spec.source.files().iter().map(|it| &it.name));
+    paths.iter().checked().try_for_each(|path| check_unread(path, &inputs))?;
     for (path, test) in paths.iter().zip(&suite.tests).checked() {
         write_file(path, |out| writeln!(out, "{}", trace(suite, test)))?;
     }
+    stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(|error| refusal(path, error)))?;
     Ok(paths)
+}
+
+/// Those with a higher number than `count`. One that is not ours to remove is an error.
+fn stale_files(path: &Path, count: usize) -> io::Result<Vec<PathBuf>> {
+    let (folder, start) = (path.with_file_name("."), format!("{}-", stem(path).unwrap_or("test")));
+    let mut stale = Vec::new();
+    for entry in folder.read_dir()?.checked() {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let digits = name.strip_prefix(&start).and_then(|it| it.strip_suffix(".itf.json"));
+        if digits.is_some_and(|it| it.parse().is_ok_and(|number: usize| number > count && number.to_string() == it)) {
+            let file = path.with_file_name(&name);
+            if !file.is_file() || memchr::memmem::find(&std::fs::read(&file)?, b"\"playout::role\"").is_none() {
+                return Err(io::Error::other(format!(
+                    "{name} would be taken for one of these tests, and is not playout's"
+                )));
+            }
+            stale.push(file);
+        }
+    }
+    Ok(stale)
 }
 
 /// A state holds the objects after a step, and that step. Names with `::` cannot clash with an object's.
@@ -65,7 +91,9 @@ fn trace(suite: &Suite, test: &[EventId]) -> Value {
     };
     let states: Vec<_> = ids.iter().enumerate().checked().map(state).collect();
     let vars: Vec<&String> = states[0].keys().skip(1).collect();
-    json!({"#meta": {"format": "ITF", "source": program.spec.source.name}, "vars": vars, "states": states})
+    let mut about = json!({"format": "ITF", "source": program.spec.source.short_name(FileId::MAIN)});
+    graph.cut.into_iter().for_each(|cut| about[super::log::INCOMPLETE] = cut.to_string().into());
+    json!({"#meta": about, "vars": vars, "states": states})
 }
 
 /// The event's values by the names of its parameters, each wrapped as Quint wraps a pick.
@@ -79,10 +107,14 @@ fn picks(program: &Program, event: EventId) -> Value {
     Value::Object(names.zip(program.event_values(event)).map(pick).collect())
 }
 
-fn value(program: &Program, value: i64, of: Type) -> Value {
+fn value(program: &Program, number: i64, of: Type) -> Value {
+    if let Some((container, element)) = of.opened() {
+        let members = Value::from_iter(program.members(number, of).into_iter().map(|it| value(program, it, element)));
+        return if container == Container::Set { json!({"#set": members}) } else { members };
+    }
     match of {
-        Type::Bool => json!(value != 0),
-        Type::Integer => json!({"#bigint": value.to_string()}),
-        _ => json!(program.show(value, of)),
+        Type::Bool => json!(number != 0),
+        Type::Integer => json!({"#bigint": number.to_string()}),
+        _ => json!(program.show(number, of)),
     }
 }

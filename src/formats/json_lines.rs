@@ -7,33 +7,37 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::lines::each_line;
 use super::log::RowWriter;
-use super::reading::{Mistake, each_line};
+use super::reading::Mistake;
 use super::rows::Rows;
+use crate::budget::Checked;
+
+/// An object inside more than this many is one value, as a list is.
+const DEEPEST: usize = 8;
+const LONGEST_PREFIX: usize = 100;
 
 pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mistake> {
-    // A row that was held back fails at its own line.
-    let (mut number, mut failed_at) = (0, None);
-    let read_line = |line: &str| {
-        number += 1;
+    let read_line = |number: u64, line: &str| {
         if line.is_empty() {
             return Ok(());
         }
-        let Object(fields) = serde_json::from_str(line).map_err(|error| {
-            format!("this is not a JSON object on one line: {}", error.to_string().replace(" line 1 ", " "))
+        let Object { fields, .. } = serde_json::from_str(line).map_err(|error| {
+            (number, format!("this is not a JSON object on one line: {}", error.to_string().replace(" line 1 ", " ")))
         })?;
-        rows.name_columns(fields.iter().map(|(name, _)| name.as_str()))?;
-        rows.add(number, |at| fields[at].1.as_deref()).map_err(|(line, cause)| {
-            failed_at = Some(line);
-            cause
-        })
+        rows.name_columns(fields.iter().map(|(name, _)| name.as_str())).map_err(|cause| (number, cause))?;
+        rows.add(number, |at| fields[at].1.as_deref())
     };
-    each_line(input, read_line).map(drop).map_err(|(line, cause)| (failed_at.unwrap_or(line), cause))
+    each_line(input, read_line).map(drop)
 }
 
-/// Numbers stay as they are written, so that long ids do not round to the same. A repeated key stays repeated.
+/// Numbers stay as they are written, so that long ids do not round to the same. A repeated key stays repeated. The
+/// keys of an inner object follow that object's own and a dot.
 #[derive(Default)]
-struct Object<'a>(Vec<(String, Option<Cow<'a, str>>)>);
+struct Object<'a> {
+    fields: Vec<(String, Option<Cow<'a, str>>)>,
+    depth: usize,
+}
 
 impl<'a> Deserialize<'a> for Object<'a> {
     fn deserialize<D: Deserializer<'a>>(input: D) -> Result<Self, D::Error> {
@@ -50,7 +54,14 @@ impl<'a> Visitor<'a> for Object<'a> {
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut fields: A) -> Result<Self, A::Error> {
         while let Some((name, value)) = fields.next_entry::<String, &RawValue>()? {
-            self.0.push((name, text(value.get())));
+            // Each inner key gets a copy of the name, so that has to be short.
+            if value.get().starts_with('{') && self.depth < DEEPEST && name.len() <= LONGEST_PREFIX {
+                let inner = value.deserialize_map(Self { fields: Vec::new(), depth: self.depth + 1 });
+                let inner = inner.map_err(serde::de::Error::custom)?.fields.into_iter().checked();
+                self.fields.extend(inner.map(|(key, value)| (format!("{name}.{key}"), value)));
+            } else {
+                self.fields.push((name, text(value.get())));
+            }
         }
         Ok(self)
     }

@@ -1,4 +1,4 @@
-//! The formats of logs, and writing traces in any of them.
+//! Writes traces in any format of logs.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -7,52 +7,26 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
-use super::{csv, json_lines, seq, write_file, xes};
+use super::{Output, csv, json_lines, seq, write_file, xes};
 use crate::budget::Checked;
 use crate::engine::{EventId, Kind, Program, Situation};
 use crate::explain::{Replay, Replayer};
-use crate::explore::StateId;
-use crate::logs::HIDDEN;
+use crate::explore::{Cut, StateId};
+use crate::logs::{HIDDEN, Log, LogFormat, Time, is_gzip};
 use crate::play::Suite;
 use crate::spec::{Diagnostics, Side};
 use crate::text::grouped;
 use crate::traces::{Alphabet, Trace, TraceSet};
 
 const MOST_EXPORTED: u32 = 10_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
-pub(crate) enum LogFormat {
-    Seq,
-    /// JSON Lines
-    Jsonl,
-    Csv,
-    Xes,
-}
-
-impl LogFormat {
-    pub const EXTENSIONS: [&str; 7] = ["seq", "jsonl", "ndjson", "csv", "tsv", "xes", "gz"];
-
-    /// By the ending, or by the one before `.gz`.
-    pub fn of(path: &Path) -> Option<Self> {
-        let extension = if is_gzip(path) { Path::new(path.file_stem()?) } else { path }.extension()?.to_str()?;
-        let at = Self::EXTENSIONS.iter().position(|known| known.eq_ignore_ascii_case(extension))?;
-        [Self::Seq, Self::Jsonl, Self::Jsonl, Self::Csv, Self::Csv, Self::Xes].get(at).copied()
-    }
-
-    pub fn extension(self) -> &'static str {
-        ["seq", "jsonl", "csv", "xes"][self as usize]
-    }
-}
-
-fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz"))
-}
+/// The column that says how an export falls short of the whole, and the mark of a row that holds nothing else.
+pub(super) const INCOMPLETE: &str = "incomplete";
 
 /// Traces to write. Hidden events are written as the hidden event.
 pub(crate) struct Export {
     alphabet: Alphabet,
     traces: Box<dyn Iterator<Item = Trace> + Send>,
-    /// Says how the set falls short, where the format has comments.
+    /// How the traces fall short of the whole. The file says so too.
     caveats: Vec<String>,
     separator: u8,
     /// If the traces are its tests.
@@ -72,8 +46,13 @@ impl Export {
 
     pub fn of_suite(suite: &Arc<Suite>) -> Self {
         let runs = suite.tests.iter().map(|test| Trace::of(test.clone(), 0)).collect();
-        let caveats = suite.exploration.graph.cut.iter().map(|cut| format!("incomplete: {cut}")).collect();
-        Self { suite: Some(suite.clone()), caveats, ..Self::of_runs(suite.exploration.program(), runs) }
+        let (graph, program) = (&suite.exploration.graph, suite.exploration.program());
+        Self { suite: Some(suite.clone()), ..Self::of_runs(program, runs).cut_short(graph.cut) }
+    }
+
+    pub fn cut_short(mut self, cut: Option<Cut>) -> Self {
+        self.caveats.extend(cut.map(|cut| format!("incomplete: {cut}")));
+        self
     }
 
     pub fn of_set(set: &TraceSet) -> Result<Self, Diagnostics> {
@@ -102,6 +81,7 @@ impl Export {
 
     /// In the format that the ending names, or else as SEQ.
     pub fn save(self, path: &Path, enriched: bool) -> Result<(), Diagnostics> {
+        Output::LOG.check(path)?;
         let format = LogFormat::of(path).unwrap_or(LogFormat::Seq);
         let is_tabbed = path.to_string_lossy().to_lowercase().trim_end_matches(".gz").ends_with(".tsv");
         let export = Self { separator: if is_tabbed { b'\t' } else { b',' }, ..self };
@@ -125,16 +105,29 @@ impl Export {
         };
         let log = if let Alphabet::Log(log) = &self.alphabet { Some(log) } else { None };
         let mut replayer = program.filter(|_| enriched || self.suite.is_none()).map(Replayer::new);
+        let caveat = Some(self.caveats.join("; ")).filter(|it| !it.is_empty());
+        let caveat = caveat.as_deref();
+        // These have no comments, so each row says it.
+        let in_rows = caveat.filter(|_| matches!(format, LogFormat::Jsonl | LogFormat::Csv));
         let mut writer: Box<dyn RowWriter + '_> = match format {
             LogFormat::Seq if enriched => {
                 return Err(io::Error::other("SEQ holds only events; write JSON Lines or CSV"));
             }
-            LogFormat::Seq => Box::new(seq::Writer::new(out, self.caveats)),
+            LogFormat::Seq => Box::new(seq::Writer::new(out, caveat)?),
             LogFormat::Jsonl => Box::new(json_lines::Writer(out)),
-            LogFormat::Csv => Box::new(csv::Writer::new(out, self.separator, enriched, self.suite.is_some())?),
-            LogFormat::Xes => Box::new(xes::Writer::new(out)?),
+            LogFormat::Csv => {
+                Box::new(csv::Writer::new(out, self.separator, enriched, self.suite.is_some(), caveat.is_some())?)
+            }
+            LogFormat::Xes => Box::new(xes::Writer::new(out, caveat)?),
         };
-        for (number, trace) in (1_u64..).zip(self.traces).checked() {
+        let mut traces = self.traces.peekable();
+        if let Some(caveat) = in_rows.filter(|_| traces.peek().is_none()) {
+            writer.row(Map::from_iter([
+                ("mark".to_owned(), INCOMPLETE.into()),
+                (INCOMPLETE.to_owned(), caveat.into()),
+            ]))?;
+        }
+        for (number, trace) in (1_u64..).zip(traces).checked() {
             let replay =
                 replayer.as_mut().map(|it| it.replay(&Trace::of([&trace.lead_in[..], &trace.events].concat(), 0)));
             let source = log.zip(trace.logged);
@@ -143,7 +136,8 @@ impl Export {
                 Map::from_iter(
                     [("trace".to_owned(), id.clone())]
                         .into_iter()
-                        .chain(fields.as_object().cloned().into_iter().flatten()),
+                        .chain(fields.as_object().cloned().into_iter().flatten())
+                        .chain(in_rows.map(|caveat| (INCOMPLETE.to_owned(), caveat.into()))),
                 )
             };
             let is_deadlock = source.is_some_and(|(log, trace)| log.ends_in_deadlock(trace))
@@ -157,9 +151,9 @@ impl Export {
                 // A spec may have an event of its own with the hidden one's name.
                 let mut row =
                     row(json!({"event": if is_shown && name == HIDDEN { format!("{name}()") } else { name }}));
-                row.extend(
-                    source.and_then(|(log, trace)| log.time(trace, at)).map(|time| ("time".to_owned(), time.into())),
-                );
+                let time =
+                    source.and_then(|(log, trace)| Some(written_time(log, log.time_as_read(trace, at)?, format)));
+                row.extend(time.map(|time| ("time".to_owned(), time)));
                 row.extend((at + trace.cycle == trace.events.len()).then(|| ("mark".to_owned(), "cycle".into())));
                 let time = trace.lead_in.len() + at;
                 let situation =
@@ -183,6 +177,17 @@ impl Export {
             }
         }
         writer.finish()
+    }
+}
+
+/// Seconds, where a number of JSON holds them exactly and they read back as seconds. Otherwise a date.
+fn written_time(log: &Log, time: Time, format: LogFormat) -> Value {
+    let seconds: f64 = time.to_string().parse().unwrap_or_default();
+    let is_number =
+        format != LogFormat::Xes && seconds.to_string() == time.to_string() && super::times::reads_back(time);
+    match jiff::Timestamp::from_nanosecond(time.0) {
+        Ok(date) if !is_number && log.remarks.unclear_times.is_none() => date.to_string().into(),
+        _ => seconds.into(),
     }
 }
 

@@ -3,10 +3,13 @@
 mod columns;
 pub(crate) mod controller;
 pub(crate) mod csv;
+mod dates;
+mod endings;
 pub(crate) mod graph;
 pub(crate) mod html;
 pub(crate) mod itf;
 mod json_lines;
+mod lines;
 pub(crate) mod log;
 pub(crate) mod notation;
 mod output;
@@ -14,6 +17,7 @@ mod preview;
 mod reading;
 mod rows;
 mod seq;
+mod signs;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -26,11 +30,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+pub(crate) use endings::Output;
 #[cfg(feature = "gui")]
 pub(crate) use output::is_same_file;
 pub(crate) use output::{check_outputs, write_file};
 pub(crate) use preview::Preview;
-pub use reading::LogOptions;
 
 use crate::spec::{Diagnostics, Disk, MOST_BYTES, Spec};
 

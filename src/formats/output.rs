@@ -1,7 +1,7 @@
 //! Writing a file so that nothing is lost: not an input, not a protected file, and not the old contents on a failure.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -26,35 +26,81 @@ pub(crate) fn check_outputs(
         inputs.extend(specs.iter().flat_map(Spec::included));
     }
     let mut earlier: Vec<PathBuf> = Vec::new();
-    for output in outputs {
-        let output = output.as_ref();
-        if is_stream(output) {
-            continue;
+    for output in outputs.iter().map(AsRef::as_ref) {
+        check_unread(output, &inputs)?;
+        if !is_stream(output) {
+            if let Some(other) = earlier.iter().find(|other| is_same_file(output, other)) {
+                return Err(refusal(output, format!("another output, {}, goes to the same file", other.display())));
+            }
+            earlier.push(output.to_owned());
         }
-        if let Some(input) = inputs.iter().find(|input| is_read_as(output, input)) {
-            return Err(refusal(output, format!("that would replace the input {}", input.display())));
-        }
-        if let Some(other) = earlier.iter().find(|other| is_same_file(output, other)) {
-            return Err(refusal(output, format!("another output, {}, goes to the same file", other.display())));
-        }
-        begin_replacing(output).and_then(AtomicWriteFile::discard).map_err(|error| refusal(output, error))?;
-        earlier.push(output.to_owned());
     }
     Ok(())
 }
 
-/// Replaces the file only once all of it is written. Through a link, it writes the file that the link names.
+/// Refuses an output that cannot be written, or that is one of these files.
+pub(super) fn check_unread(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<(), Diagnostics> {
+    let inputs = inputs.iter().map(AsRef::as_ref).filter(|_| !is_device(output));
+    if let Some(input) = inputs.into_iter().find(|input| is_read_as(output, input)) {
+        return Err(refusal(output, format!("that would replace the input {}", input.display())));
+    } else if is_stream(output) {
+        return Ok(());
+    }
+    begin_replacing(output).and_then(AtomicWriteFile::discard).map_err(|error| refusal(output, error))
+}
+
+/// Changes the file only once all of the new content is there. Through a link, it writes the file that the link names.
 pub(crate) fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostics> {
     let attempt = || {
         if is_stream(path) {
-            let mut stream = BufWriter::new(File::options().write(true).open(path)?);
+            let mut stream = BufWriter::new(open_stream(path)?);
             return write(&mut stream).and_then(|()| stream.flush());
         }
-        let mut file = BufWriter::new(begin_replacing(path)?);
+        let new = begin_replacing(path)?;
+        if !can_stand_for(new.as_file(), path) {
+            let mut bytes = Vec::new();
+            return write(&mut bytes).and_then(|()| overwrite(path, &bytes));
+        }
+        let mut file = BufWriter::new(new);
         write(&mut file)?;
         file.into_inner()?.commit()
     };
     attempt().map_err(|error| refusal(path, error))
+}
+
+/// Whether nothing but the content changes if the new file takes the old one's place.
+#[cfg(unix)]
+fn can_stand_for(new: &File, old: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let (Ok(new), Ok(metadata)) = (new.metadata(), old.metadata()) else { return true };
+    metadata.nlink() == 1 && (new.uid(), new.gid()) == (metadata.uid(), metadata.gid()) && !has_access_list(old)
+}
+
+#[cfg(not(unix))]
+fn can_stand_for(_: &File, _: &Path) -> bool {
+    true
+}
+
+#[cfg(unix)]
+fn has_access_list(_file: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    return rustix::fs::getxattr(_file, "system.posix_acl_access", &mut [0; 0]).is_ok();
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
+/// The file is made long enough first, so that a full disk leaves it as it was.
+fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    let length = file.seek(SeekFrom::End(0))?;
+    let (start, rest) = bytes.split_at(bytes.len().min(length.try_into().unwrap_or(usize::MAX)));
+    if let Err(error) = file.write_all(rest).and_then(|()| file.sync_data()) {
+        return file.set_len(length).and(Err(error));
+    }
+    file.rewind()?;
+    file.write_all(start)?;
+    file.set_len(bytes.len() as u64)?;
+    file.sync_all()
 }
 
 /// Sees through symbolic and hard links. The file need not exist yet.
@@ -72,9 +118,30 @@ fn is_read_as(output: &Path, input: &Path) -> bool {
     is_same_file(output, input) || (input == Path::new("-") && is_standard_input())
 }
 
-/// A pipe or a device is written to, and never replaced.
-fn is_stream(path: &Path) -> bool {
+fn is_device(path: &Path) -> bool {
     path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
+}
+
+/// A pipe, a device or a file that the process was given open is written to, and never replaced.
+fn is_stream(path: &Path) -> bool {
+    is_device(path)
+        || path.starts_with("/dev/fd")
+        || path.starts_with("/proc/self/fd")
+        || standard_stream(path).is_some()
+}
+
+/// Opening the same file again would write at a place of its own, which the report then overwrites.
+fn standard_stream(path: &Path) -> Option<Box<dyn Write>> {
+    let file = Handle::from_path(path.is_file().then_some(path)?).ok()?;
+    if Handle::stdout().is_ok_and(|it| it == file) {
+        Some(Box::new(io::stdout()))
+    } else {
+        Handle::stderr().is_ok_and(|it| it == file).then(|| Box::new(io::stderr()) as _)
+    }
+}
+
+fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
+    standard_stream(path).map_or_else(|| Ok(Box::new(File::options().append(true).open(path)?) as _), Ok)
 }
 
 fn begin_replacing(path: &Path) -> io::Result<AtomicWriteFile> {
@@ -109,7 +176,7 @@ fn destination(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its links go round in a circle"))
 }
 
-fn refusal(path: &Path, cause: impl std::fmt::Display) -> Diagnostics {
+pub(super) fn refusal(path: &Path, cause: impl std::fmt::Display) -> Diagnostics {
     Diagnostics::plain(format!("cannot write {}: {cause}", path.display()))
 }
 
@@ -182,6 +249,27 @@ mod tests {
             }
         }
         assert_eq!(fs::read_to_string(at("locked")).unwrap(), "precious");
+    }
+
+    #[test]
+    fn a_file_keeps_its_hard_links_its_mode_and_its_owner() {
+        use std::os::unix::fs::MetadataExt;
+        let folder = tempfile::tempdir().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        for (old, is_linked) in [("a longer text", true), ("o", true), ("alone", false)] {
+            fs::write(at(old), old).unwrap();
+            fs::set_permissions(at(old), fs::Permissions::from_mode(0o640)).unwrap();
+            // Only root may give a file away.
+            let _ = std::os::unix::fs::chown(at(old), Some(4321), Some(4321));
+            let twin = at(&if is_linked { format!("{old} too") } else { old.to_owned() });
+            is_linked.then(|| fs::hard_link(at(old), &twin).unwrap());
+            let marks = || twin.metadata().map(|it| (it.mode(), it.uid(), it.gid(), it.nlink())).unwrap();
+            let before = marks();
+            assert!(write_file(&at(old), |out| out.write_all(b"half").and(Err(io::Error::other("no")))).is_err());
+            assert_eq!(fs::read_to_string(&twin).unwrap(), old);
+            write(&at(old)).unwrap();
+            assert_eq!((fs::read_to_string(&twin).unwrap().as_str(), marks()), ("new", before));
+        }
     }
 
     #[test]

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::columns;
-use super::log::LogFormat;
-use super::reading::LogOptions;
+use crate::logs::{LogFormat, LogOptions};
 use crate::spec::Diagnostics;
 
 const MOST_ROWS: usize = 50;
@@ -55,7 +54,7 @@ impl Preview {
 
     /// The columns that these options take for the event, the trace and the time.
     pub fn roles(&self, options: &LogOptions) -> [Option<usize>; 3] {
-        columns::roles(&self.names, &options.for_format(self.format))
+        columns::roles(&self.names, options, self.format)
     }
 
     /// Whether the usual names give no event, or give no trace though a column is left that could be one.

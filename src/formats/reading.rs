@@ -6,97 +6,94 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::log::LogFormat;
 use super::preview::Preview;
 use super::rows::Rows;
 use super::{json_lines, seq, table, xes};
-use crate::budget;
-use crate::logs::{Log, LogBuilder, Record, Remark};
+use crate::logs::{
+    Alternative, Doubt, Entry, HIDDEN, Log, LogBuilder, LogFormat, LogOptions, Record, Remarks, is_standard_input,
+    name_of,
+};
 use crate::spec::Diagnostics;
 
-pub(super) const NOT_TEXT: &str = "this is not UTF-8 text; name the file's encoding, as in --encoding windows-1252";
 const BUFFER: usize = 1 << 18;
+/// How a spec's own event `i` is written.
+const NOT_HIDDEN: &str = "i()";
 
 /// A line's number, and what is wrong there.
 pub(super) type Mistake = (u64, String);
 
-/// How to read a log, for [`Log::read_with`](crate::Log::read_with). What is not set goes by the usual names.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct LogOptions {
-    pub(crate) format: Option<LogFormat>,
-    pub(crate) event_column: Option<String>,
-    pub(crate) trace_column: Option<String>,
-    pub(crate) time_column: Option<String>,
-    pub(crate) arguments: Vec<String>,
-    pub(crate) keep: Vec<(String, String)>,
-    pub(crate) sort_by_time: bool,
-    pub(crate) encoding: Option<String>,
-    pub(crate) time_format: Option<String>,
-}
-
 impl LogOptions {
     pub(crate) fn read(&self, path: &Path) -> Result<Log, Diagnostics> {
+        self.collect(self.format_of(path), path, self.decoded(path)?)
+    }
+
+    pub(super) fn collect(&self, format: LogFormat, path: &Path, input: impl BufRead) -> Result<Log, Diagnostics> {
         let mut builder = LogBuilder::default();
-        let remarks = self.open(path, false, |record| builder.add(record))?;
+        let remarks = self.parse(format, path, input, false, |record| builder.add(record))?;
         let mut log = builder.finish();
-        log.remarks = remarks;
-        if self.sort_by_time && !log.sort_by_time() {
+        log.remarks = Remarks { doubts: std::mem::take(&mut log.remarks.doubts), ..remarks };
+        if self.newest_first {
+            log.reverse_traces();
+        }
+        if self.sort_by_time && log.has_times() {
+            log.sort_by_time();
+        } else if self.sort_by_time && log.event_count() > 0 {
             let help = "there are no times to sort by; --time-column names their column";
-            return Err(Diagnostics::plain(format!("{}: {help}", name_of(path))));
+            return Err(Diagnostics::plain(log.remarks.placed(None, help)));
         }
         Ok(log)
     }
 
-    /// Hands each record over as soon as its line is there, unless they have to be sorted. `-` is standard input.
+    /// Hands each record over as soon as its line is there, unless they have to be put in order. The doubts are among
+    /// the records, and not the remarks. `-` is standard input.
     pub(crate) fn stream(
         &self,
         path: &Path,
-        take: impl FnMut(Record<'_>) -> Result<(), String>,
-    ) -> Result<Vec<Remark>, Diagnostics> {
-        if !self.sort_by_time {
-            return self.open(path, path == Path::new("-"), take);
+        mut take: impl FnMut(Record<'_>) -> Result<(), String>,
+    ) -> Result<Remarks, Diagnostics> {
+        if !self.sort_by_time && !self.newest_first {
+            return self.parse(self.format_of(path), path, self.decoded(path)?, is_standard_input(path), take);
         }
-        let log = self.read(path)?;
-        log.each_record(take).map_err(|cause| Diagnostics::plain(format!("{}: {cause}", name_of(path))))?;
+        let mut log = self.read(path)?;
+        for doubt in std::mem::take(&mut log.remarks.doubts) {
+            take(Record { trace: None, entry: Entry::Doubt(&doubt) })
+                .map_err(|cause| Diagnostics::plain(log.remarks.placed(doubt.line, cause)))?;
+        }
+        log.each_record(take).map_err(|cause| Diagnostics::plain(log.remarks.placed(None, cause)))?;
         Ok(log.remarks)
     }
 
-    fn open(
-        &self,
-        path: &Path,
-        is_followed: bool,
-        take: impl FnMut(Record<'_>) -> Result<(), String>,
-    ) -> Result<Vec<Remark>, Diagnostics> {
-        self.parse(self.format_of(path), &name_of(path), self.decoded(path)?, is_followed, take)
-    }
-
     pub(super) fn read_into_preview(&self, path: &Path, preview: &mut Preview) -> Result<(), Diagnostics> {
-        let mut take = |_: Record<'_>| Ok(());
-        let mut rows = Rows::new(self, false, &mut take);
+        let (mut take, format) = (|_: Record<'_>| Ok(()), self.format_of(path));
+        let mut rows = Rows::new(self, format, false, &mut take);
         rows.preview = Some(preview);
-        read_rows(self.format_of(path), self.decoded(path)?, &mut rows).map_err(|it| placed(&name_of(path), it))
+        read_rows(format, self.decoded(path)?, &mut rows).map_err(|it| placed(path, it))
     }
 
     fn format_of(&self, path: &Path) -> LogFormat {
         self.format.or(LogFormat::of(path)).unwrap_or(LogFormat::Seq)
     }
 
-    pub(super) fn for_format(&self, format: LogFormat) -> Self {
-        let usual = (format == LogFormat::Xes).then(|| xes::TRACE_NAME.to_owned());
-        Self { trace_column: self.trace_column.clone().or(usual), ..self.clone() }
-    }
-
     fn decoded(&self, path: &Path) -> Result<impl BufRead + use<>, Diagnostics> {
-        let unknown = |label| {
-            Diagnostics::plain(format!("`{label}` is no encoding; some are windows-1252, utf-16 and shift_jis"))
+        let unreadable = |error| Diagnostics::plain(format!("cannot read {}: {error}", name_of(path)));
+        let mut bytes = BufReader::new(unpacked(path).map_err(unreadable)?);
+        let known = |label: &str| {
+            Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+                Diagnostics::plain(format!(
+                    "`{label}` is no encoding; --encoding takes windows-1252, utf-16 and the like"
+                ))
+            })
         };
-        let named = self
-            .encoding
-            .as_ref()
-            .map(|it| Encoding::for_label_no_replacement(it.as_bytes()).ok_or_else(|| unknown(it)));
-        let encoding = named.transpose()?;
-        let bytes =
-            unpacked(path).map_err(|error| Diagnostics::plain(format!("cannot read {}: {error}", name_of(path))))?;
+        let encoding = match &self.encoding {
+            Some(label) => Some(known(label)?),
+            // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+            None if self.format_of(path) == LogFormat::Xes => {
+                xes::declared_encoding(bytes.fill_buf().map_err(unreadable)?)
+                    .map(|label| known(&label).map(Encoding::output_encoding))
+                    .transpose()?
+            }
+            None => None,
+        };
         // UTF-8 passes through, so that a bad byte is reported with its line, and not replaced.
         let text = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .encoding(encoding.filter(|&it| it != UTF_8))
@@ -106,26 +103,60 @@ impl LogOptions {
         Ok(BufReader::with_capacity(BUFFER, text))
     }
 
-    pub(super) fn parse(
+    fn parse(
         &self,
         format: LogFormat,
-        name: &str,
+        path: &Path,
         input: impl BufRead,
         is_followed: bool,
         mut take: impl FnMut(Record<'_>) -> Result<(), String>,
-    ) -> Result<Vec<Remark>, Diagnostics> {
-        let options = self.for_format(format);
-        let outcome = if format == LogFormat::Seq {
-            if *self != (Self { format: self.format, encoding: self.encoding.clone(), ..Self::default() }) {
-                let help = "which has no columns and no times; for another format, give its ending or --format";
-                return Err(Diagnostics::plain(format!("{name} is read as SEQ, {help}")));
-            }
-            seq::read(input, take).map(|()| Vec::new())
-        } else {
-            let mut rows = Rows::new(&options, is_followed, &mut take);
-            read_rows(format, input, &mut rows).and_then(|()| rows.finish(name))
+    ) -> Result<Remarks, Diagnostics> {
+        let Self { encoding, hidden, newest_first, .. } = self.clone();
+        if format == LogFormat::Seq
+            && *self != (Self { format: self.format, encoding, hidden, newest_first, ..Self::default() })
+        {
+            let help = "which has no columns and no times; for another format, give its ending or --format";
+            return Err(Diagnostics::plain(format!("{} is read as SEQ, {help}", name_of(path))));
+        }
+        let doubt = Doubt {
+            line: None,
+            text: "the label `i` is read as a hidden event; if it is an event like any other, say --hidden '', \
+                   and if not, --hidden i"
+                .to_owned(),
+            alternative: Alternative::Event(NOT_HIDDEN.to_owned()),
         };
-        outcome.map_err(|mistake| placed(name, mistake))
+        // A file that spells the spec's own event knows the difference.
+        let (mut has_hidden, mut is_clear) = (false, self.hidden.is_some());
+        let mut relabelled = |mut record: Record<'_>| {
+            if let Entry::Event { label, .. } = &mut record.entry {
+                match (*label, self.hidden.as_deref()) {
+                    (own, Some(hidden)) if own == hidden => *label = HIDDEN,
+                    (HIDDEN, Some(_)) => *label = NOT_HIDDEN,
+                    (HIDDEN, None) if is_followed && !is_clear && !has_hidden => {
+                        has_hidden = true;
+                        take(Record { trace: None, entry: Entry::Doubt(&doubt) })?;
+                    }
+                    (HIDDEN, None) => has_hidden = true,
+                    (NOT_HIDDEN, _) => is_clear = true,
+                    _ => {}
+                }
+            }
+            take(record)
+        };
+        let read = if format == LogFormat::Seq {
+            seq::read(input, is_followed, relabelled).map(|()| Remarks::default())
+        } else {
+            let mut rows = Rows::new(self, format, is_followed, &mut relabelled);
+            read_rows(format, input, &mut rows).and_then(|()| rows.finish())
+        };
+        let mut remarks = Remarks { path: path.to_owned(), ..read.map_err(|mistake| placed(path, mistake))? };
+        if has_hidden && !is_clear {
+            take(Record { trace: None, entry: Entry::Doubt(&doubt) })
+                .map_err(|cause| Diagnostics::plain(remarks.placed(None, cause)))?;
+            // Only in SEQ is that the format's own rule.
+            remarks.warnings.extend((format != LogFormat::Seq).then_some((None, doubt.text)));
+        }
+        Ok(remarks)
     }
 }
 
@@ -137,65 +168,14 @@ fn read_rows(format: LogFormat, input: impl BufRead, rows: &mut Rows<'_>) -> Res
     }
 }
 
-fn placed(file: &str, (line, cause): Mistake) -> Diagnostics {
-    Diagnostics::plain(format!("{file}:{line}: {cause}"))
-}
-
-fn name_of(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+fn placed(path: &Path, (line, cause): Mistake) -> Diagnostics {
+    Diagnostics::plain(format!("{}:{line}: {cause}", name_of(path)))
 }
 
 fn unpacked(path: &Path) -> io::Result<Box<dyn Read>> {
     let source: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) };
+        if is_standard_input(path) { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) };
     let mut source = BufReader::new(source);
     let is_gzip = source.fill_buf()?.starts_with(&[0x1f, 0x8b]);
     Ok(if is_gzip { Box::new(flate2::bufread::MultiGzDecoder::new(source)) } else { Box::new(source) })
-}
-
-/// Calls `take` with each line, without the space around it. It reads no further than it must, so
-/// that a pipe can be followed.
-pub(super) fn each_line(
-    mut input: impl BufRead,
-    mut take: impl FnMut(&str) -> Result<(), String>,
-) -> Result<u64, Mistake> {
-    let (mut number, mut partial) = (0, Vec::new());
-    let mut take_all = |bytes: &[u8], number: &mut u64| -> Result<(), Mistake> {
-        let mistake = |at: usize, cause: &str| {
-            (*number + 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count() as u64, cause.to_owned())
-        };
-        let text = std::str::from_utf8(bytes).map_err(|error| mistake(error.valid_up_to(), NOT_TEXT))?;
-        if let Some(at) =
-            memchr::memchr_iter(b'\r', bytes).find(|&at| !matches!(bytes.get(at + 1), Some(b'\n' | b'\r' | b' ')))
-        {
-            return Err(mistake(at, "a line ends in CR alone; save the file with LF or CRLF"));
-        }
-        let text = if *number == 0 { text.trim_start_matches('\u{feff}') } else { text };
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
-            *number += 1;
-            take(text[std::mem::replace(&mut start, end + 1)..end].trim_ascii()).map_err(|cause| (*number, cause))?;
-        }
-        Ok(())
-    };
-    loop {
-        budget::checkpoint();
-        let chunk = input.fill_buf().map_err(|error| (number + 1, error.to_string()))?;
-        let length = chunk.len();
-        if length == 0 {
-            partial.push(b'\n');
-            return take_all(&partial, &mut number).map(|()| number);
-        }
-        match memchr::memchr(b'\n', chunk).zip(memchr::memrchr(b'\n', chunk)) {
-            None => partial.extend_from_slice(chunk),
-            Some((first, last)) => {
-                partial.extend_from_slice(&chunk[..=first]);
-                take_all(&partial, &mut number)?;
-                take_all(&chunk[first + 1..=last], &mut number)?;
-                partial.clear();
-                partial.extend_from_slice(&chunk[last + 1..]);
-            }
-        }
-        input.consume(length);
-    }
 }

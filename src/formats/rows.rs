@@ -2,25 +2,45 @@
 
 use std::borrow::Cow;
 
-use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::columns::{self, Columns};
+use super::dates::Moment;
+use super::log::INCOMPLETE;
 use super::preview::Preview;
-use super::reading::{LogOptions, Mistake};
-use super::times::{self, Moment};
+use super::reading::Mistake;
+use super::signs::{Ids, Order, Spare};
+use super::times::Times;
 use crate::budget::{self, Checked};
-use crate::logs::{Entry, Label, Record, Remark};
+use crate::logs::{Alternative, Doubt, Entry, Label, LogFormat, LogOptions, Record, Remarks};
 use crate::text::counted;
 
 /// Where keys are made up row by row, there is no end to them.
 const MOST_NAMES: usize = 10_000;
+const MOST_SPARE_COLUMNS: usize = 200;
+/// The transitions of XES's standard lifecycle by which an activity is not completed.
+const UNFINISHED: [&str; 11] = [
+    "start",
+    "schedule",
+    "assign",
+    "reassign",
+    "withdraw",
+    "suspend",
+    "resume",
+    "pi_abort",
+    "ate_abort",
+    "autoskip",
+    "manualskip",
+];
 
 pub(super) struct Rows<'a> {
     pub options: &'a LogOptions,
     pub has_decimal_comma: bool,
+    /// Whether the event's label is made with its lifecycle, so that every row counts.
+    pub reads_lifecycle: bool,
     /// It gets the rows as they are, and no record is made.
     pub preview: Option<&'a mut Preview>,
+    format: LogFormat,
     take: &'a mut dyn FnMut(Record<'_>) -> Result<(), String>,
     /// Whether rows have to be handed over as they come.
     is_followed: bool,
@@ -30,16 +50,18 @@ pub(super) struct Rows<'a> {
     all_names: IndexSet<String>,
     uses: IndexSet<(&'static str, String)>,
     has_ids: Option<bool>,
-    /// Whether the first id that is a whole number was written as `12.0`.
-    ids_have_points: Option<bool>,
-    /// Which reading of a `Moment::ByOrder` counts, and the line that showed it.
-    date_order: Option<(usize, u64)>,
+    times: Times<'a>,
     /// The rows since the first date that reads in two ways, until one tells which is meant.
     held: Vec<Row<'static>>,
-    first_unclear_date: String,
-    latest_times: FxHashMap<Box<str>, f64>,
-    /// Each with the first line that it is about, and how many there are.
-    warnings: Vec<(&'static str, u64, usize)>,
+    order: Order,
+    ids: Ids,
+    spare: IndexMap<String, Spare>,
+    /// The latest row's spare columns, each with its position in `spare`.
+    spare_columns: Vec<(usize, usize)>,
+    /// The first row that was passed over for its lifecycle, or the first such `start`: its line, column and value.
+    unfinished: Option<(u64, String, String)>,
+    warnings: Vec<(Option<u64>, String)>,
+    kept: usize,
     passed_over: usize,
 }
 
@@ -54,13 +76,16 @@ struct Row<'a> {
 impl<'a> Rows<'a> {
     pub fn new(
         options: &'a LogOptions,
+        format: LogFormat,
         is_followed: bool,
         take: &'a mut dyn FnMut(Record<'_>) -> Result<(), String>,
     ) -> Self {
         Self {
             options,
             has_decimal_comma: false,
+            reads_lifecycle: false,
             preview: None,
+            format,
             take,
             is_followed,
             names: Vec::new(),
@@ -68,12 +93,15 @@ impl<'a> Rows<'a> {
             all_names: IndexSet::new(),
             uses: IndexSet::new(),
             has_ids: None,
-            ids_have_points: None,
-            date_order: None,
+            times: Times::new(options),
             held: Vec::new(),
-            first_unclear_date: String::new(),
-            latest_times: FxHashMap::default(),
+            order: Order::default(),
+            ids: Ids::default(),
+            spare: IndexMap::new(),
+            spare_columns: Vec::new(),
+            unfinished: None,
             warnings: Vec::new(),
+            kept: 0,
             passed_over: 0,
         }
     }
@@ -87,12 +115,18 @@ impl<'a> Rows<'a> {
         if self.preview.is_some() {
             return Ok(());
         }
-        self.columns = Columns::among(&self.names, self.options)?;
+        self.columns = Columns::among(&self.names, self.options, self.format)?;
         self.uses.extend(self.columns.uses().map(|(role, at)| (role, self.names[at].clone())));
-        let has_room = self.all_names.len() < MOST_NAMES;
-        let is_used = |at| self.columns.uses().any(|(_, used)| used == at);
-        let names = self.names.iter().enumerate().filter(|(at, name)| !name.is_empty() && (has_room || is_used(*at)));
-        self.all_names.extend(names.map(|(_, name)| name.clone()));
+        self.spare_columns.clear();
+        for (at, name) in self.names.iter().enumerate().filter(|(_, name)| !name.is_empty()).checked() {
+            let is_used = self.columns.is_used(at);
+            if (is_used || self.all_names.len() < MOST_NAMES) && !self.all_names.contains(name) {
+                self.all_names.insert(name.clone());
+                let is_watched = !is_used && self.spare.len() < MOST_SPARE_COLUMNS;
+                self.spare.extend(is_watched.then(|| (name.clone(), Spare::default())));
+            }
+            self.spare_columns.extend(self.spare.get_index_of(name).map(|spare| (at, spare)));
+        }
         Ok(())
     }
 
@@ -102,23 +136,24 @@ impl<'a> Rows<'a> {
         if let Some(preview) = &mut self.preview {
             return preview.add(&self.names, cell).then_some(()).ok_or((line, "the preview is full".to_owned()));
         }
-        let Some(row) = self.row(line, cell).map_err(|cause| (line, cause))? else {
-            self.passed_over += 1;
-            return Ok(());
-        };
-        match row.time {
-            Some(Moment::ByOrder([Some(_), Some(_)])) if self.date_order.is_none() => {}
-            Some(Moment::ByOrder([day_first, _])) if self.date_order.is_none() => {
-                self.date_order = Some((usize::from(day_first.is_none()), line));
-                std::mem::take(&mut self.held).iter().checked().try_for_each(|row| self.hand_over(row))?;
-                return self.hand_over(&row);
+        let Some(row) = self.row(line, &cell).map_err(|cause| (line, cause))? else { return Ok(()) };
+        self.kept += 1;
+        if self.lacks_ids(&row.trace) || self.lacks_times() || self.times.without_date.is_some() {
+            let mut has_news = false;
+            for &(at, spare) in &self.spare_columns {
+                has_news |= self.spare[spare].take(line, &row.trace, cell(at).unwrap_or_default().trim());
             }
-            _ if self.held.is_empty() => return self.hand_over(&row),
-            _ => {}
+            self.tell_doubts_if_followed(has_news)?;
+        }
+        if row.time.map_or(self.held.is_empty(), |it| self.times.is_settled(it))
+            && self.held.first().is_none_or(|first| first.time.is_none_or(|it| self.times.is_settled(it)))
+        {
+            std::mem::take(&mut self.held).iter().checked().try_for_each(|row| self.hand_over(row))?;
+            return self.hand_over(&row);
         }
         let [trace, event, mark] = [row.trace, row.event, row.mark].map(|it| Cow::Owned(it.into_owned()));
         self.held.push(Row { line, trace, event, mark, time: row.time });
-        if self.is_followed { self.check_nothing_is_held() } else { Ok(()) }
+        if self.is_followed { Err(self.times.refusal()) } else { Ok(()) }
     }
 
     /// A trace of XES that has no event.
@@ -126,11 +161,29 @@ impl<'a> Rows<'a> {
         self.hand_over(&Row { line, trace: id.into(), event: "".into(), mark: "empty".into(), time: None })
     }
 
-    pub fn warn(&mut self, line: u64, warning: &'static str) {
-        match self.warnings.iter_mut().find(|(known, ..)| *known == warning) {
-            Some((.., count)) => *count += 1,
-            None => self.warnings.push((warning, line, 1)),
+    /// For a row of CSV that runs over several lines, with the cells that each would have as a row of its own.
+    pub fn doubt_quote(&mut self, line: u64, lines: &[Vec<&str>]) -> Result<(), Mistake> {
+        let help = "if they are rows, its closing quote is missing, and if not, say --trust quotes";
+        let text = format!("a quoted cell here runs over lines that look like rows; {help}");
+        let events = lines.iter().filter_map(|cells| Some(cells.get(self.columns.event?)?.trim().trim_matches('"')));
+        // The row's own event is on its first line, unless the cell comes before that.
+        let is_own_first = self.columns.event.is_some_and(|at| at + 1 < lines[0].len());
+        let mut events = Vec::from_iter(events);
+        if !events.is_empty() {
+            events.remove(if is_own_first { 0 } else { events.len() - 1 });
         }
+        for event in events {
+            self.tell(&Doubt {
+                line: Some(line),
+                text: text.clone(),
+                alternative: Alternative::Event(event.to_owned()),
+            })?;
+        }
+        if lines.iter().all(|cells| cells.len() >= self.names.len()) && self.warnings.iter().all(|(_, it)| *it != text)
+        {
+            self.warnings.push((Some(line), text));
+        }
+        Ok(())
     }
 
     /// Nothing, for a row that is not to be kept.
@@ -140,33 +193,55 @@ impl<'a> Rows<'a> {
             let refusal = |at: usize| format!("`{}` has to be a string or a number", self.names[at]);
             column.map_or(Ok(""), |at| cell(at).map(str::trim).ok_or_else(|| refusal(at)))
         };
-        let mark = text(columns.mark)?;
         for ((name, _), &column) in keep.iter().zip(&columns.kept) {
             let value = text(column)?;
             if !keep.iter().any(|(other, wanted)| other == name && wanted == value) {
+                self.passed_over += 1;
                 return Ok(None);
             }
         }
+        let transition = text(columns.lifecycle.filter(|_| !self.reads_lifecycle)).unwrap_or_default();
+        if let Some((step, at)) =
+            UNFINISHED.iter().position(|it| it.eq_ignore_ascii_case(transition)).zip(columns.lifecycle)
+        {
+            if self.unfinished.as_ref().is_none_or(|(.., first)| step == 0 && first != transition) {
+                self.unfinished = Some((line, self.names[at].clone(), transition.to_owned()));
+            }
+            self.passed_over += 1;
+            return Ok(None);
+        }
         let (event, time) = (text(columns.event)?, text(columns.time)?);
-        if event.is_empty() && mark.is_empty() {
-            return Err(match columns.event {
-                Some(at) => format!("there is no event here: `{}` is blank", self.names[at]),
-                None => {
-                    let (name, names) = (self.options.event_column.as_deref(), columns::quoted(&self.names));
-                    format!("there is no `{}` here; --event-column picks one of {names}", name.unwrap_or("event"))
-                }
-            });
+        // A table may have a column of that name for its own ends.
+        let mark = match (text(columns.mark).unwrap_or_default(), event.is_empty()) {
+            (INCOMPLETE, true) => return Ok(None),
+            (mark @ "cycle", false) | (mark @ ("deadlock" | "empty"), true) => mark,
+            ("deadlock", false) => return Err("the mark `deadlock` needs a row of its own, with no event".to_owned()),
+            (_, false) => "",
+            (_, true) if let Some(at) = columns.event => {
+                return Err(format!("there is no event here: `{}` is blank", self.names[at]));
+            }
+            (_, true) => {
+                let (name, names) = (self.options.event_column.as_deref(), columns::quoted(&self.names));
+                return Err(format!(
+                    "there is no `{}` here; --event-column picks one of {names}",
+                    name.unwrap_or("event")
+                ));
+            }
+        };
+        let argument = |&at| Ok(with_decimal_point(text(at)?, self.has_decimal_comma));
+        let arguments: Vec<Cow<'_, str>> = columns.arguments.iter().map(argument).collect::<Result<_, String>>()?;
+        let (trace, date) = (text(columns.trace)?.into(), text(columns.date).unwrap_or_default());
+        let had_used_dates = self.times.has_used_dates;
+        let time = (!time.is_empty()).then(|| self.times.read(line, time, date, self.has_decimal_comma)).transpose()?;
+        let news = [
+            ("date", columns.date, self.times.has_used_dates != had_used_dates),
+            ("mark", columns.mark, !mark.is_empty()),
+        ];
+        for (role, at) in news.into_iter().filter_map(|(role, at, is_used)| Some((role, at.filter(|_| is_used)?))) {
+            self.uses.insert((role, self.names[at].clone()));
         }
-        let arguments: Vec<&str> = columns.arguments.iter().map(|&at| text(at)).collect::<Result<_, _>>()?;
-        let format = self.options.time_format.as_deref();
-        let moment = (!time.is_empty()).then(|| times::parse(time, format, self.has_decimal_comma)).transpose()?;
-        let trace = text(columns.trace)?.into();
-        let doubt = times::doubt(time).filter(|_| format.is_none());
-        doubt.into_iter().for_each(|doubt| self.warn(line, doubt));
-        if self.held.is_empty() && matches!(moment, Some(Moment::ByOrder(_))) {
-            time.clone_into(&mut self.first_unclear_date);
-        }
-        Ok(Some(Row { line, trace, event: Label::with_arguments(event, &arguments), mark: mark.into(), time: moment }))
+        let event = Label::with_arguments(event, &Vec::from_iter(arguments.iter().map(AsRef::as_ref)));
+        Ok(Some(Row { line, trace, event, mark: mark.into(), time }))
     }
 
     fn hand_over(&mut self, row: &Row<'_>) -> Result<(), Mistake> {
@@ -175,91 +250,118 @@ impl<'a> Rows<'a> {
         if *self.has_ids.get_or_insert(trace.is_some()) != trace.is_some() {
             return Err(mistake("some events have a trace id and some have none".to_owned()));
         }
-        if row.trace.split_once("E+").is_some_and(|(digits, _)| digits.replace(',', ".").parse::<f64>().is_ok()) {
-            self.warn(row.line, "a spreadsheet seems to have rounded this trace id, so that traces may have merged");
-        }
-        let whole = row.trace.strip_suffix(".0");
-        if trace.is_some()
-            && whole.unwrap_or(&row.trace).bytes().all(|it| it.is_ascii_digit())
-            && *self.ids_have_points.get_or_insert(whole.is_some()) != whole.is_some()
-        {
-            self.warn(row.line, "some trace ids end in `.0` and some do not; `12.0` and `12` are two traces");
-        }
-        let time = row.time.map(|moment| self.seconds(moment)).transpose().map_err(mistake)?;
-        if let Some(time) = time.filter(|_| !self.options.sort_by_time) {
-            match self.latest_times.get_mut(&*row.trace).map(|latest| std::mem::replace(latest, time)) {
-                Some(latest) if time < latest => {
-                    self.warn(
-                        row.line,
-                        "the time runs backwards in this trace; --sort-by-time puts its events in order",
-                    );
-                }
-                Some(_) => {}
-                None => _ = self.latest_times.insert(row.trace.as_ref().into(), time),
-            }
-        }
+        let time = row.time.map(|moment| self.times.time(moment)).transpose().map_err(mistake)?;
+        let is_rounded = self.ids.take(row.line, &row.trace);
+        let is_backwards = time.is_some_and(|time| self.order.take(row.line, &row.trace, time));
+        self.tell_doubts_if_followed(is_rounded || is_backwards)?;
         let event = Entry::Event { label: &row.event, time };
-        let entries: &[Entry<'_>] = match (&*row.mark, row.event.is_empty()) {
-            ("", false) => &[event],
-            ("cycle", false) => &[Entry::Cycle, event],
-            ("deadlock", true) => &[Entry::Deadlock],
-            ("empty", true) => &[Entry::End],
-            (mark, _) => {
-                let help = "is not `cycle` with an event, or `deadlock` or `empty` with none";
-                return Err(mistake(format!("the mark `{mark}` {help}")));
-            }
+        let entries: &[Entry<'_>] = match &*row.mark {
+            "cycle" => &[Entry::Cycle, event],
+            "deadlock" => &[Entry::Deadlock],
+            "empty" => &[Entry::End],
+            _ => &[event],
         };
         entries.iter().try_for_each(|&entry| (self.take)(Record { trace, entry })).map_err(mistake)
     }
 
-    fn seconds(&self, moment: Moment) -> Result<f64, String> {
-        let (order, line) = self.date_order.unwrap_or_default();
-        match moment {
-            Moment::Known(seconds) => Ok(seconds),
-            Moment::ByOrder(readings) => readings[order]
-                .ok_or_else(|| format!("this date has its day and month the other way round from that in line {line}")),
-        }
+    fn lacks_ids(&self, trace: &str) -> bool {
+        trace.is_empty() && self.options.trace_column.is_none()
     }
 
-    fn check_nothing_is_held(&self) -> Result<(), Mistake> {
-        let Some(first) = self.held.first() else { return Ok(()) };
-        let help = "say which with --time-format, as in '%d/%m/%Y %H:%M' or '%m/%d/%Y %H:%M'";
-        Err((
-            first.line,
-            format!("in `{}` either the day or the month could be first; {help}", self.first_unclear_date),
-        ))
+    fn lacks_times(&self) -> bool {
+        self.order.is_empty() && self.options.time_column.is_none()
+    }
+
+    fn tell(&mut self, doubt: &Doubt) -> Result<(), Mistake> {
+        (self.take)(Record { trace: None, entry: Entry::Doubt(doubt) })
+            .map_err(|cause| (doubt.line.unwrap_or(1), cause))
+    }
+
+    /// A log that is followed may never end.
+    fn tell_doubts_if_followed(&mut self, has_news: bool) -> Result<(), Mistake> {
+        if self.is_followed && has_news { self.doubts().iter().try_for_each(|doubt| self.tell(doubt)) } else { Ok(()) }
+    }
+
+    fn doubts(&self) -> Vec<Doubt> {
+        let options = self.options;
+        let spare_times = self.spare.iter().filter(|_| self.lacks_times());
+        let misorders = spare_times.filter_map(|(name, it)| it.order.doubt(options, Some(name)));
+        let misorders: Vec<Doubt> = self.order.doubt(options, None).into_iter().chain(misorders).collect();
+        let spare_ids = self.spare.iter().filter(|(name, it)| self.lacks_ids("") && it.could_be_ids(name, self.kept));
+        let as_trace = spare_ids.map(|(name, _)| {
+            let sorted = misorders
+                .iter()
+                .flat_map(|it| if let Alternative::Readings(all) = &it.alternative { &all[..] } else { &[] });
+            let by_column = |it: &LogOptions| LogOptions { trace_column: Some(name.clone()), ..it.clone() };
+            let help = format!("--trace-column '{name}' makes a trace of each, and --trace-column '' keeps them one");
+            Doubt {
+                line: None,
+                text: format!("all rows are read as one trace, though `{name}` could hold ids; {help}"),
+                alternative: Alternative::Readings([options].into_iter().chain(sorted).map(by_column).collect()),
+            }
+        });
+        let lifecycle = self.unfinished.iter().map(|(line, name, value)| {
+            let mut other = options.clone();
+            other.keep.push((name.clone(), value.clone()));
+            let help = format!("--keep {name}=VALUE picks the rows that count, and --argument {name} reads them all");
+            Doubt {
+                line: Some(*line),
+                text: format!("only completed events are read, and not those whose lifecycle is `{value}`; {help}"),
+                // What never began cannot be meant.
+                alternative: Alternative::Readings(Vec::from_iter(
+                    value.eq_ignore_ascii_case("start").then_some(other),
+                )),
+            }
+        });
+        self.ids.doubt(options).into_iter().chain(as_trace).chain(lifecycle).chain(misorders.clone()).collect()
     }
 
     /// What the user should know about how the file was read.
-    pub fn finish(self, file: &str) -> Result<Vec<Remark>, Mistake> {
-        self.check_nothing_is_held()?;
-        let names = Vec::from_iter(self.all_names);
+    pub fn finish(mut self) -> Result<Remarks, Mistake> {
+        if !self.held.is_empty() {
+            return Err(self.times.refusal());
+        }
+        let names = Vec::from_iter(std::mem::take(&mut self.all_names));
         if names.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Remarks::default());
         }
         columns::check_named(&names, self.options).map_err(|cause| (1, cause))?;
+        let dates =
+            self.spare.iter().find(|(_, it)| it.has_several_days()).filter(|_| self.options.date_column.is_none());
+        if let Some((line, (name, _))) = self.times.without_date.zip(dates) {
+            let help = format!("--date-column '{name}' joins the two, and --date-column '' does not");
+            return Err((line, format!("this time has no date, and `{name}` holds dates; {help}")));
+        }
+        if let Some((line, name, value)) = self.unfinished.as_ref().filter(|_| self.kept == 0) {
+            return Err((
+                *line,
+                format!("by its lifecycle, no event is completed; --keep {name}={value} reads those like this"),
+            ));
+        }
+        let doubts: Vec<Doubt> = self.times.doubt()?.into_iter().chain(self.doubts()).collect();
+        doubts.iter().try_for_each(|doubt| self.tell(doubt))?;
         let unused: Vec<&String> = names.iter().filter(|name| self.uses.iter().all(|(_, it)| it != *name)).collect();
         let used: Vec<String> = self.uses.iter().map(|(role, name)| format!("{role} from `{name}`")).collect();
-        let mut summary = format!("{file}: {}", used.join(", "));
+        let mut summary = used.join(", ");
+        if self.has_ids == Some(false) {
+            summary += "; all rows are one trace";
+        }
         if !unused.is_empty() {
-            summary += &format!("; not used: {}", columns::quoted(unused.iter().copied()));
+            summary += &format!("; not used: {}", columns::quoted(unused));
         }
         if self.passed_over > 0 {
             summary += &format!("; {} not kept", counted(self.passed_over, "row"));
         }
-        let mut remarks = vec![Remark::Note(summary)];
-        let mut warn = |text: &str| remarks.push(Remark::Warning(format!("{file}{text}")));
-        match self.has_ids {
-            Some(false) if !unused.is_empty() && self.options.trace_column.is_none() => {
-                warn(": no column names the trace, so all rows are one trace; --trace-column picks one");
-            }
-            None if self.passed_over > 0 => warn(": no row has the values that --keep asks for"),
-            _ => {}
+        if self.kept == 0 && self.passed_over > 0 {
+            self.warnings.push((None, "no row has the values that --keep asks for".to_owned()));
         }
-        for (warning, line, count) in self.warnings {
-            let more = if count > 1 { format!(" (and in {})", counted(count - 1, "more row")) } else { String::new() };
-            warn(&format!(":{line}: {warning}{more}"));
-        }
-        Ok(remarks)
+        let (columns, unclear_times) = (Some(summary).filter(|_| !used.is_empty()), self.times.unclear);
+        Ok(Remarks { columns, warnings: self.warnings, unclear_times, ..Remarks::default() })
     }
+}
+
+fn with_decimal_point(value: &str, has_decimal_comma: bool) -> Cow<'_, str> {
+    let is_number = |text: &String| text.parse::<rust_decimal::Decimal>().is_ok();
+    let pointed = (has_decimal_comma && value.contains(',')).then(|| value.replace(',', "."));
+    pointed.filter(is_number).map_or(value.into(), Cow::Owned)
 }

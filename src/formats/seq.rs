@@ -5,16 +5,24 @@ use std::io::{self, BufRead, Write};
 
 use serde_json::{Map, Value};
 
+use super::columns;
+use super::lines::each_line;
 use super::log::RowWriter;
-use super::reading::{Mistake, each_line};
-use crate::logs::{Entry, Record};
+use super::reading::Mistake;
+use crate::logs::{Alternative, Doubt, Entry, Record};
 
 /// To other tools this is a comment.
 const CYCLE: &str = "From here on, the events repeat for ever.";
+/// Begins the comment that says how an export falls short.
+const PART: &str = "These traces are";
 
-pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Result<(), String>) -> Result<(), Mistake> {
+pub(super) fn read(
+    input: impl BufRead,
+    is_followed: bool,
+    mut take: impl FnMut(Record<'_>) -> Result<(), String>,
+) -> Result<(), Mistake> {
     let (mut in_comment, mut has_comments, mut has_events, mut is_deadlocked) = (false, false, false, false);
-    let lines = each_line(input, |line| {
+    let mut read_line = |number: u64, line: &str| {
         // One pass over the line tells whether it needs any closer look.
         let inside = line.as_bytes().get(1..line.len().saturating_sub(1)).unwrap_or_default();
         let is_plain = !in_comment
@@ -32,6 +40,7 @@ pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resu
                 "<deadlock>" => Entry::Deadlock,
                 CYCLE => Entry::Cycle,
                 "" | "<initial state>" | "<goal state>" => return Ok(()),
+                other if other.starts_with(PART) => return Ok(()),
                 other if other.starts_with(['[', '(', '<', '~', '"']) => {
                     return Err(format!(
                         "expected a quoted event, `[]` or `<deadlock>`, found `{}`",
@@ -40,14 +49,16 @@ pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resu
                 }
                 comment => {
                     has_comments = true;
-                    return take(Record { trace: None, entry: Entry::Comment(comment) });
+                    let doubt = doubt(number, comment, is_followed && !has_events)?;
+                    return doubt.map_or(Ok(()), |doubt| take(Record { trace: None, entry: Entry::Doubt(&doubt) }));
                 }
             },
         };
         has_events |= matches!(entry, Entry::Event { .. });
         is_deadlocked = matches!(entry, Entry::Deadlock);
         take(Record { trace: None, entry })
-    })?;
+    };
+    let lines = each_line(input, |number, line| read_line(number, line).map_err(|cause| (number, cause)))?;
     if in_comment {
         Err((lines, "a comment that begins with the byte 0x01 is never closed by 0x02".to_owned()))
     } else if has_comments && !has_events {
@@ -59,6 +70,29 @@ pub(super) fn read(input: impl BufRead, mut take: impl FnMut(Record<'_>) -> Resu
     } else {
         Ok(())
     }
+}
+
+/// Any text is a comment, so a line that was meant as an event is easily lost.
+fn doubt(line: u64, comment: &str, may_be_header: bool) -> Result<Option<Doubt>, String> {
+    const CURLY: [char; 6] = ['“', '”', '„', '«', '»', '＂'];
+    let quote = |it: char| CURLY.contains(&it) || matches!(it, '"' | '\'' | '‘' | '’' | '`');
+    if comment.starts_with(CURLY) && comment.ends_with(quote) && comment.split(quote).count() == 3 {
+        return Err("this event is in curly quotes; SEQ needs straight ones, as in \"pay\"".to_owned());
+    } else if comment.starts_with("{\"") && comment.ends_with('}') {
+        return Err("this is JSON, and the log is read as SEQ; say --format jsonl".to_owned());
+    } else if may_be_header && columns::has_event_column(comment.split([',', ';', '\t', '|'])) {
+        return Err("this is the header of a table, and the log is read as SEQ; say --format csv".to_owned());
+    } else if matches!(comment, "Input" | "Output") || comment.starts_with(['#', '/', '%']) {
+        return Ok(None);
+    }
+    let is_at_an_end = comment.starts_with(quote) || comment.ends_with(quote);
+    let label = match comment.split(quote).collect::<Vec<_>>()[..] {
+        [_, quoted, _] if is_at_an_end => quoted,
+        _ => comment.trim_matches(quote),
+    };
+    let help = "put it in straight double quotes, or begin the line with # if it is a comment";
+    let text = format!("`{label}` names an event, but a line that begins with no quote is a comment; {help}");
+    Ok(Some(Doubt { line: Some(line), text, alternative: Alternative::Event(label.trim().to_owned()) }))
 }
 
 #[inline]
@@ -101,14 +135,16 @@ fn without_comments(line: &str, in_comment: &mut bool) -> String {
 
 pub(super) struct Writer<'a> {
     out: &'a mut dyn Write,
-    caveats: Vec<String>,
     /// The trace that is still to be closed.
     open: Option<Value>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut dyn Write, caveats: Vec<String>) -> Self {
-        Self { out, caveats, open: None }
+    pub fn new(out: &'a mut dyn Write, caveat: Option<&str>) -> io::Result<Self> {
+        if let Some(caveat) = caveat {
+            writeln!(out, "{PART} {}.", caveat.replace(['\n', '\r'], " "))?;
+        }
+        Ok(Self { out, open: None })
     }
 }
 
@@ -133,9 +169,6 @@ impl RowWriter for Writer<'_> {
                 "SEQ has no way to write the event {event:?}; write JSON Lines or CSV"
             )));
         }
-        self.caveats
-            .drain(..)
-            .try_for_each(|caveat| writeln!(self.out, "These traces are {}.", caveat.replace(['\n', '\r'], " ")))?;
         if let Some(role) = fields.get("role") {
             let allowed: Vec<&str> =
                 fields["allowed"].as_array().into_iter().flatten().flat_map(Value::as_str).collect();

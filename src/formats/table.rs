@@ -4,8 +4,10 @@ use std::io::{self, BufRead, Read};
 
 use super::columns::{self, Columns};
 use super::csv::without_guard;
-use super::reading::{LogOptions, Mistake, NOT_TEXT};
+use super::lines::{NOT_TEXT, check_length};
+use super::reading::Mistake;
 use super::rows::Rows;
+use crate::logs::{LogOptions, Trust};
 
 const SEPARATORS: [u8; 4] = *b"|\t;,";
 const MOST_TITLE_LINES: u64 = 100;
@@ -26,6 +28,7 @@ pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mista
         is_after_cr: false,
         is_over: false,
         row: None,
+        row_length: 0,
         indent: b" ",
     };
     let Some(Header { separator, names, line, likeness }) = find_header(&mut lines, rows.options)? else {
@@ -46,6 +49,7 @@ pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mista
         let outcome = table.read_record(&mut cells);
         let lines = table.get_mut();
         let line = lines.row.take().unwrap_or(lines.number);
+        lines.row_length = 0;
         match outcome {
             Ok(false) => return Ok(()),
             // Every line has its end, so only an open quote makes a row ask for more than there is.
@@ -58,16 +62,14 @@ pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mista
         if is_blank || names.len() > 1 && cells.iter().map(text).eq(names.iter().map(String::as_str)) {
             continue;
         }
+        if lines.number > line && !rows.options.trust.contains(&Trust::Quotes) {
+            let text = Vec::from_iter(&cells).join(char::from(separator).encode_utf8(&mut [0; 4]));
+            let as_rows = text.lines().map(|line| line.split(char::from(separator)).collect());
+            rows.doubt_quote(line, &Vec::from_iter(as_rows))?;
+        }
         if cells.iter().skip(names.len()).any(|cell| !cell.trim().is_empty()) {
             let cause = "this row has more cells than the header; an event with a comma in it needs quotes";
             return Err((line, cause.to_owned()));
-        }
-        let is_like_row = |text: &str| text.split(char::from(separator)).count() >= names.len();
-        if lines.number > line && cells.iter().any(|cell| cell.lines().skip(1).any(is_like_row)) {
-            rows.warn(
-                line,
-                "a quoted cell here runs over lines that look like rows; if they are, its closing quote is missing",
-            );
         }
         rows.add(line, |at| Some(cells.get(at).map_or("", text)))?;
     }
@@ -97,6 +99,7 @@ fn find_header(lines: &mut Lines<impl BufRead>, options: &LogOptions) -> Result<
         while ends_inside_quotes(&row) && lines.number < line + MOST_TITLE_LINES {
             let Some(more) = lines.next_text()? else { break };
             row += &more;
+            check_length(row.len()).map_err(|error| (line, error.to_string()))?;
         }
         let header = Header::of(&row, line, &separators, options);
         if header.likeness == 1
@@ -153,6 +156,7 @@ struct Lines<R> {
     is_over: bool,
     /// The line at which the row that is being read began.
     row: Option<u64>,
+    row_length: usize,
     /// What to pass over at the start of a row.
     indent: &'static [u8],
 }
@@ -178,6 +182,7 @@ impl<R: BufRead> Lines<R> {
             }
             let (end, length) = (memchr::memchr2(b'\n', b'\r', chunk), chunk.len());
             self.line.extend_from_slice(&chunk[..end.unwrap_or(length)]);
+            check_length(self.row_length + self.line.len())?;
             self.is_after_cr = end.is_some_and(|at| chunk[at] == b'\r');
             self.input.consume(end.map_or(length, |at| at + 1));
             if end.is_some() || length == 0 {
@@ -208,6 +213,7 @@ impl<R: BufRead> Read for Lines<R> {
         }
         let length = (&self.line[self.given..]).read(buffer)?;
         self.given += length;
+        self.row_length += length;
         Ok(length)
     }
 }

@@ -1,187 +1,238 @@
-//! Times as people export them, to seconds.
+//! The times of one file. How one is to be read can show only in another: the unit of a number, or the order of a date.
 
-use jiff::civil::{Date, DateTime, Time};
-use jiff::tz::{Offset, TimeZone};
-use jiff::{Timestamp, fmt::strtime};
+use std::collections::BTreeMap;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+use rust_decimal::Decimal;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Moment {
-    Known(f64),
-    /// As it reads with the day first, and with the month first. One of them at least is a date.
-    ByOrder([Option<f64>; 2]),
+use super::dates::{self, Moment};
+use super::reading::Mistake;
+use crate::logs::{Alternative, DateOrder, Doubt, LogOptions, Time, TimeUnit};
+
+/// From 2001 to 2103. A number that counts from 1970 to these years in one unit does so in no other.
+const EPOCH_SECONDS: std::ops::Range<i128> = 1_000_000_000..4_200_000_000;
+/// From 2000 to 2050.
+const SPREADSHEET_DAYS: std::ops::Range<i128> = 36_526..55_000;
+const SPREADSHEET_DAYS_BEFORE_1970: i128 = 25_569;
+const SECOND: i128 = 1_000_000_000;
+
+pub(super) struct Times<'a> {
+    options: &'a LogOptions,
+    /// That of the first number.
+    unit: Option<(TimeUnit, Size)>,
+    /// With the line that showed it, if it was not given.
+    date_order: Option<(DateOrder, Option<u64>)>,
+    /// The first date that reads in several ways, and its line.
+    first_unclear_date: Option<(u64, String)>,
+    /// While every date could have its year first: for each day as it is read, the day that it would then be.
+    days_with_year_first: Option<BTreeMap<i128, i128>>,
+    /// As in [`Remarks`](crate::logs::Remarks).
+    pub unclear: Option<Mistake>,
+    pub has_used_dates: bool,
+    /// The first line that has a time of day and no date.
+    pub without_date: Option<u64>,
 }
 
-pub(super) fn parse(text: &str, format: Option<&str>, has_decimal_comma: bool) -> Result<Moment, String> {
-    if let Some(format) = format {
-        let moment = formatted(text, format).map(Moment::Known);
-        return moment.map_err(|cause| format!("the time `{text}` does not fit the format `{format}`: {cause}"));
-    }
-    let known = number(text, has_decimal_comma).or_else(|| standard(text));
-    known.map(Moment::Known).or_else(|| customary(text)).ok_or_else(|| {
-        format!(
-            "the time `{text}` is neither seconds, as in 1.5, nor a date, as in 2026-01-31T12:00:00; \
-             --time-format says how to read it, and --time-column picks another column"
-        )
-    })
+/// What a number's size tells of its meaning.
+#[derive(Clone, Copy, PartialEq)]
+enum Size {
+    Plain,
+    Since1970(TimeUnit),
+    /// With what else it could be.
+    Odd(&'static str),
 }
 
-/// Why a number may not be the seconds that it is read as.
-pub(super) fn doubt(text: &str) -> Option<&'static str> {
-    let decimals = text.split_once(['.', ',']).map_or(0, |(_, part)| part.len());
-    match number(text, true)? {
-        1e11.. => Some("this time is read as seconds, but looks like milliseconds or less; waits are in its unit"),
-        36_000.0..55_000.0 if decimals > 4 => {
-            Some("this time is read as seconds; if it is a spreadsheet's count of days, waits are in days")
+impl<'a> Times<'a> {
+    pub fn new(options: &'a LogOptions) -> Self {
+        Self {
+            options,
+            unit: None,
+            date_order: options.date_order.map(|order| (order, None)),
+            first_unclear_date: None,
+            days_with_year_first: options.date_order.is_none().then(BTreeMap::new),
+            unclear: None,
+            has_used_dates: false,
+            without_date: None,
         }
-        _ => None,
+    }
+
+    /// `date` is from a column of its own, and counts only where the time needs it.
+    pub fn read(&mut self, line: u64, time: &str, date: &str, has_decimal_comma: bool) -> Result<Moment, String> {
+        let alone = self.read_text(line, time, has_decimal_comma);
+        let is_chosen = self.options.date_column.is_some();
+        if date.is_empty() || !is_chosen && matches!(alone, Ok(Moment::Known(_) | Moment::ByOrder(_))) {
+            self.without_date = self.without_date.or(matches!(alone, Ok(Moment::OfDay(_))).then_some(line));
+            return alone;
+        }
+        self.has_used_dates = true;
+        self.read_text(line, &format!("{date} {time}"), has_decimal_comma)
+    }
+
+    fn read_text(&mut self, line: u64, text: &str, has_decimal_comma: bool) -> Result<Moment, String> {
+        if let Some(format) = &self.options.time_format {
+            let moment = dates::formatted(text, format).map(Moment::Known);
+            return moment.map_err(|cause| format!("the time `{text}` does not fit the format `{format}`: {cause}"));
+        }
+        if let Some(number) = number(text, has_decimal_comma) {
+            let unit = self.options.time_unit.unwrap_or_else(|| self.unit_of(line, text, number));
+            return in_unit(number, unit).map(Moment::Known).ok_or_else(|| format!("the time `{text}` is too large"));
+        }
+        let moment = dates::parse(text).ok_or_else(|| {
+            format!(
+                "the time `{text}` is neither a number, as in 1.5, nor a date, as in 2026-01-31T12:00:00; \
+                 --time-format says how to read it, and --time-column picks another column"
+            )
+        })?;
+        if let Moment::ByOrder([day_first, month_first, _]) = moment {
+            // The date that is named is the first at which reading has to wait, if there is one.
+            let is_open = day_first != month_first && day_first.and(month_first).is_some();
+            if self.first_unclear_date.is_none() || is_open && self.date_order.is_none() && !self.is_waiting() {
+                self.first_unclear_date = Some((line, text.to_owned()));
+            }
+            if day_first.is_some() != month_first.is_some() {
+                let order = if day_first.is_some() { DateOrder::Dmy } else { DateOrder::Mdy };
+                self.date_order.get_or_insert((order, Some(line)));
+            }
+        }
+        Ok(moment)
+    }
+
+    fn is_waiting(&self) -> bool {
+        let moment = self.first_unclear_date.as_ref().and_then(|(_, text)| dates::parse(text));
+        moment.is_some_and(|moment| !self.is_settled(moment))
+    }
+
+    /// Where the unit is not clear the numbers are read as seconds, which keeps their order.
+    fn unit_of(&mut self, line: u64, text: &str, number: Decimal) -> TimeUnit {
+        let size = Size::of(number);
+        let own = if let Size::Since1970(unit) = size { unit } else { TimeUnit::Seconds };
+        let is_first = self.unit.is_none();
+        let (unit, first) = *self.unit.get_or_insert((own, size));
+        let other = match (first, size) {
+            (Size::Since1970(_), Size::Since1970(own)) => return own,
+            (_, Size::Odd(other)) if is_first => other,
+            (Size::Plain, _) if number.abs() >= (100 * SECOND).into() => Size::TOO_LARGE,
+            _ => return unit,
+        };
+        self.unclear.get_or_insert_with(|| (line, format!("the time `{text}` could be {other}")));
+        unit
+    }
+
+    /// Whether it is known by now how to read it.
+    pub fn is_settled(&self, moment: Moment) -> bool {
+        self.date_order.is_some()
+            || !matches!(moment, Moment::ByOrder([day_first, month_first, _]) if day_first != month_first)
+    }
+
+    pub fn time(&mut self, moment: Moment) -> Result<Time, String> {
+        let (order, line) = self.date_order.unwrap_or((DateOrder::Dmy, None));
+        let (time, year_first) = match moment {
+            Moment::Known(time) | Moment::OfDay(time) => (Some(time), None),
+            Moment::ByOrder(readings) => (readings[order as usize], readings[DateOrder::Ymd as usize]),
+        };
+        let time = time.ok_or_else(|| match line {
+            Some(line) => format!("this date has its day and month the other way round from that in line {line}"),
+            None => "this is no date in the order that it is read in; --date-order gives that".to_owned(),
+        })?;
+        match (&mut self.days_with_year_first, year_first) {
+            (Some(days), Some(other)) => _ = days.insert(time.day(), other.day()),
+            (days, _) => *days = None,
+        }
+        Ok(time)
+    }
+
+    /// For when a date is still not settled, and there is no more to wait for.
+    pub fn refusal(&self) -> Mistake {
+        let (line, date) = self.first_unclear_date.clone().unwrap_or_default();
+        (
+            line,
+            format!(
+                "in `{date}` either the day or the month could be first; say which with --date-order or --time-format"
+            ),
+        )
+    }
+
+    /// After the last row.
+    pub fn doubt(&mut self) -> Result<Option<Doubt>, Mistake> {
+        let days = self.days_with_year_first.take().filter(|days| days.len() > 1);
+        let Some((days, (line, date))) = days.zip(self.first_unclear_date.take()) else { return Ok(None) };
+        let text = format!("in `{date}` the year could be first or last; say which with --date-order or --time-format");
+        let keeps_order = days.values().is_sorted();
+        if self.options.sort_by_time && !keeps_order {
+            return Err((line, text));
+        }
+        self.unclear = Some((line, text.clone()));
+        let other = LogOptions { date_order: Some(DateOrder::Ymd), sort_by_time: true, ..self.options.clone() };
+        let other = Some(other).filter(|it| !keeps_order && !it.trust.contains(&crate::logs::Trust::Order));
+        Ok(other.map(|it| Doubt { line: Some(line), text, alternative: Alternative::Readings(vec![it]) }))
     }
 }
 
-fn seconds(stamp: Timestamp) -> f64 {
-    stamp.as_duration().as_secs_f64()
+impl Size {
+    const TOO_LARGE: &str = "in any unit, or the digits of a date; say which with --time-unit or --time-format";
+
+    fn of(number: Decimal) -> Self {
+        let whole = number.trunc().mantissa();
+        let units = [TimeUnit::Seconds, TimeUnit::Milliseconds, TimeUnit::Microseconds, TimeUnit::Nanoseconds];
+        let is_date =
+            || jiff::civil::Date::new((whole / 10_000) as i16, (whole / 100 % 100) as i8, (whole % 100) as i8).is_ok();
+        match units.into_iter().find(|&unit| EPOCH_SECONDS.contains(&(whole / (SECOND / nanoseconds_in(unit))))) {
+            Some(unit) => Self::Since1970(unit),
+            None if whole.abs() >= 100 * SECOND => Self::Odd(Self::TOO_LARGE),
+            None if SPREADSHEET_DAYS.contains(&whole) => {
+                Self::Odd("seconds, or a spreadsheet's count of days; say which with --time-unit s or --time-unit days")
+            }
+            None if (19_000_101..21_010_101).contains(&whole) && is_date() => {
+                Self::Odd("seconds or a date; say which with --time-unit s or --time-format %Y%m%d")
+            }
+            None => Self::Plain,
+        }
+    }
 }
 
-fn formatted(text: &str, format: &str) -> Result<f64, jiff::Error> {
-    let parts = strtime::parse(format, text)?;
-    let stamp = match parts.iana_time_zone() {
-        Some(zone) if parts.offset().is_none() => TimeZone::get(zone)?.to_timestamp(parts.to_datetime()?),
-        _ => parts.to_timestamp().or_else(|_| Offset::UTC.to_timestamp(parts.to_datetime()?)),
-    };
-    stamp.map(seconds)
+/// Whether a file that begins with this many seconds leaves no doubt of that.
+pub(super) fn reads_back(time: Time) -> bool {
+    let seconds = Decimal::try_from_i128_with_scale(time.0, 9);
+    seconds.is_ok_and(|it| matches!(Size::of(it), Size::Plain | Size::Since1970(TimeUnit::Seconds)))
+}
+
+/// What a cell would be as a time, if it can hardly be anything else.
+pub(super) fn evident(text: &str) -> Option<Time> {
+    match number(text, false) {
+        Some(number) => in_unit(number, TimeUnit::Seconds).filter(|_| matches!(Size::of(number), Size::Since1970(_))),
+        None => match dates::parse(text)? {
+            Moment::Known(time) | Moment::OfDay(time) => Some(time),
+            Moment::ByOrder(readings) => readings.into_iter().flatten().next(),
+        },
+    }
 }
 
 /// A comma before three digits may be one of thousands, unless the file is known to write decimals so.
-fn number(text: &str, has_decimal_comma: bool) -> Option<f64> {
-    let value: f64 = match text.split_once(',') {
-        Some((whole, part)) if has_decimal_comma || part.len() != 3 => format!("{whole}.{part}").parse().ok()?,
-        _ => text.parse().ok()?,
-    };
-    value.is_finite().then_some(value)
+fn number(text: &str, has_decimal_comma: bool) -> Option<Decimal> {
+    match text.split_once(',') {
+        Some((whole, part)) if has_decimal_comma || part.len() != 3 => format!("{whole}.{part}").parse().ok(),
+        _ if text.contains(['e', 'E']) => Decimal::from_scientific(text).ok(),
+        _ => text.parse().ok(),
+    }
 }
 
-/// ISO 8601. Read as a civil time, one with a bracketed zone would lose it.
-fn standard(text: &str) -> Option<f64> {
-    let civil = || Offset::UTC.to_timestamp(text.parse().ok().filter(|_| !text.contains('['))?).ok();
-    text.parse().ok().or_else(civil).map(seconds)
+fn nanoseconds_in(unit: TimeUnit) -> i128 {
+    match unit {
+        TimeUnit::Nanoseconds => 1,
+        TimeUnit::Microseconds => 1_000,
+        TimeUnit::Milliseconds => 1_000_000,
+        TimeUnit::Seconds => SECOND,
+        TimeUnit::Days => 86_400 * SECOND,
+    }
 }
 
-fn customary(text: &str) -> Option<Moment> {
-    let (date, clock, rest) = around_clock(text);
-    let (mut half_of_day, mut zone, mut late_year) = (None, None, None);
-    let words = rest.split([' ', '\u{a0}', '\u{202f}', '[', ']', '(', ')']).filter(|word| !word.is_empty());
-    for word in words {
-        match word.replace('.', "").to_ascii_lowercase().as_str() {
-            "am" => half_of_day = Some(0),
-            "pm" => half_of_day = Some(12),
-            year if year.len() == 4 && year.bytes().all(|it| it.is_ascii_digit()) => late_year = Some(word),
-            // An offset settles it, whatever name follows.
-            _ if zone.as_ref().is_some_and(|it| *it != TimeZone::UTC) => {}
-            _ => zone = Some(zone_named(word)?),
+fn in_unit(number: Decimal, unit: TimeUnit) -> Option<Time> {
+    let nanoseconds = number.checked_mul(nanoseconds_in(unit).into())?;
+    Some(Time(match unit {
+        // A spreadsheet's fraction of a day is rounded, and means no less than milliseconds.
+        TimeUnit::Days => {
+            let rounded = (nanoseconds / Decimal::from(1_000_000)).round().mantissa() * 1_000_000;
+            rounded - SPREADSHEET_DAYS_BEFORE_1970 * nanoseconds_in(unit)
         }
-    }
-    let time = if clock.is_empty() { Time::midnight() } else { time_of_day(clock, half_of_day)? };
-    let zone = zone.unwrap_or(TimeZone::UTC);
-    let at = |year: i16, month: i16, day: i16| {
-        let date = Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-        zone.to_timestamp(DateTime::from_parts(date, time)).ok().map(seconds)
-    };
-    if date.is_empty() && clock.matches(':').count() == 2 {
-        return at(1970, 1, 1).map(Moment::Known);
-    }
-    let (mut month, mut numbers) = (None, Vec::new());
-    for word in date.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).chain(late_year) {
-        let word = word.to_lowercase();
-        let among = |names: &[&str]| names.iter().position(|name| word.len() >= 3 && name.starts_with(&word));
-        if let Some(number) = among(&MONTHS) {
-            month = Some(number as i16 + 1);
-        } else if among(&WEEKDAYS).is_none() && word != "at" {
-            let digits = ["st", "nd", "rd", "th"].iter().find_map(|it| word.strip_suffix(it)).unwrap_or(&word);
-            numbers.push((digits.parse::<i16>().ok()?, digits.len()));
-        }
-    }
-    let full = |year: i16| year + [2000, 1900, 0][usize::from(year >= 69) + usize::from(year >= 100)];
-    match (month, &numbers[..]) {
-        (Some(month), &[(year, 4), (day, _)] | &[(day, _), (year, 2 | 4)]) => {
-            at(full(year), month, day).map(Moment::Known)
-        }
-        (None, &[(year, 4), (month, _), (day, _)]) => at(year, month, day).map(Moment::Known),
-        (None, &[(day, _), (month, _), (year, 2 | 4)]) if date.contains('.') => {
-            at(full(year), month, day).map(Moment::Known)
-        }
-        // With dashes and no four digits, the year could as well be the first.
-        (None, &[(first, _), (second, _), (year, digits)]) if digits == 4 || digits == 2 && date.contains('/') => {
-            let readings = [at(full(year), second, first), at(full(year), first, second)];
-            readings[0]
-                .or(readings[1])
-                .map(|it| if first == second { Moment::Known(it) } else { Moment::ByOrder(readings) })
-        }
-        _ => None,
-    }
-}
-
-/// What comes before the time of day, that time, and what comes after it.
-fn around_clock(text: &str) -> (&str, &str, &str) {
-    let Some(colon) = text.find(':') else { return (text, "", "") };
-    let digits = text[..colon].trim_end_matches(|it: char| it.is_ascii_digit()).len();
-    // A web server puts a colon between the year and the hour.
-    let start = if colon - digits == 4 { colon + 1 } else { digits };
-    let rest = text[start..].trim_start_matches(|it: char| it.is_ascii_digit() || matches!(it, ':' | '.' | ','));
-    let date = text[..start].strip_suffix('T').unwrap_or(&text[..start]);
-    (date.trim(), text[start..text.len() - rest.len()].trim_end_matches(','), rest)
-}
-
-fn time_of_day(clock: &str, half_of_day: Option<i8>) -> Option<Time> {
-    let (hour, rest) = clock.split_once(':')?;
-    let hour: i8 = hour.parse().ok().filter(|&hour| half_of_day.is_none() || hour <= 12)?;
-    format!("{:02}:{rest}", half_of_day.map_or(hour, |half| hour % 12 + half)).parse().ok()
-}
-
-/// Abbreviations such as `CST` mean different things in different places, so they are not read.
-fn zone_named(word: &str) -> Option<TimeZone> {
-    let offset = ["UTC", "GMT", "Z"].iter().find_map(|it| word.strip_prefix(it)).unwrap_or(word);
-    let Some(digits) = offset.strip_prefix(['+', '-']).filter(|it| it.is_ascii()) else {
-        return if offset.is_empty() {
-            Some(TimeZone::UTC)
-        } else {
-            TimeZone::get(word).ok().filter(|_| word.contains('/'))
-        };
-    };
-    let (hours, minutes) =
-        digits.split_once(':').unwrap_or(if digits.len() == 4 { digits.split_at(2) } else { (digits, "0") });
-    let size = i32::from(hours.parse::<u8>().ok()?) * 3600 + i32::from(minutes.parse::<u8>().ok()?) * 60;
-    Offset::from_seconds(if offset.starts_with('-') { -size } else { size }).ok().map(TimeZone::fixed)
-}
-
-#[test]
-fn one_moment_in_many_spellings() {
-    let spellings = "1773493200; 1773493200,0; 2026-03-14T13:00:00Z; 2026-03-14 13:00; 2026-03-14 14:00:00 +01:00; \
-        2026-03-14 08:00:00.000 -0500; 2026-03-14 13:00:00 UTC; 2026-03-14T14:00:00[Europe/Berlin]; 2026/03/14 13:00:00; \
-        2026-03-14T14:00:00+01:00[Europe/Berlin]; 14.03.2026 13:00:00,000; 14.3.26 13:00; 14-Mar-26 1:00 PM; \
-        March 14th, 2026 at 1:00:00 p.m.; Sat, 14 Mar 2026 13:00:00 GMT; Sat Mar 14 13:00:00 UTC 2026; \
-        14/Mar/2026:14:00:00 +0100; 2026-03-14 14:00:00 +0100 CET; 2026-03-14 18:30 UTC+5:30";
-    for text in spellings.split("; ") {
-        assert_eq!(parse(text, None, false), Ok(Moment::Known(1_773_493_200.0)), "{text}");
-    }
-    assert_eq!(parse("3/14/2026 1:00 PM", None, false), Ok(Moment::ByOrder([None, Some(1_773_493_200.0)])));
-    assert_eq!(parse("14|03|2026 13h", Some("%d|%m|%Y %Hh"), false), Ok(Moment::Known(1_773_493_200.0)));
-    for text in ["noon", "1,234", "26-03-14", "2026-03-14 13:00 CST", "31.02.2026", "13/13/2026", "2026-03-14 13:00 PM"]
-    {
-        assert!(parse(text, None, false).is_err(), "{text}");
-    }
+        _ => nanoseconds.round().mantissa(),
+    }))
 }

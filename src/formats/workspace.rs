@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
-use super::{LogOptions, read_at_most, write_file};
+use super::{read_at_most, write_file};
+use crate::logs::LogOptions;
 use crate::spec::{Diagnostics, plain_text};
 
 pub(crate) const EXTENSION: &str = "playout";
@@ -89,40 +90,7 @@ pub(crate) struct LogSource {
     pub complete: bool,
     /// Present once the user has picked the columns, or has agreed to the usual ones.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reading: Option<Reading>,
-}
-
-/// Each is the flag of the same name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Reading {
-    pub event_column: Option<String>,
-    pub trace_column: Option<String>,
-    pub time_column: Option<String>,
-    pub arguments: Vec<String>,
-    pub keep: Vec<(String, String)>,
-    pub sort_by_time: bool,
-    pub encoding: Option<String>,
-    pub time_format: Option<String>,
-}
-
-impl Reading {
-    pub fn options(&self) -> LogOptions {
-        let Self { event_column, trace_column, time_column, arguments, keep, sort_by_time, encoding, time_format } =
-            self.clone();
-        let format = None;
-        LogOptions {
-            format,
-            event_column,
-            trace_column,
-            time_column,
-            arguments,
-            keep,
-            sort_by_time,
-            encoding,
-            time_format,
-        }
-    }
+    pub reading: Option<LogOptions>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -257,6 +225,29 @@ struct Header {
 }
 
 impl Workspace {
+    /// With no work in it.
+    pub fn of(spec: SpecSource) -> Self {
+        let (unsaved, unsaved_included, log, configuration, named_configurations, breakpoints) = Default::default();
+        let (watches, sweep, runs, traces, named_sets, operands, layout) = Default::default();
+        Self {
+            format: FORMAT,
+            spec,
+            unsaved,
+            unsaved_included,
+            log,
+            configuration,
+            named_configurations,
+            breakpoints,
+            watches,
+            sweep,
+            runs,
+            traces,
+            named_sets,
+            operands,
+            layout,
+        }
+    }
+
     /// Its paths then lead to their files from anywhere.
     pub fn read(path: &Path) -> Result<Self, Diagnostics> {
         let text = plain_text(&read_at_most(path, MOST_BYTES)?);

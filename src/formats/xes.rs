@@ -7,20 +7,33 @@ use quick_xml::events::{BytesStart, Event};
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
-use super::log::RowWriter;
-use super::reading::{Mistake, NOT_TEXT};
+use super::lines::{NOT_TEXT, check_length};
+use super::log::{INCOMPLETE, RowWriter};
+use super::reading::Mistake;
 use super::rows::Rows;
 use crate::budget;
 
 /// The name of a trace, among the attributes of its events.
-pub(super) const TRACE_NAME: &str = "case:concept:name";
+const TRACE_NAME: &str = "case:concept:name";
+/// The attributes that an event gets from the log's first classifier of events, and of traces.
+pub(super) const EVENT_CLASS: &str = "classifier:event";
+pub(super) const TRACE_CLASS: &str = "classifier:trace";
+
+/// The one that the start of a file names.
+pub(super) fn declared_encoding(start: &[u8]) -> Option<String> {
+    let start = String::from_utf8_lossy(start);
+    let mut xml = quick_xml::Reader::from_str(start.split_inclusive('>').next().filter(|it| it.starts_with("<?xml"))?);
+    let Ok(Event::Decl(declaration)) = xml.read_event() else { return None };
+    Some(declaration.encoding()?.ok()?.into_owned())
+}
 
 pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mistake> {
-    let mut xml = quick_xml::Reader::from_reader(CountedLines { input, line: 1 });
+    let mut xml = quick_xml::Reader::from_reader(CountedLines { input, line: 1, length: 0 });
     let (mut buffer, mut reader) = (Vec::new(), Reader::default());
     loop {
         budget::checkpoint();
         buffer.clear();
+        xml.get_mut().length = 0;
         let event = xml.read_event_into(&mut buffer);
         let line = xml.get_ref().line;
         match event {
@@ -37,6 +50,7 @@ pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mista
             Ok(Event::Eof) => return Err((1, "this is not XES: there is no `<log>`".to_owned())),
             Ok(_) => {}
             Err(quick_xml::Error::Encoding(_)) => return Err((line, NOT_TEXT.to_owned())),
+            Err(quick_xml::Error::Io(error)) => return Err((line, error.to_string())),
             Err(error) => return Err((line, error.to_string())),
         }
     }
@@ -62,6 +76,38 @@ struct Reader {
     /// Where the trace's name is among the attributes, from its first event on.
     name: Option<usize>,
     names: FxHashSet<String>,
+    classifiers: Vec<Classifier>,
+}
+
+/// Names events, or their traces, by the values of some attributes.
+struct Classifier {
+    name: String,
+    keys: Vec<String>,
+    is_of_traces: bool,
+}
+
+impl Classifier {
+    fn of(tag: &BytesStart<'_>) -> Result<Self, String> {
+        let text = |name: &str| -> Result<String, String> {
+            let Some(part) = tag.try_get_attribute(name).map_err(|it| it.to_string())? else {
+                return Ok(String::new());
+            };
+            Ok(part.normalized_value(XmlVersion::Implicit1_0).map_err(|it| it.to_string())?.into_owned())
+        };
+        let written = text("keys")?;
+        // A key with a space in it stands in single quotes.
+        let keys =
+            written.split('\'').enumerate().flat_map(|(at, part)| part.split(move |it| it == ' ' && at % 2 == 0));
+        let keys = keys.filter(|key| !key.is_empty()).map(str::to_owned).collect();
+        Ok(Self { name: text("name")?, keys, is_of_traces: text("scope")? == "trace" })
+    }
+
+    fn class(&self, attributes: &[[String; 2]]) -> Option<String> {
+        let value = |key: &str| attributes.iter().find(|[it, _]| it == key).map(|[_, value]| value.as_str());
+        let each = || self.keys.iter().map(|key| value(key)).collect::<Option<Vec<_>>>().map(|all| all.join("+"));
+        // Older tools leave the quotes out.
+        each().or_else(|| value(&self.keys.join(" ")).map(str::to_owned))
+    }
 }
 
 impl Reader {
@@ -70,7 +116,11 @@ impl Reader {
             (None, "log") => Element::Log,
             (None, other) => return Err(format!("this is not XES: it begins with `<{other}>`, and not with `<log>`")),
             (Some(Element::Log), "trace") => Element::Trace,
-            (Some(Element::Trace), "event") => Element::Event,
+            (Some(Element::Trace | Element::Log), "event") => Element::Event,
+            (Some(Element::Log), "classifier") => {
+                self.classifiers.push(Classifier::of(tag)?);
+                Element::Other
+            }
             (_, name @ ("event" | "trace")) => {
                 return Err(format!(
                     "this `<{name}>` is not directly inside its parent: a log holds traces, and those hold events"
@@ -86,7 +136,10 @@ impl Reader {
             Element::Log => self.has_log = true,
             Element::Trace => (self.used, self.name) = (0, None),
             Element::Event => {
-                self.name_trace();
+                match self.open.last() {
+                    Some(Element::Trace) => _ = self.name_trace(),
+                    _ => (self.used, self.name) = (0, None),
+                }
                 (self.of_trace, self.event_line) = (self.used, line);
             }
             Element::Other => {}
@@ -98,6 +151,7 @@ impl Reader {
     fn close(&mut self, rows: &mut Rows<'_>, line: u64) -> Result<(), Mistake> {
         match self.open.pop() {
             Some(Element::Event) => {
+                self.classify(rows);
                 let attributes = &self.attributes[..std::mem::replace(&mut self.used, self.of_trace)];
                 rows.name_columns(attributes.iter().map(|[key, _]| key.as_str()))
                     .map_err(|it| (self.event_line, it))?;
@@ -105,11 +159,30 @@ impl Reader {
             }
             Some(Element::Trace) if self.name.is_none() => {
                 let name = self.name_trace();
-                let is_wanted =
-                    rows.options.trace_column.as_deref() == Some(TRACE_NAME) && rows.options.keep.is_empty();
+                let is_by_name = rows.options.trace_column.as_deref().is_none_or(|it| it == TRACE_NAME);
+                let is_wanted = is_by_name && rows.options.keep.is_empty();
                 if is_wanted { rows.add_empty_trace(line, &self.attributes[name][1]) } else { Ok(()) }
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Adds what the classifiers make of the event, where it has no name or no trace, or where one is asked for.
+    fn classify(&mut self, rows: &mut Rows<'_>) {
+        let (attributes, chosen) = (&self.attributes[..self.used], rows.options.event_column.as_deref());
+        let lacks = |key: &str| attributes.iter().all(|[it, _]| it != key);
+        let first = |is_of_traces| self.classifiers.iter().find(|it| it.is_of_traces == is_of_traces);
+        let of_event = match chosen {
+            Some(name) => self.classifiers.iter().find(|it| it.name == name && lacks(name)),
+            None => first(false).filter(|_| lacks("concept:name")),
+        };
+        rows.reads_lifecycle = of_event.is_some_and(|it| it.keys.iter().any(|key| key == "lifecycle:transition"));
+        let of_trace = first(true).filter(|_| self.name.is_none());
+        let classes = [(chosen.unwrap_or(EVENT_CLASS), of_event), (TRACE_CLASS, of_trace)];
+        for class in
+            classes.map(|(key, it)| it?.class(attributes).map(|class| [key.to_owned(), class])).into_iter().flatten()
+        {
+            *self.next_attribute() = class;
         }
     }
 
@@ -159,6 +232,8 @@ impl Reader {
 struct CountedLines<R> {
     input: R,
     line: u64,
+    /// Of the tag or text that is being read.
+    length: usize,
 }
 
 impl<R: BufRead> Read for CountedLines<R> {
@@ -171,10 +246,12 @@ impl<R: BufRead> Read for CountedLines<R> {
 
 impl<R: BufRead> BufRead for CountedLines<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        check_length(self.length)?;
         self.input.fill_buf()
     }
 
     fn consume(&mut self, length: usize) {
+        self.length += length;
         if length > 0
             && let Ok(bytes) = self.input.fill_buf()
         {
@@ -191,11 +268,14 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut dyn Write) -> io::Result<Self> {
+    pub fn new(out: &'a mut dyn Write, caveat: Option<&str>) -> io::Result<Self> {
         writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<log xes.version=\"1849-2016\">")?;
         for (name, prefix) in [("Concept", "concept"), ("Time", "time")] {
             let uri = format!("http://www.xes-standard.org/{prefix}.xesext");
             writeln!(out, "  <extension name=\"{name}\" prefix=\"{prefix}\" uri=\"{uri}\"/>")?;
+        }
+        if let Some(caveat) = caveat {
+            writeln!(out, "  {}", attribute(INCOMPLETE, &caveat.into())?)?;
         }
         Ok(Self { out, open: None })
     }
@@ -227,15 +307,16 @@ impl RowWriter for Writer<'_> {
 }
 
 fn attribute(name: &str, value: &Value) -> io::Result<String> {
-    if let Some(seconds) = value.as_f64().filter(|_| name == "time") {
-        let stamp = jiff::Timestamp::from_microsecond((seconds * 1e6).round() as i64);
-        let stamp = stamp.map_err(|_| io::Error::other(format!("XES needs dates, and {seconds} s is none")))?;
-        return Ok(format!("<date key=\"time:timestamp\" value=\"{stamp}\"/>"));
-    }
     let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     if text.contains(|it: char| it < ' ' && !matches!(it, '\n' | '\r' | '\t')) {
         return Err(io::Error::other(format!("XES has no way to write {text:?}")));
     }
     let text = quick_xml::escape::escape(&text).replace('\n', "&#10;").replace('\r', "&#13;").replace('\t', "&#9;");
-    Ok(format!("<string key=\"{}\" value=\"{text}\"/>", if name == "event" { "concept:name" } else { name }))
+    let (kind, key) = match name {
+        "event" => ("string", "concept:name"),
+        "time" if value.is_number() => ("float", name),
+        "time" => ("date", "time:timestamp"),
+        _ => ("string", name),
+    };
+    Ok(format!("<{kind} key=\"{key}\" value=\"{text}\"/>"))
 }

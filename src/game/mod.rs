@@ -29,13 +29,13 @@ use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 
-pub(crate) use avoidance::{Avoidance, Choice, avoidances};
+pub(crate) use avoidance::{Avoidance, avoidances};
 pub(crate) use controller::Controller;
 pub(crate) use counter::{Commentary, CounterPlay};
 pub(crate) use fate::Fate;
 pub(crate) use hollow::can_be_hollow;
 pub(crate) use machine::Machine;
-pub(crate) use needs::{Conflict, Needs, conflict, needed_assumptions};
+pub(crate) use needs::{conflict, needed_assumptions};
 pub(crate) use strategy::Memory;
 pub(crate) use summary::Summary;
 pub use verdict::Realizability;

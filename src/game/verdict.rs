@@ -17,7 +17,7 @@ pub enum Realizability {
     Realizable,
     /// No controller avoids every defect.
     Unrealizable,
-    /// A limit left it open.
+    /// A limit left it open, or the spec has no run to judge.
     Unknown,
 }
 
@@ -74,8 +74,16 @@ impl Exploration {
         }
     }
 
+    /// The same for the user, to whom a spec with no run is not sound.
+    pub fn shown_realizability(&self) -> Realizability {
+        if self.vacuity().is_some() { Realizability::Unknown } else { self.known_realizability() }
+    }
+
     /// What is known of the result, in a few sentences.
     pub fn verdict(&self) -> String {
+        if let Some(vacuity) = self.vacuity() {
+            return format!("No verdict: {}.", vacuity.describe(self).message);
+        }
         let groups = counted(self.groups.iter().filter(|group| group.key.kind.is_defect()).count(), "group");
         let defects = format!("{groups} of defects{}", if self.is_complete() { "" } else { " so far" });
         let finding = match self.known_realizability() {

@@ -94,7 +94,11 @@ impl<'a> Label<'a> {
     /// As a spec prints the event.
     pub fn in_our_style(&self) -> String {
         let route = self.route.map(|[sender, receiver]| format!("{sender} -> {receiver}.")).unwrap_or_default();
-        format!("{route}{}({})", self.name, self.values().iter().map(|it| unquoted(it)).collect::<Vec<_>>().join(", "))
+        format!(
+            "{route}{}({})",
+            self.name,
+            self.values().iter().map(|it| plain_number(unquoted(it))).collect::<Vec<_>>().join(", ")
+        )
     }
 }
 
@@ -102,6 +106,15 @@ impl<'a> Label<'a> {
 pub(super) fn unquoted(term: &str) -> &str {
     let unsigned = || term.strip_prefix('+').filter(|it| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit()));
     term.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).or_else(unsigned).unwrap_or(term)
+}
+
+/// Without the zeros at the end of a decimal, so that `19.90` is `19.9` and `2.0` is `2`. Other text stays as it is.
+pub(super) fn plain_number(term: &str) -> &str {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
+    match term.ends_with('0').then(|| term.trim_start_matches('-').split_once('.')).flatten() {
+        Some((whole, part)) if is_digits(whole) && is_digits(part) => term.trim_end_matches('0').trim_end_matches('.'),
+        _ => term,
+    }
 }
 
 pub(super) fn in_backticks(term: &str) -> Option<&str> {

@@ -8,6 +8,8 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::label::{HIDDEN, Label};
+use super::remarks::{Doubt, Remarks};
+use super::time::Time;
 use crate::budget::Checked;
 use crate::engine::EventId;
 
@@ -25,40 +27,26 @@ pub(crate) struct Record<'a> {
 pub(crate) enum Entry<'a> {
     Event {
         label: &'a str,
-        time: Option<f64>,
+        time: Option<Time>,
     },
     /// The events from here on repeat for ever.
     Cycle,
     Deadlock,
-    Comment(&'a str),
+    Doubt(&'a Doubt),
     /// Closes a trace, which may be empty.
     End,
 }
 
-/// Something to know about how a file was read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Remark {
-    Note(String),
-    /// The traces may not be those that the user has in mind.
-    Warning(String),
-}
-
-impl std::fmt::Display for Remark {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Note(text) => write!(out, "note: {text}"),
-            Self::Warning(text) => write!(out, "warning: {text}"),
-        }
-    }
-}
+/// In place of the time of an event that has none. It comes before all others.
+const NO_TIME: Time = Time(i128::MIN);
 
 #[derive(Debug, Default)]
 pub(crate) struct Log {
-    pub remarks: Vec<Remark>,
+    pub remarks: Remarks,
     labels: Names,
     events: Vec<EventId>,
-    /// In seconds, and NaN for an event that has none. Empty if none has any.
-    times: Vec<f64>,
+    /// It may end early, and is empty if no event has one.
+    times: Vec<Time>,
     /// Where each trace ends in `events`.
     ends: Vec<u32>,
     /// Empty if the traces have none.
@@ -102,8 +90,13 @@ impl Log {
         &self.events[self.range(trace)]
     }
 
-    pub fn time(&self, trace: usize, position: usize) -> Option<f64> {
-        self.times.get(self.range(trace).start + position).copied().filter(|time| !time.is_nan())
+    /// Nothing, too, where its unit is not known.
+    pub fn time(&self, trace: usize, position: usize) -> Option<Time> {
+        self.time_as_read(trace, position).filter(|_| self.remarks.unclear_times.is_none())
+    }
+
+    pub fn time_as_read(&self, trace: usize, position: usize) -> Option<Time> {
+        self.times.get(self.range(trace).start + position).copied().filter(|&time| time != NO_TIME)
     }
 
     /// Its id, or else its number from 1.
@@ -121,25 +114,34 @@ impl Log {
         self.deadlocks.binary_search(&trace).is_ok()
     }
 
-    /// An event with no time stays behind the one before it. False if there are events, and none has a time.
-    pub fn sort_by_time(&mut self) -> bool {
-        if self.times.is_empty() {
-            return self.events.is_empty();
-        }
-        self.times.resize(self.events.len(), f64::NAN);
+    pub fn has_times(&self) -> bool {
+        !self.times.is_empty()
+    }
+
+    /// An event with no time stays behind the one before it.
+    pub fn sort_by_time(&mut self) {
+        self.times.resize(self.events.len(), NO_TIME);
         for trace in (0..self.trace_count()).checked() {
-            let (range, mut latest) = (self.range(trace), f64::NEG_INFINITY);
+            let (range, mut latest) = (self.range(trace), NO_TIME);
             let keyed = |at: usize| {
-                latest = if self.times[at].is_nan() { latest } else { self.times[at] };
+                latest = if self.times[at] == NO_TIME { latest } else { self.times[at] };
                 (latest, self.events[at], self.times[at])
             };
             let mut rows: Vec<_> = range.clone().map(keyed).collect();
-            rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+            rows.sort_by_key(|row| row.0);
             for (at, (_, event, time)) in range.zip(rows) {
                 (self.events[at], self.times[at]) = (event, time);
             }
         }
-        true
+    }
+
+    pub fn reverse_traces(&mut self) {
+        self.times.resize(if self.has_times() { self.events.len() } else { 0 }, NO_TIME);
+        for trace in (0..self.trace_count()).checked() {
+            let range = self.range(trace);
+            self.events[range.clone()].reverse();
+            self.times.get_mut(range).unwrap_or_default().reverse();
+        }
     }
 
     /// Hands it over as a reader would.
@@ -196,7 +198,8 @@ pub(crate) struct LogBuilder {
 impl LogBuilder {
     #[inline]
     pub fn add(&mut self, record: Record<'_>) -> Result<(), String> {
-        if let Entry::Comment(_) = record.entry {
+        if let Entry::Doubt(doubt) = record.entry {
+            self.log.remarks.doubts.push(doubt.clone());
             return Ok(());
         }
         let log = &mut self.log;
@@ -220,7 +223,7 @@ impl LogBuilder {
                     self.owners.push(trace as u32);
                 }
                 if let Some(time) = time {
-                    log.times.resize(log.events.len(), f64::NAN);
+                    log.times.resize(log.events.len(), NO_TIME);
                     log.times.push(time);
                 }
                 log.events.push(EventId(intern(&mut log.labels, label) as u32));
@@ -228,7 +231,7 @@ impl LogBuilder {
             }
             Entry::Cycle => log.cycles.push((trace, log.ends[trace] as usize)),
             Entry::Deadlock => log.deadlocks.push(trace),
-            Entry::Comment(_) | Entry::End => {}
+            Entry::Doubt(_) | Entry::End => {}
         }
         Ok(())
     }
@@ -240,7 +243,7 @@ impl LogBuilder {
             order.sort_by_key(|&at| owners[at as usize]);
             log.events = order.iter().map(|&at| log.events[at as usize]).collect();
             if !log.times.is_empty() {
-                log.times = order.iter().map(|&at| log.times.get(at as usize).copied().unwrap_or(f64::NAN)).collect();
+                log.times = order.iter().map(|&at| log.times.get(at as usize).copied().unwrap_or(NO_TIME)).collect();
             }
         }
         let mut total = 0;

@@ -28,7 +28,7 @@ pub(crate) struct Succession {
 }
 
 /// In seconds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(crate) struct Waits {
     pub count: usize,
     pub mean: f64,
@@ -70,7 +70,8 @@ impl LogPart<'_> {
                 budget::checkpoint();
                 let succession = all.entry((from, to)).or_insert(Succession { from, to, count: 0, waits: None });
                 succession.count += 1;
-                if let Some(wait) = now.zip(since).map(|(now, since): (f64, f64)| now - since).filter(|&it| it >= 0.0) {
+                if let Some(wait) = now.zip(since).map(|(now, since)| now.seconds_since(since)).filter(|&it| it >= 0.0)
+                {
                     let waits = succession.waits.get_or_insert(Waits { count: 0, mean: 0.0, longest: 0.0 });
                     waits.count += 1;
                     waits.mean += (wait - waits.mean) / waits.count as f64;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::label::{Label, in_backticks, masked, unquoted};
+use super::label::{Label, in_backticks, masked, plain_number, unquoted};
 use crate::spec::{Diagnostic, Loose, Span};
 
 /// By the slot of each captured name.
@@ -93,8 +93,8 @@ impl LabelPattern {
         for (term, value) in self.paired(label) {
             match *term {
                 Term::Capture(slot) => captures[slot] = Some(value),
-                Term::Same(slot) if before[slot] != Some(value) => return None,
-                Term::Computed(ref sum) if sum.number(before)? != value.parse::<i64>().ok()? => return None,
+                Term::Same(slot) if before[slot].map(plain_number) != Some(plain_number(value)) => return None,
+                Term::Computed(ref sum) if !sum.comes_to(value, before) => return None,
                 _ => {}
             }
         }
@@ -115,7 +115,9 @@ impl LabelPattern {
         };
         let fits = (!self.has_route || label.route.is_some())
             && self.arity.is_none_or(|arity| arity == label.values().len())
-            && self.paired(&label).all(|(term, value)| !matches!(term, Term::Literal(text) if text != value));
+            && self
+                .paired(&label)
+                .all(|(term, value)| !matches!(term, Term::Literal(text) if plain_number(text) != plain_number(value)));
         fits.then_some(label)
     }
 
@@ -123,14 +125,17 @@ impl LabelPattern {
     pub(super) fn wanted<'a>(&self, captures: &Captures<'a>) -> Captures<'a> {
         self.terms
             .iter()
-            .filter_map(|term| if let Term::Same(slot) = term { Some(captures[*slot]) } else { None })
+            .filter_map(|term| if let Term::Same(slot) = term { Some(captures[*slot].map(plain_number)) } else { None })
             .collect()
     }
 
     /// What a label that fits has in those positions.
     pub(super) fn offered<'a>(&self, label: &Label<'a>) -> Captures<'a> {
         let label = self.reading(label).unwrap_or(Cow::Borrowed(label));
-        self.paired(&label).filter(|(term, _)| matches!(term, Term::Same(_))).map(|(_, value)| Some(value)).collect()
+        self.paired(&label)
+            .filter(|(term, _)| matches!(term, Term::Same(_)))
+            .map(|(_, value)| Some(plain_number(value)))
+            .collect()
     }
 
     fn paired<'s, 'a>(&'s self, label: &'s Label<'a>) -> impl Iterator<Item = (&'s Term, &'a str)> {

@@ -9,9 +9,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::doubts::{Doubts, namesake};
+use super::gaps::{Gaps, namesake};
 use super::label::{HIDDEN, Label};
 use super::log::Log;
+use super::time::Time;
 use crate::budget;
 use crate::engine::{Ending, EventId, GroupName, Kind, Margin, Outcome, Place, Program, Standing, State, Step};
 use crate::spec::{Diagnostics, ScenarioKind, Span};
@@ -29,7 +30,8 @@ pub(crate) struct ReplayOptions {
 }
 
 /// How a recorded trace stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Verdict {
     /// It has a defect.
     False,
@@ -92,9 +94,9 @@ pub(crate) struct Judgement {
     /// Absent once there is no going on.
     state: Option<State>,
     /// The guarantees' open `must`s, each with the position and the time at which it began.
-    waiting: Vec<(Place, usize, Option<f64>)>,
+    waiting: Vec<(Place, usize, Option<Time>)>,
     /// The latest so far: a clock that is set back makes no wait shorter.
-    time: Option<f64>,
+    time: Option<Time>,
     /// Whether the last event had a time of its own.
     is_timed: bool,
 }
@@ -106,6 +108,15 @@ impl Judgement {
             None if self.waiting.is_empty() && !self.is_endless => Verdict::TrueSoFar,
             _ => Verdict::NotSure,
         }
+    }
+
+    pub fn has_broken_an_assumption(&self) -> bool {
+        self.failure.as_ref().is_some_and(|(_, failure)| !failure.kind.is_defect())
+    }
+
+    /// For when the times turn out to be in no known unit.
+    pub fn forget_times(&mut self) {
+        self.longest_waits = [self.longest_waits[0].map(|wait| Wait { seconds: None, ..wait }), None];
     }
 
     /// Each guarantee that is on, with its verdict and the position of the event that made it false.
@@ -165,24 +176,10 @@ impl Judgement {
         let waits = by_events.into_iter().chain(by_time.filter(|_| by_time != by_events)).map(|wait| {
             let (name, events) = (&program.instances[wait.place.instance].name, counted(wait.events, "event"));
             let time =
-                wait.seconds.map(|seconds| format!(" and {} s", (seconds * 1e6).round() / 1e6)).unwrap_or_default();
+                wait.seconds.map(|seconds| format!(" and {} s", (seconds * 1e9).round() / 1e9)).unwrap_or_default();
             (format!("The longest wait: {name}, for {events}{time}."), wait.from, program.span_of(wait.place))
         });
         margins.chain(waits).collect()
-    }
-}
-
-impl Judgement {
-    /// Why these verdicts say nothing about the system, if they do not.
-    pub fn nothing_judged<'a>(all: impl Iterator<Item = &'a Self> + Clone) -> Option<&'static str> {
-        let cause = if all.clone().next().is_none() {
-            "the log holds no trace, so nothing was judged"
-        } else if all.clone().all(|it| it.length == 0) {
-            "the log holds no event, so nothing was judged"
-        } else {
-            "every event of the log is hidden or was skipped as undeclared, so nothing was judged"
-        };
-        all.into_iter().all(|it| it.judged == 0).then_some(cause)
     }
 }
 
@@ -202,7 +199,7 @@ pub(crate) struct Judge {
     start: Rc<Transition>,
     known: FxHashMap<(State, EventId), Rc<Transition>>,
     declared: FxHashMap<String, Option<EventId>>,
-    doubts: Doubts,
+    gaps: Gaps,
 }
 
 impl Judge {
@@ -216,14 +213,25 @@ impl Judge {
         } else {
             program.clone()
         };
-        let start = Rc::new(Transition::of(&program, options, None, program.start(), Vec::new()));
-        let (known, declared, doubts) = Default::default();
-        Ok(Self { program, options, start, known, declared, doubts })
+        let (known, declared, mut gaps) = Default::default();
+        let start = Rc::new(Transition::of(&program, options, None, program.start(), Vec::new(), &mut gaps));
+        Ok(Self { program, options, start, known, declared, gaps })
     }
 
-    /// About all that it has read so far.
-    pub fn warnings(&self) -> Vec<String> {
-        self.doubts.warnings(&self.program)
+    /// One for another log.
+    pub fn fresh(&self) -> Self {
+        let (known, declared, gaps) = Default::default();
+        Self { program: self.program.clone(), options: self.options, start: self.start.clone(), known, declared, gaps }
+    }
+
+    /// What it has left unjudged of these traces, which are all that it has read.
+    pub fn gaps(&self, traces: &[Judgement]) -> Vec<String> {
+        self.gaps.reasons(&self.program, traces, self.options.watch_only)
+    }
+
+    /// The spec's event that a label spells, in our style or CADP's.
+    pub fn spelled_by(&self, label: &str) -> Option<EventId> {
+        self.program.known_event(label).or_else(|| self.program.known_event(&Label::parse(label).in_our_style()))
     }
 
     pub fn judge_all(&mut self, log: &Log) -> Result<Vec<Judgement>, Diagnostics> {
@@ -255,12 +263,10 @@ impl Judge {
         if let Some(&event) = self.declared.get(label) {
             return Ok(event);
         }
-        let event = match self
-            .program
-            .known_event(label)
-            .or_else(|| self.program.known_event(&Label::parse(label).in_our_style()))
-        {
-            _ if label == HIDDEN => None,
+        if label == HIDDEN {
+            return Ok(None);
+        }
+        let event = match self.spelled_by(label) {
             None if !self.options.skip_undeclared => match namesake(&self.program, label) {
                 Some(other) => {
                     let other = self.program.event_name(other);
@@ -270,18 +276,17 @@ impl Judge {
             },
             event => event,
         };
-        self.doubts.take(&self.program, label, event);
+        self.gaps.note_label(&self.program, label, event);
         if self.declared.len() < MOST_REMEMBERED {
             self.declared.insert(label.to_owned(), event);
         }
         Ok(event)
     }
 
-    pub fn take(&mut self, judgement: &mut Judgement, label: &str, time: Option<f64>) -> Result<(), String> {
+    pub fn take(&mut self, judgement: &mut Judgement, label: &str, time: Option<Time>) -> Result<(), String> {
         budget::checkpoint();
         let event = self.event_of(label)?;
-        (judgement.length, judgement.time) =
-            (judgement.length + 1, time.into_iter().chain(judgement.time).reduce(f64::max));
+        (judgement.length, judgement.time) = (judgement.length + 1, time.max(judgement.time));
         judgement.is_timed = time.is_some();
         judgement.judged += usize::from(event.is_some());
         judgement.skipped += usize::from(event.is_none() && label != HIDDEN);
@@ -289,7 +294,7 @@ impl Judge {
         if self.known.len() > MOST_REMEMBERED {
             self.known.clear();
         }
-        let (program, options) = (&self.program, self.options);
+        let (program, options, gaps) = (&self.program, self.options, &mut self.gaps);
         let transition = self.known.entry(key).or_insert_with_key(|(state, event)| {
             let situation = program.situation(state);
             let standing = if options.watch_only { Standing::Enabled } else { program.standing(&situation, *event) };
@@ -305,7 +310,7 @@ impl Judge {
             let step = program.step(&situation, *event);
             Rc::new(Transition {
                 margins,
-                ..Transition::of(program, options, Some(*event), step, Vec::from_iter(refusal))
+                ..Transition::of(program, options, Some(*event), step, Vec::from_iter(refusal), gaps)
             })
         });
         transition.apply(judgement);
@@ -383,7 +388,11 @@ impl Transition {
         event: Option<EventId>,
         step: Step,
         mut found: Vec<Failure>,
+        gaps: &mut Gaps,
     ) -> Self {
+        for &(instance, ref moved) in &step.movements {
+            gaps.note_entered(program, moved.entered.iter().map(|&statement| Place { instance, statement }));
+        }
         let mut after = Some(step.after);
         if let Outcome::Ended(ending) = &step.outcome {
             found.extend(failures(program, ending, event));
@@ -429,7 +438,7 @@ impl Transition {
                 place: *place,
                 from: *from,
                 events: at - *from,
-                seconds: now.zip(*since).map(|(now, since)| now - since),
+                seconds: now.zip(*since).map(|(now, since)| now.seconds_since(since)),
             };
             let [by_events, by_time] = &mut judgement.longest_waits;
             if by_events.is_none_or(|longest| wait.events > longest.events) {

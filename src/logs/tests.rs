@@ -202,7 +202,7 @@ fn margins_and_waits_are_measured() {
         ("fill(6)", 63.0),
         ("fill(1)", 64.5),
     ] {
-        judge.take(&mut judgement, label, Some(time)).unwrap();
+        judge.take(&mut judgement, label, Some(Time((time * 1e9) as i128))).unwrap();
     }
     let remarks: Vec<String> =
         judgement.remarks(&judge.program).into_iter().map(|(text, at, _)| format!("{at}: {text}")).collect();

@@ -94,7 +94,7 @@ pub(super) fn conclude(program: &Arc<Program>, reached: &Reached, near_start: us
     if !has_same_groups || exploration.is_complete() && exploration.size() != reached.census {
         return Err(Halt::Refused("this spec: the explicit engine disagrees, which is a bug in playout".to_owned()));
     }
-    Ok(exploration.vouched_for(reached.census.clone()))
+    Ok(exploration.vouched_for(reached.census.clone(), reached.vacuity))
 }
 
 /// The groups whose examples are known to be shortest.

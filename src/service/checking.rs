@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Afterwards;
 use super::census::{self, Tries};
 use crate::budget;
 use crate::engine::{EventId, Kind, Program};
@@ -14,6 +13,8 @@ use crate::logs::{Judge, Log, ReplayOptions};
 use crate::symbolic::{Halt, Reached};
 use crate::text::counted;
 
+/// Of the time that is left. Every question that looks for defects takes as much, so that all find the same.
+pub(crate) const SHARE_OF_A_SEARCH: f64 = 0.85;
 /// A search pauses for a hunt when it has this many states, and each time that they have doubled.
 const FIRST_HUNT_AT: usize = 100_000;
 const STATES_PER_HUNTED_STEP: usize = 64;
@@ -45,6 +46,8 @@ pub(crate) struct Method {
     pub steps: Option<usize>,
     /// Runs to take over, such as the findings of other hunts, each with the name of its file.
     pub given: Vec<(String, Arc<Log>)>,
+    /// Whether a count is no answer, since the stored graph itself is wanted.
+    pub needs_graph: bool,
 }
 
 pub(crate) struct Checked {
@@ -94,6 +97,28 @@ impl Checked {
         }
     }
 
+    /// Finds the constants that would make a search fit, if it did not.
+    pub fn with_advice(mut self) -> Self {
+        if let Some(growth) = &mut self.growth {
+            budget::announce("Trying lower constants");
+            let _ = budget::with_share_of_time(0.3, || growth.try_constants(self.exploration.program()));
+        }
+        self
+    }
+
+    /// The graph to explain the defects by. A search that used up its time leaves none for passes over all that it
+    /// stored, so only the states near the start and on the examples are kept then.
+    pub fn into_evidence(self) -> Arc<Exploration> {
+        let Exploration { graph, groups, .. } = &self.exploration;
+        if graph.cut != Some(Cut::Stopped(budget::Stop::Time)) || graph.state_count() <= STATES_NEAR_START {
+            return Arc::new(self.exploration);
+        }
+        let examples = groups.iter().map(|it| [&it.example[..], &it.cycle].concat());
+        let mut sample = budget::exempt(|| Exploration::along(&graph.program, STATES_NEAR_START / HURRY, examples));
+        sample.graph.cut = graph.cut;
+        Arc::new(sample)
+    }
+
     /// What an incomplete answer rests on, and what could be done about it.
     pub fn caveats(&self) -> Vec<String> {
         let refusal = self.refusal.iter().map(|reason| format!("The symbolic engine cannot take {reason}."));
@@ -103,25 +128,19 @@ impl Checked {
 }
 
 /// Works within this thread's budget. Each time that a hunt finds more, the progress gets an [`Exploration`] with it.
-pub(crate) fn check(
-    program: Arc<Program>,
-    limits: &Limits,
-    method: &Method,
-    afterwards: Afterwards,
-) -> Result<Checked, Error> {
+pub(crate) fn check(program: Arc<Program>, limits: &Limits, method: &Method) -> Result<Checked, Error> {
     let is_bounded = limits.states != Limits::default().states || limits.depth.is_some();
     match method.engine {
-        Engine::Hunt => return hunt_alone(&program, limits, method, afterwards),
+        Engine::Hunt => return hunt_alone(&program, limits, method),
         Engine::Symbolic => return diagrams_alone(&program),
         Engine::Auto | Engine::Explicit => {}
     }
-    // Where the graph is the material for more work, a count is no answer.
-    let tries = matches!(afterwards, Afterwards::Nothing).then(Tries::default);
+    let tries = (!method.needs_graph).then(Tries::default);
     let mut companion =
         Companion { program: &program, limits, seed: method.seed, hunt: None, tries, due: FIRST_HUNT_AT };
     let hunts = method.engine == Engine::Auto && !is_bounded;
     let mut goes_on = |graph: &Graph| !hunts || companion.attend(graph);
-    let mut exploration = Exploration::watched(program.clone(), limits, afterwards.share_of_time(), &mut goes_on)?;
+    let mut exploration = Exploration::watched(program.clone(), limits, SHARE_OF_A_SEARCH, &mut goes_on)?;
     let (complete_depth, cut) = (exploration.graph.complete_depth, exploration.graph.cut);
     let near_start = STATES_NEAR_START / if matches!(cut, Some(Cut::Stopped(_))) { HURRY } else { 1 };
     let tries = companion.tries.filter(|_| cut.is_some()).unwrap_or_default();
@@ -131,17 +150,13 @@ pub(crate) fn check(
         return Ok(Checked { shortest: census::shortest(reached), ..Checked::of(exploration) });
     }
     let is_too_large = cut.is_some_and(|cut| cut != Cut::FirstDefect) && exploration.graph.expanded_count() > 0;
-    let (mut effort, mut growth) = (None, is_too_large.then(|| budget::exempt(|| Growth::of(&exploration.graph))));
+    let (mut effort, growth) = (None, is_too_large.then(|| budget::exempt(|| Growth::of(&exploration.graph))));
     if let Some(hunt) = companion.hunt.as_mut().filter(|_| cut.is_some()) {
         effort = Some(budget::exempt(|| hunt.effort()));
         if hunt.findings().any(|(key, _)| exploration.groups.iter().all(|it| it.key != key)) {
             let examples = exploration.groups.iter().map(|it| [&it.example[..], &it.cycle].concat());
             exploration = budget::exempt(|| hunt.exploration(near_start, examples));
         }
-    }
-    if let Some(growth) = &mut growth {
-        budget::announce("Trying lower constants");
-        let _ = budget::with_share_of_time(0.3, || growth.try_constants(&program));
     }
     Ok(Checked { effort, growth, refusal: tries.refusal, complete_depth, ..Checked::of(exploration) })
 }
@@ -237,12 +252,7 @@ fn go_on(hunt: &mut Hunt, program: &Program, steps: usize, search: Option<&Graph
     !new.is_empty()
 }
 
-fn hunt_alone(
-    program: &Arc<Program>,
-    limits: &Limits,
-    method: &Method,
-    afterwards: Afterwards,
-) -> Result<Checked, Error> {
+fn hunt_alone(program: &Arc<Program>, limits: &Limits, method: &Method) -> Result<Checked, Error> {
     let near = Limits { states: STATES_NEAR_START, ..limits.clone() };
     let near = Exploration::as_far_as_possible(program.clone(), &near, 0.25)?;
     let mut hunt = Hunt::new(program, method.seed);
@@ -267,7 +277,7 @@ fn hunt_alone(
             }
         }
     };
-    let is_stopped = budget::with_share_of_time(afterwards.share_of_time() * 0.9, rounds).is_err();
+    let is_stopped = budget::with_share_of_time(SHARE_OF_A_SEARCH * 0.9, rounds).is_err();
     // No more states than the first search had time for.
     let (examples, states) = (
         near.groups.iter().map(|it| [&it.example[..], &it.cycle].concat()),

@@ -1,12 +1,15 @@
 //! What the window, the command line and the library all call, so that they give the same answers to the same
 //! questions. It knows nothing of egui or the terminal.
 
+mod answer;
 mod bounds;
 mod census;
 mod checking;
 mod drafting;
 mod jobs;
+pub(crate) mod questions;
 mod recipe;
+mod settling;
 mod smaller;
 mod sweep;
 mod verdicts;
@@ -17,8 +20,9 @@ use crate::traces::{Properties, TraceSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use bounds::{Bounds, Extreme, Slack, bounds, slacks};
-pub(crate) use checking::{Checked, Engine, Method, check};
+pub(crate) use answer::{Answer, Warning};
+pub(crate) use bounds::{Extreme, Slack, bounds, slacks};
+pub(crate) use checking::{Checked, Engine, Method, SHARE_OF_A_SEARCH, check};
 pub(crate) use drafting::Draft;
 pub(crate) use jobs::{Control, Job, Jobs, Same, Task, Workers};
 pub(crate) use recipe::{Origin, Prepared, Recipe, Sources};
@@ -31,9 +35,9 @@ use crate::budget;
 use crate::engine::{Config, Program};
 use crate::error::Error;
 use crate::explore::{Exploration, Limits};
-use crate::formats::log::{Export, LogFormat};
-use crate::formats::{LogOptions, itf};
-use crate::logs::Log;
+use crate::formats::itf;
+use crate::formats::log::Export;
+use crate::logs::{Log, LogOptions};
 use crate::play::Suite;
 use crate::spec::{Diagnostics, Spec};
 
@@ -46,35 +50,12 @@ pub(crate) fn compile(spec: Arc<Spec>, config: &Config) -> Result<Arc<Program>, 
     Program::compile(spec, config).map(Arc::new)
 }
 
-/// What else has to fit in the time that a search is given.
-#[derive(Clone, Copy)]
-pub(crate) enum Afterwards {
-    /// The groups are the answer.
-    Nothing,
-    /// The graph is only the material for the answer.
-    MoreWork,
+/// Stores the graph, in a share of the time that is left. A search that is cut short gives what it has found, and says so.
+pub(crate) fn explore(program: Arc<Program>, limits: &Limits, share_of_time: f64) -> Result<Arc<Exploration>, Error> {
+    Ok(Arc::new(Exploration::as_far_as_possible(program, limits, share_of_time)?))
 }
 
-impl Afterwards {
-    fn share_of_time(self) -> f64 {
-        match self {
-            Self::Nothing => 0.85,
-            Self::MoreWork => 0.5,
-        }
-    }
-}
-
-/// Searches within this thread's budget. A search that is cut short gives what it has found, and says so.
-pub(crate) fn explore(program: Arc<Program>, limits: &Limits, afterwards: Afterwards) -> Result<Exploration, Error> {
-    Ok(Exploration::as_far_as_possible(program, limits, afterwards.share_of_time())?)
-}
-
-/// With no format given, it goes by the file's ending, or else is SEQ.
-pub(crate) fn read_log(path: &Path, format: Option<LogFormat>) -> Result<Arc<Log>, Error> {
-    read_log_with(path, &LogOptions { format, ..LogOptions::default() })
-}
-
-pub(crate) fn read_log_with(path: &Path, options: &LogOptions) -> Result<Arc<Log>, Error> {
+pub(crate) fn read_log(path: &Path, options: &LogOptions) -> Result<Arc<Log>, Error> {
     budget::announce(format!("Reading {}", path.display()));
     Ok(Arc::new(options.read(path)?))
 }
@@ -86,9 +67,9 @@ pub(crate) fn properties(set: &TraceSet) -> Result<Properties, Error> {
 }
 
 /// As ITF or as a log, by the ending. Gives the files that it wrote, none of which is the spec's.
-pub(crate) fn save_suite(suite: &Arc<Suite>, path: &Path, spec: &Path, enriched: bool) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn save_suite(suite: &Arc<Suite>, path: &Path, enriched: bool) -> Result<Vec<PathBuf>, Error> {
     if itf::stem(path).is_some() {
-        return Ok(itf::save(suite, path, spec)?);
+        return Ok(itf::save(suite, path)?);
     }
     Export::of_suite(suite).save(path, enriched)?;
     Ok(vec![path.to_owned()])

@@ -96,6 +96,13 @@ impl Origin {
         CycleFacts::all(exploration, &or_every_defect(groups.clone()))
     }
 
+    /// The titles of the groups that its runs are in.
+    pub fn groups(&self, exploration: &Exploration) -> Vec<String> {
+        let Self::Failing(groups) = self else { return Vec::new() };
+        let picked = Selector::groups(&or_every_defect(groups.clone()), exploration);
+        picked.iter().map(|group| group.key.title(exploration.program())).collect()
+    }
+
     /// The whole set, which may be infinite.
     pub fn collect(&self, sources: &Sources, endless: Endless) -> Result<TraceSet, Error> {
         budget::announce("Collecting traces");

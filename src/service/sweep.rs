@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::{Afterwards, Method};
+use super::{Method, Warning};
 use crate::budget;
 use crate::engine::Config;
 use crate::error::Error;
 use crate::explore::{Cut, Limits};
+use crate::outcome::Outcome;
 use crate::spec::{Diagnostic, Diagnostics, Spec, Value, did_you_mean};
 
 const MOST_COMBINATIONS: u128 = 10_000;
@@ -26,22 +27,17 @@ pub(crate) struct Sample {
     /// One for each axis.
     pub values: Vec<Value>,
     /// Or why the spec is refused with these values.
-    pub outcome: Result<Checked, String>,
+    pub checked: Result<Checked, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Checked {
+    pub outcome: Outcome,
     pub states: BigUint,
     /// The titles of the groups.
     pub defects: Vec<String>,
     pub cut: Option<Cut>,
-}
-
-impl Checked {
-    /// Unknown where the search was cut short before it found one.
-    pub fn has_defect(&self) -> Option<bool> {
-        (!self.defects.is_empty() || self.cut.is_none()).then_some(!self.defects.is_empty())
-    }
+    pub warnings: Vec<Warning>,
 }
 
 /// Each combination is checked when it is asked for, the last axis changing fastest. Once the budget is spent, the
@@ -55,14 +51,15 @@ pub(crate) fn sweep<'a>(
     let sample = move |values: Vec<Value>| {
         let config =
             axes.iter().zip(&values).fold(config.clone(), |config, (it, &value)| config.set(&it.constant, value));
-        let outcome = match budget::attempt(|| check(spec, &config, limits)).unwrap_or_else(|stop| Err(stop.into())) {
+        let checked = match budget::attempt(|| check(spec, &config, limits)).unwrap_or_else(|stop| Err(stop.into())) {
             Err(Error::Stopped(stop)) => {
-                Ok(Checked { states: BigUint::ZERO, defects: Vec::new(), cut: Some(Cut::Stopped(stop)) })
+                let ((states, defects, warnings), cut) = (Default::default(), Some(Cut::Stopped(stop)));
+                Ok(Checked { outcome: Outcome::of_judging(false, cut), states, defects, cut, warnings })
             }
             Err(Error::Input(problems)) => Err(problems.headline()),
             other => other.map_err(|error| error.to_string()),
         };
-        Sample { values, outcome }
+        Sample { values, checked }
     };
     Ok(combinations(spec, axes)?.into_iter().map(sample))
 }
@@ -70,13 +67,12 @@ pub(crate) fn sweep<'a>(
 fn check(spec: &Arc<Spec>, config: &Config, limits: &Limits) -> Result<Checked, Error> {
     budget::checkpoint();
     let program = super::compile(spec.clone(), config)?;
-    let exploration =
-        budget::aside(|| super::check(program, limits, &Method::default(), Afterwards::Nothing))?.exploration;
-    let defects = exploration.groups.iter().filter(|group| group.key.kind.is_defect());
-    let defects = defects.map(|group| group.key.title(exploration.program())).collect();
+    let exploration = budget::aside(|| super::check(program, limits, &Method::default()))?.exploration;
     Ok(Checked {
+        outcome: exploration.outcome(),
+        warnings: Warning::after_search(&exploration),
         states: exploration.size().states,
-        defects,
+        defects: super::questions::defects(&exploration),
         cut: exploration.graph.cut.filter(|_| !exploration.is_complete()),
     })
 }

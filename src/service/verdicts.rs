@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::Warning;
+use super::settling::settle;
 use crate::budget;
 use crate::engine::{GroupName, Program};
 use crate::error::Error;
 use crate::explain::{Passage, Recording, Slice};
-use crate::logs::{Judge, Judgement, Log, ReplayOptions, Verdict};
+use crate::logs::{Judge, Judgement, Log, Remarks, ReplayOptions, Verdict, nothing_judged};
+use crate::outcome::Outcome;
 use crate::text::{counted, grouped};
 
 /// A verdict takes a few hundred bytes.
@@ -26,10 +29,10 @@ pub(crate) struct Verdicts {
     pub by_severity: Vec<usize>,
     /// The traces that fail alike, the largest group first.
     pub groups: IndexMap<GroupName, Vec<u32>>,
-    /// Why the verdicts say nothing about the system, if they do not.
-    pub nothing_judged: Option<&'static str>,
-    /// Why they may say less than they seem to.
-    pub warnings: Vec<String>,
+    pub outcome: Outcome,
+    pub is_nothing_judged: bool,
+    /// All that was left unjudged.
+    pub warnings: Vec<Warning>,
     options: ReplayOptions,
 }
 
@@ -41,7 +44,8 @@ impl Verdicts {
         }
         budget::announce(format!("Judging {}", counted(log.trace_count(), "trace")));
         let mut judge = Judge::new(program, options)?;
-        let (traces, warnings, program) = (judge.judge_all(log)?, judge.warnings(), judge.program);
+        let traces = judge.judge_all(log)?;
+        let ((outcome, warnings), program) = (conclusion(&log.remarks, &judge, &traces)?, judge.program);
         let mut groups: IndexMap<GroupName, Vec<u32>> = IndexMap::new();
         for (trace, judgement) in (0..).zip(&traces) {
             if let Some((_, failure)) = &judgement.failure {
@@ -52,8 +56,8 @@ impl Verdicts {
         let mut by_severity = Vec::from_iter(0..traces.len());
         by_severity.sort_by_cached_key(|&it| (traces[it].verdict(), Reverse(traces[it].severity())));
         let counts = Verdict::ALL.map(|verdict| traces.iter().filter(|it| it.verdict() == verdict).count());
-        let nothing_judged = Judgement::nothing_judged(traces.iter());
-        Ok(Self { program, traces, counts, by_severity, groups, nothing_judged, warnings, options })
+        let is_nothing_judged = nothing_judged(&traces).is_some();
+        Ok(Self { program, traces, counts, by_severity, groups, outcome, is_nothing_judged, warnings, options })
     }
 
     /// The causes of a trace's failure, and those that it shares with the rest of its group.
@@ -71,4 +75,16 @@ impl Verdicts {
         let others: Vec<_> = sample.filter_map(|&it| recording(it as usize)).collect();
         Ok(own.account(&self.program, &log.name(trace), &others, group.len()))
     }
+}
+
+/// Of a whole log, with the warnings of what was left unjudged. It is refused if the file may mean something else.
+pub(super) fn conclusion(
+    remarks: &Remarks,
+    judge: &Judge,
+    traces: &[Judgement],
+) -> Result<(Outcome, Vec<Warning>), Error> {
+    settle(remarks, judge, traces)?;
+    let gaps = judge.gaps(traces);
+    let outcome = Outcome::of_judging(traces.iter().any(|it| it.verdict() == Verdict::False), gaps.first());
+    Ok((outcome, gaps.into_iter().map(Warning::from).collect()))
 }

@@ -33,11 +33,19 @@ impl Page {
     /// Gives each item a line. Comments stay beside or above it, and of several blank lines one is kept.
     fn lines<'t>(&mut self, children: impl Iterator<Item = Node<'t>>, indent: usize, comma: &str) {
         let (mut breaks, mut is_first) = (0, true);
-        for child in children {
+        let children = Vec::from_iter(children);
+        let mut is_past_item = true;
+        for (at, &child) in children.iter().enumerate() {
+            // A comment with an item after it on its line is about that one, unless it stands before the last one's comma.
+            let leads = || {
+                let mut rest =
+                    children[at + 1..].iter().take_while(|it| it.kind() != Kind::Space || !it.written().contains('\n'));
+                is_past_item && rest.find(|it| !it.kind().is_trivia()).is_some_and(|it| it.kind() != Kind::Comma)
+            };
             match child.kind() {
                 Kind::Space => breaks = child.written().matches('\n').count().max(breaks),
-                Kind::Comma => {}
-                Kind::Comment if breaks == 0 => self.text.extend([" ", child.written().trim_end()]),
+                Kind::Comma => is_past_item = true,
+                Kind::Comment if breaks == 0 && !leads() => self.text.extend([" ", child.written().trim_end()]),
                 kind => {
                     self.text.extend((breaks > 1 && !is_first).then_some('\n'));
                     self.new_line(indent);
@@ -46,6 +54,7 @@ impl Page {
                     } else {
                         self.value(child, indent, comma.len());
                         self.text.push_str(comma);
+                        is_past_item = false;
                     }
                     (breaks, is_first) = (0, false);
                 }

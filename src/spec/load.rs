@@ -31,6 +31,8 @@ pub(crate) struct Paths {
     found: IndexMap<PathBuf, (PathBuf, FileId)>,
     /// Each file with each that it includes, directly or not.
     inclusions: BTreeSet<(FileId, FileId)>,
+    /// Each file with each that it names.
+    links: Vec<(FileId, FileId)>,
 }
 
 impl Paths {
@@ -40,6 +42,19 @@ impl Paths {
 
     pub(super) fn includes(&self, outer: FileId, inner: FileId) -> bool {
         self.inclusions.contains(&(outer, inner))
+    }
+
+    pub(super) fn includes_any(&self, outer: FileId) -> bool {
+        self.links.iter().any(|(from, _)| *from == outer)
+    }
+
+    /// The fewest `include`s that lead to a file.
+    pub(super) fn depth(&self, file: FileId) -> usize {
+        let inside = |outer: &BTreeSet<FileId>| {
+            let inner = self.links.iter().filter(|(from, _)| outer.contains(from)).map(|(_, to)| *to);
+            Some(BTreeSet::from_iter(inner)).filter(|it| !it.is_empty())
+        };
+        std::iter::successors(Some([FileId::MAIN].into()), inside).take_while(|level| !level.contains(&file)).count()
     }
 }
 
@@ -75,8 +90,8 @@ pub(super) struct Loader<'a> {
     pub source: Source,
     pub trees: Vec<Tree>,
     pub paths: Paths,
-    /// Each file after those that it includes, with the fewest `include`s that lead to it.
-    pub order: Vec<(FileId, usize)>,
+    /// Each file after those that it includes.
+    pub order: Vec<FileId>,
     /// The files that are being read, each with the `include` that is being followed.
     open: Vec<(FileId, Span)>,
 }
@@ -104,8 +119,7 @@ impl<'a> Loader<'a> {
         let tree = &self.trees[id.index()];
         // A newer format may well have fields that we do not know, and then its number is the real news.
         check_format(tree)?;
-        let included = tree.root().and_then(|root| root.field("include")).into_iter().flat_map(Node::items);
-        let included: Vec<_> = included.map(Node::text).collect::<Result<_, _>>()?;
+        let included: Vec<_> = include_nodes(tree).map(Node::text).collect::<Result<_, _>>()?;
         self.paths.found.insert(path.to_owned(), (self.disk.identity(path), id));
         for name in included {
             self.open.push((id, name.span()));
@@ -113,9 +127,10 @@ impl<'a> Loader<'a> {
             let further = self.paths.inclusions.iter().filter(|(outer, _)| *outer == inner).map(|(_, it)| *it);
             let reached: Vec<_> = further.chain([inner]).map(|file| (id, file)).collect();
             self.paths.inclusions.extend(reached);
+            self.paths.links.push((id, inner));
             self.open.pop();
         }
-        self.order.push((id, self.open.len()));
+        self.order.push(id);
         Ok(id)
     }
 
@@ -125,9 +140,6 @@ impl<'a> Loader<'a> {
             if let Some(&(_, first)) = self.open.iter().find(|(open, _)| *open == id) {
                 let problem = Diagnostic::at(place, format!("{} includes itself", self.source.file(id).name));
                 return Err(problem.beside((first != place).then_some(first), "the cycle starts here"));
-            }
-            for (_, depth) in self.order.iter_mut().filter(|(file, _)| *file == id) {
-                *depth = self.open.len().min(*depth);
             }
             self.paths.found.insert(path.to_owned(), (identity, id));
             return Ok(id);
@@ -210,6 +222,16 @@ impl Spec {
         let word = self.token_at(keyword);
         word.parent().filter(|parent| parent.span().start == keyword.start && parent.shape().is_some()).unwrap_or(word)
     }
+}
+
+fn include_nodes(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
+    tree.root().and_then(|root| root.field("include")).into_iter().flat_map(Node::items)
+}
+
+/// The files that a text names in its `include`, as far as they can be made out.
+pub(crate) fn includes_of(path: &Path, text: &str) -> Vec<PathBuf> {
+    let tree = Tree::parse(Source::empty().add("", text, Origin::Main), &shape::SPEC);
+    include_nodes(&tree).filter_map(|name| Some(path.parent()?.join(name.text().ok()?.value))).collect()
 }
 
 fn check_format(tree: &Tree) -> Result<(), Diagnostic> {

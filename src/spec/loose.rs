@@ -1,5 +1,7 @@
 //! Conditions over values that have no declared types, such as those in a log. They read as a spec's expressions do.
 
+use rust_decimal::Decimal;
+
 use super::diagnostics::Diagnostic;
 use super::literal::Text;
 use super::parser::{self, Parser};
@@ -7,7 +9,7 @@ use super::syntax::{BinaryOp, Expr, Form, UnaryOp};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Loose {
-    Number(i64),
+    Number(Decimal),
     /// A word that names no captured value stands for itself.
     Word(String),
     Captured(usize),
@@ -17,20 +19,20 @@ pub(crate) enum Loose {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Found<'a> {
-    Number(i64),
+    Number(Decimal),
     Word(&'a str),
 }
 
 impl Loose {
     pub fn parse(text: &str, captures: &[String]) -> Result<Self, Diagnostic> {
-        let written = Text::verbatim(text);
+        let written = Text::verbatim(&without_points(text));
         Self::of(&parser::parse(&written, Parser::expression)?, text, captures, false)
     }
 
     fn of(expr: &Expr, text: &str, captures: &[String], takes_words: bool) -> Result<Self, Diagnostic> {
         let word = text[expr.span.range()].trim_matches(['(', ')', ' ']);
         Ok(match &expr.form {
-            Form::Integer(number) => Self::Number(*number),
+            Form::Integer(whole) => Self::Number(number_in(&word.replace(' ', "")).unwrap_or((*whole).into())),
             Form::Name(name) if word.starts_with('`') && takes_words => Self::Word(name.text.clone()),
             Form::Boolean(_) => Self::Word(word.to_owned()),
             Form::Unary(operator, operand) => {
@@ -59,7 +61,11 @@ impl Loose {
 
     /// A condition that cannot be worked out, such as one that orders words, does not hold.
     pub fn holds(&self, captured: &[Option<&str>]) -> bool {
-        self.number(captured) == Some(1)
+        self.number(captured) == Some(Decimal::ONE)
+    }
+
+    pub fn comes_to(&self, value: &str, captured: &[Option<&str>]) -> bool {
+        self.number(captured).is_some_and(|number| Some(number) == number_in(value))
     }
 
     pub fn uses_captures(&self) -> bool {
@@ -70,10 +76,10 @@ impl Loose {
         }
     }
 
-    pub fn number(&self, captured: &[Option<&str>]) -> Option<i64> {
+    fn number(&self, captured: &[Option<&str>]) -> Option<Decimal> {
         match self.value(captured)? {
             Found::Number(number) => Some(number),
-            Found::Word(word) => word.to_ascii_lowercase().parse::<bool>().ok().map(i64::from),
+            Found::Word(word) => word.to_ascii_lowercase().parse().ok().map(truth),
         }
     }
 
@@ -82,17 +88,58 @@ impl Loose {
             Self::Number(number) => *number,
             Self::Word(word) => return Some(Found::Word(word)),
             Self::Captured(slot) => {
-                return captured[*slot].map(|text| text.parse().map_or(Found::Word(text), Found::Number));
+                return captured[*slot].map(|text| number_in(text).map_or(Found::Word(text), Found::Number));
             }
-            Self::Unary(UnaryOp::Not, operand) => i64::from(operand.number(captured)? == 0),
-            Self::Unary(UnaryOp::Negate, operand) => operand.number(captured)?.checked_neg()?,
-            Self::Unary(UnaryOp::Abs, operand) => operand.number(captured)?.checked_abs()?,
+            Self::Unary(UnaryOp::Not, operand) => truth(operand.number(captured)?.is_zero()),
+            Self::Unary(UnaryOp::Negate, operand) => -operand.number(captured)?,
+            Self::Unary(UnaryOp::Abs, operand) => operand.number(captured)?.abs(),
             Self::Binary(operator @ (BinaryOp::Equal | BinaryOp::NotEqual), sides) => {
-                i64::from((sides[0].value(captured)? == sides[1].value(captured)?) == (*operator == BinaryOp::Equal))
+                truth((sides[0].value(captured)? == sides[1].value(captured)?) == (*operator == BinaryOp::Equal))
             }
-            Self::Binary(BinaryOp::Or, sides) => i64::from(sides.iter().any(|side| side.holds(captured))),
-            Self::Binary(BinaryOp::And, sides) => i64::from(sides.iter().all(|side| side.holds(captured))),
-            Self::Binary(operator, sides) => operator.apply(sides[0].number(captured)?, sides[1].number(captured)?)?,
+            Self::Binary(BinaryOp::Or, sides) => truth(sides.iter().any(|side| side.holds(captured))),
+            Self::Binary(BinaryOp::And, sides) => truth(sides.iter().all(|side| side.holds(captured))),
+            Self::Binary(operator, sides) => apply(*operator, sides[0].number(captured)?, sides[1].number(captured)?)?,
         }))
     }
+}
+
+fn truth(holds: bool) -> Decimal {
+    u8::from(holds).into()
+}
+
+fn number_in(text: &str) -> Option<Decimal> {
+    let has_exponent = text.contains(['e', 'E']) && text.contains(['.', '+', '-']);
+    // `12e3` is more likely an id, and so is `1_2`.
+    if has_exponent { Decimal::from_scientific(text) } else { Decimal::from_str_exact(text) }
+        .ok()
+        .filter(|_| !text.contains('_'))
+}
+
+/// Numbers that are written without a point divide as a spec's do.
+fn apply(operator: BinaryOp, left: Decimal, right: Decimal) -> Option<Decimal> {
+    let whole = |number: Decimal| i64::try_from(number).ok().filter(|_| number.scale() == 0);
+    if let Some((left, right)) = whole(left).zip(whole(right)) {
+        return operator.apply(left, right).map(Decimal::from);
+    }
+    match operator {
+        BinaryOp::Add => left.checked_add(right),
+        BinaryOp::Subtract => left.checked_sub(right),
+        BinaryOp::Multiply => left.checked_mul(right),
+        BinaryOp::Divide => left.checked_div(right),
+        BinaryOp::Remainder => left.checked_rem(right).map(|it| if it < Decimal::ZERO { it + right.abs() } else { it }),
+        BinaryOp::Min => Some(left.min(right)),
+        BinaryOp::Max => Some(left.max(right)),
+        comparison => comparison.apply(left.cmp(&right) as i64, 0).map(Decimal::from),
+    }
+}
+
+/// The parser knows only integers. With a digit for its point, a decimal is one, and keeps its place in the text.
+fn without_points(text: &str) -> String {
+    let (mut is_quoted, is_digit) = (false, |it: char| it.is_ascii_digit());
+    let letter = |(at, letter)| {
+        is_quoted ^= letter == '`';
+        let is_point = letter == '.' && text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
+        if is_point && !is_quoted { '0' } else { letter }
+    };
+    text.char_indices().map(letter).collect()
 }

@@ -31,7 +31,7 @@ pub(crate) use edit::{Edit, Fragment};
 pub(crate) use figure::{COLOURS, Outline};
 pub(crate) use layout::formatted;
 pub(crate) use lexer::written_name;
-pub(crate) use load::{Disk, MOST_BYTES};
+pub(crate) use load::{Disk, MOST_BYTES, includes_of};
 pub(crate) use loose::Loose;
 pub use model::Spec;
 pub(crate) use model::*;

@@ -44,6 +44,8 @@ pub struct Spec {
     pub(crate) quantifier_nests: Vec<QuantifierNest>,
     /// What each `Assert` with a message says, by the place of its condition.
     pub(crate) messages: BTreeMap<Span, String>,
+    /// Of what a rename in an included file may have left behind.
+    pub(crate) warnings: Vec<super::Diagnostic>,
 }
 
 /// What a name in the shared name space stands for.

@@ -1,6 +1,7 @@
 //! The files of a spec, and places in them.
 
 use std::ops::{Deref, Range};
+use std::path::Path;
 use std::sync::Arc;
 
 /// One of the files of a [`Source`].
@@ -97,12 +98,20 @@ impl Source {
         if file.origin == Origin::Temporary { &self.name } else { &file.name }
     }
 
+    /// From the main file's folder on, so that it tells nothing of the machine.
+    pub fn short_name(&self, file: FileId) -> &str {
+        let path = Path::new(&self.file(file).name);
+        let inside = Path::new(&self.name).parent().and_then(|folder| path.strip_prefix(folder).ok());
+        let short = inside.filter(|it| it.is_relative()).or(path.file_name().map(Path::new));
+        short.and_then(Path::to_str).unwrap_or_default()
+    }
+
     /// What follows the word "line" in a message: `7`, or `7 of plant.ron`.
     pub fn line_name(&self, span: Span) -> String {
         let file = self.file(span.file);
         match file.origin {
             Origin::Main | Origin::Temporary => self.line(span).to_string(),
-            Origin::Included | Origin::Library => format!("{} of {}", self.shown_line(span), file.name),
+            Origin::Included | Origin::Library => format!("{} of {}", self.shown_line(span), self.short_name(file.id)),
         }
     }
 

@@ -49,6 +49,12 @@ impl Suspicion {
         Self { moves: space.moves(staying), obligations: obligations(space), suspects }
     }
 
+    /// That there is any fair run that goes on for ever.
+    pub fn of_any_cycle(space: &mut Space) -> Self {
+        let moves = space.moves(space.relations.clone().into_iter().enumerate());
+        Self { moves, obligations: obligations(space), suspects: space.reachable.clone() }
+    }
+
     /// Empty only if the suspicion is unfounded.
     pub fn hull(&self, space: &mut Space) -> States {
         self.hull_of(space, self.suspects.clone())

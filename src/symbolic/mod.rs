@@ -37,7 +37,7 @@ use space::{Moves, Space};
 
 use crate::budget;
 use crate::engine::{EventId, Outcome, Place, Program};
-use crate::explore::{Census, GroupKey, suspicions};
+use crate::explore::{Census, GroupKey, Vacuity, suspicions};
 use crate::text::counted;
 
 /// Once a group has an endless example, this many more steps of work may go into one that begins nearer.
@@ -59,6 +59,8 @@ pub(crate) struct Example {
 pub(crate) struct Reached {
     pub census: Census,
     pub examples: BTreeMap<GroupKey, Example>,
+    /// Known once all groups are.
+    pub vacuity: Option<Vacuity>,
     meter: Rc<Meter>,
     /// Absent if the run ends before the first state.
     search: Option<Search>,
@@ -95,7 +97,7 @@ impl Reached {
                     search = Some(Search::new(space));
                 }
             }
-            Self { census, examples, meter: meter.clone(), search }
+            Self { census, examples, vacuity: None, meter: meter.clone(), search }
         })
     }
 
@@ -111,6 +113,9 @@ impl Reached {
             while let Some((key, suspicions)) = search.open.last().cloned() {
                 search.find_cycle(key, &suspicions, &mut self.examples);
                 search.open.pop();
+            }
+            if self.examples.keys().all(|key| !key.kind.is_defect()) {
+                self.vacuity = search.vacuity(&self.census, !self.examples.is_empty());
             }
         })
     }
@@ -181,6 +186,22 @@ impl Search {
         if let Some(example) = examples.get_mut(&key) {
             example.is_shortest = is_shortest && self.rings.is_exact(example.events.len());
         }
+    }
+
+    /// Where there is no defect, and so a run that stops in a state has ended normally.
+    fn vacuity(&mut self, census: &Census, has_broken_assumptions: bool) -> Option<Vacuity> {
+        let space = &mut self.space;
+        let program = space.program.clone();
+        if census.transitions == 0_u8.into() {
+            return Some(Vacuity::NoEvent);
+        } else if !has_broken_assumptions && program.musts().all(|it| program.scenario(it.instance).kind.is_guarantee())
+        {
+            return None;
+        }
+        let (reachable, enabled) =
+            (space.reachable.clone(), Vec::from_iter(space.model.transitions.iter().map(|it| it.enabled)));
+        let always_goes_on = space.satisfying_any(&reachable, enabled) == reachable;
+        (always_goes_on && Suspicion::of_any_cycle(space).hull(space).is_empty()).then_some(Vacuity::NoRunAsAssumed)
     }
 
     fn run_to(&mut self, end: Point) -> Vec<EventId> {

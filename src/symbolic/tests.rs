@@ -31,6 +31,7 @@ fn assert_agrees(explicit: &Exploration, name: &str) {
     assert_eq!(reached.census.transitions, graph.transition_count().into(), "{name}");
     let expected: BTreeMap<GroupKey, usize> = explicit.groups.iter().map(|it| (it.key, it.example.len())).collect();
     assert_eq!(Vec::from_iter(reached.examples.keys()), Vec::from_iter(expected.keys()), "{name}");
+    assert_eq!(reached.vacuity, explicit.vacuity(), "{name}");
     for (key, example) in &reached.examples {
         assert!(example.is_shortest || graph.state_count() > 5_000, "{key:?}: {name}");
         assert!(!example.is_shortest || example.events.len() == expected[key], "{key:?}: {name}");

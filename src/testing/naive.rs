@@ -91,7 +91,7 @@ impl<'a> Model<'a> {
         groups
     }
 
-    /// Each step on an offending cycle that lacks the event `without`. It tries every set of duties as the ones that the cycle never raises.
+    /// Each step on an offending cycle that lacks the event `without`.
     pub fn endless(&self, without: Option<EventId>) -> Vec<(GroupKey, usize, EventId)> {
         let (program, states) = (self.program, 0..self.situations.len());
         let mut found = Vec::new();
@@ -113,7 +113,6 @@ impl<'a> Model<'a> {
                 );
             }
         }
-        let raised: Vec<BTreeSet<Duty>> = states.clone().map(|state| self.raised(state)).collect();
         for must in program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee()) {
             let key = GroupKey {
                 kind: Kind::Liveness,
@@ -125,28 +124,32 @@ impl<'a> Model<'a> {
                     && !arrow.left.contains(&must)
                     && Some(arrow.event) != without
             };
-            let reach = self.reach(stays);
-            let duties: BTreeSet<Duty> =
-                states.clone().filter(|it| reach[*it].contains(it)).flat_map(|it| raised[it].clone()).collect();
-            for choice in 0..1_u32 << duties.len() {
-                let avoided: BTreeSet<Duty> =
-                    (0..).zip(&duties).filter(|(bit, _)| choice >> bit & 1 == 1).map(|(_, it)| *it).collect();
-                let allowed = |state: usize, arrow: &Arrow| stays(state, arrow) && raised[state].is_disjoint(&avoided);
-                let reach = self.reach(allowed);
-                for state in states.clone().filter(|it| reach[*it].contains(it)) {
-                    let around: Vec<usize> =
-                        reach[state].iter().copied().filter(|&other| reach[other].contains(&state)).collect();
-                    let arrows =
-                        around.iter().flat_map(|&from| self.arrows[from].iter().map(move |arrow| (from, arrow)));
-                    let inner = arrows.filter(|(from, it)| {
-                        allowed(*from, it) && it.target.as_ref().is_ok_and(|to| around.contains(to))
-                    });
-                    let inner: Vec<_> = inner.collect();
-                    if self.is_fair(&inner) {
-                        found.extend(
-                            inner.iter().filter(|(from, _)| *from == state).map(|(_, it)| (key, state, it.event)),
-                        );
-                    }
+            found.extend(self.on_fair_cycles(stays).into_iter().map(|(state, event)| (key, state, event)));
+        }
+        found
+    }
+
+    /// Each step on a fair cycle of arrows that `stays` allows. It tries every set of duties as the ones that the cycle never raises.
+    pub fn on_fair_cycles(&self, stays: impl Fn(usize, &Arrow) -> bool + Copy) -> Vec<(usize, EventId)> {
+        let (states, mut found) = (0..self.situations.len(), Vec::new());
+        let raised: Vec<BTreeSet<Duty>> = states.clone().map(|state| self.raised(state)).collect();
+        let reach = self.reach(stays);
+        let duties: BTreeSet<Duty> =
+            states.clone().filter(|it| reach[*it].contains(it)).flat_map(|it| raised[it].clone()).collect();
+        for choice in 0..1_u32 << duties.len() {
+            let avoided: BTreeSet<Duty> =
+                (0..).zip(&duties).filter(|(bit, _)| choice >> bit & 1 == 1).map(|(_, it)| *it).collect();
+            let allowed = |state: usize, arrow: &Arrow| stays(state, arrow) && raised[state].is_disjoint(&avoided);
+            let reach = self.reach(allowed);
+            for state in states.clone().filter(|it| reach[*it].contains(it)) {
+                let around: Vec<usize> =
+                    reach[state].iter().copied().filter(|&other| reach[other].contains(&state)).collect();
+                let arrows = around.iter().flat_map(|&from| self.arrows[from].iter().map(move |arrow| (from, arrow)));
+                let inner = arrows
+                    .filter(|(from, it)| allowed(*from, it) && it.target.as_ref().is_ok_and(|to| around.contains(to)));
+                let inner: Vec<_> = inner.collect();
+                if self.is_fair(&inner) {
+                    found.extend(inner.iter().filter(|(from, _)| *from == state).map(|(_, it)| (state, it.event)));
                 }
             }
         }

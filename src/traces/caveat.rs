@@ -39,6 +39,15 @@ impl Caveat {
         }
     }
 
+    /// The limit that cut the search short, where the set falls short for that.
+    pub fn cut(&self) -> Option<Cut> {
+        match self {
+            Caveat::Incomplete(cut) => Some(*cut),
+            Caveat::Subtracted(caveat) => caveat.cut(),
+            _ => None,
+        }
+    }
+
     /// Clearer than its usual text, which is part of the JSON and so has to stay.
     pub fn after_a_count(&self) -> String {
         match self {

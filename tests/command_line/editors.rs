@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
-use super::playout;
+use super::{Folder, playout};
 
 #[test]
 fn fmt_writes_only_when_asked_and_when_all_files_can_be_read() {
@@ -66,6 +66,82 @@ fn an_editor_is_served_across_files() {
     assert_eq!(said[6]["error"]["code"], -32601);
 }
 
+/// Opens the files, asks at the first `word` of the first, and gives that file's last diagnostics and the reply.
+fn ask_at(folder: &std::path::Path, open: &[&str], word: &str, method: &str) -> (Value, Value) {
+    let uri = |name: &str| format!("file:{}", folder.join(name).display());
+    let text = |name: &str| std::fs::read_to_string(folder.join(name)).unwrap();
+    let position = json!({"line": 0, "character": text(open[0]).find(word).unwrap() + 1});
+    let at = json!({"textDocument": {"uri": uri(open[0])}, "position": position, "newName": "renamed"});
+    let tell = |method: &str, news: Value| Message::from(Notification::new(method.to_owned(), news));
+    let ask =
+        |id: i32, method: &str, details: Value| Message::from(Request::new(id.into(), method.to_owned(), details));
+    let mut script =
+        vec![ask(0, "initialize", json!({"capabilities": {}, "rootUri": uri("")})), tell("initialized", json!({}))];
+    let opened = open.iter().rev().map(|name| json!({"textDocument": {"uri": uri(name), "text": text(name)}}));
+    script.extend(opened.map(|it| tell("textDocument/didOpen", it)));
+    script.extend([
+        ask(1, &format!("textDocument/{method}"), at),
+        ask(2, "shutdown", Value::Null),
+        tell("exit", Value::Null),
+    ]);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_playout"));
+    let mut server = command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    script.iter().for_each(|message| message.write(server.stdin.as_mut().unwrap()).unwrap());
+    let mut out = BufReader::new(server.stdout.take().unwrap());
+    let said: Vec<Value> = std::iter::from_fn(|| Message::read(&mut out).unwrap()).map(|it| json!(it)).collect();
+    assert!(server.wait().unwrap().success());
+    let reply = said.iter().position(|it| it["id"] == 1).unwrap();
+    (said[reply - 1]["params"]["diagnostics"].clone(), said[reply].clone())
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_is_understood_and_renamed_in_every_spec_that_includes_it() {
+    let folder = Folder::with(&[
+        ("events.ron", r#"Spec(events: {"pay": Environment(), "ship": System()})"#),
+        ("rules.ron", r#"Spec(scenarios: [Rule(name: "Ships", trigger: "pay", body: [Request("ship")])])"#),
+        (
+            "shop.ron",
+            r#"Spec(include: ["events.ron", "rules.ron"], scenarios: [Monitor(name: "M", is: "precedes(pay, ship)")])"#,
+        ),
+        ("stall.ron", r#"Spec(include: "rules.ron", events: {"pay": Environment(), "ship": System()})"#),
+        ("other.ron", r#"Spec(events: {"pay": Environment()})"#),
+    ]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let link = elsewhere.path().join("link");
+    std::os::unix::fs::symlink(&folder.0, &link).unwrap();
+    let (mistakes, reply) = ask_at(&link, &["rules.ron"], "pay", "completion");
+    assert_eq!((mistakes, &reply["result"][1]["label"]), (json!([]), &json!("ship")));
+
+    let (_, reply) = ask_at(&link, &["events.ron", "shop.ron"], "pay", "rename");
+    let mut edited = Vec::from_iter(reply["result"]["changes"].as_object().unwrap().iter().map(|(uri, edits)| {
+        (uri.rsplit('/').next().unwrap(), uri.contains("/link/"), edits.as_array().unwrap().len())
+    }));
+    edited.sort();
+    assert_eq!(
+        edited,
+        [("events.ron", true, 1), ("rules.ron", false, 1), ("shop.ron", true, 1), ("stall.ron", false, 1)]
+    );
+
+    folder.write("stall.ron", r#"Spec(include: "rules.ron", events: {"pay": Environment()})"#);
+    let (mistakes, reply) = ask_at(&link, &["rules.ron"], "pay", "rename");
+    assert_eq!(mistakes[0]["message"], "unknown event `ship`");
+    assert!(reply["error"]["message"].as_str().unwrap().starts_with("mend this first"), "{reply}");
+}
+
+#[test]
+fn fmt_keeps_a_comment_with_its_item() {
+    let folder = Folder::with(&[(
+        "a.ron",
+        r#"Spec(include: [/* 1 */ "a" /* 2 */, /* 3 */ "b", "c", /* 4 */
+        /* 5 */ "d"])"#,
+    )]);
+    folder.expect("fmt a.ron", 0, "Formatted");
+    let lines = Vec::from_iter(folder.read("a.ron").lines().map(|it| it.trim().to_owned())).join("|");
+    assert!(lines.contains(r#"|/* 1 */|"a", /* 2 */|/* 3 */|"b",|"c", /* 4 */|/* 5 */|"d",|"#), "{lines}");
+    folder.expect("fmt a.ron --check", 0, "in order");
+}
+
 #[test]
 #[cfg(unix)]
 #[ignore = "needs Neovim 0.11 or later"]
@@ -105,7 +181,7 @@ fn an_included_file_is_never_replaced_and_is_named_in_reports() {
     )
     .unwrap();
     assert!(playout(&["check", &main, "--dot", &plant]).error.contains("would replace the input"));
-    assert!(playout(&["check", &main]).out.contains(&format!("(line 2 of {plant})")));
+    assert!(playout(&["check", &main]).out.contains("(line 2 of plant.ron)"));
     assert!(playout(&["explain", &main]).out.contains("plant.ron"));
     let (_, answer) = super::playout_json(&["repair", &main]);
     let repairs = answer["repairs"].as_array().unwrap();

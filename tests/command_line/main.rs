@@ -6,6 +6,8 @@ mod hunting;
 mod limits;
 mod logs;
 mod numbers;
+mod outcomes;
+mod readings;
 mod suites;
 mod symbolic;
 
@@ -20,13 +22,69 @@ struct Answer {
 }
 
 fn playout(arguments: &[&str]) -> Answer {
-    let output = Command::new(env!("CARGO_BIN_EXE_playout"))
-        .args(arguments)
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .unwrap();
+    answer(Command::new(env!("CARGO_BIN_EXE_playout")).args(arguments).current_dir(env!("CARGO_MANIFEST_DIR")))
+}
+
+fn answer(command: &mut Command) -> Answer {
+    let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Answer { code: output.status.code().unwrap(), out: text(output.stdout), error: text(output.stderr) }
+}
+
+/// A folder of files that a test writes, and runs commands in.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_playout"));
+        command.args(words(line)).current_dir(&self.0);
+        command
+    }
+
+    fn run(&self, line: &str) -> Answer {
+        answer(&mut self.command(line))
+    }
+
+    /// Also checks that the outcome goes with the exit code.
+    fn json(&self, line: &str) -> (i32, Value) {
+        let answer = self.run(&format!("{line} --json"));
+        let json: Value = serde_json::from_str(&answer.out).unwrap_or_else(|_| panic!("{line}: {}", answer.error));
+        let outcomes: [&[&str]; 4] = [&["proved", "reported"], &["refuted"], &[], &["undecided"]];
+        assert!(outcomes[answer.code as usize].contains(&json["outcome"].as_str().unwrap()), "{line}: {json}");
+        (answer.code, json)
+    }
+
+    #[track_caller]
+    fn expect(&self, line: &str, code: i32, text: &str) {
+        let answer = self.run(line);
+        let said = answer.out + &answer.error;
+        assert!(
+            answer.code == code && said.contains(text),
+            "{line} gave {}, and not {code} with `{text}`:\n{said}",
+            answer.code
+        );
+    }
+}
+
+/// As a shell splits them, where only single quotes are used.
+fn words(line: &str) -> Vec<String> {
+    let parts = line.split('\'').enumerate();
+    let words = parts.flat_map(|(at, part)| if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+    words.map(str::to_owned).collect()
 }
 
 fn playout_json(arguments: &[&str]) -> (i32, Value) {
@@ -200,12 +258,8 @@ fn traces_are_regrouped_classified_and_bounded_openly() {
     let (_, answer) = playout_json(&["traces", "specs/hot-cold.ron", "--unordered", "*", "--shortest"]);
     assert_eq!((&answer["class_count"], &answer["classes"][0]["count"]), (&json!(2), &json!("3")));
     assert_eq!(answer["traces"][0]["events"], json!(["cold", "cold", "cold", "hot"]));
-    let (_, answer) = playout_json(&["traces", "specs/ring-road.ron"]);
-    assert_eq!((&answer["count"], &answer["caveats"]), (&json!("0"), &json!(["without the endless runs"])));
-    assert_eq!(
-        playout_json(&["traces", "specs/ring-road.ron", "--lassos", "--shortest"]).1["traces"][0]["cycle_length"],
-        21
-    );
+    let (_, answer) = playout_json(&["traces", "specs/ring-road.ron", "--shortest"]);
+    assert_eq!((&answer["exactness"], &answer["traces"][0]["cycle_length"]), (&json!("sampled"), &json!(21)));
     assert_eq!(playout_json(&["traces", "specs/hot-cold.ron", "--random", "50"]).1["exactness"], "sampled");
 }
 
@@ -248,10 +302,8 @@ fn explain_and_repair_answer_as_the_contract_says() {
     assert!(repaired.starts_with("\u{feff}// Fill a bath") && repaired.ends_with(")\r\n"));
     std::fs::write(&file, repaired).unwrap();
     assert_eq!(playout(&["check", file.to_str().unwrap()]).code, 0);
-    assert_eq!(
-        playout_json(&["repair", "specs/car-to-x.ron"]),
-        (0, json!({"repairs": [], "groups": [], "complete": true}))
-    );
+    let (code, answer) = playout_json(&["repair", "specs/car-to-x.ron"]);
+    assert_eq!((code, &answer["repairs"], &answer["complete"]), (0, &json!([]), &json!(true)));
     assert_eq!(playout(&["explain", DEFECTS, "--scenario", "NoColision"]).code, 2);
 }
 
@@ -278,7 +330,7 @@ fn replay_gives_all_three_verdicts() {
         "{}",
         refusal.error
     );
-    assert_eq!(playout(&["replay", DEFECTS, "specs/class-history.seq", "--skip-undeclared"]).code, 0);
+    assert_eq!(playout(&["replay", DEFECTS, "specs/class-history.seq", "--skip-undeclared"]).code, 3);
     let (_, answer) = playout_json(&["traces", DRIVES, "--with", "disallowPassage", "--only", "* -> obstacle.*"]);
     assert_eq!((&answer["count"], answer["common"].as_array().unwrap().len()), (&json!("1"), 3));
 }
@@ -335,14 +387,7 @@ fn the_manual_s_commands_and_specs_work() {
             }
             let script = block.strip_prefix("sh\n").unwrap_or_default();
             for line in script.lines().filter_map(|line| line.strip_prefix("playout ")) {
-                let words = |(at, part): (usize, &str)| {
-                    if at % 2 == 1 {
-                        vec![part.to_owned()]
-                    } else {
-                        part.split_whitespace().map(str::to_owned).collect()
-                    }
-                };
-                commands.push(line.split('\'').enumerate().flat_map(words).collect());
+                commands.push(words(line));
             }
         }
     }
@@ -369,21 +414,6 @@ fn the_specs_for_newcomers_give_the_reports_that_are_quoted() {
     }
     let (_, answer) = playout_json(&["sweep", &file, "--over", "K=2..3"]);
     assert_eq!([&answer["results"][0]["defect"], &answer["results"][1]["defect"]], [true, false]);
-}
-
-#[test]
-fn replay_says_what_it_did_not_judge() {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("log.seq");
-    std::fs::write(&file, "\"hot\"\nhot\nFrom here on, the events repeat for ever.\n\"cold\"\n").unwrap();
-    let answer = playout(&["replay", "specs/hot-cold.ron", file.to_str().unwrap()]);
-    assert!(
-        answer.error.contains("`hot` names an event")
-            && answer.out.contains("1 notSure")
-            && answer.out.contains("played once")
-    );
-    std::fs::write(&file, "").unwrap();
-    assert!(playout(&["replay", "specs/hot-cold.ron", file.to_str().unwrap()]).error.contains("nothing was judged"));
 }
 
 #[test]

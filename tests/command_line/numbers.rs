@@ -23,7 +23,7 @@ fn the_short_warehouse_has_the_verdicts_of_the_long_one() {
 #[test]
 fn a_sweep_never_takes_what_it_did_not_check_for_a_pass() {
     let (code, answer) = playout_json(&["sweep", DEADLINE, "--over", "D=1..2", "--over", "K=1..2"]);
-    assert_eq!((code, column(&answer, "defect")), (0, json!([false, false, true, false])));
+    assert_eq!((code, column(&answer, "defect")), (1, json!([false, false, true, false])));
     assert_eq!(answer["results"][2]["constants"], json!({"D": 2, "K": 1}));
     let (_, answer) = playout_json(&["sweep", SHORT, "--over", "V=-1..2", "--max-states", "50"]);
     assert!(answer["results"][0]["error"].as_str().unwrap().contains("below zero"));

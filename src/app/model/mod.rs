@@ -9,12 +9,14 @@ mod layout;
 mod moment;
 mod open_log;
 mod path_request;
+mod problems;
 mod rebuilding;
 mod saving;
 mod session;
 mod study;
 mod sweeping;
 mod timeline;
+mod workspace_file;
 
 pub(super) use breakpoints::{Breakpoint, BreakpointKind, Stops};
 pub(super) use document::{Document, file_name};
@@ -25,11 +27,13 @@ pub(super) use layout::{Layout, Preset};
 pub(super) use moment::{Moment, Stamp};
 pub(super) use open_log::OpenLog;
 pub(super) use path_request::{PathRequest, Purpose};
+pub(super) use problems::{About, Problem, Problems};
 pub(super) use rebuilding::{Rebuilding, Rebuilt};
 pub(super) use session::{GroupCounts, Session, Setup};
 pub(super) use study::{NamedSet, Studied, Study, TraceSource};
 pub(super) use sweeping::{Sweep, SweepQuestion};
 pub(super) use timeline::{Branch, Timeline};
+pub(super) use workspace_file::WorkspaceFile;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -38,9 +42,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::message::{Departure, Part, Tab};
+use super::recovery::Abandoned;
 use crate::engine::{Config, EventId, InstanceId, Program};
 use crate::explore::Limits;
-use crate::formats::workspace::{Arrangement, Runs, Set, Workspace};
+use crate::formats::workspace::{Arrangement, Runs, Set};
 use crate::service::{Job, Jobs, Task, Workers};
 use crate::spec::{Diagnostics, Span};
 use crate::traces::Selector;
@@ -81,14 +86,13 @@ pub(super) struct Model {
     pub departure: Option<Departure>,
     pub path_request: Option<PathRequest>,
     pub notice: Option<String>,
-    pub problem: Option<String>,
+    pub problems: Problems,
     pub log: Option<OpenLog>,
     /// Whether the run and the source show the explanation's marks. Nothing, until Explain is first opened.
     pub shows_marks: Option<bool>,
     /// A repair that is running but not applied: its description, and the text of each document that it changes.
     pub trial: Option<(String, HashMap<u64, Arc<str>>)>,
-    /// The workspace's file, and what that holds.
-    pub workspace: Option<(PathBuf, Workspace)>,
+    pub workspace: Option<WorkspaceFile>,
     pub pending: Pending,
     pub history: History,
 }
@@ -108,8 +112,8 @@ pub(super) struct Pending {
 #[derive(Default)]
 pub(super) struct History {
     pub recent: Vec<PathBuf>,
-    /// Work that a window left behind when it crashed.
-    pub recoverable: Option<PathBuf>,
+    /// Work that windows left behind when they crashed, the newest first.
+    pub recoverable: Vec<Abandoned>,
 }
 
 /// What the user has asked to see more of. Names are kept, because numbers change with the spec.
@@ -159,7 +163,7 @@ impl Model {
             departure: None,
             path_request: None,
             notice: None,
-            problem: None,
+            problems: Problems::default(),
             log: None,
             shows_marks: None,
             trial: None,

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::app::message::LogView;
-use crate::formats::workspace::{LogSource, Reading};
-use crate::formats::{LogOptions, Preview};
+use crate::formats::Preview;
+use crate::formats::workspace::LogSource;
+use crate::logs::LogOptions;
 use crate::logs::{Log, ReplayOptions};
 use crate::service::{Job, Verdicts};
 
@@ -15,7 +16,7 @@ pub(in crate::app) struct OpenLog {
     pub number: u64,
     pub path: PathBuf,
     /// As in [`LogSource`].
-    pub reading: Option<Reading>,
+    pub reading: Option<LogOptions>,
     pub options: ReplayOptions,
     pub view: LogView,
     /// The trace on show.
@@ -44,7 +45,7 @@ impl OpenLog {
 
     /// All that its contents depend on, beside the time at which it is read.
     pub fn file(&self) -> (PathBuf, LogOptions) {
-        (self.path.clone(), self.reading.as_ref().map(Reading::options).unwrap_or_default())
+        (self.path.clone(), self.reading.clone().unwrap_or_default())
     }
 
     pub fn log(&self) -> Option<&Arc<Log>> {

@@ -9,9 +9,9 @@ use crate::budget;
 use crate::engine::Config;
 use crate::error::Error;
 use crate::explore::{Exploration, Limits};
-use crate::formats::LogOptions;
 use crate::formats::workspace::Set;
 use crate::logs::Log;
+use crate::logs::LogOptions;
 use crate::service::{self, Same, Sources};
 use crate::traces::TraceSet;
 
@@ -79,7 +79,7 @@ impl Builder<'_> {
 
     fn log(&mut self, file: (PathBuf, LogOptions)) -> Result<Arc<Log>, Error> {
         if !self.logs.contains_key(&file) {
-            self.logs.insert(file.clone(), service::read_log_with(&file.0, &file.1)?);
+            self.logs.insert(file.clone(), service::read_log(&file.0, &file.1)?);
         }
         Ok(self.logs[&file].clone())
     }

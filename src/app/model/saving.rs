@@ -1,6 +1,6 @@
 //! The model to and from the types of a workspace file.
 
-use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use super::{Breakpoint, BreakpointKind, Document, Model, OpenLog, Study, Sweep, TraceSource};
 use crate::engine::{Acceptance, Config, GroupName, Kind};
@@ -61,7 +61,7 @@ impl Model {
         workspace.unsaved.iter().for_each(|edits| document.resume(&edits.from, &edits.to));
         let (study, selection) = Study::loaded(&workspace.traces)?;
         let named = |(name, it): &(String, _)| Ok((name.clone(), Config::loaded(it)?, Default::default()));
-        let resumed = |(path, edits): &(std::path::PathBuf, file::Edits)| {
+        let resumed = |(path, edits): &(PathBuf, file::Edits)| {
             let mut document = Document::open_or_blank(path);
             document.resume(&edits.from, &edits.to);
             document
@@ -93,31 +93,33 @@ impl Model {
         self.documents().any(Document::is_unsaved) || self.has_unsaved_work()
     }
 
-    /// Whether there is something beside the spec's text that took typing or naming. Clicks are cheap to repeat.
+    /// Compares all that a workspace would save, so that nothing new in one can be forgotten here.
     fn has_unsaved_work(&self) -> bool {
-        let made = |it: &Workspace| {
-            let sets: BTreeSet<String> = it.named_sets.iter().map(|(name, _)| name.clone()).collect();
-            (
-                it.configuration.temporary_scenarios.clone(),
-                it.named_configurations.clone(),
-                it.breakpoints.clone(),
-                sets,
-            )
-        };
-        let now = self.without_runs();
+        let now = without_clicks(self.without_runs());
         match &self.workspace {
-            Some((_, saved)) => {
-                made(&now) != made(saved)
-                    || now.configuration != saved.configuration
-                    || now.traces.filters != saved.traces.filters
-                    || now
-                        .log
-                        .and_then(|it| it.reading)
-                        .is_some_and(|it| saved.log.iter().all(|log| log.reading.as_ref() != Some(&it)))
-            }
-            None => made(&now) != Default::default(),
+            Some(file) => now != without_clicks(file.saved.clone()),
+            None => without_settings(now) != Workspace::of(SpecSource::File(PathBuf::new())),
         }
     }
+}
+
+/// Without what looking around changes, which is cheap to repeat, and the texts, which each document answers for.
+fn without_clicks(mut work: Workspace) -> Workspace {
+    let blank = Workspace::of(SpecSource::File(PathBuf::new()));
+    (work.spec, work.unsaved, work.unsaved_included) = (blank.spec, blank.unsaved, blank.unsaved_included);
+    (work.runs, work.layout, work.traces.groups) = (blank.runs, blank.layout, blank.traces.groups);
+    if !matches!(work.traces.origin, file::Origin::Between { .. } | file::Origin::Random { .. }) {
+        work.traces.origin = blank.traces.origin;
+    }
+    work.named_sets.sort_by(|a, b| a.0.cmp(&b.0));
+    work
+}
+
+/// Somebody who has no workspace is only trying things, and is not asked about switches, filters or a log.
+fn without_settings(mut work: Workspace) -> Workspace {
+    let temporary_scenarios = work.configuration.temporary_scenarios;
+    work.configuration = file::Configuration { temporary_scenarios, ..Default::default() };
+    Workspace { traces: file::Traces::default(), log: None, ..work }
 }
 
 fn edits(document: &Document) -> Option<file::Edits> {

@@ -7,7 +7,8 @@ use egui::{Color32, Ui};
 use super::context::PanelContext;
 use crate::app::commands::Command;
 use crate::app::message::{Message, Settlement};
-use crate::app::model::{Document, PathRequest, Purpose};
+use crate::app::model::{Document, PathRequest, Purpose, file_name};
+use crate::app::recovery::Abandoned;
 use crate::app::widgets;
 use crate::engine::Config;
 use crate::text::listed;
@@ -23,7 +24,9 @@ pub(super) struct Banners {
 
 impl Banners {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
-        messages(ui, cx);
+        // However many there are, the views keep most of the window.
+        let area = egui::ScrollArea::vertical().id_salt("banners").max_height(ui.available_height() / 3.0);
+        area.min_scrolled_height(0.0).show(ui, |ui| messages(ui, cx));
         match &cx.model.path_request {
             Some(request) => {
                 widgets::banner(ui, cx.palette.accent, |ui| _ = ui.horizontal(|ui| self.path(ui, cx, request)))
@@ -97,9 +100,20 @@ fn messages(ui: &mut Ui, cx: PanelContext<'_>) {
             choices.map(|(name, it)| (name, Message::Settle(it))).into(),
         );
     }
-    if model.history.recoverable.is_some() {
-        let choices = vec![("Recover it", Message::Recover(true)), ("Throw it away", Message::Recover(false))];
-        strip(palette.blocked, "An earlier window left unsaved work.".to_owned(), choices);
+    for Abandoned { copy, name, time } in &model.history.recoverable {
+        let choices = [("Recover it", true), ("Throw it away", false)];
+        let choices = choices.map(|(name, is_wanted)| (name, Message::Recover(copy.clone(), is_wanted)));
+        strip(palette.blocked, format!("An earlier window left unsaved work on {name}, from {time}."), choices.into());
+    }
+    if let Some(file) = model.workspace.as_ref().filter(|file| file.has_clash) {
+        let choices = vec![
+            ("Save mine elsewhere", Message::Command(Command::SaveWorkspaceAs)),
+            ("Replace it with mine", Message::ResolveWorkspace { keeps_mine: true }),
+            ("Load it, and drop mine", Message::ResolveWorkspace { keeps_mine: false }),
+        ];
+        let text =
+            format!("{} was not saved, because another window or program has changed it.", file_name(&file.path));
+        strip(palette.violated, text, choices);
     }
     if let Some(repair) = model.repair_on_trial() {
         let choices = vec![("Apply the repair", Message::ApplyRepair(true)), ("Undo", Message::ApplyRepair(false))];
@@ -122,8 +136,8 @@ fn messages(ui: &mut Ui, cx: PanelContext<'_>) {
             strip(palette.blocked, text, choices.into());
         }
     }
-    if let Some(problem) = &model.problem {
-        strip(palette.violated, problem.clone(), vec![("Dismiss", Message::Dismiss)]);
+    for problem in model.problems.iter() {
+        strip(palette.violated, problem.text.clone(), vec![("Dismiss", Message::Dismiss(problem.clone()))]);
     }
     if let Some(problems) = model.broken.as_ref().filter(|_| model.session.is_some()) {
         let place = problems.items.first().and_then(|item| item.span);

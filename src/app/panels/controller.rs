@@ -43,7 +43,7 @@ impl ControllerPanel {
             return widgets::hint(ui, "The answer appears when the search is done.");
         };
         let exploration = &guides.exploration;
-        match exploration.known_realizability() {
+        match exploration.shown_realizability() {
             Realizability::Unknown => widgets::hint(ui, &exploration.verdict()),
             Realizability::Sound if exploration.graph.cut.is_some() => widgets::hint(ui, &exploration.verdict()),
             Realizability::Unrealizable => {
@@ -85,7 +85,7 @@ impl ControllerPanel {
 }
 
 fn headline(ui: &mut Ui, cx: PanelContext<'_>, exploration: &Exploration) {
-    ui.label(RichText::new(exploration.known_realizability().to_string()).font(theme::strong()));
+    ui.label(RichText::new(exploration.shown_realizability().to_string()).font(theme::strong()));
     if let Some(game) = exploration.solved_game() {
         let bound = if exploration.graph.cut.is_some() { "at least " } else { "" };
         let (winning, all) =

@@ -11,6 +11,7 @@ use crate::app::theme::{self, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::budget::Stop;
 use crate::explore::{Census, Count, Cut, Exploration};
+use crate::outcome::Outcome;
 use crate::service::{self, Control, Same};
 use crate::text::counted;
 
@@ -64,13 +65,16 @@ pub(super) fn sightings(ui: &mut Ui, cx: PanelContext<'_>, search: &Control) {
 
 pub(super) fn verdict(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, exploration: &Exploration) {
     let (graph, palette) = (&exploration.graph, cx.palette);
-    let (word, colour) = match (exploration.known_realizability(), exploration.has_defect()) {
-        (Realizability::Sound, _) => ("No defect: every play-out is sound", palette.requested),
-        (Realizability::Unrealizable, _) => ("No controller can avoid the defects", palette.violated),
-        (Realizability::Realizable, true) => ("A controller can avoid the defects", palette.blocked),
-        (_, true) => ("Defects found", palette.violated),
-        (_, false) => ("None found so far", palette.blocked),
+    let outcome = exploration.outcome();
+    let word = match (&outcome, exploration.known_realizability()) {
+        (Outcome::Proved, _) => "No defect: every play-out is sound",
+        (Outcome::Refuted, Realizability::Unrealizable) => "No controller can avoid the defects",
+        (Outcome::Refuted, Realizability::Realizable) => "A controller can avoid the defects",
+        (Outcome::Refuted, _) => "Defects found",
+        _ if exploration.vacuity().is_some() => "No verdict: there is no run to judge",
+        _ => "None found so far",
     };
+    let colour = palette.outcome(&outcome);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().interact_size.y = 18.0;
         let link =
@@ -82,6 +86,9 @@ pub(super) fn verdict(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, expl
         let size = if states < u32::MAX.into() { counted(&states, "state") } else { format!("{brief} states") };
         widgets::caption(ui, format!("{size}{kept}, {}", counted(exploration.groups.len(), "group")))
             .on_hover_text(format!("{}, {}", counted(states, "state"), counted(transitions, "transition")));
+        if let Some(reason) = outcome.reason().filter(|_| exploration.is_complete()) {
+            widgets::sentence(ui, &format!("Here {}.", widgets::pretty(reason)), colour);
+        }
         if let Some(cut) = graph.cut.filter(|_| !exploration.is_complete()) {
             ui.label(RichText::new(format!("Incomplete: {cut}.")).small().color(palette.blocked));
         }

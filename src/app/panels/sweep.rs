@@ -10,6 +10,7 @@ use crate::app::model::Session;
 use crate::app::theme::{self, Palette, Sign, icon};
 use crate::app::{job_status, widgets};
 use crate::engine::{Config, Kind};
+use crate::outcome::Outcome;
 use crate::service::{Axis, Sample};
 use crate::spec::{Spec, Value};
 use crate::text::{counted, grouped, listed};
@@ -31,12 +32,12 @@ impl Verdict {
     const ALL: [Self; 5] = [Self::Sound, Self::Defect, Self::Unknown, Self::Refused, Self::Unchecked];
 
     fn of(place: &OnceLock<Sample>) -> Self {
-        match place.get().map(|sample| sample.outcome.as_ref().map(|it| it.has_defect())) {
+        match place.get().map(|sample| sample.checked.as_ref().map(|it| &it.outcome)) {
             None => Self::Unchecked,
             Some(Err(_)) => Self::Refused,
-            Some(Ok(None)) => Self::Unknown,
-            Some(Ok(Some(true))) => Self::Defect,
-            Some(Ok(Some(false))) => Self::Sound,
+            Some(Ok(Outcome::Refuted)) => Self::Defect,
+            Some(Ok(Outcome::Proved)) => Self::Sound,
+            Some(Ok(_)) => Self::Unknown,
         }
     }
 
@@ -224,15 +225,16 @@ impl Cells<'_> {
 
 fn details(sample: &Sample) -> Vec<String> {
     const MOST_GROUPS: usize = 6;
-    let checked = match &sample.outcome {
+    let checked = match &sample.checked {
         Ok(checked) => checked,
         Err(cause) => return vec![cause.clone()],
     };
     let groups = checked.defects.iter().take(MOST_GROUPS).map(|title| widgets::pretty(title));
     let more = checked.defects.len().checked_sub(MOST_GROUPS).filter(|&more| more > 0);
     let more = more.map(|more| format!("and {}", counted(more, "other group")));
+    let warnings = checked.warnings.iter().take(MOST_GROUPS).map(|it| format!("Warning: {}.", it.message));
     let cut = checked.cut.map(|cut| format!("Incomplete: {cut}."));
-    groups.chain(more).chain([counted(&checked.states, "state")]).chain(cut).collect()
+    groups.chain(more).chain([counted(&checked.states, "state")]).chain(cut).chain(warnings).collect()
 }
 
 fn nth(axis: &Axis, at: usize) -> Value {

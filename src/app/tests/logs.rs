@@ -175,3 +175,20 @@ fn a_spec_is_made_from_a_log() {
         .command("quit")
         .shows("orders.ron has unsaved edits");
 }
+
+#[test]
+fn a_log_in_doubt_gets_no_verdict_until_that_is_settled() {
+    let (mut window, _, folder) = on_file(SHOP);
+    let log = folder.path().join("log.csv");
+    fs::write(&log, "case,event,time\nA,order,1\nA,pay,3\nA,ship,2\n").unwrap();
+    window.open(&log).shows("No verdicts: line 4: the times run backwards").lacks("true so far");
+    window.click("Say how to read the log.").click("Trust the order").click("Use these columns").shows("1 true so far");
+    window.click("Columns").click("Sort by time").click("Use these columns").shows("1 false");
+}
+
+#[test]
+fn a_spec_with_no_run_is_not_called_sound() {
+    let (mut window, ..) =
+        on_file(r#"Spec(events: {"a": Environment()}, scenarios: [Assumption(name: "No", block: "a")])"#);
+    window.shows("No verdict").shows("prevented by No").lacks("is sound");
+}

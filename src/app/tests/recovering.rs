@@ -67,3 +67,35 @@ fn the_close_button_asks_about_unsaved_work() {
     );
     window.settle().shows("untitled.ron has unsaved edits");
 }
+
+#[test]
+fn every_copy_is_offered_with_its_name_and_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut windows = [Window::on("Hot and cold"), Window::new()].map(|window| with_copies_in(&folder, window));
+    for window in &mut windows {
+        window.click("Source tab").fill("Spec text", "Spec(half").0.state_mut().on_exit();
+    }
+    drop(windows);
+    let mut window = with_copies_in(&folder, Window::new());
+    let year = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).year();
+    window
+        .shows("work on hot-cold.ron, from")
+        .shows("work on car-to-x-defects.ron, from")
+        .shows(&format!("{year} at "));
+    assert_eq!(window.click("Throw it away").app().model.history.recoverable.len(), 1);
+    window.click("Recover it").lacks("left unsaved work");
+}
+
+#[test]
+fn a_copy_that_could_not_be_written_is_tried_again_with_no_further_edit() {
+    let folder = tempfile::tempdir().unwrap();
+    let copies = folder.path().join("copies");
+    fs::write(&copies, "in the way").unwrap();
+    let mut window = with_copies_in(&copies, Window::new());
+    window.command("new").fill("Spec text", "Spec(half typed");
+    let mut is_warned = || window.settle().texts().iter().any(|it| it.contains("will not survive a crash"));
+    eventually(&mut is_warned);
+    fs::remove_file(&copies).unwrap();
+    eventually(|| !is_warned());
+    assert!(fs::read_to_string(copies.join("window-1.playout")).unwrap().contains("half typed"));
+}

@@ -1,7 +1,9 @@
 use std::fs;
 
 use super::*;
+use crate::app::message::Message;
 use crate::formats::workspace::Workspace;
+use crate::service::Axis;
 use crate::testing::example;
 
 fn saved_as(window: &mut Window, path: &Path) {
@@ -119,4 +121,59 @@ fn panels_keep_their_share_of_a_resized_window() {
     window.0.set_size(egui::vec2(1280.0, 720.0));
     assert!((share(window.settle(), 720.0) - before).abs() < 0.03);
     assert!(share(window.command("enlarge").lacks("active instances"), 720.0) < 0.1);
+}
+
+#[test]
+fn all_that_a_workspace_would_save_is_asked_about() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut window = Window::on("Hot and cold");
+    let is_asked = |window: &mut Window| {
+        window.command("quit").shows("The workspace has unsaved changes").click("Stay here");
+        saved_as(window, &folder.path().join("case.playout"));
+        assert!(!window.app().model.would_lose_work());
+    };
+    is_asked(window.click("Objects tab").enter("Watch", "1 + 1"));
+    is_asked(window.click("Sets tab").enter("Set name", "mine"));
+    is_asked(window.choose("Which traces", "Runs that end normally").click("Sets tab").enter("Set name", "mine"));
+    window.app().outbox.send(Message::Sweep(vec![Axis { constant: "N".to_owned(), values: 1..=2 }]));
+    is_asked(window.settle());
+    assert!(!window.press(Key::ArrowRight).click("Why tab").app().model.would_lose_work());
+}
+
+#[test]
+fn two_windows_never_overwrite_each_other_s_workspace() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("case.playout");
+    let mut first = Window::on("Hot and cold");
+    saved_as(&mut first, &path);
+    let (mut second, watches) =
+        (Window::with(Some(&path), [1600.0, 1400.0]), || Workspace::read(&path).unwrap().watches);
+    first.click("Objects tab").enter("Watch", "1").command("save the workspace").lacks("was not saved");
+    second.click("Objects tab").enter("Watch", "2").command("save the workspace").shows("another window or program");
+    assert_eq!(watches(), ["1"]);
+    second.click("Replace it with mine").lacks("was not saved");
+    first.command("save the workspace").click("Load it, and drop mine").lacks("was not saved");
+    assert_eq!([watches(), first.app().model.watches.clone()], [["2"]; 2]);
+}
+
+#[test]
+fn a_failed_save_stays_on_show_beside_later_problems_until_a_save_works() {
+    let folder = tempfile::tempdir().unwrap();
+    let (inner, mut window) = (folder.path().join("inner"), Window::on("Hot and cold"));
+    fs::create_dir(&inner).unwrap();
+    saved_as(&mut window, &inner.join("case.playout"));
+    fs::remove_dir_all(&inner).unwrap();
+    window.command("save the workspace").shows("there is no folder");
+    window.open("gone.ron").shows("cannot read gone.ron").shows("there is no folder");
+    saved_as(&mut window, &folder.path().join("case.playout"));
+    window.lacks("there is no folder");
+
+    let set = |name| format!(r#"("{name}", Set(configuration: Configuration(temporary_scenarios: ["Rule("])))"#);
+    let spec = r#"Text(name: "a.ron", text: "Spec()")"#;
+    fs::write(
+        folder.path().join("b.playout"),
+        format!("Workspace(format: 2, spec: {spec}, named_sets: [{}, {}])", set("x"), set("y")),
+    )
+    .unwrap();
+    window.open(folder.path().join("b.playout")).shows("The set `x` is kept").shows("The set `y` is kept");
 }

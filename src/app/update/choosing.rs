@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::saving::with_workspace_ending;
 use crate::app::App;
 use crate::app::message::Departure;
-use crate::app::model::{Model, PathRequest, Purpose};
-use crate::formats::check_outputs;
+use crate::app::model::{About, Model, PathRequest, Purpose};
+use crate::formats::{Output, check_outputs};
 use crate::spec::Diagnostics;
 
 impl App {
@@ -26,14 +26,14 @@ impl App {
         let Some(mut request) = self.model.path_request.take_if(|request| request.number == number) else {
             if let Some(path) = path {
                 let cause = "that dialog belongs to a spec or a command that you have since left";
-                self.model.problem = Some(format!("Nothing was done with {}: {cause}.", path.display()));
+                self.model.problems.refuse(format!("Nothing was done with {}: {cause}.", path.display()));
             }
             return;
         };
         request.awaits_dialog = false;
-        match path.map(|path| usable_path(&self.model, &request.purpose, path)) {
+        match path.map(|path| usable_path(&self.model, &request, path)) {
             Some(Ok(path)) => {
-                self.model.problem = None;
+                self.model.problems.note(About::Request, None);
                 match request.purpose {
                     Purpose::Open | Purpose::OpenLog => self.leave(Departure::File(path)),
                     Purpose::SaveSpec => self.save_spec_to(&path),
@@ -43,7 +43,8 @@ impl App {
                 }
             }
             Some(Err(problem)) => {
-                (self.model.problem, self.model.path_request) = (Some(problem.headline()), Some(request))
+                self.model.problems.note(About::Request, Some(problem.headline()));
+                self.model.path_request = Some(request);
             }
             None => self.model.path_request = Some(request),
         }
@@ -51,10 +52,10 @@ impl App {
 }
 
 /// Of the files that are open, a spec or a workspace may replace only its own, and an export none.
-fn usable_path(model: &Model, purpose: &Purpose, path: PathBuf) -> Result<PathBuf, Diagnostics> {
+fn usable_path(model: &Model, request: &PathRequest, path: PathBuf) -> Result<PathBuf, Diagnostics> {
     let spec = model.document.path.clone();
-    let workspace = model.workspace.as_ref().map(|(path, _)| path.clone());
-    let (path, protected) = match purpose {
+    let workspace = model.workspace.as_ref().map(|file| file.path.clone());
+    let (path, protected) = match request.purpose {
         Purpose::Open | Purpose::OpenLog => return Ok(path),
         Purpose::SaveSpec => (path, [None, workspace]),
         Purpose::SaveWorkspace => (with_workspace_ending(path)?, [spec, None]),
@@ -62,6 +63,12 @@ fn usable_path(model: &Model, purpose: &Purpose, path: PathBuf) -> Result<PathBu
     };
     let included = model.included.iter().map(|document| document.path.clone());
     check_outputs([&path], protected.into_iter().chain(included).flatten().chain(logs_in_use(model)))?;
+    let suggested = Path::new(&request.name).extension().unwrap_or_default().to_string_lossy();
+    match request.purpose {
+        Purpose::Export(_) => Output(&[&suggested]).check(&path)?,
+        Purpose::Tests(_) => Output::SUITE.check(&path)?,
+        _ => {}
+    }
     Ok(path)
 }
 

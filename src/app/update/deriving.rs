@@ -8,13 +8,15 @@ use std::sync::Arc;
 
 use crate::app::App;
 use crate::app::message::Tab;
-use crate::app::model::{Moment, Opponent, Rebuilding, Session, Setup, Stops, Studied, SweepQuestion, TraceSource};
+use crate::app::model::{
+    About, Moment, Opponent, Rebuilding, Session, Setup, Stops, Studied, SweepQuestion, TraceSource,
+};
 use crate::budget::Stop;
 use crate::engine::Config;
 use crate::error::Error;
 use crate::explore::{Cut, Exploration, Limits};
 use crate::play::{Guides, Horizon, Strategy};
-use crate::service::{self, Afterwards, Job, Same, Sources};
+use crate::service::{self, Job, Same, Sources};
 use crate::text::counted;
 use crate::traces::Selector;
 
@@ -96,9 +98,7 @@ impl App {
         session.search = match known {
             Some(at) => Job::answered(kept[at].2.clone()),
             None => model.jobs.ask((Same::of(&session.program), model.limits.clone()), |(program, limits)| {
-                let exploration = service::check(program.0, &limits, &Default::default(), Afterwards::Nothing)?
-                    .exploration
-                    .with_outlook();
+                let exploration = service::check(program.0, &limits, &Default::default())?.exploration.with_outlook();
                 // If this is stopped, the verdict and the colours say that they do not know.
                 let _ = budget::attempt(|| exploration.game());
                 Ok(Arc::new(exploration))
@@ -225,7 +225,8 @@ impl App {
                     model.sets.push(set.clone());
                 }
                 Err(cause) => {
-                    model.problem = Some(format!("The set `{name}` is kept, but cannot be shown: {}", cause.headline()))
+                    let text = format!("The set `{name}` is kept, but cannot be shown: {}", cause.headline());
+                    model.problems.note(About::Set(name.clone()), Some(text));
                 }
             }
         }

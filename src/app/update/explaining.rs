@@ -64,8 +64,9 @@ impl App {
         let mut tried = model.trial.clone().map(|(_, texts)| texts).unwrap_or_default();
         // The repair is of the running text, so applying it would overwrite edits made since.
         if model.documents().any(|it| it.edited != it.running && !it.is_trying(&tried)) {
-            return model.problem =
-                Some("The editor has changes that are not running. Try or save them first.".to_owned());
+            return model
+                .problems
+                .refuse("The editor has changes that are not running. Try or save them first.".to_owned());
         }
         for (number, text) in texts {
             model.documents_mut().filter(|it| it.number == number).for_each(|it| it.running = text.clone());

@@ -6,15 +6,17 @@ use std::sync::Arc;
 
 use crate::app::App;
 use crate::app::message::Writer;
-use crate::app::model::{Purpose, file_name};
+use crate::app::model::{About, Purpose, file_name};
 use crate::budget;
 use crate::error::Error;
 use crate::explain::{Allowance, Explanation, group_summaries};
 use crate::explore::Graph;
-use crate::formats::log::{Export, LogFormat};
+use crate::formats::log::Export;
 use crate::formats::{html, write_file};
+use crate::logs::LogFormat;
 use crate::play::{Cover, Suite};
-use crate::service::{self, Afterwards};
+use crate::service;
+use crate::service::questions::SHARE_OF_A_GRAPH;
 
 impl App {
     pub(super) fn export(&mut self, ending: &str, write: Writer) {
@@ -41,17 +43,17 @@ impl App {
         let (program, limits, file) = (session.program.clone(), self.model.limits.clone(), path.clone());
         // A graph that a hunt has picked is no basis for tests.
         let known = session.exploration().filter(|it| it.graph.cut.is_none()).cloned();
-        let spec = self.model.document.path.clone().unwrap_or_default();
         let task = self.workers.start(&self.model.limits, move || {
-            let search = || service::explore(program, &limits, Afterwards::MoreWork).map(Arc::new);
+            let search = || service::explore(program, &limits, SHARE_OF_A_GRAPH);
             let suite = Arc::new(Suite::of(&known.map_or_else(search, Ok)?, cover));
-            let files = service::save_suite(&suite, &file, &spec, false)?;
+            let files = service::save_suite(&suite, &file, false)?;
             let written = match &files[..] {
                 [] => "No file was written.".to_owned(),
                 [only] => format!("Wrote {}.", only.display()),
                 [first, .., last] => format!("Wrote {} up to {}.", first.display(), file_name(last)),
             };
-            Ok([suite.describe(cover), written].into_iter().chain(suite.shortfall()).collect::<Vec<_>>().join(" "))
+            let shortfall = suite.outcome().reason().map(|reason| format!("Incomplete: {reason}."));
+            Ok([suite.describe(cover), written].into_iter().chain(shortfall).collect::<Vec<_>>().join(" "))
         });
         self.model.exports.push((path, task));
     }
@@ -60,13 +62,12 @@ impl App {
         let model = &mut self.model;
         model.exports.retain(|(path, task)| {
             let Some(outcome) = task.outcome() else { return true };
-            match outcome {
-                Ok(notice) => model.notice = Some(notice),
-                Err(Error::Stopped(stop)) => {
-                    model.problem = Some(format!("{} was not written: {stop}.", path.display()))
-                }
-                Err(error) => model.problem = Some(error.headline()),
-            }
+            let failure = outcome.as_ref().err().map(|error| match error {
+                Error::Stopped(stop) => format!("{} was not written: {stop}.", path.display()),
+                other => other.headline(),
+            });
+            model.problems.note(About::Export(path.clone()), failure);
+            model.notice = outcome.ok().or(model.notice.take());
             false
         });
     }

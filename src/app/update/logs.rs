@@ -5,7 +5,7 @@ use crate::app::message::{LogView, Tab};
 use crate::app::model::{OpenLog, Study, TraceSource};
 use crate::engine::GroupName;
 use crate::formats::Preview;
-use crate::formats::workspace::Reading;
+use crate::logs::LogOptions;
 use crate::logs::{Judge, ReplayOptions};
 use crate::service::{self, Job, Same, Verdicts};
 use crate::text::grouped;
@@ -21,7 +21,7 @@ impl App {
         open_log.preview = jobs.ask((number, path.clone(), options.encoding.clone()), |(_, path, encoding)| {
             Ok(Preview::of(&path, encoding)?)
         });
-        open_log.contents = jobs.ask((number, path, options), |(_, path, it)| service::read_log_with(&path, &it));
+        open_log.contents = jobs.ask((number, path, options), |(_, path, it)| service::read_log(&path, &it));
         let (preview, contents) = (&open_log.preview, &open_log.contents);
         let is_unclear = preview.answer().and_then(Option::as_ref).is_some_and(Preview::is_unclear);
         // Whatever a flag would mend on the command line, Columns mends here.
@@ -45,7 +45,7 @@ impl App {
         self.model.show(Tab::Log);
     }
 
-    pub(super) fn read_log_with(&mut self, reading: Reading) {
+    pub(super) fn read_log_with(&mut self, reading: LogOptions) {
         let Some(open_log) = &mut self.model.log else { return };
         let before = open_log.file();
         open_log.reading = Some(reading);

@@ -15,7 +15,7 @@ pub(super) use deriving::Derived;
 use super::App;
 use super::commands::{Command, Editing};
 use super::message::{Departure, LogView, Message, Tab};
-use super::model::{Goal, GroupCounts, LONGEST_PLAY, NamedSet, Purpose, TraceSource};
+use super::model::{About, Goal, GroupCounts, LONGEST_PLAY, NamedSet, Purpose, TraceSource};
 use crate::engine::Config;
 use crate::formats::workspace;
 use crate::traces::Selector;
@@ -26,20 +26,22 @@ impl App {
         match message {
             Message::Command(command) => self.obey(command),
             Message::Notice(text) => model.notice = Some(text),
-            Message::Problem(text) => model.problem = Some(text),
-            Message::Dismiss => (model.notice, model.problem) = (None, None),
+            Message::Problem(text) => model.problems.refuse(text),
+            Message::Dismiss(problem) => model.problems.dismiss(&problem),
 
             Message::Leave(departure) => self.leave(departure),
             Message::Settle(settlement) => self.settle(settlement),
             Message::Edit { document, text } => self.edit(document, text),
-            Message::Recover(wanted) => self.recover(wanted),
+            Message::Recover(copy, wanted) => self.recover(copy, wanted),
+            Message::CopyKept(failure) => self.note_copy(failure),
             Message::PathChosen { request, path } => self.path_chosen(request, path),
             Message::DropPathRequest => model.path_request = None,
             Message::FileChanged => self.reload(),
             Message::Resolve { document, keeps_mine } => {
                 model.documents_mut().filter(|it| it.number == document).for_each(|it| it.resolve(keeps_mine));
-                model.problem = None;
+                model.problems.note(About::Document(document), None);
             }
+            Message::ResolveWorkspace { keeps_mine } => self.resolve_workspace(keeps_mine),
             Message::Export(name, write) => self.export(&name, write),
 
             Message::Configure(config) => model.config = config,
@@ -177,7 +179,7 @@ impl App {
         let model = &mut self.model;
         // The filters are part of the named set, so a set cannot be redefined in terms of itself.
         if model.study.names().contains(&&name) {
-            return model.problem = Some(format!("The set on show is made from `{name}`. Give it another name."));
+            return model.problems.refuse(format!("The set on show is made from `{name}`. Give it another name."));
         }
         let Some(session) = &model.session else { return };
         let Some(studied) = session.studied.answer() else { return };

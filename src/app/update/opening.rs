@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use crate::app::App;
 use crate::app::examples::{EXAMPLES, TEMPLATE};
 use crate::app::message::{Departure, LogView, Message, Settlement, Tab};
-use crate::app::model::{Document, Model, OpenLog, Study, TraceSource};
+use crate::app::model::{Document, Model, OpenLog, Study, TraceSource, WorkspaceFile};
 use crate::app::watch::Watch;
 use crate::formats::is_same_file;
-use crate::formats::log::LogFormat;
 use crate::formats::workspace::{self, Workspace};
+use crate::logs::LogFormat;
 use crate::logs::ReplayOptions;
 use crate::service::Workers;
 use crate::spec::Diagnostics;
@@ -25,7 +25,7 @@ impl App {
             _ => {
                 // Work counts as saved only if its file is there at this moment.
                 self.reload();
-                self.model.workspace.take_if(|(path, _)| !path.exists());
+                self.model.workspace.take_if(|file| !file.path.exists());
                 if self.model.would_lose_work() {
                     self.model.departure = Some(departure);
                 } else {
@@ -44,7 +44,7 @@ impl App {
         }
     }
 
-    fn depart(&mut self, departure: Departure) {
+    pub(super) fn depart(&mut self, departure: Departure) {
         let workers = &self.workers;
         let new = |document| Model::new(document, workers);
         let opened = match &departure {
@@ -62,7 +62,7 @@ impl App {
         };
         match opened {
             Ok(model) => self.replace_model(model),
-            Err(problem) => return self.model.problem = Some(problem.headline()),
+            Err(problem) => return self.model.problems.refuse(problem.headline()),
         }
         match departure {
             Departure::File(path) => self.remember(&path),
@@ -97,7 +97,7 @@ impl App {
             model.log = old.log.take().map(|log| OpenLog { stepped: None, ..log });
             model.study.source = if old.study.source.is_log() { TraceSource::Log } else { TraceSource::Failing };
         }
-        model.exports = std::mem::take(&mut old.exports);
+        (model.exports, model.problems) = (old.exports, old.problems.of_the_window());
         self.derived = Default::default();
         self.watch();
     }
@@ -141,5 +141,5 @@ fn load(path: &Path, workers: &Workers) -> Result<Model, Diagnostics> {
     let refusal =
         |problem: Diagnostics| Diagnostics::plain(format!("{} was not opened: {}", path.display(), problem.headline()));
     let model = Model::from_workspace(&workspace, workers).map_err(refusal)?;
-    Ok(Model { workspace: Some((path.to_owned(), model.workspace())), ..model })
+    Ok(Model { workspace: Some(WorkspaceFile::new(path, model.workspace())), ..model })
 }

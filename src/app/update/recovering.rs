@@ -1,23 +1,24 @@
 //! Keeping the recovery copy in step with the model, and taking up one that an earlier window left.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::app::App;
 use crate::app::message::{Departure, Message};
+use crate::app::model::About;
 use crate::app::recovery::{self, Recovery};
 use crate::spec::Diagnostics;
-
-const WARNING: &str = "Unsaved work will not survive a crash";
 
 impl App {
     pub(in crate::app) fn start_recovery(&mut self, folder: &Path) {
         let outbox = self.outbox.clone();
-        let warn =
-            move |problem: Diagnostics| outbox.send(Message::Problem(format!("{WARNING}: {}", problem.headline())));
-        match Recovery::start(folder, warn) {
-            Ok((recovery, abandoned)) => (self.recovery, self.model.history.recoverable) = (Some(recovery), abandoned),
-            Err(error) => self.model.problem = Some(format!("{WARNING}: {error}")),
-        }
+        self.model.history.recoverable = recovery::abandoned(folder);
+        self.recovery = Some(Recovery::start(folder, move |failure| outbox.send(Message::CopyKept(failure))));
+    }
+
+    pub(super) fn note_copy(&mut self, failure: Option<String>) {
+        let text =
+            failure.map(|cause| format!("Unsaved work will not survive a crash: {cause}. playout keeps trying."));
+        self.model.problems.note(About::Recovery, text);
     }
 
     pub(in crate::app) fn keep_copy(&mut self) {
@@ -36,12 +37,11 @@ impl App {
         self.recovery.as_ref().map_or(Ok(()), Recovery::flush)
     }
 
-    pub(super) fn recover(&mut self, wanted: bool) {
-        let Some(copy) = self.model.history.recoverable.clone() else { return };
+    pub(super) fn recover(&mut self, copy: PathBuf, wanted: bool) {
         if wanted {
             self.leave(Departure::Recovered(copy));
         } else {
-            self.stop_offering(recovery::discard(&copy));
+            self.stop_offering(&copy, recovery::discard(&copy));
         }
     }
 
@@ -51,13 +51,11 @@ impl App {
         recovery.forget();
         recovery.keep(&self.model);
         let adopted = recovery.flush().and_then(|()| recovery::discard(copy));
-        self.stop_offering(adopted);
+        self.stop_offering(copy, adopted);
     }
 
-    fn stop_offering(&mut self, outcome: Result<(), Diagnostics>) {
-        self.model.history.recoverable = None;
-        if let Err(problem) = outcome {
-            self.model.problem = Some(problem.headline());
-        }
+    fn stop_offering(&mut self, copy: &Path, outcome: Result<(), Diagnostics>) {
+        self.model.history.recoverable.retain(|it| it.copy != copy);
+        outcome.unwrap_or_else(|problem| self.model.problems.refuse(problem.headline()));
     }
 }

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::app::App;
-use crate::app::model::{Document, Purpose};
-use crate::formats::workspace;
+use crate::app::message::Departure;
+use crate::app::model::{About, Document, Purpose, WorkspaceFile};
+use crate::formats::{is_same_file, workspace};
 use crate::spec::Diagnostics;
 
 impl App {
@@ -13,17 +14,17 @@ impl App {
         let model = &mut self.model;
         model.attempt += u64::from(model.broken.is_some());
         let has_others = model.included.iter().any(Document::is_unsaved);
-        let unsaved = model.included.iter_mut().filter(|it| it.is_unsaved());
-        let failures: Vec<_> = unsaved.filter_map(|it| it.save_to(&it.path.clone()?).err()).collect();
+        for document in model.included.iter_mut().filter(|it| it.is_unsaved()) {
+            let failure = document.path.clone().and_then(|path| document.save_to(&path).err());
+            model.problems.note(About::Document(document.number), failure.as_ref().map(Diagnostics::headline));
+        }
         match model.document.path.clone() {
             _ if has_others && !model.document.is_unsaved() => {
-                model.problem = None;
                 model.departure.take().into_iter().for_each(|departure| self.leave(departure));
             }
             Some(path) => self.save_spec_to(&path),
             None => self.save_spec_as(),
         }
-        self.model.problem = failures.first().map(Diagnostics::headline).or(self.model.problem.take());
     }
 
     pub(super) fn save_spec_as(&mut self) {
@@ -31,15 +32,15 @@ impl App {
     }
 
     pub(super) fn save_spec_to(&mut self, path: &Path) {
-        self.model.problem = self.model.document.save_to(path).err().map(|problem| problem.headline());
-        if self.model.problem.is_none() {
+        let failure = self.model.document.save_to(path).err().map(|problem| problem.headline());
+        if self.model.problems.note(About::Document(self.model.document.number), failure) {
             self.watch();
             self.after_saving(path);
         }
     }
 
     pub(super) fn save_workspace(&mut self) {
-        match self.model.workspace.as_ref().map(|(path, _)| path.clone()) {
+        match self.model.workspace.as_ref().map(|file| file.path.clone()) {
             Some(path) => self.save_workspace_to(&path),
             None => self.save_workspace_as(),
         }
@@ -51,11 +52,28 @@ impl App {
     }
 
     pub(super) fn save_workspace_to(&mut self, path: &Path) {
+        match self.model.workspace.as_mut().filter(|file| is_same_file(&file.path, path) && file.has_changed()) {
+            Some(file) => file.has_clash = true,
+            None => self.write_workspace(path),
+        }
+    }
+
+    pub(super) fn resolve_workspace(&mut self, keeps_mine: bool) {
+        let Some(path) = self.model.workspace.as_ref().map(|file| file.path.clone()) else { return };
+        if keeps_mine {
+            self.write_workspace(&path);
+        } else if self.model.documents().any(Document::is_unsaved) {
+            self.leave(Departure::File(path));
+        } else {
+            self.depart(Departure::File(path));
+        }
+    }
+
+    fn write_workspace(&mut self, path: &Path) {
         let workspace = self.model.workspace();
-        self.model.problem = workspace.write(path).err().map(|problem| problem.headline());
-        if self.model.problem.is_none() {
+        if self.model.problems.note(About::Workspace, workspace.write(path).err().map(|it| it.headline())) {
             self.model.notice = Some(format!("Wrote {}.", path.display()));
-            self.model.workspace = Some((path.to_owned(), workspace));
+            self.model.workspace = Some(WorkspaceFile::new(path, workspace));
             self.after_saving(path);
         }
     }

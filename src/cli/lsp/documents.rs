@@ -3,40 +3,42 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use serde_json::{Value, json};
+use line_index::{LineCol, LineIndex, TextSize, WideEncoding, WideLineCol};
+use lsp_types::{Location, Position, Range, Url};
 
 use crate::formats::FileSystem;
-use crate::spec::{Diagnostics, Disk, Origin, Source, Span, plain_text};
+use crate::spec::{Diagnostics, Disk, FileId, Origin, Source, Span, Survey};
 
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b':');
-
-/// The text of each, by its URI. It wins over what is saved.
-#[derive(Default)]
-pub(super) struct Documents(BTreeMap<String, String>);
+/// The text of each. It wins over what is saved.
+#[derive(Clone, Default)]
+pub(super) struct Documents(pub BTreeMap<Url, String>);
 
 impl Documents {
-    /// Gives the URI of the file that a notification is about.
-    pub fn take_in(&mut self, method: &str, news: &Value) -> Option<String> {
-        let uri = news["textDocument"]["uri"].as_str()?.to_owned();
-        let holder = match method {
-            "textDocument/didOpen" => &news["textDocument"],
-            "textDocument/didChange" => news["contentChanges"].as_array()?.last()?,
-            "textDocument/didClose" => return self.0.remove(&uri).map(|_| uri),
-            _ => return Some(uri),
-        };
-        self.0.insert(uri.clone(), plain_text(holder["text"].as_str()?));
-        Some(uri)
+    /// Under whatever path the editor has it open.
+    fn find(&self, path: &Path) -> Option<(&Url, &String)> {
+        let wanted = self.identity(path);
+        self.0.iter().find(|(uri, _)| self.identity(&path_of(uri)) == wanted)
     }
 
-    pub fn uris(&self) -> impl Iterator<Item = &String> {
-        self.0.keys()
+    /// Reads the spec whose main file is `root`, and says which of its files this is.
+    pub fn survey(&self, root: &Path, file: &Url) -> Option<(Survey, FileId)> {
+        let survey = Survey::of(&root.to_string_lossy(), &self.read(root).ok()?, self);
+        self.file_in(&survey.source, file).map(|file| (survey, file))
     }
 
-    /// Its path and its text.
-    pub fn get(&self, uri: &str) -> Option<(String, &str)> {
-        Some((path_of(uri), self.0.get(uri)?))
+    pub fn file_in(&self, source: &Source, uri: &Url) -> Option<FileId> {
+        let wanted = self.identity(&path_of(uri));
+        let mut own = source.files().iter().filter(|it| matches!(it.origin, Origin::Main | Origin::Included));
+        own.find(|it| self.identity(Path::new(&it.name)) == wanted).map(|it| it.id)
+    }
+
+    /// An edit has to go to the URI that the editor has open. The built-in templates are in no file.
+    pub fn location(&self, source: &Source, span: Span) -> Option<Location> {
+        let file = Some(source.file(span.file)).filter(|it| matches!(it.origin, Origin::Main | Origin::Included))?;
+        let path = Path::new(&file.name);
+        let uri =
+            self.find(path).map(|(uri, _)| uri.clone()).or_else(|| Url::from_file_path(self.identity(path)).ok())?;
+        Some(Location::new(uri, Lines::of(&file.text).range(span.range())))
     }
 }
 
@@ -46,50 +48,36 @@ impl Disk for Documents {
     }
 
     fn read(&self, path: &Path) -> Result<String, Diagnostics> {
-        let wanted = self.identity(path);
-        let open = self.0.iter().find(|(uri, _)| self.identity(Path::new(&path_of(uri))) == wanted);
-        open.map_or_else(|| FileSystem.read(path), |(_, text)| Ok(text.clone()))
+        self.find(path).map_or_else(|| FileSystem.read(path), |(_, text)| Ok(text.clone()))
     }
 }
 
-fn path_of(uri: &str) -> String {
-    let start = if cfg!(windows) { "file:///" } else { "file://" };
-    percent_decode_str(uri.strip_prefix(start).unwrap_or(uri)).decode_utf8_lossy().into_owned()
-}
-
-/// Nothing for a place in the built-in templates, which are in no file.
-pub(super) fn location(source: &Source, main_uri: &str, span: Span) -> Option<Value> {
-    let file = source.file(span.file);
-    let uri = match file.origin {
-        Origin::Main => main_uri.to_owned(),
-        Origin::Included => {
-            let path = FileSystem.identity(Path::new(&file.name)).display().to_string();
-            let path =
-                if cfg!(windows) { format!("/{}", path.trim_start_matches(r"\\?\").replace('\\', "/")) } else { path };
-            format!("file://{}", utf8_percent_encode(&path, ESCAPED))
-        }
-        Origin::Temporary | Origin::Library => return None,
-    };
-    Some(json!({"uri": uri, "range": range(source, span)}))
+/// A text that is in no file yet goes by its URI.
+pub(super) fn path_of(uri: &Url) -> PathBuf {
+    uri.to_file_path().unwrap_or_else(|()| uri.as_str().into())
 }
 
 /// The protocol counts lines from 0, and columns in units of UTF-16.
-pub(super) fn range(source: &Source, span: Span) -> Value {
-    let position = |offset: usize| {
-        let line = source.file(span.file).text[..offset].rsplit('\n').next().unwrap_or_default();
-        json!({"line": source.shown_line(Span { start: offset, ..span }) - 1, "character": line.encode_utf16().count()})
-    };
-    json!({"start": position(span.start), "end": position(span.end)})
-}
+pub(super) struct Lines<'a>(&'a str, LineIndex);
 
-/// A position past the end of its line, or of the text, stands for that end.
-pub(super) fn offset(text: &str, position: &Value) -> usize {
-    let [line, column] = ["line", "character"].map(|field| position[field].as_u64().unwrap_or(0) as usize);
-    let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
-    let mut units = 0;
-    let is_before = |letter: &char| {
-        units += letter.len_utf16();
-        *letter != '\n' && units <= column
-    };
-    start + text[start..].chars().take_while(is_before).map(char::len_utf8).sum::<usize>()
+impl<'a> Lines<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self(text, LineIndex::new(text))
+    }
+
+    pub fn range(&self, bytes: std::ops::Range<usize>) -> Range {
+        let position = |offset: usize| {
+            let place = self.1.try_line_col(TextSize::new(offset as u32))?;
+            self.1.to_wide(WideEncoding::Utf16, place).map(|it| Position::new(it.line, it.col))
+        };
+        Range::new(position(bytes.start).unwrap_or_default(), position(bytes.end).unwrap_or_default())
+    }
+
+    /// A position past the end of its line, or of the text, stands for that end.
+    pub fn offset(&self, Position { line, character }: Position) -> usize {
+        let Some(whole) = self.1.line(line) else { return self.0.len() };
+        let column = self.1.to_utf8(WideEncoding::Utf16, WideLineCol { line, col: character });
+        let column = column.map_or(usize::MAX, |LineCol { col, .. }| col as usize);
+        usize::from(whole.start()) + self.0[whole].trim_end_matches('\n').floor_char_boundary(column)
+    }
 }

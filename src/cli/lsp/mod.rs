@@ -1,23 +1,25 @@
 //! `playout lsp`: the language service, over the Language Server Protocol on standard input and output.
 
+mod diagnostics;
 mod documents;
+mod project;
 mod requests;
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
 use lsp_server::{Connection, ErrorCode, Message, Notification, Response};
-use serde_json::{Value, json};
+use lsp_types::{self as lsp, OneOf, Url};
+use serde::Deserialize;
+use serde_json::Value;
 
-use crate::budget::Budget;
-use crate::engine::Config;
 use crate::error::Error;
-use crate::service;
-use crate::spec::{Diagnostic, FileId, Source, Spec};
-use documents::{Documents, location, range};
+use crate::spec::plain_text;
+use documents::{Documents, path_of};
+use project::Project;
 
-/// Filling in the constants runs the spec's own expressions, which may take any time.
-const PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);
+#[derive(Default)]
+struct Server {
+    documents: Documents,
+    project: Project,
+}
 
 pub(super) fn serve() -> Result<(), Error> {
     let (connection, threads) = Connection::stdio();
@@ -27,23 +29,40 @@ pub(super) fn serve() -> Result<(), Error> {
     threads.join().map_err(|error| failed(&error))
 }
 
+fn capabilities() -> lsp::ServerCapabilities {
+    let changes = lsp::TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(lsp::TextDocumentSyncKind::FULL),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    lsp::ServerCapabilities {
+        text_document_sync: Some(changes.into()),
+        completion_provider: Some(lsp::CompletionOptions {
+            trigger_characters: Some(vec![".".into()]),
+            ..Default::default()
+        }),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        references_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Left(true)),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        document_formatting_provider: Some(OneOf::Left(true)),
+        ..Default::default()
+    }
+}
+
 fn converse(connection: &Connection) -> Result<(), Box<dyn std::error::Error>> {
-    connection.initialize(json!({
-        "textDocumentSync": {"openClose": true, "change": 1, "save": true},
-        "completionProvider": {"triggerCharacters": ["."]},
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "referencesProvider": true,
-        "renameProvider": true,
-        "documentSymbolProvider": true,
-        "documentFormattingProvider": true,
-    }))?;
-    let (mut documents, mut stale) = (Documents::default(), BTreeSet::new());
+    let (start, mut server) = (connection.initialize(serde_json::to_value(capabilities())?)?, Server::default());
+    let folders = start["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+    let folders = folders.chain([&start["rootUri"]]).filter_map(|uri| Url::deserialize(uri).ok()?.to_file_path().ok());
+    server.project.folders = folders.collect();
+    server.project.folders.dedup();
     for message in &connection.receiver {
         match message {
             Message::Request(request) if connection.handle_shutdown(&request)? => break,
             Message::Request(request) => {
-                let response = match requests::answer(&documents, &request.method, &request.params) {
+                let response = match server.answer(&request.method, &request.params) {
                     Some(Ok(result)) => Response::new_ok(request.id, result),
                     Some(Err(why)) => Response::new_err(request.id, ErrorCode::RequestFailed as i32, why),
                     None => Response::new_err(request.id, ErrorCode::MethodNotFound as i32, request.method),
@@ -52,46 +71,35 @@ fn converse(connection: &Connection) -> Result<(), Box<dyn std::error::Error>> {
             }
             Message::Notification(news) if news.method == "exit" => break,
             Message::Notification(news) => {
-                // Any open file may include the one that changed.
-                if let Some(uri) = documents.take_in(&news.method, &news.params) {
-                    stale.extend(documents.uris().cloned().chain([uri]));
+                let Some(changed) = server.take_in(&news.method, &news.params) else { continue };
+                // Any open file may be in a spec with the one that changed.
+                for uri in server.documents.0.keys().filter(|uri| **uri != changed).chain([&changed]) {
+                    let found = lsp::PublishDiagnosticsParams::new(uri.clone(), server.diagnostics(uri), None);
+                    connection
+                        .sender
+                        .send(Notification::new("textDocument/publishDiagnostics".into(), found).into())?;
                 }
             }
             Message::Response(_) => {}
-        }
-        for uri in std::mem::take(&mut stale) {
-            let found = json!({"uri": uri, "diagnostics": diagnostics(&documents, &uri)});
-            connection.sender.send(Notification::new("textDocument/publishDiagnostics".to_owned(), found).into())?;
         }
     }
     Ok(())
 }
 
-fn diagnostics(documents: &Documents, uri: &str) -> Vec<Value> {
-    let Some((name, text)) = documents.get(uri) else { return Vec::new() };
-    let checked = Spec::load(&name, text, documents, &[]).and_then(|spec| {
-        let compile = || service::compile(Arc::new(spec), &Config::new()).map(drop);
-        Budget::new(Some(PATIENCE), None).run(compile).unwrap_or(Ok(()))
-    });
-    let Err(problems) = checked else { return Vec::new() };
-    problems.items.iter().map(|problem| diagnostic(&problems.source, uri, problem)).collect()
-}
-
-/// A mistake in another file is shown at the start of this one, with a link.
-fn diagnostic(source: &Source, uri: &str, problem: &Diagnostic) -> Value {
-    let (here, elsewhere) = match problem.span {
-        Some(span) if span.file != FileId::MAIN => (None, Some((span, "it is here"))),
-        span => (span, None),
-    };
-    let line = elsewhere.map(|(span, _)| format!("line {}: ", source.line_name(span))).unwrap_or_default();
-    let related = elsewhere.into_iter().chain(problem.other.as_deref().copied());
-    let related =
-        related.filter_map(|(span, label)| Some(json!({"location": location(source, uri, span)?, "message": label})));
-    json!({
-        "range": range(source, here.unwrap_or_default()),
-        "severity": 1,
-        "source": "playout",
-        "message": format!("{line}{}", problem.headline()),
-        "relatedInformation": Vec::from_iter(related),
-    })
+impl Server {
+    /// Gives the file that a notification is about.
+    fn take_in(&mut self, method: &str, news: &Value) -> Option<Url> {
+        let uri = Url::deserialize(&news["textDocument"]["uri"]).ok()?;
+        let text = match method {
+            "textDocument/didChange" => news["contentChanges"].as_array()?.last()?["text"].as_str(),
+            _ => news["textDocument"]["text"].as_str(),
+        };
+        self.documents.0.extend(text.map(|text| (uri.clone(), plain_text(text))));
+        self.documents.0.retain(|open, _| method != "textDocument/didClose" || *open != uri);
+        match method {
+            "textDocument/didChange" => self.project.look_at(&path_of(&uri), &self.documents),
+            _ => self.project.search(&self.documents),
+        }
+        Some(uri)
+    }
 }

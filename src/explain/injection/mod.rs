@@ -24,17 +24,21 @@ pub(crate) enum Faults {
 }
 
 /// One injected defect, and what the analyses made of it.
+#[derive(serde::Serialize)]
 pub(crate) struct Trial {
     pub kind: &'static str,
     /// The scenario, definition or constant that was changed.
+    #[serde(rename = "scenario")]
     pub origin: String,
     pub slip: String,
     /// Of what is at fault among the suspects, counted from 1. For a slip, only scenarios count.
     pub rank: Option<usize>,
     pub first_repair: Option<String>,
     /// The first repair leaves no defect, and can still take every event that the sound spec can.
+    #[serde(rename = "sound")]
     pub is_sound: bool,
     /// It even has the very same runs as the sound spec.
+    #[serde(rename = "exact")]
     pub is_exact: bool,
     /// Of the first repair that is sound and of the right kind, counted from 1. A new assumption also has to allow
     /// every run of the sound spec.

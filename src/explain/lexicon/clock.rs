@@ -1,5 +1,8 @@
 //! The event by which time passes, and counts of it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use super::{Lexicon, Term};
 use crate::spec::{Fragment, Side, StatementKind, Value};
 use crate::text::counted;
@@ -34,13 +37,14 @@ impl<'a> Lexicon<'a> {
         Some(Clock { tick, spare_counts: self.unread.constants().map(named).collect() })
     }
 
-    /// One that is named like a tick, or that scenarios count. Failing
-    /// that, one that is promised to come for ever.
+    /// The one that most deadlines count. In a spec with none, it is one whose whole name says so, one that scenarios
+    /// count, or else one that is promised to come for ever.
     fn tick_signature(&self) -> Option<usize> {
         let spec = self.spec();
         let is_named = |&id: &usize| {
             let name = spec.signatures[id].name.to_lowercase();
-            name.contains("tick") || ["second", "minute", "hour", "day", "clock", "time"].contains(&name.as_str())
+            let units = ["second", "minute", "hour", "day", "clock", "time", "timer"];
+            name == "tick" || units.contains(&name.trim_end_matches("tick").trim_end_matches('_'))
         };
         let alone_in = |is_loop: fn(&StatementKind) -> bool| {
             spec.scenarios.iter().flat_map(move |scenario| {
@@ -61,11 +65,12 @@ impl<'a> Lexicon<'a> {
         let promised = alone_in(|it| matches!(it, StatementKind::Loop { .. }))
             .filter(|(it, _)| matches!(it, StatementKind::Sync(sync) if sync.must));
         let of_deadlines = spec.scenarios.iter().flat_map(|it| it.deadlines()).flat_map(|(_, it)| &it.of);
-        let patterns = of_deadlines.chain(counted.chain(promised).map(|(_, pattern)| pattern));
-        let written = patterns.flat_map(|pattern| pattern.signatures.iter().copied());
-        (0..spec.signatures.len())
-            .filter(is_named)
-            .chain(written)
-            .find(|&id| spec.signatures[id].side == Side::Environment)
+        let all_counts: Vec<usize> = of_deadlines.flat_map(|pattern| pattern.signatures.iter().copied()).collect();
+        let mut clocks = Vec::from_iter(BTreeSet::from_iter(all_counts.iter().copied()));
+        let counts = |id: usize| all_counts.iter().filter(|&&it| it == id).count();
+        clocks.sort_by_cached_key(|&id| (Reverse(counts(id)), &spec.signatures[id].name));
+        let written = counted.chain(promised).flat_map(|(_, pattern)| pattern.signatures.iter().copied());
+        let mut candidates = clocks.into_iter().chain((0..spec.signatures.len()).filter(is_named)).chain(written);
+        candidates.find(|&id| spec.signatures[id].side == Side::Environment)
     }
 }

@@ -160,12 +160,16 @@ impl Repair {
 
     /// In unified form, with a line of context. Files are named only if an included one changes.
     pub fn diff(&self, spec: &Spec) -> String {
+        self.diff_naming(spec, |file| &file.name)
+    }
+
+    pub fn diff_naming<'a>(&'a self, spec: &'a Spec, name: impl Fn(&'a SourceFile) -> &'a str) -> String {
         let names_files = self.files(spec).any(|[old, _]| old.origin == Origin::Included);
-        let of_file = |[old, new]: [&SourceFile; 2]| {
+        let of_file = |[old, new]: [&'a SourceFile; 2]| {
             let diff = similar::TextDiff::from_lines(&old.text, &new.text);
             let mut unified = diff.unified_diff();
             if names_files {
-                unified.header(&old.name, &new.name);
+                unified.header(name(old), name(new));
             }
             unified.context_radius(1).missing_newline_hint(false).to_string()
         };

@@ -9,8 +9,8 @@ use html_escape::encode_text as text;
 
 use crate::engine::Program;
 use crate::explain::{Explanation, Finding, Passage, warnings};
-use crate::explore::Exploration;
-use crate::spec::ScenarioKind;
+use crate::explore::{Census, Exploration};
+use crate::spec::{FileId, ScenarioKind};
 use crate::text::{counted, listed};
 use crate::traces::Trace;
 
@@ -23,16 +23,16 @@ pub(crate) fn write_report(
     explanation: Option<&Explanation>,
     summaries: &[Passage],
 ) -> io::Result<()> {
-    let (graph, program) = (&exploration.graph, exploration.program());
+    let program = exploration.program();
     let spec = &program.spec;
-    let title = text(if spec.name.is_empty() { &spec.source.name } else { &spec.name });
+    let title = text(if spec.name.is_empty() { spec.source.short_name(FileId::MAIN) } else { &spec.name });
     writeln!(
         out,
         "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}{}</style>\n<h1>{title}</h1>",
         player::style()
     )?;
-    let size =
-        format!("{}, {}.", counted(graph.state_count(), "state"), counted(graph.transition_count(), "transition"));
+    let Census { states, transitions } = exploration.size();
+    let size = format!("{}, {}.", counted(states, "state"), counted(transitions, "transition"));
     writeln!(out, "<p><b>{}</b> {size}</p>", text(&exploration.verdict()))?;
     let config = &program.config;
     let changes = [
@@ -100,14 +100,14 @@ pub(crate) fn write_report(
                 out,
                 "<h3>Repair</h3><p>{} {}</p><pre>{}</pre>",
                 with_code(&repair.labelled()),
-                repair.figures(),
-                text(&repair.diff(spec))
+                text(&repair.figures()),
+                text(&repair.diff_naming(spec, |file| spec.source.short_name(file.id)))
             )?;
         }
     }
     let mut anchors = 1..;
     for file in spec.source.files() {
-        write!(out, "<h2>{}</h2>\n<pre>", text(&file.name))?;
+        write!(out, "<h2>{}</h2>\n<pre>", text(spec.source.short_name(file.id)))?;
         for ((number, line), anchor) in (1..).zip(file.text.split('\n')).zip(&mut anchors) {
             writeln!(out, "<span id=\"L{anchor}\"><i>{number:>4}</i>  {}</span>", text(line))?;
         }
@@ -117,7 +117,7 @@ pub(crate) fn write_report(
 }
 
 fn write_requirements(out: &mut dyn Write, exploration: &Exploration) -> io::Result<()> {
-    let (program, is_cut) = (exploration.program(), exploration.graph.cut.is_some());
+    let (program, is_cut) = (exploration.program(), !exploration.is_complete());
     let is_judge = |kind| matches!(kind, ScenarioKind::Requirement | ScenarioKind::Monitor);
     let has_docs = program.spec.scenarios.iter().any(|it| is_judge(it.kind) && !it.doc.is_empty());
     let third = if has_docs { "<th>What it says" } else { "" };
@@ -125,10 +125,14 @@ fn write_requirements(out: &mut dyn Write, exploration: &Exploration) -> io::Res
     for (id, scenario) in program.spec.scenarios.iter().enumerate().filter(|(_, it)| is_judge(it.kind)) {
         let groups = exploration.groups.iter().filter(|it| it.key.scenario == Some(id)).count();
         let verdict = match groups {
+            _ if program.roster[id].is_empty() && scenario.enabled => "has no instances".to_owned(),
             _ if !program.is_on(id) => "switched off".to_owned(),
             1.. => format!("<b class=\"key\">violated</b>, in {}", counted(groups, "group")),
             0 if is_cut => "not violated in the part explored".to_owned(),
-            0 if !exploration.graph.coverage.entered.contains(&(id, 0)) => "never triggered".to_owned(),
+            0 if exploration.vacuity().is_some() => "not judged: the spec has no run".to_owned(),
+            0 if !exploration.graph.coverage.entered.contains(&(id, 0)) => {
+                if exploration.graph.cut.is_some() { "never violated" } else { "never triggered" }.to_owned()
+            }
             0 if exploration.has_defect() => "not violated before another defect ends the run".to_owned(),
             0 => "holds".to_owned(),
         };

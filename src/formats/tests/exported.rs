@@ -3,14 +3,15 @@
 use std::io::Write;
 
 use super::{CSV, FORMATS, JSON, SEQ, XES, read, read_with, shown};
-use crate::formats::LogOptions;
-use crate::formats::log::{Export, LogFormat};
+use crate::formats::log::Export;
 use crate::logs::Log;
+use crate::logs::LogFormat;
+use crate::logs::LogOptions;
 use crate::testing::log_of;
 use crate::traces::{FilterKind, TraceSet};
 
 fn remarks(log: &Log) -> String {
-    log.remarks.iter().map(|it| format!("{it}\n")).collect()
+    log.remarks.note().into_iter().chain(log.remarks.all_warnings()).map(|it| format!("{it}\n")).collect()
 }
 
 #[test]
@@ -50,12 +51,12 @@ fn columns_are_picked_and_accounted_for() {
 fn any_date_of_a_file_tells_days_from_months() {
     let times = |options: &LogOptions, dates: &str| {
         let log = read_with(options, LogFormat::Csv, format!("event,time\na,{}", dates.replace(' ', "\na,")))?;
-        Ok::<_, String>((log.time(0, 0).unwrap() / 86400.0, remarks(&log)))
+        Ok::<_, String>((log.time(0, 0).unwrap().day() as f64, remarks(&log)))
     };
     let usual = LogOptions::new();
     assert_eq!(times(&usual, "02/01/1970 13/01/1970").unwrap().0, 1.0);
     let (day, remarks) = times(&usual, "02/01/1970 01/13/1970").unwrap();
-    assert!(day == 31.0 && remarks.contains("log:3: the time runs backwards"), "{remarks}");
+    assert!(day == 31.0 && remarks.contains("log:3: the times run backwards"), "{remarks}");
     assert!(times(&usual, "01/01/1970 02/01/1970").unwrap_err().starts_with("log:3: in `02/01/1970` either"));
     assert!(times(&usual, "13/01/1970 01/13/1970").unwrap_err().contains("other way round"));
     assert_eq!(times(&usual.time_format("%m/%d/%Y"), "02/01/1970").unwrap().0, 31.0);
@@ -64,7 +65,7 @@ fn any_date_of_a_file_tells_days_from_months() {
 #[test]
 fn sorting_keeps_ties_and_untimed_events_in_place() {
     let mut log = read(LogFormat::Csv, "trace,event,time\n1,c,5\n1,d,\n2,x,9\n1,a,1\n1,b,1\n2,y,").unwrap();
-    assert!(log.sort_by_time());
+    log.sort_by_time();
     assert_eq!(shown(&log), ["a@1; b@1; c@5; d", "x@9; y"]);
 }
 
@@ -74,13 +75,12 @@ fn what_could_hide_an_event_is_refused_or_warned_of() {
         (LogFormat::Csv, "event,Event\na,b", "log:1: the columns `event` and `Event` cannot be told apart"),
         (LogFormat::Csv, "event,note\ra,\"5\rb,x\r", "log:2: this row has a quote that is not closed"),
         (LogFormat::Csv, "event,note\na,\"5\nb,x\nc,\"6\n", "log:2: a quoted cell here runs over lines"),
-        (LogFormat::Csv, "case,event\n1.23457E+20,a", "log:2: a spreadsheet seems to have rounded"),
+        (LogFormat::Csv, "case,event\n1.23457E+20,a", "log:2: the trace id `1.23457E+20` seems to be rounded"),
         (LogFormat::Csv, "case,event\n12,a\n12.0,b", "log:3: some trace ids end in `.0`"),
-        (LogFormat::Csv, "event,time\na,1773493200000", "looks like milliseconds"),
         (LogFormat::Csv, "event,time\na,46095.416667", "count of days"),
         (LogFormat::Jsonl, r#"{"event": "a", "event": "b"}"#, "cannot be told apart"),
         (LogFormat::Xes, "<log>\n<trace>\n</trace>", "log:3: the file ends before `</log>`"),
-        (LogFormat::Xes, "<log>\n<event/></log>", "log:2: this `<event>` is not directly inside"),
+        (LogFormat::Xes, "<log><a>\n<event/></a></log>", "log:2: this `<event>` is not directly inside"),
         (LogFormat::Xes, "<log><trace>\n<event/></trace></log>", "log:2: there is no `event` here"),
         (LogFormat::Seq, "\"a\",\"b\"", "several events"),
         (LogFormat::Seq, "\"a\" []", "a mark follows"),

@@ -3,9 +3,8 @@ mod report;
 
 use std::sync::Arc;
 
-use super::LogOptions;
-use super::log::{Export, LogFormat};
-use crate::logs::{Log, LogBuilder, Query};
+use super::log::Export;
+use crate::logs::{Log, LogFormat, LogOptions, Query};
 use crate::testing::{damaged, example, explore, fuzz_rounds, log_of, program};
 use crate::traces::{Collection, FilterKind, Selector, TraceSet};
 
@@ -17,11 +16,8 @@ fn read(format: LogFormat, text: impl AsRef<[u8]>) -> Result<Log, String> {
 }
 
 fn read_with(options: &LogOptions, format: LogFormat, text: impl AsRef<[u8]>) -> Result<Log, String> {
-    let (mut builder, input) = (LogBuilder::default(), std::io::BufReader::with_capacity(7, text.as_ref()));
-    let remarks = options.parse(format, "log", input, false, |it| builder.add(it)).map_err(|it| it.headline())?;
-    let mut log = builder.finish();
-    log.remarks = remarks;
-    Ok(log)
+    let input = std::io::BufReader::with_capacity(7, text.as_ref());
+    options.collect(format, "log".as_ref(), input).map_err(|it| it.headline())
 }
 
 fn shown(log: &Log) -> Vec<String> {

@@ -46,7 +46,7 @@ impl Workers {
         limits: &Limits,
         work: impl FnOnce() -> Result<T, Error> + Send + 'static,
     ) -> Task<T> {
-        let budget = Budget::new(limits.time, Some(limits.memory));
+        let budget = Budget::for_one_job(limits.time, limits.memory);
         let control = Control { budget: budget.clone(), began: Instant::now(), is_dismissed: AtomicBool::new(false) };
         let (sender, outcome) = channel();
         let workers = self.clone();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Survey;
 use crate::spec::check::{CURSOR, Candidate};
-use crate::spec::load::Disk;
+use crate::spec::source::FileId;
 use crate::spec::tree::shape::{Contents, Field, Shape};
 use crate::spec::tree::{Kind, Node};
 
@@ -13,17 +13,22 @@ const ENDINGS: [&str; 5] = ["", " = 0", " else 0", " then 0 else 0", "..0"];
 
 impl Survey {
     /// The word at the offset, and all that could replace it. The editor picks those that begin as it does.
-    pub fn completions(name: &str, text: &str, disk: &dyn Disk, offset: usize) -> (Range<usize>, Vec<Candidate>) {
+    /// `survey_with` reads the spec with another text for the file.
+    pub fn completions(
+        text: &str,
+        offset: usize,
+        survey_with: impl Fn(&str) -> (Self, FileId),
+    ) -> (Range<usize>, Vec<Candidate>) {
         let before = text[..offset].trim_end_matches(unicode_ident::is_xid_continue);
         let after = text[offset..].trim_start_matches(unicode_ident::is_xid_continue);
         let marked = format!("{before}{CURSOR}{after}");
-        let survey = Self::of(name, &marked, disk);
-        let mut candidates = match survey.trees.first().map(|tree| tree.token_at(before.len())) {
+        let (survey, file) = survey_with(&marked);
+        let mut candidates = match survey.trees.get(file.index()).map(|tree| tree.token_at(before.len())) {
             Some(word) if word.kind() == Kind::Word => outside_strings(word).unwrap_or_default(),
             Some(string) if string.kind() == Kind::String && survey.notes.candidates.is_empty() => {
                 let (inside, rest) = marked.split_at(string.span().start + string.written().rfind('"').unwrap_or(0));
                 let closers = closers(string.written());
-                let completed = |ending| Self::of(name, &format!("{inside}{closers}{ending}{rest}"), disk);
+                let completed = |ending| survey_with(&format!("{inside}{closers}{ending}{rest}")).0;
                 let mut attempts = ENDINGS.into_iter().map(|ending| completed(ending).notes.candidates);
                 attempts.find(|found| !found.is_empty()).unwrap_or_default()
             }

@@ -1,18 +1,16 @@
-//! What an editor asks about a text that may be broken. Offsets are in the main file unless another is
-//! named, with `\n` at each line's end.
+//! What an editor asks about a text that may be broken. Offsets are in a text with `\n` at each line's end.
 
 mod completion;
+mod rename;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::check::{self, Notes};
-use super::lexer::{is_name, written_name};
-use super::load::{Disk, Loader, Overlay};
-use super::model::Spec;
-use super::source::{FileId, Origin, Source, Span};
+use super::load::{Disk, Loader};
+use super::source::{FileId, Source, Span};
 use super::tree::{Node, Tree};
 
 /// The names in a spec's files, as far as they can be made out.
@@ -44,10 +42,6 @@ impl Survey {
     }
 
     /// The name that the offset is in or just after, and its declaration.
-    pub fn name_at(&self, offset: usize) -> Option<(Span, Span)> {
-        self.name_in(FileId::MAIN, offset)
-    }
-
     pub fn name_in(&self, file: FileId, offset: usize) -> Option<(Span, Span)> {
         let (&name, &declared) = self.mentions.range(..Span { file, start: offset + 1, end: 0 }).next_back()?;
         (name.file == file && offset <= name.end).then_some((name, declared))
@@ -71,11 +65,7 @@ impl Survey {
         Some([what.clone(), whole.written().to_owned(), comments.join("\n").trim().to_owned()])
     }
 
-    /// The declarations and scenarios of the main file, in written order.
-    pub fn outline(&self) -> Vec<Heading> {
-        self.outline_of(FileId::MAIN)
-    }
-
+    /// The declarations and scenarios of a file, in written order.
     pub fn outline_of(&self, file: FileId) -> Vec<Heading> {
         let mut headings = Vec::new();
         for (section, value) in self.trees.get(file.index()).and_then(Tree::root).into_iter().flat_map(Node::entries) {
@@ -94,47 +84,6 @@ impl Survey {
             }
         }
         headings
-    }
-
-    /// The places to write the new name in, and how. It is refused unless the spec then means the same.
-    pub fn rename(&self, offset: usize, new: &str, disk: &dyn Disk) -> Result<(Vec<Span>, String), String> {
-        self.rename_in(FileId::MAIN, offset, new, disk)
-    }
-
-    pub fn rename_in(
-        &self,
-        file: FileId,
-        offset: usize,
-        new: &str,
-        disk: &dyn Disk,
-    ) -> Result<(Vec<Span>, String), String> {
-        let (_, declared) = self.name_in(file, offset).ok_or("there is no name here")?;
-        if self.source.file(declared.file).origin == Origin::Library {
-            return Err("this is built in".to_owned());
-        }
-        // In a string that cannot be read, a use would be missed.
-        let spec = Spec::load(&self.source.name, &self.source.text, disk, &[]);
-        let spec = spec.map_err(|problems| format!("mend this first: {}", problems.headline()))?;
-        let new = new.trim().trim_matches('`');
-        let written = if is_name(new) { new.into() } else { written_name(new).escape_debug().to_string() };
-        let places: Vec<Span> = self.references(declared).collect();
-        let text_of = |file| {
-            let mut text = spec.source.file(file).text.clone();
-            places.iter().rev().filter(|it| it.file == file).for_each(|it| text.replace_range(it.range(), &written));
-            text
-        };
-        let (renamed, text) = (Overlay { spec: &spec, text_of: &text_of }, text_of(FileId::MAIN));
-        Spec::load(&self.source.name, &text, &renamed, &[]).map_err(|problems| problems.headline())?;
-        if Self::of(&self.source.name, &text, &renamed).bindings() != self.bindings() {
-            return Err(format!("`{new}` would hide another name, or be hidden by it"));
-        }
-        Ok((places, written))
-    }
-
-    /// For each mention in turn, which declaration it goes with.
-    fn bindings(&self) -> Vec<usize> {
-        let declarations = Vec::from_iter(BTreeSet::from_iter(self.mentions.values()));
-        self.mentions.values().map(|declared| declarations.partition_point(|it| *it < declared)).collect()
     }
 }
 

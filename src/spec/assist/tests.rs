@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use super::*;
 use crate::formats::FileSystem;
 use crate::testing::{damaged, example, explore, fuzz_rounds, program, random_spec};
@@ -35,7 +37,12 @@ fn completion_knows_what_fits_in_unfinished_text() {
     ];
     let offered = |scenario| {
         let (text, offset) = marked(scenario);
-        Vec::from_iter(Survey::completions("", &text, &FileSystem, offset).1.into_iter().map(|it| it.text))
+        Vec::from_iter(
+            Survey::completions(&text, offset, |it| (Survey::of("", it, &FileSystem), FileId::MAIN))
+                .1
+                .into_iter()
+                .map(|it| it.text),
+        )
     };
     cases.iter().for_each(|(scenario, expected)| assert_eq!(offered(scenario).join(" "), *expected, "{scenario}"));
     let values = offered(r#"Rule(name: "R", vars: "x: bool", block: "say(?n) when |")"#);
@@ -47,22 +54,37 @@ fn completion_knows_what_fits_in_unfinished_text() {
 fn a_name_leads_to_its_declaration_beside_mistakes() {
     let (text, offset) = marked(r#"Rul(name: "A"), Rule(name: "R", block: ["stop(", "sa|y(1)"])"#);
     let survey = Survey::of("", &text, &FileSystem);
-    let described = survey.description(survey.name_at(offset).unwrap().1).unwrap();
+    let described = survey.description(survey.name_in(FileId::MAIN, offset).unwrap().1).unwrap();
     assert_eq!(described, ["an event", r#""say(n: 0..N)": System()"#, "Says a number."]);
-    assert_eq!(Vec::from_iter(survey.outline().iter().map(|it| &it.name))[5..], ["say(n: 0..N)", "stop", "R"]);
+    assert_eq!(
+        Vec::from_iter(survey.outline_of(FileId::MAIN).iter().map(|it| &it.name))[5..],
+        ["say(n: 0..N)", "stop", "R"]
+    );
 }
 
 #[test]
 fn renaming_takes_every_use_and_nothing_else() {
-    let renamed = |scenario, new| {
+    let renamed = |scenario: &str, new| {
         let (text, offset) = marked(scenario);
-        Survey::of("", &text, &FileSystem).rename(offset, new, &FileSystem).map(|(places, new)| (places.len(), new))
+        Survey::of("", &text, &FileSystem)
+            .rename(FileId::MAIN, offset, new, &FileSystem)
+            .map(|(places, new)| (places.len(), new))
     };
     let variable = r#"Rule(name: "R", vars: "|n: 0..2", body: [WaitFor("say(?n) when n > 0"), Set("n = n")])"#;
     assert_eq!(renamed(variable, "m"), Ok((5, "m".to_owned())));
     assert!(renamed(variable, "N").unwrap_err().contains("already the name of a constant"));
     assert_eq!(renamed(r#"Rule(name: "R", invariant: "cars[0].|lane == Left")"#, "side").unwrap().0, 2);
     assert_eq!(renamed(r#"Rule(name: "R", is: "never(|stop)")"#, "full stop"), Ok((2, "`full stop`".to_owned())));
+    assert_eq!(renamed(r#"Rule(name: "|R")"#, "Stays put"), Ok((1, "Stays put".to_owned())));
+    assert!(renamed(r#"Rule(name: "|R"), Rule(name: "S")"#, "S").unwrap_err().contains("already a scenario"));
+    let unused = |mark: [&str; 2]| {
+        let [head, event] = mark;
+        format!(
+            r#"], templates: {{"t(e: pattern, {head}n: expression)": Template(block: ["e", "{event}stop when n > 1"])}}, view: ["#
+        )
+    };
+    let (parameter, event) = (unused(["|", ""]), unused(["", "|"]));
+    assert_eq!([renamed(&parameter, "m").unwrap().0, renamed(&event, "halt").unwrap().0], [2, 2]);
     let nested = r#"Rule(name: "R", invariant: "forall(i: 0..1, exists(|j: 0..1, i == j))")"#;
     assert!(renamed(nested, "i").unwrap_err().contains("hide"));
     assert!(renamed(r#"Rule(name: "R", block: ["|stop", "stop("])"#, "halt").unwrap_err().contains("mend this first"));
@@ -76,7 +98,8 @@ fn any_name_can_be_renamed_and_the_states_stay() {
         assert!(declarations.len() > 25);
         let mut edits = Vec::new();
         for (number, declared) in declarations.into_iter().enumerate() {
-            let (places, new) = survey.rename(declared.start, &format!("name{number}"), &FileSystem).unwrap();
+            let (places, new) =
+                survey.rename(FileId::MAIN, declared.start, &format!("name{number}"), &FileSystem).unwrap();
             edits.extend(places.into_iter().map(|place| (place, new.clone())));
         }
         edits.sort();
@@ -95,10 +118,10 @@ fn no_damage_to_a_text_makes_an_editor_s_question_panic() {
         let (survey, offset) =
             (Survey::of("", &text, &FileSystem), text.floor_char_boundary(random.usize(..=text.len())));
         _ = survey
-            .name_at(offset)
-            .map(|(_, declared)| (survey.description(declared), survey.rename(offset, "é", &FileSystem)));
-        assert!(survey.outline().iter().all(|it| it.whole.contains(it.name_span)));
-        let (word, _) = Survey::completions("", &text, &FileSystem, offset);
+            .name_in(FileId::MAIN, offset)
+            .map(|(_, declared)| (survey.description(declared), survey.rename(FileId::MAIN, offset, "é", &FileSystem)));
+        assert!(survey.outline_of(FileId::MAIN).iter().all(|it| it.whole.contains(it.name_span)));
+        let (word, _) = Survey::completions(&text, offset, |it| (Survey::of("", it, &FileSystem), FileId::MAIN));
         assert!(text[word].chars().all(unicode_ident::is_xid_continue));
     }
 }

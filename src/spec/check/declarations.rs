@@ -1,6 +1,6 @@
 //! Constants, enums, classes, objects and event signatures.
 
-use super::{Findings, Scope, Sees, definitions, entries, section};
+use super::{Findings, Scope, Sees, definitions, entries, overrides, section};
 use crate::spec::diagnostics::did_you_mean;
 use crate::spec::literal;
 use crate::spec::model::*;
@@ -11,7 +11,7 @@ use crate::spec::types::Type;
 
 /// Every name is declared before any type or value is read, so the order in the file does not matter.
 pub(super) fn declare(spec: &mut Spec, findings: &mut Findings, files: &[Node<'_>]) {
-    section(files, "constants").for_each(|(key, value)| declare_constant(spec, findings, key, value));
+    overrides::declare_constants(spec, findings, files);
     for (key, written) in section(files, "enums") {
         let id = spec.enums.len();
         let name = global(spec, findings, key, Global::Enum(id)).map(|name| name.text).unwrap_or_default();
@@ -59,24 +59,6 @@ pub(super) fn define(spec: &mut Spec, findings: &mut Findings, name: &Name, mean
     spec.globals.insert(name.text.clone(), meaning);
     findings.declared_at.insert(name.text.clone(), name.span);
     findings.note_declaration(name.span, meaning.noun());
-}
-
-fn declare_constant(spec: &mut Spec, findings: &mut Findings, key: Node<'_>, written: Node<'_>) {
-    let span = written.span();
-    let value = findings.keep(literal::integer(written.written(), span)).unwrap_or(0);
-    let Some(name) = findings.name(key) else { return };
-    let constant = Constant { name: name.text.clone(), value, span };
-    match spec.globals.get(&name.text) {
-        Some(&Global::Constant(id)) if spec.paths.includes(span.file, spec.constants[id].span.file) => {
-            spec.constants[id] = constant;
-            findings.note_global(&name);
-        }
-        _ if findings.check_free(spec, &name) => {
-            define(spec, findings, &name, Global::Constant(spec.constants.len()));
-            spec.constants.push(constant);
-        }
-        _ => {}
-    }
 }
 
 fn declare_object(spec: &mut Spec, findings: &mut Findings, key: Node<'_>, object: Node<'_>) -> bool {

@@ -159,7 +159,10 @@ impl Scope<'_> {
         self.findings.note_global(name);
         self.offer_values(name);
         let (message, help) = match self.spec.globals.get(text) {
-            Some(&Global::Constant(id)) => return (ExprKind::Constant(id), Type::Integer),
+            Some(&Global::Constant(id)) => {
+                self.findings.read_constants.insert(id);
+                return (ExprKind::Constant(id), Type::Integer);
+            }
             Some(&Global::EnumValue(id, value)) => return (ExprKind::Literal(value), Type::Enum(id)),
             Some(Global::Definition(_)) => return self.call(name, &[], *span),
             None if self.is_being_defined(name) => return self.call(name, &[], *span),

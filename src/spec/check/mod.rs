@@ -5,12 +5,13 @@ mod declarations;
 mod definitions;
 mod expressions;
 mod notes;
+mod overrides;
 mod patterns;
 mod scenarios;
 mod templates;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -25,32 +26,31 @@ use super::syntax::Name;
 use super::tree::{Node, Tree};
 use super::types::Type;
 pub(crate) use notes::Candidate;
-pub(super) use notes::{CURSOR, Notes};
+pub(super) use notes::{CURSOR, Notes, SCENARIO};
 use templates::{Arguments, Templates};
 
-/// There is a tree for each file of the source. `order` has each file after those that it includes, with the number of
-/// `include`s that lead to it.
+/// There is a tree for each file of the source. `order` has each file after those that it includes.
 pub(super) fn spec(
     source: &Arc<Source>,
     trees: Arc<[Tree]>,
     paths: Paths,
-    order: &[(FileId, usize)],
+    order: &[FileId],
 ) -> Result<Spec, Vec<Diagnostic>> {
     let problems = trees.iter().flat_map(Tree::problems).cloned().collect();
     // Where a declaration may have been lost, each use of its name would be reported as a mistake too.
     let is_intact = |file: &Node<'_>| file.tree().is_intact(file.tree().whole().span(), file.field("scenarios"));
-    let files: Option<Vec<Node<'_>>> = order.iter().map(|(id, _)| trees[id.index()].root().filter(is_intact)).collect();
+    let files: Option<Vec<Node<'_>>> = order.iter().map(|id| trees[id.index()].root().filter(is_intact)).collect();
     let Some(files) = files else { return Err(problems) };
     let mut findings = Findings { problems, ..Findings::default() };
-    let spec = check_files(source, &trees, paths, order, &files, &mut findings);
+    let spec = check_files(source, &trees, paths, &files, &mut findings);
     if findings.problems.is_empty() { Ok(spec) } else { Err(findings.problems) }
 }
 
 /// Checks whatever can be read, for the sake of its names.
-pub(super) fn survey(source: &Arc<Source>, trees: Arc<[Tree]>, paths: Paths, order: &[(FileId, usize)]) -> Notes {
-    let files: Vec<Node<'_>> = order.iter().filter_map(|(id, _)| trees[id.index()].root()).collect();
+pub(super) fn survey(source: &Arc<Source>, trees: Arc<[Tree]>, paths: Paths, order: &[FileId]) -> Notes {
+    let files: Vec<Node<'_>> = order.iter().filter_map(|id| trees[id.index()].root()).collect();
     let mut findings = Findings { notes: Some(Notes::default()), ..Findings::default() };
-    check_files(source, &trees, paths, order, &files, &mut findings);
+    check_files(source, &trees, paths, &files, &mut findings);
     findings.notes.unwrap_or_default()
 }
 
@@ -58,16 +58,10 @@ fn check_files<'t>(
     source: &Arc<Source>,
     trees: &'t Arc<[Tree]>,
     paths: Paths,
-    order: &[(FileId, usize)],
     files: &[Node<'t>],
     findings: &mut Findings,
 ) -> Spec {
-    let depth_of = |file| order.iter().find(|(id, _)| *id == file).map(|(_, depth)| *depth);
-    let outermost = |field| {
-        let stating = files.iter().filter_map(|file| file.field(field));
-        stating.rev().min_by_key(|value| depth_of(value.span().file))
-    };
-    let is_interleaved = outermost("timing").and_then(Node::keyword) == Some("Interleaved");
+    let timing = overrides::outermost(&paths, findings, files, "timing");
     let mut spec = Spec {
         source: source.clone(),
         trees: trees.clone(),
@@ -86,10 +80,11 @@ fn check_files<'t>(
         signatures_by_name: Default::default(),
         view: Vec::new(),
         scenarios: Vec::new(),
-        timing: if is_interleaved { Timing::Interleaved } else { Timing::SystemFirst },
-        fair: outermost("fair").is_some_and(|fair| fair.written() == "true"),
+        timing: if timing == Some("Interleaved") { Timing::Interleaved } else { Timing::SystemFirst },
+        fair: false,
         quantifier_nests: Vec::new(),
         messages: BTreeMap::new(),
+        warnings: Vec::new(),
     };
     [spec.name, spec.doc] =
         ["name", "doc"].map(|field| findings.prose(files.last().and_then(|main| main.field(field))));
@@ -101,8 +96,15 @@ fn check_files<'t>(
     let templates = Templates::declare(findings, files, roots(Origin::Library).next());
     let written = files.iter().flat_map(|file| items(file.field("scenarios"))).chain(roots(Origin::Temporary));
     spec.scenarios = scenarios::check_all(&spec, findings, &templates, written);
+    // Without a `must` it has no effect, so files may disagree on it.
+    let is_must = |it: &Statement| matches!(&it.kind, StatementKind::Sync(sync) if sync.must);
+    let matters = spec.scenarios.iter().flat_map(|it| &it.statements).any(is_must);
+    let unheard = &mut Findings::default();
+    spec.fair =
+        overrides::outermost(&spec.paths, if matters { findings } else { unheard }, files, "fair") == Some("true");
     let figures = files.iter().flat_map(|file| items(file.field("view")));
     spec.view = figures.filter_map(|it| view::figure(&spec, findings, it)).collect();
+    spec.warnings = overrides::unread(&spec, findings).chain(templates.fallbacks(&spec, findings)).collect();
     (spec.quantifier_nests, spec.messages) =
         (std::mem::take(&mut findings.quantifier_nests), std::mem::take(&mut findings.messages));
     spec
@@ -192,6 +194,9 @@ struct Findings {
     broken_events: Vec<String>,
     /// Where each name in the shared name space is declared.
     declared_at: BTreeMap<String, Span>,
+    read_constants: BTreeSet<usize>,
+    /// Each use of a template, with that one's name.
+    applications: Vec<(Span, String)>,
     /// Only for an editor.
     notes: Option<Notes>,
 }

@@ -12,6 +12,8 @@ use crate::spec::types::Type;
 /// Put in place of the word at the cursor, it makes the checker say what it would have known there.
 pub(in crate::spec) const CURSOR: &str = "theCursorIsHere";
 
+pub(in crate::spec) const SCENARIO: &str = "a scenario";
+
 #[derive(Default)]
 pub(in crate::spec) struct Notes {
     /// Each declaration, with what it is: "a role, an integer".

@@ -29,10 +29,8 @@ pub(super) fn check_all<'t>(
         if !written.tree().is_intact(written.span(), written.field("body")) {
             continue;
         }
-        let scope = Scope::new(spec, findings, Sees::Attributes);
-        let checker =
-            Checker { scope, kind, statements: Vec::new(), thread: 0, thread_count: 1, in_loop: false, depth: 0 };
-        let scenario = checker.scenario(written, templates);
+        let scenario = Checker::new(Scope::new(spec, findings, Sees::Attributes), kind).scenario(written, templates);
+        name.text().into_iter().for_each(|text| findings.note_declaration(text.span(), super::notes::SCENARIO));
         let span = name.span();
         if scenario.name.is_empty() {
             findings.report(span, "a scenario needs a name", None);
@@ -40,6 +38,11 @@ pub(super) fn check_all<'t>(
             findings.report_repeat(span, format!("there is already a scenario named `{}`", scenario.name), Some(first));
         }
         scenarios.push(scenario);
+    }
+    // A rename has to find the names in a template that nothing uses yet.
+    for (text, arguments) in templates.unapplied().take(if findings.notes.is_some() { usize::MAX } else { 0 }) {
+        let scope = Scope { arguments: Some(arguments), ..Scope::new(spec, findings, Sees::Attributes) };
+        Checker::new(scope, ScenarioKind::Test).scenario(text, templates);
     }
     scenarios
 }
@@ -54,7 +57,11 @@ struct Checker<'a> {
     depth: usize,
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
+    fn new(scope: Scope<'a>, kind: ScenarioKind) -> Self {
+        Self { scope, kind, statements: Vec::new(), thread: 0, thread_count: 1, in_loop: false, depth: 0 }
+    }
+
     fn scenario<'t>(mut self, own: Node<'t>, templates: &Templates<'t>) -> Scenario {
         let span = own.head();
         let mut roles = Vec::new();

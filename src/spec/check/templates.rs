@@ -7,9 +7,10 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 
+use super::expressions::BROKEN;
 use super::{Findings, Scope, entries};
-use crate::spec::diagnostics::did_you_mean;
-use crate::spec::model::Expr;
+use crate::spec::diagnostics::{Diagnostic, did_you_mean};
+use crate::spec::model::{Expr, Spec};
 use crate::spec::parser::Parser;
 use crate::spec::syntax::{self, Argument, Name, Sort};
 use crate::spec::tree::Node;
@@ -25,7 +26,8 @@ pub(super) struct Templates<'t>(IndexMap<String, Template<'t>>);
 
 /// What a template's parameters stand for in one scenario.
 pub(super) struct Arguments {
-    given: Vec<(String, Argument)>,
+    /// With no argument, the template is being read for the sake of its names alone.
+    given: Vec<(Name, Option<Argument>)>,
     roles: Vec<String>,
 }
 
@@ -38,6 +40,7 @@ impl<'t> Templates<'t> {
                 let parsed = findings.string(head).and_then(|text| findings.parse(&text, Parser::template_head));
                 let Some((name, parameters)) = parsed else { continue };
                 for (at, (parameter, _)) in parameters.iter().enumerate() {
+                    findings.note_declaration(parameter.span, "a parameter of a template");
                     if parameters[..at].iter().any(|(other, _)| other.text == parameter.text) {
                         findings.report(parameter.span, format!("`{}` is declared twice", parameter.text), None);
                     }
@@ -70,20 +73,63 @@ impl<'t> Templates<'t> {
         };
         let start = text.value.len() - text.value.trim_start().len();
         scope.findings.note_use(text.span_of(start, start + name.len()), template.name.span);
+        scope.findings.applications.push((text.span(), name.to_owned()));
         let sorts: Vec<Sort> = template.parameters.iter().map(|(_, sort)| *sort).collect();
         let declared = format!("it is declared as `{}`", template.head.written().trim_matches('"'));
         let parsed = crate::spec::parser::parse(&text, |parser| parser.application(&sorts));
         let given = scope.findings.keep(parsed.map_err(|problem| problem.help(declared)))?;
-        let given = template.parameters.iter().map(|(name, _)| name.text.clone()).zip(given).collect();
+        let given = template.parameters.iter().map(|(name, _)| name.clone()).zip(given.into_iter().map(Some)).collect();
         let roles = scope.locals.iter_mut().map(|(name, _)| std::mem::take(name)).collect();
         scope.arguments = Some(Rc::new(Arguments { given, roles }));
         Some(template)
     }
+
+    /// Each one's text, with parameters that stand for nothing.
+    pub fn unapplied(&self) -> impl Iterator<Item = (Node<'t>, Rc<Arguments>)> {
+        self.0.values().map(|template| {
+            let given = template.parameters.iter().map(|(name, _)| (name.clone(), None)).collect();
+            (template.behaviour, Rc::new(Arguments { given, roles: Vec::new() }))
+        })
+    }
+
+    /// A template that took the place of a built-in one gives it back without a word when it is renamed.
+    pub fn fallbacks(&self, spec: &Spec, findings: &Findings) -> Vec<Diagnostic> {
+        let is_own = |it: &&Template<'_>| spec.is_editable(it.name.span);
+        let users = |it: &Template<'_>| {
+            Vec::from_iter(
+                findings.applications.iter().filter(|(_, name)| *name == it.name.text).map(|(span, _)| *span),
+            )
+        };
+        let is_idle = |file| self.0.values().all(|it| it.name.span.file != file || users(it).is_empty());
+        let mut warnings = Vec::new();
+        for (own, built_in) in self.0.values().filter(is_own).flat_map(|own| self.0.values().map(move |it| (own, it))) {
+            let (file, [first, second]) = (own.name.span.file, [own, built_in].map(|it| it.parameters.iter()));
+            let is_like = first.clone().map(|(name, _)| &name.text).eq(second.clone().map(|(name, _)| &name.text))
+                || own.name.text.contains(&built_in.name.text);
+            if is_own(&built_in)
+                || !first.map(|(_, sort)| *sort as u8).eq(second.map(|(_, sort)| *sort as u8))
+                || !is_like && !is_idle(file)
+            {
+                continue;
+            }
+            let knowing = users(own);
+            let unaware =
+                users(built_in).into_iter().find(|at| at.file != file && knowing.iter().all(|it| it.file != at.file));
+            warnings.extend(unaware.map(|span| {
+                let (name, other, file) = (&built_in.name.text, &own.name.text, spec.source.short_name(file));
+                Diagnostic::at(
+                    span,
+                    format!("this is the built-in `{name}`; if `{other}` of {file} had that name, write `{other}`"),
+                )
+            }));
+        }
+        warnings
+    }
 }
 
 impl Arguments {
-    fn named(&self, name: &Name) -> Option<&Argument> {
-        self.given.iter().find(|(parameter, _)| *parameter == name.text).map(|(_, argument)| argument)
+    fn named(&self, name: &Name) -> Option<&(Name, Option<Argument>)> {
+        self.given.iter().find(|(parameter, _)| parameter.text == name.text)
     }
 }
 
@@ -96,8 +142,13 @@ impl Scope<'_> {
     pub(super) fn expression_argument(&mut self, name: &Name) -> Option<Expr> {
         let arguments = self.arguments.clone()?;
         let is_hidden = self.locals.iter().chain(&self.variables).any(|(local, _)| *local == name.text);
-        let Argument::Expression(written) = arguments.named(name).filter(|_| !is_hidden)? else { return None };
-        Some(self.as_at_use(&arguments, |scope| scope.expression(written)))
+        let (parameter, argument) = arguments.named(name).filter(|_| !is_hidden)?;
+        self.findings.note_use(name.span, parameter.span);
+        match argument {
+            Some(Argument::Expression(written)) => Some(self.as_at_use(&arguments, |scope| scope.expression(written))),
+            Some(Argument::Patterns(_)) => None,
+            None => Some(Expr { kind: BROKEN.0, of: BROKEN.1, span: name.span }),
+        }
     }
 
     /// Checks a pattern or, if it is a parameter, each of those that it stands for.
@@ -107,8 +158,14 @@ impl Scope<'_> {
         mut check: impl FnMut(&mut Self, &syntax::Pattern) -> T,
     ) -> Vec<T> {
         let arguments = self.arguments.clone();
-        let meant = arguments.as_ref().zip(written.name.as_ref()).and_then(|(all, name)| Some((all, all.named(name)?)));
-        let Some((arguments, Argument::Patterns(patterns))) = meant else { return vec![check(self, written)] };
+        let meant =
+            arguments.as_ref().zip(written.name.as_ref()).and_then(|(all, name)| Some((all, name, all.named(name)?)));
+        let (arguments, name, parameter, patterns) = match meant {
+            Some((all, name, (parameter, Some(Argument::Patterns(patterns))))) => (all, name, parameter, &patterns[..]),
+            Some((all, name, (parameter, None))) => (all, name, parameter, &[][..]),
+            _ => return vec![check(self, written)],
+        };
+        self.findings.note_use(name.span, parameter.span);
         if written.route.is_some() || written.arguments.is_some() || written.guard.is_some() {
             self.findings.report(written.span, "a parameter stands for a whole pattern, and takes no additions", None);
         }

@@ -55,10 +55,10 @@ fn mistakes_across_files_show_both_places() {
         let shown = read(&[("main.ron", main), ("a.ron", other)]).unwrap_err().to_string();
         assert!([said, "main.ron:1:", "a.ron:1:"].iter().all(|it| shown.contains(it)), "{shown}");
     }
-    let constant = r#"Spec(constants: {"N": 1})"#;
-    let siblings =
-        read(&[("main.ron", r#"Spec(include: ["a.ron", "b.ron"])"#), ("a.ron", constant), ("b.ron", constant)]);
-    assert!(siblings.unwrap_err().headline().contains("already the name of a constant"));
+    let [one, two] = [r#"Spec(constants: {"N": 1})"#, r#"Spec(constants: {"N": 2})"#];
+    let siblings = |b| read(&[("main.ron", r#"Spec(include: ["a.ron", "b.ron"])"#), ("a.ron", one), ("b.ron", b)]);
+    assert!(siblings(two).unwrap_err().headline().contains("disagree on `N`"));
+    assert!(siblings(one).is_ok());
     assert!(read(&[("main.ron", r#"Spec(include: "gone.ron")"#)]).unwrap_err().to_string().contains("main.ron:1:16"));
 }
 

@@ -124,11 +124,17 @@ impl Histogram {
 }
 
 fn export(chart: &Chart) -> Message {
-    let rows: Vec<_> =
-        chart.columns.iter().map(|column| (column.label.replace('→', "->"), column.counts.concat())).collect();
+    let row = |column: &chart::Column| {
+        let counts = column.counts.concat().into_iter().map(|count| count.to_string());
+        Vec::from_iter([column.label.replace('→', "->")].into_iter().chain(counts))
+    };
+    let rows: Vec<_> = chart.columns.iter().map(row).collect();
     let header =
         &["what", "occurrences", "traces", "passing occurrences", "passing traces"][..1 + 2 * chart.sizes.len()];
-    Message::Export("-histogram.csv".to_owned(), Box::new(move |out| csv::write_counts(out, header, &rows)))
+    Message::Export(
+        "-histogram.csv".to_owned(),
+        Box::new(move |out| csv::write_table(out, header.iter().copied(), rows)),
+    )
 }
 
 /// Each bar lies under its label. Beside the passing runs, those that differ most come first.

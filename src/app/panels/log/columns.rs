@@ -7,8 +7,8 @@ use crate::app::model::OpenLog;
 use crate::app::panels::PanelContext;
 use crate::app::theme::{self, Sign, icon};
 use crate::app::widgets;
-use crate::formats::workspace::Reading;
-use crate::formats::{LogOptions, Preview};
+use crate::formats::Preview;
+use crate::logs::{DateOrder, LogOptions, TimeUnit, Trust};
 use crate::text::counted;
 
 const ROLES: [&str; 3] = ["Event", "Trace", "Time"];
@@ -45,15 +45,19 @@ impl Columns {
                 }
                 ui.checkbox(&mut reading.sort_by_time, "Sort by time");
             }
+            ui.checkbox(&mut reading.newest_first, "Newest first");
             reading.keep.retain(|(name, value)| {
                 let sign = Sign { icon: icon::X, word: "Remove", colour: cx.palette.accent };
                 !widgets::chip(ui, sign, &format!("Only rows with {name} = {value}"), false).clicked()
             });
         });
+        ui.horizontal_wrapped(|ui| settlements(ui, open_log, preview, &mut reading));
         if let Some(log) = super::status(ui, cx, open_log) {
             ui.horizontal(|ui| {
                 if ui.button("Use these columns").clicked() {
-                    cx.send(Message::ReadLogWith(present.clone()));
+                    let is_one_trace = preview.is_some_and(|it| it.roles(&present)[1].is_none());
+                    let trace_column = if is_one_trace { Some(String::new()) } else { present.trace_column.clone() };
+                    cx.send(Message::ReadLogWith(LogOptions { trace_column, ..present.clone() }));
                     cx.send(Message::ShowLog(LogView::Verdicts));
                 }
                 let size =
@@ -71,8 +75,8 @@ impl Columns {
     }
 }
 
-fn roles(ui: &mut Ui, preview: &Preview, reading: &mut Reading) {
-    let (found, usual) = (preview.roles(&reading.options()), preview.roles(&LogOptions::default()));
+fn roles(ui: &mut Ui, preview: &Preview, reading: &mut LogOptions) {
+    let (found, usual) = (preview.roles(reading), preview.roles(&LogOptions::default()));
     let fields = [&mut reading.event_column, &mut reading.trace_column, &mut reading.time_column];
     for (role, field) in fields.into_iter().enumerate() {
         let columns = preview.names.iter().enumerate().map(|(at, name)| (Some(at), name.as_str()));
@@ -102,8 +106,51 @@ fn roles(ui: &mut Ui, preview: &Preview, reading: &mut Reading) {
     });
 }
 
-fn table(ui: &mut Ui, cx: PanelContext<'_>, preview: &Preview, reading: &mut Reading) {
-    let (found, palette) = (preview.roles(&reading.options()), cx.palette);
+/// What few logs need is on show only where a message asks for it, or where it is set.
+fn settlements(ui: &mut Ui, open_log: &OpenLog, preview: Option<&Preview>, reading: &mut LogOptions) {
+    let errors = open_log.contents.error().into_iter().chain(open_log.verdicts.error()).map(|it| it.headline());
+    let messages = String::from_iter(errors.chain(open_log.log().into_iter().flat_map(|it| it.remarks.all_warnings())));
+    let is_due = |flag: &str, is_set: bool| is_set || messages.contains(flag);
+    if is_due("--date-column", reading.date_column.is_some()) {
+        let names = preview.into_iter().flat_map(|it| &it.names).map(|name| (Some(name.clone()), name.as_str()));
+        let options = [(None, "As usual"), (Some(String::new()), "None")].into_iter().chain(names);
+        ui.label("Date");
+        widgets::choice(ui, "Date column", &mut reading.date_column, &Vec::from_iter(options));
+    }
+    if is_due("--date-order", reading.date_order.is_some()) {
+        let [dmy, mdy, ymd] = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd].map(Some);
+        let options = [(None, "Not given"), (dmy, "Day first"), (mdy, "Month first"), (ymd, "Year first")];
+        ui.label("Order of dates");
+        widgets::choice(ui, "Order of the dates", &mut reading.date_order, &options);
+    }
+    if is_due("--time-unit", reading.time_unit.is_some()) {
+        let options = [
+            (None, "Not given"),
+            (Some(TimeUnit::Days), "Days"),
+            (Some(TimeUnit::Seconds), "Seconds"),
+            (Some(TimeUnit::Milliseconds), "Milliseconds"),
+            (Some(TimeUnit::Microseconds), "Microseconds"),
+            (Some(TimeUnit::Nanoseconds), "Nanoseconds"),
+        ];
+        ui.label("Unit");
+        widgets::choice(ui, "Unit of the times", &mut reading.time_unit, &options);
+    }
+    if is_due("--hidden", reading.hidden.is_some()) {
+        ui.radio_value(&mut reading.hidden, Some(String::new()), "i is an event");
+        ui.radio_value(&mut reading.hidden, Some("i".to_owned()), "i is hidden");
+    }
+    for (what, name) in [(Trust::Order, "order"), (Trust::Ids, "ids"), (Trust::Quotes, "quotes")] {
+        let mut is_trusted = reading.trust.contains(&what);
+        if is_due(&format!("--trust {name}"), is_trusted)
+            && ui.checkbox(&mut is_trusted, format!("Trust the {name}")).clicked()
+        {
+            toggle(&mut reading.trust, what);
+        }
+    }
+}
+
+fn table(ui: &mut Ui, cx: PanelContext<'_>, preview: &Preview, reading: &mut LogOptions) {
+    let (found, palette) = (preview.roles(reading), cx.palette);
     let uses = |(at, name): (usize, &String)| {
         let roles = ROLES.into_iter().zip(found).filter(|(_, it)| *it == Some(at)).map(|(role, _)| role);
         Vec::from_iter(roles.chain(reading.arguments.contains(name).then_some("Argument"))).join(", ")

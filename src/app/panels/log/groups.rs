@@ -8,26 +8,22 @@ use crate::app::panels::violations::without_kind;
 use crate::app::theme::{self, ROW, icon};
 use crate::app::widgets::{self, paint_text};
 use crate::engine::{GroupName, Kind};
-use crate::logs::Remark;
 use crate::text::{counted, grouped};
 
 /// They take at most half of the room.
 pub(in crate::app::panels) fn groups(ui: &mut Ui, cx: PanelContext<'_>) {
     let Some(open_log) = &cx.model.log else { return };
     let (palette, verdicts) = (cx.palette, open_log.judged());
-    let has_warning = open_log.log().is_some_and(|log| log.remarks.iter().any(|it| matches!(it, Remark::Warning(_))));
-    let (outcome, colour) = match verdicts.map(|it| (it.nothing_judged, it.counts, it.traces.len())) {
-        None if open_log.contents.running().or(open_log.verdicts.running()).is_some() => ("…".to_owned(), palette.weak),
-        None => ("no verdicts".to_owned(), palette.weak),
-        Some((Some(_), ..)) => ("nothing was judged".to_owned(), palette.blocked),
-        Some((_, [0, 0, _], all)) => (format!("none of {} is false", counted(all, "trace")), palette.weak),
-        Some((_, [0, unsure, _], all)) => {
-            (format!("{} of {} not sure", grouped(unsure), counted(all, "trace")), palette.blocked)
-        }
-        Some((_, [failing, ..], all)) => {
-            (format!("{} of {} false", grouped(failing), counted(all, "trace")), palette.violated)
-        }
+    let has_warning = open_log.log().is_some_and(|log| !log.remarks.all_warnings().is_empty());
+    let outcome = match verdicts.map(|it| (it, it.counts, counted(it.traces.len(), "trace"))) {
+        None if open_log.contents.running().or(open_log.verdicts.running()).is_some() => "…".to_owned(),
+        None => "no verdicts".to_owned(),
+        Some((_, [failing, ..], all)) if failing > 0 => format!("{} of {all} false", grouped(failing)),
+        Some((it, ..)) if it.is_nothing_judged => "nothing was judged".to_owned(),
+        Some((it, ..)) if it.outcome.reason().is_some() => "not all was judged".to_owned(),
+        Some((.., all)) => format!("none of {all} is false"),
     };
+    let colour = verdicts.map_or(palette.weak, |it| palette.outcome(&it.outcome));
     let text = format!("In the log: {outcome}{}", if has_warning { ", with a warning" } else { "" });
     cx.on_click(&ui.link(RichText::new(text).font(theme::strong()).color(colour)), || {
         Message::ShowLog(LogView::Verdicts)

@@ -20,20 +20,33 @@ use crate::app::model::{OpenLog, file_name};
 use crate::app::theme::icon;
 use crate::app::{job_status, widgets};
 use crate::error::Error;
-use crate::logs::{Log, LogPart, Remark};
+use crate::logs::{Log, LogPart};
 use crate::service::Same;
 use crate::text::{counted, grouped};
 use crate::traces::TraceSet;
 
 /// What the command line calls each of the controls under Columns.
-const FLAGS: [(&str, &str); 7] = [
+const FLAGS: [(&str, &str); 20] = [
+    ("--trace-column ''", "“Use these columns”"),
+    ("--date-column ''", "“None”"),
+    ("--hidden ''", "“i is an event”"),
+    ("--hidden i", "“i is hidden”"),
+    ("--trust order", "“Trust the order”"),
+    ("--trust ids", "“Trust the ids”"),
+    ("--trust quotes", "“Trust the quotes”"),
     ("--event-column", "“Event”"),
     ("--trace-column", "“Trace”"),
     ("--time-column", "“Time”"),
+    ("--date-column", "“Date”"),
+    ("--date-order", "“Order of dates”"),
+    ("--time-unit", "“Unit”"),
     ("--time-format", "“Date format”"),
     ("--sort-by-time", "“Sort by time”"),
+    ("--newest-first", "“Newest first”"),
     ("--encoding", "“Encoding”"),
+    ("--argument", "“Arguments”"),
     ("--keep", "“Only rows with”"),
+    ("--format", "the file's ending:"),
 ];
 
 #[derive(Default)]
@@ -106,33 +119,35 @@ fn heading(ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog) {
     });
 }
 
-/// Says how the reading goes, and what was noticed in it. Columns tells what was used, so only warnings show elsewhere.
-fn status<'a>(ui: &mut Ui, cx: PanelContext<'_>, open_log: &'a OpenLog) -> Option<&'a Arc<Log>> {
-    let reworded = |text: &str| {
-        let path = open_log.path.display().to_string();
-        let text = match text.strip_prefix(&format!("{path}:")) {
-            Some(rest) if rest.starts_with(' ') => rest.trim_start().to_owned(),
-            Some(rest) => format!("line {rest}"),
-            None => text.to_owned(),
-        };
-        FLAGS.iter().fold(text, |text, (flag, control)| text.replace(flag, control))
+/// A message about the log, in the window's words and without the file's name.
+fn reworded(open_log: &OpenLog, text: &str) -> String {
+    let text = match text.strip_prefix(&format!("{}:", open_log.path.display())) {
+        Some(rest) if rest.starts_with(' ') => rest.trim_start().to_owned(),
+        Some(rest) => format!("line {rest}"),
+        None => text.to_owned(),
     };
+    FLAGS.iter().fold(text, |text, (flag, control)| text.replace(flag, control))
+}
+
+/// Says how the reading goes, and what was noticed in it.
+fn status<'a>(ui: &mut Ui, cx: PanelContext<'_>, open_log: &'a OpenLog) -> Option<&'a Arc<Log>> {
     if let Some(Error::Input(problem)) = open_log.contents.error() {
-        widgets::sentence(ui, &format!("Not read: {}", reworded(&problem.headline())), cx.palette.violated);
+        widgets::sentence(ui, &format!("Not read: {}", reworded(open_log, &problem.headline())), cx.palette.violated);
         return None;
     }
     let log = job_status::show(ui, &open_log.contents)?;
-    for remark in &log.remarks {
-        match remark {
-            Remark::Warning(text) => {
-                _ = widgets::sentence(ui, &format!("Warning: {}", reworded(text)), cx.palette.blocked)
-            }
-            Remark::Note(text) if open_log.view == LogView::Verdicts => {
-                let note = RichText::new(format!("Read with {}", reworded(text).replace('`', ""))).small().weak();
-                ui.add(egui::Label::new(note).truncate());
-            }
-            Remark::Note(_) => {}
-        }
+    if let Some(columns) =
+        log.remarks.columns.as_ref().filter(|_| matches!(open_log.view, LogView::Verdicts | LogView::Columns))
+    {
+        let note = RichText::new(format!("Read with {}", columns.replace('`', ""))).small().weak();
+        ui.add(egui::Label::new(note).truncate());
+    }
+    // Verdicts has a place of its own for why there are none.
+    let (refusal, mut warnings) = (open_log.verdicts.error().map(Error::headline), log.remarks.all_warnings());
+    warnings.retain(|it| Some(it) != refusal.as_ref());
+    warnings.extend(refusal.filter(|it| open_log.view != LogView::Verdicts && it.contains(" --")));
+    for warning in warnings {
+        widgets::sentence(ui, &format!("Warning: {}", reworded(open_log, &warning)), cx.palette.blocked);
     }
     Some(log)
 }

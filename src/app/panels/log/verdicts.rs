@@ -2,7 +2,7 @@
 
 use egui::{Align, Color32, RichText, Ui};
 
-use super::Picked;
+use super::{Picked, reworded};
 use crate::app::message::{LogView, Message, Part};
 use crate::app::model::OpenLog;
 use crate::app::panels::PanelContext;
@@ -31,31 +31,20 @@ pub(super) struct TraceList {
 impl TraceList {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog, log: &Log) {
         ui.horizontal_wrapped(|ui| {
-            open_log
-                .judged()
-                .filter(|it| it.nothing_judged.is_none())
-                .into_iter()
-                .for_each(|it| summary(ui, cx.palette, it));
+            open_log.judged().filter(|it| !it.is_nothing_judged).into_iter().for_each(|it| summary(ui, cx.palette, it));
             options(ui, cx, open_log);
         });
         if let Some(Error::Input(problem)) = open_log.verdicts.error() {
-            ui.horizontal_wrapped(|ui| {
-                let cause = widgets::pretty(&problem.headline());
-                let advice = "Open the spec that this log belongs to, skip the undeclared events, or";
-                let advice = if cause.contains("no event") { advice } else { "" };
-                widgets::caption(ui, format!("No verdicts: {}. {advice}", cause.trim_end_matches(['?', '.'])));
-                if !advice.is_empty() {
-                    let link = ui.link(RichText::new("make a spec from the log.").small());
-                    cx.on_click(&link, || Message::ShowLog(LogView::NewSpec));
-                }
-            });
-        } else if let Some(cause) = job_status::show(ui, &open_log.verdicts).and_then(|it| it.nothing_judged) {
-            let colour = cx.palette.blocked;
-            widgets::banner(ui, colour, |ui| _ = ui.colored_label(colour, format!("This is no pass: {cause}.")));
+            ui.horizontal_wrapped(|ui| refusal(ui, cx, open_log, &problem.headline()));
+        } else if let Some(cause) = job_status::show(ui, &open_log.verdicts).and_then(|it| it.outcome.reason()) {
+            let (colour, text) = (cx.palette.blocked, format!("This is no pass: {}.", reworded(open_log, cause)));
+            widgets::banner(ui, colour, |ui| _ = widgets::sentence(ui, &text, colour));
         }
-        if let Some(warnings @ [_, ..]) = open_log.judged().map(|it| &it.warnings[..]) {
-            let more = if warnings.len() > 1 { format!(" And {} more.", warnings.len() - 1) } else { String::new() };
-            widgets::sentence(ui, &format!("Warning: {}.{more}", warnings[0]), cx.palette.blocked)
+        let others =
+            open_log.judged().into_iter().flat_map(|it| it.warnings.iter().skip(it.outcome.reason().iter().len()));
+        if let warnings @ [first, rest @ ..] = &Vec::from_iter(others.map(|it| &*it.message))[..] {
+            let more = if rest.is_empty() { String::new() } else { format!(" And {} more.", rest.len()) };
+            widgets::sentence(ui, &format!("Warning: {first}.{more}"), cx.palette.blocked)
                 .on_hover_ui(|ui| _ = widgets::sentence(ui, &warnings.join("\n"), cx.palette.text));
         }
         if log.trace_count() > 0 {
@@ -95,6 +84,7 @@ impl TraceList {
                 widgets::row(ui, &format!("{name} in the log: {detail}"), trace == open_log.chosen, false);
             let verdict = judgement.filter(|it| !is_idle(it)).map(Judgement::verdict);
             let (sign, colour) = verdict.map_or(("", cx.palette.weak), |it| look(cx.palette, it));
+            let colour = verdict.zip(open_log.judged()).map_or(colour, |(it, all)| trusted(cx.palette, it, all));
             paint_text(ui, &mut rect, Align::Max, &format!("{detail} {sign}"), theme::small(), colour);
             paint_text(ui, &mut rect, Align::Min, &name, theme::body(), cx.palette.text);
             cx.on_click(&response, || Message::OpenLogged(trace, None));
@@ -131,7 +121,7 @@ impl TraceList {
             paint_text(ui, &mut rect, Align::Min, &grouped(position), theme::small(), palette.weak);
             rect.min.x = rect.min.x.max(response.rect.left() + 34.0);
             log.time(trace, position - 1).into_iter().for_each(|time| {
-                let since = time - (0..position).find_map(|at| log.time(trace, at)).unwrap_or(time);
+                let since = time.seconds_since((0..position).find_map(|at| log.time(trace, at)).unwrap_or(time));
                 paint_text(ui, &mut rect, Align::Max, &duration(since), theme::small(), palette.weak);
             });
             paint_text(
@@ -150,6 +140,28 @@ impl TraceList {
 pub(super) fn look(palette: Palette, verdict: Verdict) -> (&'static str, Color32) {
     [(icon::X_CIRCLE, palette.violated), (icon::QUESTION, palette.blocked), (icon::CHECK_CIRCLE, palette.requested)]
         [verdict as usize]
+}
+
+/// Where some of the log could not be judged, a trace that shows no violation has not been proved to have none.
+fn trusted(palette: Palette, verdict: Verdict, all: &Verdicts) -> Color32 {
+    if verdict == Verdict::TrueSoFar && !all.warnings.is_empty() { palette.weak } else { look(palette, verdict).1 }
+}
+
+fn refusal(ui: &mut Ui, cx: PanelContext<'_>, open_log: &OpenLog, cause: &str) {
+    let (advice, link, view) = match cause.contains("has no event") || cause.contains("unknown event") {
+        true => {
+            let advice = "Open the spec that this log belongs to, skip the undeclared events, or";
+            (advice, "make a spec from the log.", LogView::NewSpec)
+        }
+        false => ("", "Say how to read the log.", LogView::Columns),
+    };
+    let cause = widgets::pretty(&reworded(open_log, cause));
+    widgets::sentence(
+        ui,
+        &format!("No verdicts: {}. {advice}", cause.trim_end_matches(['?', '.'])),
+        cx.palette.blocked,
+    );
+    cx.on_click(&ui.link(link), || Message::ShowLog(view));
 }
 
 fn word(verdict: Verdict) -> &'static str {
@@ -172,7 +184,7 @@ fn brief(judgement: &Judgement) -> String {
 
 fn summary(ui: &mut Ui, palette: Palette, verdicts: &Verdicts) {
     for (verdict, count) in Verdict::ALL.into_iter().zip(verdicts.counts) {
-        let (sign, colour) = look(palette, verdict);
+        let ((sign, _), colour) = (look(palette, verdict), trusted(palette, verdict, verdicts));
         let text = format!("{sign}\u{a0}{} {}", grouped(count), word(verdict));
         ui.colored_label(if count > 0 { colour } else { palette.weak }, text);
     }

@@ -8,7 +8,7 @@ use super::tokens::is_word_letter;
 use crate::app::model::{Document, Setup};
 use crate::app::panels::PanelContext;
 use crate::app::{theme, widgets};
-use crate::spec::{Candidate, Survey};
+use crate::spec::{Candidate, FileId, Survey};
 
 const MOST_SHOWN: usize = 9;
 
@@ -79,7 +79,8 @@ impl Completion {
     /// Says whether a row was clicked.
     pub fn show(&mut self, ui: &Ui, cx: PanelContext<'_>, page: &Page, lines: &Lines<'_>) -> bool {
         let job = cx.ask(self.question.clone(), |(setup, offset)| {
-            Ok(Survey::completions(&setup.source_name(), &setup.text, &setup.included, offset).1)
+            let survey_with = |text: &str| (Survey::of(&setup.source_name(), text, &setup.included), FileId::MAIN);
+            Ok(Survey::completions(&setup.text, offset, survey_with).1)
         });
         let typed = &page.text.string[self.question.1..page.selection.caret];
         let fitting = fitting(job.answer().map_or(&[], Vec::as_slice), typed, self.is_asked_for);

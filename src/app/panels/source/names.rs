@@ -195,9 +195,7 @@ fn rename(
     }
     let question = (Same::of(survey), name, typed.clone(), cx.model.edited_setup().included);
     let job = cx.ask(question, |(survey, name, new, disk)| {
-        survey
-            .rename_in(name.file, name.start, &new, &disk)
-            .map_err(|cause| Error::input(format!("Not renamed: {cause}")))
+        survey.rename(name.file, name.start, &new, &disk).map_err(|cause| Error::input(format!("Not renamed: {cause}")))
     });
     let Some((places, written)) = job_status::show(ui, &job) else { return progress };
     let mut edits = Vec::new();

@@ -1,0 +1,116 @@
+//! From a subcommand's answer to what is printed, and to the exit code.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::limits::BudgetFlags;
+use crate::budget::{self, Stop};
+use crate::error::Error;
+use crate::outcome::Outcome;
+use crate::service::Answer;
+use crate::text::grouped;
+
+/// A subcommand that asks one question, within a budget.
+pub(super) trait Task: Sync {
+    type Found: Serialize + Default;
+
+    /// Whether its report has the warnings, which otherwise go to standard error.
+    const REPORTS_WARNINGS: bool = false;
+
+    fn budget(&self) -> &BudgetFlags;
+
+    fn wants_json(&self) -> bool;
+
+    fn answer(&self) -> Result<Answer<Self::Found>, Error>;
+
+    fn report(&self, answer: &Answer<Self::Found>) -> Vec<String>;
+
+    /// Whether it has told of a defect before its answer, which then stands even if no answer comes.
+    fn has_refuted(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Status {
+    Done = 0,
+    Refuted = 1,
+    BadInput = 2,
+    Undecided = 3,
+}
+
+impl From<&Outcome> for Status {
+    fn from(outcome: &Outcome) -> Self {
+        match outcome {
+            Outcome::Proved | Outcome::Reported => Self::Done,
+            Outcome::Refuted => Self::Refuted,
+            Outcome::Undecided(_) => Self::Undecided,
+        }
+    }
+}
+
+pub(super) fn carry_out<T: Task>(task: &T) -> Status {
+    let without_result = |error: Error| {
+        let (status, Error::Stopped(stop)) = (complain(&error), error) else { return Status::BadInput };
+        let answer = Answer::new(Outcome::of_judging(task.has_refuted(), Some(stop)), T::Found::default(), Vec::new());
+        if let Some(mut json) = serde_json::to_value(&answer).ok().filter(|_| task.wants_json()) {
+            (json["complete"], json["stopped"]) = (false.into(), stop.to_string().into());
+            let _ = print(&format!("{json:#}"));
+        }
+        if task.has_refuted() { Status::Refuted } else { status }
+    };
+    let abandon = |stop| std::process::exit(without_result(Error::Stopped(stop)) as i32);
+    let work = || task.answer().map(|answer| budget::exempt(|| (Status::from(&answer.outcome), texts(task, &answer))));
+    let printed = task.budget().supervise(work, abandon).and_then(|(status, [remarks, report])| {
+        let _ = io::stderr().write_all(remarks.as_bytes());
+        print(&report).map(|()| status)
+    });
+    printed.unwrap_or_else(without_result)
+}
+
+/// For standard error, and for standard output.
+fn texts<T: Task>(task: &T, answer: &Answer<T::Found>) -> [String; 2] {
+    let note = answer.note.iter().map(|note| format!("note: {note}\n"));
+    let warnings = answer.warnings.iter().filter(|_| !T::REPORTS_WARNINGS).map(|warning| format!("{warning}\n"));
+    let remarks = note.chain(warnings).collect();
+    if task.wants_json() {
+        return [remarks, serde_json::to_string_pretty(answer).expect("an answer has only strings for keys")];
+    }
+    let mut lines = task.report(answer);
+    // No report may end as if all were well, when it is not.
+    if let Some(reason) = answer.outcome.reason().filter(|it| lines.last().is_none_or(|last| !last.contains(it))) {
+        lines.push(format!("Undecided: {reason}."));
+    }
+    [remarks, lines.join("\n")]
+}
+
+pub(super) fn complain(error: &Error) -> Status {
+    let (status, message) = match error {
+        Error::Input(problems) => (Status::BadInput, problems.to_string()),
+        Error::Stopped(stop) => {
+            let limit = if *stop == Stop::Time { "time" } else { "memory" };
+            (Status::Undecided, format!("Incomplete: {error}. Raise --max-{limit}, or ask for less."))
+        }
+        other => (Status::BadInput, format!("error: {other}")),
+    };
+    // If standard error is closed too, the exit code is all that is left to say it with.
+    let _ = writeln!(io::stderr(), "{message}");
+    status
+}
+
+pub(super) fn print(text: &str) -> Result<(), Error> {
+    let mut out = io::stdout().lock();
+    match writeln!(out, "{text}").and_then(|()| out.flush()) {
+        // A reader such as `head` has seen all that it wanted.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::input(format!("cannot write the report: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A line for each event of a run that has had so many `before`.
+pub(super) fn numbered(events: &[String], before: usize) -> impl Iterator<Item = String> {
+    (before + 1..).zip(events).map(|(at, event)| format!("  {:>5}  {event}", grouped(at)))
+}
