@@ -29,6 +29,8 @@ pub(super) struct Columns {
     pub time: Option<usize>,
     pub date: Option<usize>,
     pub mark: Option<usize>,
+    /// In which our own exports say how they fall short.
+    pub part: Option<usize>,
     /// Absent too where the options say what to do with it.
     pub lifecycle: Option<usize>,
     /// One for each that the options ask for.
@@ -39,8 +41,10 @@ pub(super) struct Columns {
 impl Columns {
     pub fn among(names: &[String], options: &LogOptions, format: LogFormat) -> Result<Self, String> {
         let role = |chosen: &Option<String>, usual: &[&str], role: &str| {
-            only(names, candidates(names, chosen, usual))
-                .map_err(|cause| format!("{cause}; rename one, or pick the {role} with --{role}-column"))
+            let found = candidates(names, chosen, usual);
+            let can_pick = found.iter().any(|&at| names[at] != names[found[0]]);
+            let help = if can_pick { format!(", or pick the {role} with --{role}-column") } else { String::new() };
+            only(names, found).map_err(|cause| format!("{cause}; rename one{help}"))
         };
         let (other, [event, trace, time]) = (|name: &String| only(names, named(names, name)), usual_names(format));
         let mut columns = Self {
@@ -61,6 +65,7 @@ impl Columns {
         columns.date = columns.date.filter(|&at| columns.time.is_some_and(|time| time != at));
         let spare = |usual| usually_named(names, usual).into_iter().find(|&at| !columns.is_used(at));
         (columns.mark, columns.lifecycle) = (spare(&["mark"]), spare(LIFECYCLE));
+        columns.part = names.iter().position(|it| it == super::log::INCOMPLETE).filter(|&at| !columns.is_used(at));
         Ok(columns)
     }
 
@@ -135,6 +140,11 @@ fn only(names: &[String], found: Vec<usize>) -> Result<Option<usize>, String> {
 
 fn positions(names: &[String], is_wanted: impl Fn(&str) -> bool) -> Option<Vec<usize>> {
     Some((0..names.len()).filter(|&at| is_wanted(&names[at])).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+}
+
+/// In lower case. `createdAt` has two.
+pub(super) fn words(name: &str) -> impl Iterator<Item = String> {
+    heck::ToSnakeCase::to_snake_case(name).split('_').map(str::to_owned).collect::<Vec<_>>().into_iter()
 }
 
 fn plain(name: &str) -> impl Iterator<Item = char> {

@@ -6,6 +6,7 @@ use jiff::{Timestamp, fmt::strtime};
 
 use crate::logs::Time;
 
+const DAY: i128 = 86_400_000_000_000;
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -29,6 +30,25 @@ pub(super) enum Moment {
     OfDay(Time),
     /// As it reads in each [`DateOrder`](crate::logs::DateOrder), in one of which at least it is a date.
     ByOrder([Option<Time>; 3]),
+}
+
+impl Moment {
+    pub fn is_whole_day(self) -> bool {
+        match self {
+            Self::Known(time) => time.0 % DAY == 0,
+            Self::OfDay(_) => false,
+            Self::ByOrder(readings) => readings.into_iter().flatten().all(|time| time.0 % DAY == 0),
+        }
+    }
+
+    /// Of a whole day.
+    pub fn at(self, of_day: Time) -> Self {
+        let later = |time: Time| Time(time.0 + of_day.0);
+        match self {
+            Self::Known(time) | Self::OfDay(time) => Self::Known(later(time)),
+            Self::ByOrder(readings) => Self::ByOrder(readings.map(|time| time.map(later))),
+        }
+    }
 }
 
 pub(super) fn parse(text: &str) -> Option<Moment> {

@@ -144,7 +144,7 @@ impl LogOptions {
             take(record)
         };
         let read = if format == LogFormat::Seq {
-            seq::read(input, is_followed, relabelled).map(|()| Remarks::default())
+            seq::read(input, is_followed, relabelled)
         } else {
             let mut rows = Rows::new(self, format, is_followed, &mut relabelled);
             read_rows(format, input, &mut rows).and_then(|()| rows.finish())

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use indexmap::{IndexMap, IndexSet};
+use smallvec::SmallVec;
 
 use super::columns::{self, Columns};
 use super::dates::Moment;
 use super::log::INCOMPLETE;
 use super::preview::Preview;
 use super::reading::Mistake;
-use super::signs::{Ids, Order, Spare};
+use super::signs::{Ids, Order, Spare, is_placeholder};
 use super::times::Times;
 use crate::budget::{self, Checked};
 use crate::logs::{Alternative, Doubt, Entry, Label, LogFormat, LogOptions, Record, Remarks};
@@ -61,6 +62,8 @@ pub(super) struct Rows<'a> {
     /// The first row that was passed over for its lifecycle, or the first such `start`: its line, column and value.
     unfinished: Option<(u64, String, String)>,
     warnings: Vec<(Option<u64>, String)>,
+    /// As in [`Remarks`].
+    pub part: Option<String>,
     kept: usize,
     passed_over: usize,
 }
@@ -101,6 +104,7 @@ impl<'a> Rows<'a> {
             spare_columns: Vec::new(),
             unfinished: None,
             warnings: Vec::new(),
+            part: None,
             kept: 0,
             passed_over: 0,
         }
@@ -123,7 +127,7 @@ impl<'a> Rows<'a> {
             if (is_used || self.all_names.len() < MOST_NAMES) && !self.all_names.contains(name) {
                 self.all_names.insert(name.clone());
                 let is_watched = !is_used && self.spare.len() < MOST_SPARE_COLUMNS;
-                self.spare.extend(is_watched.then(|| (name.clone(), Spare::default())));
+                self.spare.extend(is_watched.then(|| (name.clone(), Spare::named(name))));
             }
             self.spare_columns.extend(self.spare.get_index_of(name).map(|spare| (at, spare)));
         }
@@ -139,10 +143,7 @@ impl<'a> Rows<'a> {
         let Some(row) = self.row(line, &cell).map_err(|cause| (line, cause))? else { return Ok(()) };
         self.kept += 1;
         if self.lacks_ids(&row.trace) || self.lacks_times() || self.times.without_date.is_some() {
-            let mut has_news = false;
-            for &(at, spare) in &self.spare_columns {
-                has_news |= self.spare[spare].take(line, &row.trace, cell(at).unwrap_or_default().trim());
-            }
+            let has_news = self.watch_spare_columns(line, &row.trace, |at| cell(at).unwrap_or_default().trim());
             self.tell_doubts_if_followed(has_news)?;
         }
         if row.time.map_or(self.held.is_empty(), |it| self.times.is_settled(it))
@@ -154,6 +155,26 @@ impl<'a> Rows<'a> {
         let [trace, event, mark] = [row.trace, row.event, row.mark].map(|it| Cow::Owned(it.into_owned()));
         self.held.push(Row { line, trace, event, mark, time: row.time });
         if self.is_followed { Err(self.times.refusal()) } else { Ok(()) }
+    }
+
+    /// A time of day goes with the nearest date before it in the row, or else after it.
+    fn watch_spare_columns<'c>(&mut self, line: u64, trace: &str, cell: impl Fn(usize) -> &'c str) -> bool {
+        let moments: SmallVec<[_; 16]> =
+            self.spare_columns.iter().map(|&(at, spare)| self.spare[spare].moment(cell(at))).collect();
+        let mut has_news = false;
+        for (position, &(at, spare)) in self.spare_columns.iter().enumerate() {
+            let mut moment = moments[position];
+            if let Some(Moment::OfDay(time)) = moment {
+                let mut nearest = (0..position).rev().chain(position..moments.len());
+                if let Some((other, date)) =
+                    nearest.find_map(|it| Some(it).zip(moments[it].filter(|it| it.is_whole_day())))
+                {
+                    (self.spare[spare].dates, moment) = (Some(self.spare_columns[other].1), Some(date.at(time)));
+                }
+            }
+            has_news |= self.spare[spare].take(line, trace, cell(at), moment);
+        }
+        has_news
     }
 
     /// A trace of XES that has no event.
@@ -211,6 +232,9 @@ impl<'a> Rows<'a> {
             return Ok(None);
         }
         let (event, time) = (text(columns.event)?, text(columns.time)?);
+        if self.part.is_none() {
+            self.part = text(columns.part).ok().filter(|it| it.contains(' ')).map(str::to_owned);
+        }
         // A table may have a column of that name for its own ends.
         let mark = match (text(columns.mark).unwrap_or_default(), event.is_empty()) {
             (INCOMPLETE, true) => return Ok(None),
@@ -232,7 +256,8 @@ impl<'a> Rows<'a> {
         let arguments: Vec<Cow<'_, str>> = columns.arguments.iter().map(argument).collect::<Result<_, String>>()?;
         let (trace, date) = (text(columns.trace)?.into(), text(columns.date).unwrap_or_default());
         let had_used_dates = self.times.has_used_dates;
-        let time = (!time.is_empty()).then(|| self.times.read(line, time, date, self.has_decimal_comma)).transpose()?;
+        let is_there = !time.is_empty() && !is_placeholder(time);
+        let time = is_there.then(|| self.times.read(line, time, date, self.has_decimal_comma)).transpose()?;
         let news = [
             ("date", columns.date, self.times.has_used_dates != had_used_dates),
             ("mark", columns.mark, !mark.is_empty()),
@@ -248,9 +273,12 @@ impl<'a> Rows<'a> {
         let mistake = |cause: String| (row.line, cause);
         let trace = Some(&*row.trace).filter(|id| !id.is_empty());
         if *self.has_ids.get_or_insert(trace.is_some()) != trace.is_some() {
-            return Err(mistake("some events have a trace id and some have none".to_owned()));
+            return Err(mistake(
+                "some events have a trace id and some have none; fill the ids in, or say --trace-column ''".to_owned(),
+            ));
         }
         let time = row.time.map(|moment| self.times.time(moment)).transpose().map_err(mistake)?;
+        self.order.has_no_dates = self.times.without_date.is_some();
         let is_rounded = self.ids.take(row.line, &row.trace);
         let is_backwards = time.is_some_and(|time| self.order.take(row.line, &row.trace, time));
         self.tell_doubts_if_followed(is_rounded || is_backwards)?;
@@ -284,8 +312,14 @@ impl<'a> Rows<'a> {
 
     fn doubts(&self) -> Vec<Doubt> {
         let options = self.options;
-        let spare_times = self.spare.iter().filter(|_| self.lacks_times());
-        let misorders = spare_times.filter_map(|(name, it)| it.order.doubt(options, Some(name)));
+        // Beside exact times, a column of mere dates is about something else, such as when an order is due.
+        let has_exact_times = self.spare.values().any(|it| it.times_all(self.kept));
+        let spare_times =
+            self.spare.iter().filter(|(_, it)| self.lacks_times() && !(has_exact_times && it.holds_whole_days()));
+        let misorders = spare_times.filter_map(|(name, spare)| {
+            let dates = spare.dates.and_then(|at| self.spare.get_index(at)).map(|(name, _)| name.as_str());
+            spare.orders().find_map(|order| order.doubt(options, Some((name, dates))))
+        });
         let misorders: Vec<Doubt> = self.order.doubt(options, None).into_iter().chain(misorders).collect();
         let spare_ids = self.spare.iter().filter(|(name, it)| self.lacks_ids("") && it.could_be_ids(name, self.kept));
         let as_trace = spare_ids.map(|(name, _)| {
@@ -323,7 +357,7 @@ impl<'a> Rows<'a> {
         }
         let names = Vec::from_iter(std::mem::take(&mut self.all_names));
         if names.is_empty() {
-            return Ok(Remarks::default());
+            return Ok(Remarks { part: self.part, ..Remarks::default() });
         }
         columns::check_named(&names, self.options).map_err(|cause| (1, cause))?;
         let dates =
@@ -356,7 +390,7 @@ impl<'a> Rows<'a> {
             self.warnings.push((None, "no row has the values that --keep asks for".to_owned()));
         }
         let (columns, unclear_times) = (Some(summary).filter(|_| !used.is_empty()), self.times.unclear);
-        Ok(Remarks { columns, warnings: self.warnings, unclear_times, ..Remarks::default() })
+        Ok(Remarks { columns, warnings: self.warnings, unclear_times, part: self.part, ..Remarks::default() })
     }
 }
 

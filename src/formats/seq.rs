@@ -9,7 +9,7 @@ use super::columns;
 use super::lines::each_line;
 use super::log::RowWriter;
 use super::reading::Mistake;
-use crate::logs::{Alternative, Doubt, Entry, Record};
+use crate::logs::{Alternative, Doubt, Entry, Record, Remarks};
 
 /// To other tools this is a comment.
 const CYCLE: &str = "From here on, the events repeat for ever.";
@@ -20,7 +20,8 @@ pub(super) fn read(
     input: impl BufRead,
     is_followed: bool,
     mut take: impl FnMut(Record<'_>) -> Result<(), String>,
-) -> Result<(), Mistake> {
+) -> Result<Remarks, Mistake> {
+    let mut part = None;
     let (mut in_comment, mut has_comments, mut has_events, mut is_deadlocked) = (false, false, false, false);
     let mut read_line = |number: u64, line: &str| {
         // One pass over the line tells whether it needs any closer look.
@@ -40,7 +41,10 @@ pub(super) fn read(
                 "<deadlock>" => Entry::Deadlock,
                 CYCLE => Entry::Cycle,
                 "" | "<initial state>" | "<goal state>" => return Ok(()),
-                other if other.starts_with(PART) => return Ok(()),
+                other if let Some(rest) = other.strip_prefix(PART) => {
+                    part = Some(rest.trim().trim_end_matches('.').to_owned());
+                    return Ok(());
+                }
                 other if other.starts_with(['[', '(', '<', '~', '"']) => {
                     return Err(format!(
                         "expected a quoted event, `[]` or `<deadlock>`, found `{}`",
@@ -68,7 +72,7 @@ pub(super) fn read(
                 .to_owned(),
         ))
     } else {
-        Ok(())
+        Ok(Remarks { part, ..Remarks::default() })
     }
 }
 
@@ -88,7 +92,7 @@ fn doubt(line: u64, comment: &str, may_be_header: bool) -> Result<Option<Doubt>,
     let is_at_an_end = comment.starts_with(quote) || comment.ends_with(quote);
     let label = match comment.split(quote).collect::<Vec<_>>()[..] {
         [_, quoted, _] if is_at_an_end => quoted,
-        _ => comment.trim_matches(quote),
+        _ => comment.trim_start_matches(|it: char| !it.is_alphabetic()).trim_matches(quote),
     };
     let help = "put it in straight double quotes, or begin the line with # if it is a comment";
     let text = format!("`{label}` names an event, but a line that begins with no quote is a comment; {help}");

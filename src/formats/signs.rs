@@ -5,17 +5,29 @@ use std::cmp::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::times;
+use super::columns::words;
+use super::dates::Moment;
+use super::times::{self, Hint};
 use crate::logs::{Alternative, Doubt, LogOptions, Time, Trust};
 
 /// A column with more different values than this, and no two alike, is taken to have none alike.
 const MOST_VALUES: usize = 100_000;
 /// The digits of a number that a spreadsheet keeps.
 const KEPT_DIGITS: usize = 15;
-/// Their values repeat, and name no trace.
-const LOGGING_COLUMNS: [&str; 6] = ["level", "severity", "message", "msg", "note", "comment"];
+/// The values of a column with such a word in its name repeat, and name no trace.
+const NO_IDS: [&str; 9] = ["level", "severity", "logger", "message", "msg", "note", "comment", "amount", "duration"];
+/// After so many more other cells than times, a column is not tried for times any more.
+const MOST_PLACEHOLDERS: usize = 100;
 /// Before `id`, these number the rows.
 const ROW_WORDS: [&str; 7] = ["", "event", "row", "record", "log", "message", "span"];
+
+/// What databases, spreadsheets and data frames write where there is no value. `NA` is also an ordinary id.
+pub(super) fn is_placeholder(cell: &str) -> bool {
+    const WORDS: [&str; 9] = ["null", "n/a", "#n/a", "nan", "nat", "none", "undefined", "\\n", "-"];
+    cell.len() < 10 && WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
+        || cell.starts_with('#') && cell.ends_with(['!', '?'])
+        || cell.starts_with("0000-00-00")
+}
 
 /// Which ways the times of a column run, within each trace.
 #[derive(Default)]
@@ -23,6 +35,7 @@ pub(super) struct Order {
     latest: FxHashMap<Box<str>, Time>,
     /// The first line with a time that is before, equal to and after the last.
     firsts: [Option<u64>; 3],
+    pub has_no_dates: bool,
 }
 
 impl Order {
@@ -40,12 +53,13 @@ impl Order {
         self.latest.is_empty()
     }
 
-    /// `column` is one that the options do not take for the time.
-    pub fn doubt(&self, options: &LogOptions, column: Option<&str>) -> Option<Doubt> {
+    /// `column` is one that the options do not take for the time, with the one that has its dates.
+    pub fn doubt(&self, options: &LogOptions, column: Option<(&str, Option<&str>)>) -> Option<Doubt> {
         let [backwards, tie, forwards] = self.firsts;
         let is_reversed = backwards.is_some() && forwards.is_none() && !options.newest_first;
-        let time_column = column.map(str::to_owned).or(options.time_column.clone());
-        let sorted = LogOptions { sort_by_time: true, time_column, ..options.clone() };
+        let time_column = column.map(|(name, _)| name.to_owned()).or(options.time_column.clone());
+        let date_column = column.and_then(|(_, dates)| dates).map(str::to_owned).or(options.date_column.clone());
+        let sorted = LogOptions { sort_by_time: true, time_column, date_column, ..options.clone() };
         let mut readings = vec![sorted.clone()];
         readings.extend((is_reversed && tie.is_some()).then_some(LogOptions { newest_first: true, ..sorted }));
         let (line, text) = if options.trust.contains(&Trust::Order) {
@@ -56,16 +70,19 @@ impl Order {
             (tie.filter(|_| is_reversed)?, format!("the log is newest first, and has rows with the same time; {help}"))
         } else {
             let (what, pick) = match column {
-                Some(name) => (format!("`{name}` holds times, which run"), format!("--time-column '{name}' with ")),
+                Some((name, dates)) => {
+                    let dates = dates.map(|it| format!(" --date-column '{it}'")).unwrap_or_default();
+                    (format!("`{name}` holds times, which run"), format!("--time-column '{name}'{dates} with "))
+                }
                 None => ("the times run".to_owned(), String::new()),
             };
             let reversal = if is_reversed { ", --newest-first turns them round" } else { "" };
             let help =
                 format!("{pick}--sort-by-time sorts the rows{reversal}, and --trust order keeps them as they are");
-            (
-                if options.newest_first { forwards } else { backwards }?,
-                format!("{what} backwards in this trace; {help}"),
-            )
+            let midnight =
+                if self.has_no_dates { ", or pass midnight, in which case the rows are not to be sorted" } else { "" };
+            let line = if options.newest_first { forwards } else { backwards }?;
+            (line, format!("{what} backwards in this trace{midnight}; {help}"))
         };
         Some(Doubt { line: Some(line), text, alternative: Alternative::Readings(readings) })
     }
@@ -76,6 +93,7 @@ impl Order {
 pub(super) struct Ids {
     /// The first with an exponent.
     rounded: Option<(u64, String)>,
+    missing: Option<(u64, String)>,
     /// The first that is written as `12`, and as `12.0`.
     whole: [Option<u64>; 2],
     /// The first with too many digits for a spreadsheet that has only zeros there.
@@ -84,7 +102,7 @@ pub(super) struct Ids {
 }
 
 impl Ids {
-    /// Says whether this is the first that was surely rounded.
+    /// Says whether this is the first that was surely rounded, or is missing.
     pub fn take(&mut self, line: u64, id: &str) -> bool {
         let digits = id.strip_suffix(".0").unwrap_or(id);
         if !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit()) {
@@ -101,6 +119,9 @@ impl Ids {
         {
             self.rounded = Some((line, id.to_owned()));
             return true;
+        } else if self.missing.is_none() && is_placeholder(id) {
+            self.missing = Some((line, id.to_owned()));
+            return true;
         }
         false
     }
@@ -109,6 +130,10 @@ impl Ids {
         let (line, cause) =
             match (self.rounded.as_ref().or(self.zeroed.as_ref().filter(|_| !self.has_long_id)), self.whole) {
                 _ if options.trust.contains(&Trust::Ids) => return None,
+                _ if let Some((line, id)) = &self.missing => {
+                    let text = format!("the trace id `{id}` seems to stand for none; fill it in, or say --trust ids");
+                    return Some(Doubt { line: Some(*line), text, alternative: Alternative::Unknown });
+                }
                 (Some((line, id)), _) => {
                     (*line, format!("the trace id `{id}` seems to be rounded, so traces may have merged"))
                 }
@@ -126,32 +151,44 @@ impl Ids {
 /// A column that is not used.
 #[derive(Default)]
 pub(super) struct Spare {
+    hint: Hint,
     filled: usize,
     values: FxHashSet<Box<str>>,
     repeats: bool,
-    has_other_than_times: bool,
-    pub order: Order,
+    /// It has a fraction or a truth value, which is no id.
+    has_measures: bool,
+    /// How many of its cells are times. A few placeholders among them change nothing.
+    times: usize,
+    /// With the day first, and with the month first. There is none where a date cannot be read so.
+    orders: [Option<Order>; 2],
+    is_ruled_out: [bool; 2],
+    has_clock: bool,
+    /// The column whose dates go with its times of day.
+    pub dates: Option<usize>,
     /// The first day, and whether there is another.
     days: Option<(i128, bool)>,
 }
 
 impl Spare {
+    pub fn named(name: &str) -> Self {
+        Self { hint: Hint::of(name), ..Self::default() }
+    }
+
+    pub fn moment(&self, value: &str) -> Option<Moment> {
+        let is_worth_trying = self.filled - self.times <= self.times + MOST_PLACEHOLDERS;
+        is_worth_trying.then(|| times::evident(self.hint, value))?
+    }
+
     /// Says whether it has just begun to look like ids, or like times that run backwards.
-    pub fn take(&mut self, line: u64, trace: &str, value: &str) -> bool {
-        if value.is_empty() {
+    pub fn take(&mut self, line: u64, trace: &str, value: &str, moment: Option<Moment>) -> bool {
+        if value.is_empty() || is_placeholder(value) {
             return false;
         }
         self.filled += 1;
-        let mut has_news = false;
-        if !self.has_other_than_times {
-            match times::evident(value) {
-                Some(time) => {
-                    has_news = self.order.take(line, trace, time);
-                    let (first, is_several) = self.days.get_or_insert((time.day(), false));
-                    *is_several |= *first != time.day();
-                }
-                None => (self.has_other_than_times, self.order, self.days) = (true, Order::default(), None),
-            }
+        let mut has_news = moment.is_some_and(|moment| self.take_time(line, trace, moment));
+        if trace.is_empty() && !self.has_measures {
+            let is_fraction = value.contains('.') && value.parse::<f64>().is_ok_and(|it| it.fract() != 0.0);
+            self.has_measures = is_fraction || ["true", "false"].iter().any(|it| value.eq_ignore_ascii_case(it));
         }
         if trace.is_empty() && !self.divides_rows() {
             self.repeats |= self.values.contains(value);
@@ -161,12 +198,56 @@ impl Spare {
         has_news
     }
 
+    fn take_time(&mut self, line: u64, trace: &str, moment: Moment) -> bool {
+        self.times += 1;
+        let readings = match moment {
+            Moment::ByOrder([None, None, time]) => [time, None],
+            Moment::ByOrder([day_first, month_first, _]) => {
+                self.is_ruled_out[0] |= day_first.is_none();
+                self.is_ruled_out[1] |= month_first.is_none();
+                [day_first, month_first]
+            }
+            Moment::Known(time) | Moment::OfDay(time) => [Some(time), None],
+        };
+        if let Some(time) = readings[0].or(readings[1]) {
+            let (first, is_several) = self.days.get_or_insert((time.day(), false));
+            *is_several |= *first != time.day();
+        }
+        self.has_clock |= !moment.is_whole_day();
+        let each = readings.into_iter().zip(&mut self.orders);
+        each.fold(false, |has_news, (time, order)| {
+            let Some(time) = time else { return has_news };
+            let order = order.get_or_insert_default();
+            order.has_no_dates = matches!(moment, Moment::OfDay(_));
+            has_news | order.take(line, trace, time)
+        })
+    }
+
+    fn holds_times(&self) -> bool {
+        2 * self.times > self.filled
+    }
+
+    /// Of each way in which all its dates can be read.
+    pub fn orders(&self) -> impl Iterator<Item = &Order> {
+        let possible = self.orders.iter().zip(self.is_ruled_out).filter(|(_, is_ruled_out)| !is_ruled_out);
+        possible.filter(|_| self.holds_times()).filter_map(|(order, _)| order.as_ref())
+    }
+
+    /// Whether it has the time of day too, in each of so many rows.
+    pub fn times_all(&self, rows: usize) -> bool {
+        self.has_clock && self.times == rows
+    }
+
+    pub fn holds_whole_days(&self) -> bool {
+        self.holds_times() && !self.has_clock
+    }
+
     fn divides_rows(&self) -> bool {
         self.repeats && self.values.len() > 1
     }
 
     pub fn has_several_days(&self) -> bool {
-        self.days.is_some_and(|(_, is_several)| is_several)
+        self.holds_times() && self.days.is_some_and(|(_, is_several)| is_several)
     }
 
     /// Whether it could say which trace each of so many rows belongs to.
@@ -177,9 +258,9 @@ impl Spare {
         });
         let word = |text: &str| text.trim_matches(|it: char| !it.is_alphanumeric()).to_lowercase();
         let is_named_so = stem.is_some_and(|stem| !ROW_WORDS.contains(&word(stem).as_str()));
-        let is_text_of_a_date = !self.has_other_than_times && self.values.iter().any(|it| it.parse::<u64>().is_err());
+        let is_text_of_a_date = self.holds_times() && self.values.iter().any(|it| it.parse::<u64>().is_err());
         // Two rows are too few to show a repeat.
-        let acts_so = self.filled == rows && (self.repeats || rows == 2) && !is_text_of_a_date;
-        self.values.len() > 1 && (is_named_so || acts_so && !LOGGING_COLUMNS.contains(&word(name).as_str()))
+        let acts_so = self.filled == rows && (self.repeats || rows == 2) && !is_text_of_a_date && !self.has_measures;
+        self.values.len() > 1 && (is_named_so || acts_so && !words(name).any(|it| NO_IDS.contains(&&*it)))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rust_decimal::Decimal;
 
+use super::columns::words;
 use super::dates::{self, Moment};
 use super::reading::Mistake;
 use crate::logs::{Alternative, DateOrder, Doubt, LogOptions, Time, TimeUnit};
@@ -70,7 +71,11 @@ impl<'a> Times<'a> {
     fn read_text(&mut self, line: u64, text: &str, has_decimal_comma: bool) -> Result<Moment, String> {
         if let Some(format) = &self.options.time_format {
             let moment = dates::formatted(text, format).map(Moment::Known);
-            return moment.map_err(|cause| format!("the time `{text}` does not fit the format `{format}`: {cause}"));
+            return moment.map_err(|cause| {
+                format!(
+                    "the time `{text}` does not fit the format `{format}`: {cause} (--time-column '' reads no times)"
+                )
+            });
         }
         if let Some(number) = number(text, has_decimal_comma) {
             let unit = self.options.time_unit.unwrap_or_else(|| self.unit_of(line, text, number));
@@ -79,7 +84,7 @@ impl<'a> Times<'a> {
         let moment = dates::parse(text).ok_or_else(|| {
             format!(
                 "the time `{text}` is neither a number, as in 1.5, nor a date, as in 2026-01-31T12:00:00; \
-                 --time-format says how to read it, and --time-column picks another column"
+                 --time-format says how to read it, and --time-column picks another column, or with '' none"
             )
         })?;
         if let Moment::ByOrder([day_first, month_first, _]) = moment {
@@ -195,15 +200,42 @@ pub(super) fn reads_back(time: Time) -> bool {
     seconds.is_ok_and(|it| matches!(Size::of(it), Size::Plain | Size::Since1970(TimeUnit::Seconds)))
 }
 
-/// What a cell would be as a time, if it can hardly be anything else.
-pub(super) fn evident(text: &str) -> Option<Time> {
-    match number(text, false) {
-        Some(number) => in_unit(number, TimeUnit::Seconds).filter(|_| matches!(Size::of(number), Size::Since1970(_))),
-        None => match dates::parse(text)? {
-            Moment::Known(time) | Moment::OfDay(time) => Some(time),
-            Moment::ByOrder(readings) => readings.into_iter().flatten().next(),
-        },
+/// What the name of a column that is not used tells of the numbers and clock readings in it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Hint {
+    #[default]
+    None,
+    Time,
+    Duration,
+}
+
+impl Hint {
+    pub fn of(name: &str) -> Self {
+        let words = Vec::from_iter(words(name));
+        match Vec::from_iter(words.iter().map(String::as_str))[..] {
+            [.., "at" | "timestamp"] | ["time" | "ts" | "date"] => Self::Time,
+            ["time" | "timestamp" | "ts", "s" | "sec" | "seconds" | "ms" | "us" | "ns"] => Self::Time,
+            _ if words.iter().any(|it| it == "duration" || it == "latency") => Self::Duration,
+            _ => Self::None,
+        }
     }
+}
+
+/// What a cell would be as a time, if it can hardly be anything else. It serves only to tell the order of rows, so it
+/// may lack a year or have an unclear zone.
+pub(super) fn evident(hint: Hint, text: &str) -> Option<Moment> {
+    const SPELLINGS: [&str; 3] = ["%Y%m%d%H%M%S", "%d-%b-%y %I.%M.%S%.f %p", "%Y-%m-%d-%H.%M.%S%.f"];
+    if hint == Hint::Duration {
+        return None;
+    }
+    let spelled = || SPELLINGS.iter().find_map(|it| dates::formatted(text, it).ok()).filter(|_| text.len() >= 14);
+    if let Some(number) = number(text, true) {
+        let is_time = hint == Hint::Time || matches!(Size::of(number), Size::Since1970(_));
+        return is_time.then(|| in_unit(number, TimeUnit::Seconds)).unwrap_or_else(spelled).map(Moment::Known);
+    }
+    let without_zone = || dates::parse(text.trim_end_matches(|it: char| it.is_ascii_uppercase()).trim_end());
+    let with_year = || dates::parse(&format!("{text} 2000")).filter(|_| text.contains(':'));
+    dates::parse(text).or_else(without_zone).or_else(with_year).or_else(|| spelled().map(Moment::Known))
 }
 
 /// A comma before three digits may be one of thousands, unless the file is known to write decimals so.

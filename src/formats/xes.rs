@@ -43,7 +43,10 @@ pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mista
                 reader.close(rows, line)?;
             }
             Ok(Event::End(_)) => reader.close(rows, line)?,
-            Ok(Event::Eof) if reader.has_log && reader.open.is_empty() => return Ok(()),
+            Ok(Event::Eof) if reader.has_log && reader.open.is_empty() => {
+                rows.part = reader.part;
+                return Ok(());
+            }
             Ok(Event::Eof) if reader.has_log => {
                 return Err((line, "the file ends before `</log>`: it is cut off".into()));
             }
@@ -77,6 +80,7 @@ struct Reader {
     name: Option<usize>,
     names: FxHashSet<String>,
     classifiers: Vec<Classifier>,
+    part: Option<String>,
 }
 
 /// Names events, or their traces, by the values of some attributes.
@@ -86,14 +90,15 @@ struct Classifier {
     is_of_traces: bool,
 }
 
+/// Of an attribute of XML, which is empty if there is none.
+fn text_of(tag: &BytesStart<'_>, name: &str) -> Result<String, String> {
+    let Some(part) = tag.try_get_attribute(name).map_err(|it| it.to_string())? else { return Ok(String::new()) };
+    Ok(part.normalized_value(XmlVersion::Implicit1_0).map_err(|it| it.to_string())?.into_owned())
+}
+
 impl Classifier {
     fn of(tag: &BytesStart<'_>) -> Result<Self, String> {
-        let text = |name: &str| -> Result<String, String> {
-            let Some(part) = tag.try_get_attribute(name).map_err(|it| it.to_string())? else {
-                return Ok(String::new());
-            };
-            Ok(part.normalized_value(XmlVersion::Implicit1_0).map_err(|it| it.to_string())?.into_owned())
-        };
+        let text = |name| text_of(tag, name);
         let written = text("keys")?;
         // A key with a space in it stands in single quotes.
         let keys =
@@ -119,6 +124,10 @@ impl Reader {
             (Some(Element::Trace | Element::Log), "event") => Element::Event,
             (Some(Element::Log), "classifier") => {
                 self.classifiers.push(Classifier::of(tag)?);
+                Element::Other
+            }
+            (Some(Element::Log), "string") if text_of(tag, "key")? == INCOMPLETE => {
+                self.part = Some(text_of(tag, "value")?);
                 Element::Other
             }
             (_, name @ ("event" | "trace")) => {

@@ -17,9 +17,11 @@ pub(super) struct Gaps {
     clocks: BTreeSet<BTreeSet<usize>>,
 }
 
-/// The first event of the spec that has the label's name, whatever its case, its arguments and its parties.
+/// The first event of the spec that has the label's name, whatever its case, its arguments, its parties and any stray
+/// marks around it.
 pub(crate) fn namesake(program: &Program, label: &str) -> Option<EventId> {
-    let (spec, name) = (&program.spec, Label::parse(label).name);
+    let (spec, name) =
+        (&program.spec, Label::parse(label).name.trim_matches(|it: char| !it.is_alphanumeric() && it != '_'));
     let in_any_case = || spec.signatures.iter().position(|it| it.name.eq_ignore_ascii_case(name));
     match spec.signatures_by_name.get(name) {
         Some(signatures) => signatures.iter().find_map(|&it| program.first_event(it)),

@@ -33,6 +33,8 @@ pub(crate) struct Remarks {
     /// Each with its line, if it has one.
     pub warnings: Vec<(Option<u64>, String)>,
     pub doubts: Vec<Doubt>,
+    /// How the traces fall short of the whole, if the file is an export that says so.
+    pub part: Option<String>,
     /// Why the times tell only the order of events and not the waits between them, with the line that shows it.
     pub unclear_times: Option<(u64, String)>,
 }
@@ -53,7 +55,8 @@ impl Remarks {
         let doubts = self.doubts.iter().filter(|it| it.is_warning());
         let warnings = self.warnings.iter().map(|(line, text)| self.placed(*line, text));
         let times = self.unclear_times().map(|text| format!("{text}; until then no waits are given"));
-        doubts.map(|it| self.placed(it.line, &it.text)).chain(warnings).chain(times).collect()
+        let part = self.part.iter().map(|text| self.placed(None, format!("these traces are only a part: {text}")));
+        doubts.map(|it| self.placed(it.line, &it.text)).chain(warnings).chain(part).chain(times).collect()
     }
 
     pub fn unclear_times(&self) -> Option<String> {

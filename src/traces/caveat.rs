@@ -26,6 +26,8 @@ pub(crate) enum Caveat {
     UpToCycle,
     /// This many of a log's traces go on beyond what the spec allows.
     CutByReplay(usize),
+    /// The log is an export of a part, and says this of itself.
+    Exported(String),
     /// What was taken away fell short in this way, so too little may have gone.
     Subtracted(Box<Caveat>),
 }
@@ -84,6 +86,7 @@ impl fmt::Display for Caveat {
             Caveat::UpToCycle => {
                 out.write_str("with each endless run counted and filtered up to where its cycle begins")
             }
+            Caveat::Exported(text) => out.write_str(text),
             Caveat::WithoutEndless => out.write_str("without the endless runs"),
             Caveat::Subtracted(caveat) => {
                 write!(

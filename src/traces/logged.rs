@@ -12,7 +12,7 @@ use super::automaton::{Automaton, Edge};
 use super::common::{Common, MOST_ORDERED};
 use super::histogram::Gram;
 use super::tally::Memories;
-use super::{Alphabet, Answer, SetOperation, States, Trace, TraceSet, check_work};
+use super::{Alphabet, Answer, Caveat, SetOperation, States, Trace, TraceSet, check_work};
 use crate::budget::Checked;
 use crate::engine::EventId;
 use crate::error::Error;
@@ -39,10 +39,15 @@ impl TraceSet {
             alphabet: Alphabet::Log(log.clone()),
             states,
             automaton,
-            caveats: Vec::new(),
+            caveats: Vec::from_iter(log.remarks.part.clone().map(Caveat::Exported)),
             groups: Arc::default(),
             cycles: Vec::new(),
         }
+    }
+
+    /// Why counts of it say less than they seem to: its search was cut short, or its log is a part.
+    pub fn shortfall(&self) -> Option<String> {
+        self.caveats.iter().find(|it| it.cut().is_some() || matches!(it, Caveat::Exported(_))).map(ToString::to_string)
     }
 
     pub fn logged(&self) -> Option<&Logged> {

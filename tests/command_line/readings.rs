@@ -63,6 +63,16 @@ fn where_a_second_reading_changes_the_verdict_a_flag_has_to_settle_it() {
             "--trace-column o.id",
             "--trace-column ''",
         ),
+        ("l.csv", "case,event\nNULL,pay\nNULL,ship", "stand for none", "--newest-first --trust ids", "--trust ids"),
+        ("l.csv", "event,time\nship,23:50\npay,00:10", "or pass midnight", "--trust order", "--sort-by-time"),
+        (
+            "l.csv",
+            "event,day,clock\nplace,2026-03-15,12:00\npay,2026-03-14,11:00\nship,2026-03-14,10:00",
+            "--time-column 'clock' --date-column 'day' with",
+            "--time-column clock --date-column day --sort-by-time",
+            "--trust order",
+        ),
+        ("l.seq", "\"place\"\n2. ship\n\"pay\"", "l.seq:2: `ship` names an event", "", ""),
         ("l.csv", "case,event\n4.1E+17,pay\n4.1E+17,ship", "rounded", "--newest-first --trust ids", "--trust ids"),
         (
             "l.csv",
@@ -104,6 +114,11 @@ fn an_ordinary_log_needs_no_flag() {
     for (name, text) in [
         ("l.csv", "event,time\nplace,2\npay,1\nship,3"),
         ("l.csv", "event,level,note,id\nplace,INFO,a,1\npay,INFO,b,2\nship,WARN,b,3"),
+        ("l.csv", "event,day,clock\npay,2026-03-14,16:00\nship,2026-03-15,09:00"),
+        ("l.csv", "event,made,due\npay,2026-03-14 10:00,2026-04-01\nship,2026-03-14 11:00,2026-03-20"),
+        ("l.csv", "event,duration\npay,00:05:00\nship,00:02:00"),
+        ("l.csv", "event,sum,valid,logger\nplace,10,true,api\npay,12.50,false,bank\nship,10,true,api"),
+        ("l.csv", "event,time\npay,1\nplace,NULL\nship,2"),
         ("l.csv", "event,order\npay,1\npay,2\nship,1"),
         ("l.csv", "case,event,note\nA,place,\"gift wrap\nand a card, please, thanks\"\nA,pay,"),
         ("l.csv", "case,event,Mark\nA,pay,FRAGILE\nA,ship,empty"),
@@ -114,6 +129,48 @@ fn an_ordinary_log_needs_no_flag() {
     ] {
         folder.write(name, text);
         folder.expect(&format!("replay a.ron {name}"), 0, "trueSoFar");
+    }
+}
+
+#[test]
+fn times_that_run_backwards_are_seen_in_any_spelling_and_among_placeholders() {
+    let folder = shop();
+    for (name, later, earlier) in [
+        ("made", "2026-03-14 11:00:00 CET", "2026-03-14 10:00:00 CET"),
+        ("made", "Mar 14 11:00:00", "Mar 14 10:00:00"),
+        ("made", "20260314110000", "20260314100000"),
+        ("made", "14-MAR-26 11.00.00.000000 AM", "14-MAR-26 10.00.00.000000 AM"),
+        ("made", "2026-03-14-11.00.00.000000", "2026-03-14-10.00.00.000000"),
+        ("made", "02/01/2026", "01/13/2026"),
+        ("createdAt", "46112,5", "46112,25"),
+        ("Time (s)", "12.5", "3.2"),
+    ] {
+        folder.write("l.csv", format!("case;event;{name}\n2;place;?\n3;place;NULL\n1;pay;{later}\n1;ship;{earlier}"));
+        folder.expect("replay a.ron l.csv", 2, "backwards");
+        folder.write("l.csv", format!("case;event;{name}\n1;pay;{earlier}\n1;ship;{later}"));
+        folder.expect("replay a.ron l.csv", 0, "trueSoFar");
+    }
+}
+
+#[test]
+fn an_event_with_stray_marks_is_not_skipped_as_a_stranger() {
+    let folder = shop();
+    for label in ["'ship'", "ship\u{200b}", "Ship"] {
+        folder.write("l.csv", format!("event\nplace\n{label}"));
+        folder.expect("replay a.ron l.csv --skip-undeclared", 3, "was skipped");
+    }
+}
+
+#[test]
+fn an_export_of_a_part_stays_marked_when_it_is_exported_again() {
+    let folder = shop();
+    for ending in ["seq", "jsonl", "csv", "xes"] {
+        folder.expect(&format!("traces a.ron --max-length 2 --out part.{ending}"), 0, "traces");
+        folder.expect(&format!("traces part.{ending} --out again.seq --csv bars.csv"), 0, "only a part");
+        for copy in ["again.seq", "bars.csv"] {
+            let text = std::fs::read_to_string(folder.0.path().join(copy)).unwrap();
+            assert!(text.contains("of infinitely many"), "{ending}: {text}");
+        }
     }
 }
 

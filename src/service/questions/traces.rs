@@ -213,7 +213,7 @@ impl Question<'_> {
         };
         let bars = Vec::from_iter(bars.iter().enumerate().checked().map(bar));
         if let Some(path) = self.csv {
-            let cut = set.caveats.iter().find(|it| it.cut().is_some()).map(ToString::to_string);
+            let cut = set.shortfall();
             let header = ["what", "occurrences"].into_iter().chain(self.counts_traces_of_bars.then_some("traces"));
             let header = header.chain(cut.as_ref().map(|_| "incomplete"));
             let rows = bars.iter().map(|it| [&it.label, &it.occurrences].into_iter().chain(&it.traces).chain(&cut));

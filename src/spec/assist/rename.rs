@@ -87,7 +87,9 @@ impl Survey {
             text
         };
         let (renamed, text) = (Overlay { spec: &spec, text_of: &text_of }, text_of(FileId::MAIN));
-        Spec::load(name, &text, &renamed, &[]).map_err(|problems| problems.headline())?;
+        Spec::load(name, &text, &renamed, &[]).map_err(|problems| {
+            format!("`{}` is taken or cannot stand here; with it, {}", written.trim_matches('`'), problems.headline())
+        })?;
         match Self::of(name, &text, &renamed).bindings() == self.bindings() {
             true => Ok(()),
             false => Err(format!("`{}` would hide another name, or be hidden by it", written.trim_matches('`'))),

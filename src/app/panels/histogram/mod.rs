@@ -87,7 +87,8 @@ impl Histogram {
     }
 
     fn controls(&mut self, ui: &mut Ui, cx: PanelContext<'_>, chart: Option<&Chart>) {
-        let options = &mut self.options;
+        let (options, of_run) = (&mut self.options, self.of_run);
+        let shortfall = || cx.model.session.as_ref().filter(|_| !of_run)?.studied.answer()?.set.shortfall();
         ui.horizontal(|ui| {
             let measures = [
                 (Measure::Events(1), "Events"),
@@ -114,7 +115,7 @@ impl Histogram {
                     ui.checkbox(&mut options.by_name, "Sort by name");
                     ui.add(egui::DragValue::new(&mut options.top).range(1..=1000).prefix("Top "));
                     if let Some(chart) = chart {
-                        cx.on_click(&ui.button("Export as CSV…"), || export(chart));
+                        cx.on_click(&ui.button("Export as CSV…"), || export(chart, shortfall()));
                     }
                 });
                 widgets::input(ui, "Search the bars", "Search", &mut options.search, ui.available_width());
@@ -123,17 +124,17 @@ impl Histogram {
     }
 }
 
-fn export(chart: &Chart) -> Message {
+fn export(chart: &Chart, shortfall: Option<String>) -> Message {
     let row = |column: &chart::Column| {
         let counts = column.counts.concat().into_iter().map(|count| count.to_string());
-        Vec::from_iter([column.label.replace('→', "->")].into_iter().chain(counts))
+        Vec::from_iter([column.label.replace('→', "->")].into_iter().chain(counts).chain(shortfall.clone()))
     };
     let rows: Vec<_> = chart.columns.iter().map(row).collect();
     let header =
         &["what", "occurrences", "traces", "passing occurrences", "passing traces"][..1 + 2 * chart.sizes.len()];
     Message::Export(
         "-histogram.csv".to_owned(),
-        Box::new(move |out| csv::write_table(out, header.iter().copied(), rows)),
+        Box::new(move |out| csv::write_table(out, header.iter().copied().chain(shortfall.map(|_| "incomplete")), rows)),
     )
 }
 
