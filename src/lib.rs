@@ -26,7 +26,7 @@
 //! // A filter of your own is a small automaton: here, no car was ever stopped.
 //! let nobody_stopped = collisions.keep(false, |&seen, event| seen || event.contains("disallow"), |&seen| !seen)?;
 //! assert_eq!(nobody_stopped.count(), Some(0.into()));
-//! # Ok::<(), playout::Diagnostics>(())
+//! # Ok::<(), playout::Error>(())
 //! ```
 //!
 //! It also checks specs that are too large to explore ([`Spec::check`]), steps ([`Spec::start`]),
@@ -41,48 +41,4 @@
 //! # Ok::<(), playout::Error>(())
 //! ```
 
-#![deny(unsafe_code)]
-#![warn(missing_docs)]
-// Parts of the core are there for the window alone.
-#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
-
-mod api;
-#[cfg(feature = "gui")]
-mod app;
-mod budget;
-mod cli;
-mod engine;
-mod error;
-mod explain;
-mod explore;
-mod formats;
-mod game;
-mod logs;
-mod outcome;
-mod play;
-mod service;
-mod spec;
-mod symbolic;
-#[cfg(test)]
-mod testing;
-mod text;
-mod traces;
-
-pub use api::{
-    ActiveScenario, Analysis, Basis, Cancel, Controller, Count, Cycles, Event, Filter, Findings, Group, Implementation,
-    Judgement, Limits, Log, LogReport, Mismatch, Number, Run, Suite, Traces, Value,
-};
-pub use budget::{CountingAllocator, Stop};
-#[doc(hidden)]
-pub use cli::main;
-pub use engine::{Config, Kind};
-pub use error::Error;
-pub use game::Realizability;
-pub use logs::{DateOrder, LogOptions, TimeUnit, Trust, Verdict};
-pub use outcome::Outcome;
-pub use play::Cover;
-pub use spec::{Diagnostics, Place, Problem, Spec};
-
-#[cfg(test)]
-#[global_allocator]
-static ALLOCATOR: CountingAllocator = CountingAllocator;
+pub use service::api::*;

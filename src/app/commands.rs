@@ -1,16 +1,16 @@
 //! The one table behind the menus, the toolbar, the shortcuts and the palette.
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+use service::exports::notation::Notation;
+use service::logs::LogFormat;
+use service::play::Cover;
 
-use super::message::Tab;
-use super::model::Preset;
-use super::theme::icon;
-use crate::formats::notation::Notation;
-use crate::logs::LogFormat;
-use crate::play::Cover;
+use crate::message::Tab;
+use crate::model::Preset;
+use crate::theme::icon;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Command {
+pub(crate) enum Command {
     New,
     Open,
     OpenLog,
@@ -48,7 +48,7 @@ pub(super) enum Command {
 
 /// What is done in the editor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Editing {
+pub(crate) enum Editing {
     /// Only takes the keyboard.
     Begin,
     Undo,
@@ -69,7 +69,7 @@ pub(super) enum Editing {
     NextFile,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub command: Command,
     pub menu: &'static str,
     pub title: &'static str,
@@ -96,7 +96,7 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 
 #[rustfmt::skip]
-pub(super) const COMMANDS: &[Entry] = &[
+pub(crate) const COMMANDS: &[Entry] = &[
     entry("File", Command::New, "New", icon::FILE_PLUS, key(CTRL, Key::N)),
     entry("File", Command::SpecFromLog, "New spec from this log…", icon::FILE_PLUS, None),
     entry("File", Command::Open, "Open a spec or workspace…", icon::FOLDER_OPEN, key(CTRL, Key::O)),
@@ -191,7 +191,7 @@ impl Entry {
 }
 
 /// The command whose keys were just pressed. Keys that edit text are left to a field that is being typed in.
-pub(super) fn pressed(context: &egui::Context) -> Vec<Command> {
+pub(crate) fn pressed(context: &egui::Context) -> Vec<Command> {
     let is_typing = context.text_edit_focused();
     let is_free = |shortcut: &KeyboardShortcut| {
         let is_function_key =

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use egui::epaint::{ColorMode, PathStroke, TextShape};
 use egui::{Align2, Color32, FontId, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
 
-use super::theme::Palette;
+use crate::theme::Palette;
 
-pub(super) struct Drawing<'a> {
+pub(crate) struct Drawing<'a> {
     context: &'a egui::Context,
     pub shapes: Vec<Shape>,
 }
@@ -66,7 +66,7 @@ impl<'a> Drawing<'a> {
     }
 }
 
-pub(super) fn write_svg(
+pub(crate) fn write_svg(
     out: &mut dyn Write,
     frame: Rect,
     palette: Palette,

@@ -2,12 +2,12 @@
 
 use egui::{Id, Response, Sense, StrokeKind, Ui, vec2};
 
-use super::message::Tab;
-use super::theme::{Palette, ROUND, ROW};
-use super::widgets;
+use crate::message::Tab;
+use crate::theme::{Palette, ROUND, ROW};
+use crate::widgets;
 
 /// Outlines the focused control. A text field has its own outline.
-pub(super) fn outline(ui: &Ui) {
+pub(crate) fn outline(ui: &Ui) {
     if let Some(response) = focused(ui).filter(|_| !ui.ctx().text_edit_focused()) {
         let painter = ui.ctx().layer_painter(response.layer_id);
         painter.rect_stroke(response.interact_rect, ROUND, (1.5, Palette::of(ui).accent), StrokeKind::Inside);
@@ -15,7 +15,7 @@ pub(super) fn outline(ui: &Ui) {
 }
 
 /// Gives a view the focus on each new summons. Tab then leads into it, and the arrow keys still step.
-pub(super) fn whole_view(ui: &Ui, tab: Tab, summons: Option<u32>) {
+pub(crate) fn whole_view(ui: &Ui, tab: Tab, summons: Option<u32>) {
     let (id, answered) = (Id::new(("whole view", tab)), Id::new("summons"));
     let is_new = summons.is_some() && ui.data(|data| data.get_temp(answered)) != summons;
     if is_new || ui.memory(|memory| memory.has_focus(id)) {
@@ -29,7 +29,7 @@ pub(super) fn whole_view(ui: &Ui, tab: Tab, summons: Option<u32>) {
 }
 
 /// Scrolls to a control in `content` that gains the focus, and a row further, so that a list has one for Tab to go to.
-pub(super) fn followed(content: impl FnOnce(&mut Ui)) -> impl FnOnce(&mut Ui) {
+pub(crate) fn followed(content: impl FnOnce(&mut Ui)) -> impl FnOnce(&mut Ui) {
     |ui| {
         let outside = focused(ui).map(|response| response.id);
         content(ui);

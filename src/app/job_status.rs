@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use egui::{Label, RichText, Ui};
+use service::{Control, Job};
 
-use super::theme::Palette;
-use super::widgets;
-use crate::service::{Control, Job};
+use crate::theme::Palette;
+use crate::widgets;
 
 /// The progress of quicker work would only flash.
 const NOTICEABLE: Duration = Duration::from_millis(250);
 
 /// Gives the job's answer, if it has one. Where that is not all there is to say, a line says the rest.
-pub(super) fn show<'a, T>(ui: &mut Ui, job: &'a Job<T>) -> Option<&'a T> {
+pub(crate) fn show<'a, T>(ui: &mut Ui, job: &'a Job<T>) -> Option<&'a T> {
     if let Some(control) = job.running() {
         ui.horizontal(|ui| progress(ui, control));
     } else if let Some(stop) = job.stop() {
@@ -30,11 +30,11 @@ pub(super) fn show<'a, T>(ui: &mut Ui, job: &'a Job<T>) -> Option<&'a T> {
 }
 
 /// Whether [`show`] has something to say by now, for work that has no place of its own on screen.
-pub(super) fn needs_attention<T>(ui: &Ui, job: &Job<T>) -> bool {
+pub(crate) fn needs_attention<T>(ui: &Ui, job: &Job<T>) -> bool {
     job.running().is_some_and(|control| is_noticeable(ui, control)) || job.stop().is_some() || job.error().is_some()
 }
 
-pub(super) fn progress(ui: &mut Ui, control: &Control) {
+pub(crate) fn progress(ui: &mut Ui, control: &Control) {
     if is_noticeable(ui, control) {
         if ui.button("Cancel").clicked() {
             control.cancel();
@@ -45,7 +45,7 @@ pub(super) fn progress(ui: &mut Ui, control: &Control) {
 }
 
 /// Keeps the frames coming while the work runs.
-pub(super) fn is_noticeable(ui: &Ui, control: &Control) -> bool {
+pub(crate) fn is_noticeable(ui: &Ui, control: &Control) -> bool {
     ui.ctx().request_repaint_after_secs(0.1);
     control.age() >= NOTICEABLE
 }

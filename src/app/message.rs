@@ -4,21 +4,19 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::commands::Command;
-use super::model::{Breakpoint, Driving, Hover, Problem, Study};
-use crate::engine::Config;
-use crate::engine::{EventId, GroupName, InstanceId};
+use service::Axis;
+use service::engine::{Config, EventId, GroupName, InstanceId};
+use service::explore::{Limits, StateId};
+use service::logs::{LogOptions, ReplayOptions};
+use service::sets::{Selector, Trace};
+use service::spec::Span;
 
-use crate::explore::{Limits, StateId};
-use crate::logs::LogOptions;
-use crate::logs::ReplayOptions;
-use crate::service::Axis;
-use crate::spec::Span;
-use crate::traces::{Selector, Trace};
+use crate::commands::Command;
+use crate::model::{Breakpoint, Driving, Hover, Problem, Study};
 
-pub(super) type Writer = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
+pub(crate) type Writer = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
 
-pub(super) enum Message {
+pub(crate) enum Message {
     Command(Command),
     Notice(String),
     Problem(String),
@@ -112,7 +110,7 @@ pub(super) enum Message {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Departure {
+pub(crate) enum Departure {
     /// A spec, a log or a workspace.
     File(PathBuf),
     Recovered(PathBuf),
@@ -127,14 +125,14 @@ pub(super) enum Departure {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Settlement {
+pub(crate) enum Settlement {
     Save,
     Discard,
     Stay,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Tab {
+pub(crate) enum Tab {
     Scenarios,
     Play,
     Run,
@@ -225,7 +223,7 @@ impl Tab {
 
 /// A part of Explain.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Part {
+pub(crate) enum Part {
     #[default]
     Causes,
     Turning,
@@ -251,7 +249,7 @@ impl Part {
 
 /// A part of Log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum LogView {
+pub(crate) enum LogView {
     #[default]
     Verdicts,
     Variants,

@@ -8,7 +8,7 @@ const DRIVER_ADVICE: &str = if cfg!(target_os = "linux") {
     "Install or update the driver of your graphics card."
 };
 
-pub(super) fn explain(error: &eframe::Error) -> String {
+pub(crate) fn explain(error: &eframe::Error) -> String {
     let cause = match error {
         eframe::Error::Wgpu(error) => format!("no graphics driver works.\n{DRIVER_ADVICE}\nThe cause was: {error}"),
         // The parts before the last name the window library's source files.

@@ -2,11 +2,12 @@
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use super::message::Message;
-use crate::service::Workers;
+use service::Workers;
+
+use crate::message::Message;
 
 #[derive(Clone)]
-pub(super) struct Outbox {
+pub(crate) struct Outbox {
     messages: Sender<Message>,
     workers: Workers,
 }

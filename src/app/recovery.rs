@@ -11,16 +11,16 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use service::spec::Diagnostics;
 
-use super::model::Model;
-use crate::formats::workspace::{EXTENSION, SpecSource, Workspace};
-use crate::spec::Diagnostics;
+use crate::model::Model;
+use crate::workspace::{EXTENSION, SpecSource, Workspace};
 
 const PAUSE_BETWEEN_WRITES: Duration = Duration::from_secs(1);
 /// Runs can be long and change with every frame, so they alone bring about a new copy only this often.
 const PAUSE_BETWEEN_RUNS: Duration = Duration::from_secs(3);
 
-pub(super) struct Recovery {
+pub(crate) struct Recovery {
     copy: Arc<CopyFile>,
     /// The work, without its runs, that was last handed to the copy, and when.
     handed: Option<(Workspace, Instant)>,
@@ -39,7 +39,7 @@ enum Change {
 }
 
 /// A copy that an earlier window left.
-pub(super) struct Abandoned {
+pub(crate) struct Abandoned {
     pub copy: PathBuf,
     /// Of the spec.
     pub name: String,
@@ -109,7 +109,7 @@ impl CopyFile {
 }
 
 /// The newest first.
-pub(super) fn abandoned(folder: &Path) -> Vec<Abandoned> {
+pub(crate) fn abandoned(folder: &Path) -> Vec<Abandoned> {
     let copies = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let written = |copy: &Path| Timestamp::try_from(copy.metadata().ok()?.modified().ok()?).ok();
     let mut copies = Vec::from_iter(copies.filter(|it| is_abandoned(it)).map(|it| (written(&it), it)));
@@ -145,7 +145,7 @@ fn claim_name(folder: &Path) -> io::Result<(PathBuf, File)> {
     Err(io::Error::other("there are too many windows"))
 }
 
-pub(super) fn discard(copy: &Path) -> Result<(), Diagnostics> {
+pub(crate) fn discard(copy: &Path) -> Result<(), Diagnostics> {
     match fs::remove_file(copy) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => {
             Err(Diagnostics::plain(format!("cannot remove {}: {error}", copy.display())))

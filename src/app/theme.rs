@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use egui::{Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme, vec2};
-pub(super) use egui_phosphor::regular as icon;
+use service::Outcome;
+use service::engine::{Kind, Stance};
+use service::game::Fate;
+use service::play::Rating;
+use service::spec::Side;
 
-use crate::engine::{Kind, Stance};
-use crate::game::Fate;
-use crate::outcome::Outcome;
-use crate::play::Rating;
-use crate::spec::Side;
+pub(crate) use egui_phosphor::regular as icon;
 
-pub(super) const GAP: f32 = 8.0;
-pub(super) const ROW: f32 = 22.0;
-pub(super) const ROUND: f32 = 4.0;
+pub(crate) const GAP: f32 = 8.0;
+pub(crate) const ROW: f32 = 22.0;
+pub(crate) const ROUND: f32 = 4.0;
 /// The opacity of what has no bearing on the violation.
-pub(super) const DIMMED: f32 = 0.35;
+pub(crate) const DIMMED: f32 = 0.35;
 
 #[derive(Clone, Copy)]
-pub(super) struct Palette {
+pub(crate) struct Palette {
     pub canvas: Color32,
     pub panel: Color32,
     pub raised: Color32,
@@ -73,7 +73,7 @@ const LIGHT: Palette = Palette {
 
 /// An icon, a word and a colour for one meaning.
 #[derive(Clone, Copy)]
-pub(super) struct Sign {
+pub(crate) struct Sign {
     pub icon: &'static str,
     pub word: &'static str,
     pub colour: Color32,
@@ -133,7 +133,7 @@ impl Palette {
             Kind::Divergence => icon::INFINITY,
             Kind::Error => icon::BUG,
             Kind::Assumption => icon::INFO,
-            Kind::Safety | Kind::NotEnabled => icon::WARNING_OCTAGON,
+            _ => icon::WARNING_OCTAGON,
         };
         sign(icon, kind.name(), if kind.is_defect() { self.violated } else { self.weak })
     }
@@ -159,35 +159,35 @@ impl Palette {
     }
 }
 
-pub(super) fn body() -> FontId {
+pub(crate) fn body() -> FontId {
     FontId::proportional(13.0)
 }
 
-pub(super) fn small() -> FontId {
+pub(crate) fn small() -> FontId {
     FontId::proportional(11.5)
 }
 
-pub(super) fn strong() -> FontId {
+pub(crate) fn strong() -> FontId {
     FontId::new(13.0, FontFamily::Name("strong".into()))
 }
 
-pub(super) fn code() -> FontId {
+pub(crate) fn code() -> FontId {
     FontId::monospace(12.0)
 }
 
-pub(super) fn install(context: &egui::Context) {
-    context.set_fonts(fonts());
+pub(crate) fn install(context: &egui::Context, bundle: &crate::Bundle) {
+    context.set_fonts(fonts(bundle));
     for (theme, palette) in [(Theme::Dark, DARK), (Theme::Light, LIGHT)] {
         context.style_mut_of(theme, |style| restyle(style, palette));
     }
 }
 
-fn fonts() -> FontDefinitions {
+fn fonts(bundle: &crate::Bundle) -> FontDefinitions {
     let mut fonts = FontDefinitions::default();
     let files: [(&str, &[u8]); 4] = [
-        ("regular", include_bytes!("../../assets/fonts/Inter-Regular.otf")),
-        ("strong", include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
-        ("code", include_bytes!("../../assets/fonts/JetBrainsMono-Regular.ttf")),
+        ("regular", bundle.regular_font),
+        ("strong", bundle.strong_font),
+        ("code", bundle.code_font),
         ("icons", egui_phosphor::Variant::Regular.font_bytes()),
     ];
     fonts.font_data.extend(files.map(|(name, bytes)| (name.to_owned(), Arc::new(FontData::from_static(bytes)))));

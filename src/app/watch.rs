@@ -10,7 +10,7 @@ use std::time::Duration;
 const PAUSE: Duration = Duration::from_millis(250);
 
 /// Watches until it is dropped.
-pub(super) struct Watch {
+pub(crate) struct Watch {
     _alive: Sender<()>,
 }
 

@@ -7,24 +7,23 @@ use egui::{
     Align, Align2, Color32, FontId, Galley, Layout, Rect, Response, RichText, Sense, Stroke, StrokeKind, Ui,
     WidgetInfo, WidgetType, pos2, vec2,
 };
+use service::engine::{EventId, Program};
+use service::explore::Count;
+use service::sets::{Alphabet, TraceSet};
 
-use super::theme::{self, GAP, Palette, ROUND, ROW, Sign};
-use crate::engine::{EventId, Program};
-use crate::explore::Count;
-
-use crate::traces::{Alphabet, TraceSet};
+use crate::theme::{self, GAP, Palette, ROUND, ROW, Sign};
 
 /// An event as the window writes it.
-pub(super) fn event_text(program: &Program, event: EventId) -> String {
+pub(crate) fn event_text(program: &Program, event: EventId) -> String {
     pretty(&program.event_name(event))
 }
 
-pub(super) fn pretty(names: &str) -> String {
+pub(crate) fn pretty(names: &str) -> String {
     names.replace(" -> ", " → ").replace("()", "")
 }
 
 /// The sender and receiver that tell an event from the others of its name, and that name with its arguments.
-pub(super) fn event_parts(program: &Program, event: EventId) -> (String, String) {
+pub(crate) fn event_parts(program: &Program, event: EventId) -> (String, String) {
     let has_peers = |&object: &usize| {
         [object.wrapping_sub(1), object + 1]
             .iter()
@@ -40,33 +39,33 @@ pub(super) fn event_parts(program: &Program, event: EventId) -> (String, String)
     (parties.join("→"), program.event_label(event))
 }
 
-pub(super) fn short_event_text(program: &Program, event: EventId) -> String {
+pub(crate) fn short_event_text(program: &Program, event: EventId) -> String {
     let (parties, label) = event_parts(program, event);
     if parties.is_empty() { label } else { format!("{parties} {label}") }
 }
 
-pub(super) fn label_text(alphabet: &Alphabet, event: EventId) -> String {
+pub(crate) fn label_text(alphabet: &Alphabet, event: EventId) -> String {
     pretty(&alphabet.event_name(event))
 }
 
-pub(super) fn short_label_text(alphabet: &Alphabet, event: EventId) -> String {
+pub(crate) fn short_label_text(alphabet: &Alphabet, event: EventId) -> String {
     alphabet.program().map_or_else(|_| label_text(alphabet, event), |program| short_event_text(program, event))
 }
 
 /// A log does not say whose its events are.
-pub(super) fn label_colour(palette: Palette, alphabet: &Alphabet, event: EventId) -> Color32 {
+pub(crate) fn label_colour(palette: Palette, alphabet: &Alphabet, event: EventId) -> Color32 {
     alphabet.program().map_or(palette.accent, |program| palette.side(program.side(event)).colour)
 }
 
 /// One line, cut short with `…` if it is too wide.
-pub(super) fn fitted(ui: &Ui, text: &str, font: FontId, colour: Color32, width: f32) -> Arc<Galley> {
+pub(crate) fn fitted(ui: &Ui, text: &str, font: FontId, colour: Color32, width: f32) -> Arc<Galley> {
     let mut job = LayoutJob::simple_singleline(text.to_owned(), font, colour);
     job.wrap = TextWrapping::truncate_at_width(width.max(12.0));
     ui.painter().layout_job(job)
 }
 
 /// Paints a line at one end of a rectangle, and takes its room out of the rectangle.
-pub(super) fn paint_text(ui: &Ui, rest: &mut Rect, end: Align, text: &str, font: FontId, colour: Color32) {
+pub(crate) fn paint_text(ui: &Ui, rest: &mut Rect, end: Align, text: &str, font: FontId, colour: Color32) {
     let galley = fitted(ui, text, font, colour, rest.width());
     let place = Align2([end, Align::Center]).align_size_within_rect(galley.size(), *rest);
     ui.painter().galley(place.min, galley, colour);
@@ -77,12 +76,12 @@ pub(super) fn paint_text(ui: &Ui, rest: &mut Rect, end: Align, text: &str, font:
     }
 }
 
-pub(super) fn describe(response: &Response, kind: WidgetType, label: &str) {
+pub(crate) fn describe(response: &Response, kind: WidgetType, label: &str) {
     response.widget_info(|| WidgetInfo::labeled(kind, true, label));
 }
 
 /// A clickable row across the panel. It gives back the room for its content.
-pub(super) fn row(ui: &mut Ui, label: &str, is_selected: bool, is_lit: bool) -> (Response, Rect) {
+pub(crate) fn row(ui: &mut Ui, label: &str, is_selected: bool, is_lit: bool) -> (Response, Rect) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click());
     describe(&response, WidgetType::Button, label);
     let palette = Palette::of(ui);
@@ -95,7 +94,7 @@ pub(super) fn row(ui: &mut Ui, label: &str, is_selected: bool, is_lit: bool) -> 
 }
 
 /// A list of rows of which only the visible ones are made. `reveal` scrolls one into view.
-pub(super) fn rows(ui: &mut Ui, id: &str, count: usize, reveal: Option<usize>, mut show: impl FnMut(&mut Ui, usize)) {
+pub(crate) fn rows(ui: &mut Ui, id: &str, count: usize, reveal: Option<usize>, mut show: impl FnMut(&mut Ui, usize)) {
     let list = ui.id().with((id, "rows"));
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -114,27 +113,27 @@ pub(super) fn rows(ui: &mut Ui, id: &str, count: usize, reveal: Option<usize>, m
                 for at in visible {
                     // A row's controls keep their ids, and so the focus, when the list scrolls.
                     let row = egui::UiBuilder::new().id(list.with(at));
-                    ui.scope_builder(row, super::focus::followed(|ui| show(ui, at)));
+                    ui.scope_builder(row, crate::focus::followed(|ui| show(ui, at)));
                 }
             },
         );
     });
 }
 
-pub(super) fn chip_text(sign: Sign, text: &str) -> String {
+pub(crate) fn chip_text(sign: Sign, text: &str) -> String {
     if sign.icon.is_empty() { text.to_owned() } else { format!("{} {text}", sign.icon).trim_end().to_owned() }
 }
 
-pub(super) fn chip_width(ui: &Ui, sign: Sign, text: &str) -> f32 {
+pub(crate) fn chip_width(ui: &Ui, sign: Sign, text: &str) -> f32 {
     ui.painter().layout_no_wrap(chip_text(sign, text), theme::small(), sign.colour).size().x + 12.0
 }
 
 /// A small tinted label that can be clicked. It reads as its sign's word and its text.
-pub(super) fn chip(ui: &mut Ui, sign: Sign, text: &str, is_lit: bool) -> Response {
+pub(crate) fn chip(ui: &mut Ui, sign: Sign, text: &str, is_lit: bool) -> Response {
     tinted(ui, sign, text, theme::small(), 18.0, is_lit)
 }
 
-pub(super) fn tinted(ui: &mut Ui, sign: Sign, text: &str, font: FontId, height: f32, is_lit: bool) -> Response {
+pub(crate) fn tinted(ui: &mut Ui, sign: Sign, text: &str, font: FontId, height: f32, is_lit: bool) -> Response {
     let galley = fitted(ui, &chip_text(sign, text), font, sign.colour, ui.max_rect().width() - 12.0);
     let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x + 12.0, height), Sense::click());
     describe(&response, WidgetType::Button, format!("{} {text}", sign.word).trim());
@@ -151,46 +150,46 @@ pub(super) fn tinted(ui: &mut Ui, sign: Sign, text: &str, font: FontId, height: 
     response
 }
 
-pub(super) fn plain_sign(colour: Color32) -> Sign {
+pub(crate) fn plain_sign(colour: Color32) -> Sign {
     Sign { icon: "", word: "", colour }
 }
 
 /// A button with only an icon. `label` is its tooltip and its name for screen readers.
-pub(super) fn icon_button(ui: &mut Ui, icon: &str, label: &str) -> Response {
+pub(crate) fn icon_button(ui: &mut Ui, icon: &str, label: &str) -> Response {
     let response = ui.add(egui::Button::new(icon).frame_when_inactive(false));
     describe(&response, WidgetType::Button, label);
     response.on_hover_text(label)
 }
 
 /// A panel's title, with its controls at the right from right to left.
-pub(super) fn title(ui: &mut Ui, text: &str, controls: impl FnOnce(&mut Ui)) {
+pub(crate) fn title(ui: &mut Ui, text: &str, controls: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         ui.label(RichText::new(text).font(theme::strong()));
         ui.with_layout(Layout::right_to_left(Align::Center), controls);
     });
 }
 
-pub(super) fn caption(ui: &mut Ui, text: impl Into<String>) -> Response {
+pub(crate) fn caption(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.label(RichText::new(text).small().weak())
 }
 
-pub(super) fn heading(ui: &mut Ui, text: &str) {
+pub(crate) fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(4.0);
     ui.label(RichText::new(text).font(FontId { size: 11.5, ..theme::strong() }).weak());
 }
 
 /// What an empty panel says.
-pub(super) fn hint(ui: &mut Ui, text: &str) {
+pub(crate) fn hint(ui: &mut Ui, text: &str) {
     ui.add_space(GAP);
     ui.vertical_centered(|ui| ui.add(egui::Label::new(RichText::new(text).weak()).wrap()));
 }
 
-pub(super) fn problem(ui: &mut Ui, text: &str) {
+pub(crate) fn problem(ui: &mut Ui, text: &str) {
     ui.add(egui::Label::new(RichText::new(text).small().color(Palette::of(ui).violated)).wrap());
 }
 
 /// A drop-down list that reads as `label`.
-pub(super) fn choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: &[(T, &str)]) {
+pub(crate) fn choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, options: &[(T, &str)]) {
     let shown = options.iter().find(|(option, _)| option == value).map_or("", |(_, name)| name);
     let list = egui::ComboBox::from_id_salt(label).selected_text(shown).width(0.0).height(520.0).show_ui(ui, |ui| {
         for (option, name) in options {
@@ -204,7 +203,7 @@ pub(super) fn choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut
 }
 
 /// A line to type in. It says whether Enter was pressed.
-pub(super) fn input(ui: &mut Ui, label: &str, hint: &str, text: &mut String, width: f32) -> bool {
+pub(crate) fn input(ui: &mut Ui, label: &str, hint: &str, text: &mut String, width: f32) -> bool {
     let response = ui.add(
         egui::TextEdit::singleline(text)
             .id(egui::Id::new(("input", label)))
@@ -216,12 +215,12 @@ pub(super) fn input(ui: &mut Ui, label: &str, hint: &str, text: &mut String, wid
     response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
 }
 
-pub(super) fn focus_input(ui: &Ui, label: &str) {
+pub(crate) fn focus_input(ui: &Ui, label: &str) {
     ui.memory_mut(|memory| memory.request_focus(egui::Id::new(("input", label))));
 }
 
 /// Typing then replaces the text.
-pub(super) fn focus_and_select(ui: &Ui, label: &str, text: &str) {
+pub(crate) fn focus_and_select(ui: &Ui, label: &str, text: &str) {
     use egui::text::{CCursor, CCursorRange};
     let mut state = egui::text_edit::TextEditState::default();
     state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))));
@@ -229,12 +228,12 @@ pub(super) fn focus_and_select(ui: &Ui, label: &str, text: &str) {
     focus_input(ui, label);
 }
 
-pub(super) fn has_input_focus(ui: &Ui, label: &str) -> bool {
+pub(crate) fn has_input_focus(ui: &Ui, label: &str) -> bool {
     ui.memory(|memory| memory.has_focus(egui::Id::new(("input", label))))
 }
 
 /// A sentence in which what stands between backticks is set as code.
-pub(super) fn sentence(ui: &mut Ui, text: &str, colour: Color32) -> Response {
+pub(crate) fn sentence(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     let mut job = LayoutJob::default();
     for (at, part) in text.split('`').enumerate() {
         let (part, font) = if at % 2 == 0 {
@@ -253,7 +252,7 @@ pub(super) fn sentence(ui: &mut Ui, text: &str, colour: Color32) -> Response {
 }
 
 /// A tinted strip with a message in it.
-pub(super) fn banner(ui: &mut Ui, colour: Color32, content: impl FnOnce(&mut Ui)) {
+pub(crate) fn banner(ui: &mut Ui, colour: Color32, content: impl FnOnce(&mut Ui)) {
     egui::Frame::new().fill(Palette::of(ui).wash(colour, 0.13)).corner_radius(ROUND).inner_margin(vec2(GAP, 5.0)).show(
         ui,
         |ui| {
@@ -264,20 +263,20 @@ pub(super) fn banner(ui: &mut Ui, colour: Color32, content: impl FnOnce(&mut Ui)
 }
 
 /// Says once that `value` is not what it was in the last frame.
-pub(super) fn has_changed<T: PartialEq>(last: &mut Option<T>, value: T) -> bool {
+pub(crate) fn has_changed<T: PartialEq>(last: &mut Option<T>, value: T) -> bool {
     let has_changed = last.as_ref() != Some(&value);
     *last = Some(value);
     has_changed
 }
 
 /// Whether a text has every word that the user typed, in any case and order.
-pub(super) fn has_words(text: &str, typed: &str) -> bool {
+pub(crate) fn has_words(text: &str, typed: &str) -> bool {
     let text = text.to_lowercase();
     pretty(typed).to_lowercase().split_whitespace().all(|word| text.contains(word))
 }
 
 /// A checkbox at the start of a row's room, which it takes out of that room.
-pub(super) fn row_checkbox(ui: &mut Ui, rest: &mut Rect, label: &str, is_on: bool, is_mixed: bool) -> Response {
+pub(crate) fn row_checkbox(ui: &mut Ui, rest: &mut Rect, label: &str, is_on: bool, is_mixed: bool) -> Response {
     let place = Rect::from_min_size(rest.min, vec2(18.0, ROW));
     rest.min.x += 22.0;
     let mut child = ui.new_child(egui::UiBuilder::new().max_rect(place).id_salt(label));
@@ -291,7 +290,7 @@ pub(super) fn row_checkbox(ui: &mut Ui, rest: &mut Rect, label: &str, is_on: boo
 }
 
 /// An icon that can be clicked, at the end of a row's room.
-pub(super) fn row_button(ui: &mut Ui, rest: &mut Rect, icon: &str, label: &str) -> Response {
+pub(crate) fn row_button(ui: &mut Ui, rest: &mut Rect, icon: &str, label: &str) -> Response {
     let place = Rect::from_min_max(pos2(rest.right() - 18.0, rest.top()), rest.max);
     rest.max.x -= 22.0;
     let response = ui.interact(place, ui.auto_id_with(label), Sense::click());
@@ -303,7 +302,7 @@ pub(super) fn row_button(ui: &mut Ui, rest: &mut Rect, icon: &str, label: &str) 
 }
 
 /// A count in the little room that a row has. Its tooltip or label gives every digit.
-pub(super) fn brief(count: &Count) -> String {
+pub(crate) fn brief(count: &Count) -> String {
     match count {
         Count::Exact(count) => brief_number(count),
         Count::AtLeast(count) => format!("≥ {}", brief_number(count)),
@@ -312,15 +311,15 @@ pub(super) fn brief(count: &Count) -> String {
     }
 }
 
-pub(super) fn brief_number(number: &num_bigint::BigUint) -> String {
+pub(crate) fn brief_number(number: &num_bigint::BigUint) -> String {
     match number.to_string() {
         digits if digits.len() > 13 => format!("{}.{}e{}", &digits[..1], &digits[1..3], digits.len() - 1),
-        _ => crate::text::grouped(number),
+        _ => service::text::grouped(number),
     }
 }
 
 /// A menu of settings behind an icon, which stays open while they are changed.
-pub(super) fn options_menu(ui: &mut Ui, icon: &str, label: &str, content: impl FnOnce(&mut Ui)) {
+pub(crate) fn options_menu(ui: &mut Ui, icon: &str, label: &str, content: impl FnOnce(&mut Ui)) {
     use egui::containers::menu::{MenuButton, MenuConfig};
     let keeps_open = MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
     let (button, _) = MenuButton::new(icon).config(keeps_open).ui(ui, content);
@@ -329,12 +328,12 @@ pub(super) fn options_menu(ui: &mut Ui, icon: &str, label: &str, content: impl F
 }
 
 /// The part of an instance's name that tells it from the others of its scenario.
-pub(super) fn roles_of<'a>(instance: &'a str, scenario: &str) -> &'a str {
+pub(crate) fn roles_of<'a>(instance: &'a str, scenario: &str) -> &'a str {
     instance[scenario.len()..].trim_matches(['(', ')'])
 }
 
 /// What has to be said beside the count of a set.
-pub(super) fn exactness(set: &TraceSet) -> String {
+pub(crate) fn exactness(set: &TraceSet) -> String {
     let caveats: String = set.caveats.iter().map(|caveat| format!(", {}", caveat.after_a_count())).collect();
     pretty(&format!("{}{caveats}", set.exactness()))
 }

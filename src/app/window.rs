@@ -3,33 +3,32 @@
 use std::cell::Cell;
 use std::path::PathBuf;
 
-use super::commands::{self, Command};
-use super::dialogs::Dialogs;
-use super::message::{Departure, Message};
-use super::model::Document;
-use super::panels::{self, PanelContext, Panels};
-use super::{App, focus, no_window, theme, widgets};
-use crate::spec::Diagnostics;
+use crate::commands::{self, Command};
+use crate::dialogs::Dialogs;
+use crate::message::{Departure, Message};
+use crate::model::Document;
+use crate::panels::{self, PanelContext, Panels};
+use crate::{App, Bundle, focus, no_window, theme, widgets};
 
 const NAME: &str = "playout";
 
-pub(crate) fn open_window(file: Option<PathBuf>) -> Result<(), Diagnostics> {
+pub fn open_window(bundle: &'static Bundle, file: Option<PathBuf>) -> Result<(), String> {
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([1024.0, 640.0])
-        .with_icon(eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default())
+        .with_icon(eframe::icon_data::from_png_bytes(bundle.icon).unwrap_or_default())
         .with_app_id(NAME);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create = |creation: &eframe::CreationContext<'_>| {
-        let mut window = MainWindow::new(&creation.egui_ctx, file);
+        let mut window = MainWindow::new(&creation.egui_ctx, bundle, file);
         creation.storage.into_iter().for_each(|storage| window.recall(storage));
         eframe::storage_dir(NAME).into_iter().for_each(|folder| window.app.start_recovery(&folder.join("recovery")));
         Ok(Box::new(window) as Box<dyn eframe::App>)
     };
-    eframe::run_native(NAME, options, Box::new(create)).map_err(|error| Diagnostics::plain(no_window::explain(&error)))
+    eframe::run_native(NAME, options, Box::new(create)).map_err(|error| no_window::explain(&error))
 }
 
-pub(super) struct MainWindow {
+pub(crate) struct MainWindow {
     pub app: App,
     pub panels: Panels,
     pub dialogs: Dialogs,
@@ -39,10 +38,10 @@ pub(super) struct MainWindow {
 }
 
 impl MainWindow {
-    pub fn new(context: &egui::Context, file: Option<PathBuf>) -> Self {
-        theme::install(context);
+    pub fn new(context: &egui::Context, bundle: &'static Bundle, file: Option<PathBuf>) -> Self {
+        theme::install(context, bundle);
         let context = context.clone();
-        let app = App::new(file, move || context.request_repaint());
+        let app = App::new(bundle, file, move || context.request_repaint());
         Self { app, panels: Panels::default(), dialogs: Dialogs::default(), title: None, document: None }
     }
 
@@ -50,7 +49,7 @@ impl MainWindow {
     fn recall(&mut self, storage: &dyn eframe::Storage) {
         self.app.model.history.recent = eframe::get_value(storage, "recent").unwrap_or_default();
         if let Some(Some(arrangement)) = eframe::get_value(storage, "layout") {
-            self.app.model.layout = super::model::Layout::of(&arrangement);
+            self.app.model.layout = crate::model::Layout::of(&arrangement);
         }
     }
 

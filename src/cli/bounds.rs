@@ -1,17 +1,16 @@
 //! `playout bounds`
 
 use clap::Args;
+use service::questions::bounds::{self, Deadline, Found};
+use service::text::counted;
+use service::{Answer, Error};
 
-use super::limits::{BudgetFlags, SearchOptions};
-use super::task::numbered;
-use super::{Input, Task};
-use crate::error::Error;
-use crate::service::Answer;
-use crate::service::questions::bounds::{self, Deadline, Found};
-use crate::text::counted;
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::task::numbered;
+use crate::{Input, Task};
 
 #[derive(Args)]
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     #[command(flatten)]
     input: Input,
     /// An integer expression over the attributes; without one, each deadline's worst case is given

@@ -4,21 +4,20 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use service::explore::Limits;
+use service::exports::Output;
+use service::logs::LogOptions;
+use service::questions::check::{Found, Question};
+use service::sets::GroupBy;
+use service::text::counted;
+use service::{Answer, Engine, Error, Method};
 
-use super::limits::{BudgetFlags, SearchOptions};
-use super::task::numbered;
-use super::{Input, Task};
-use crate::error::Error;
-use crate::explore::Limits;
-use crate::formats::Output;
-use crate::logs::LogOptions;
-use crate::service::questions::check::{Found, Question};
-use crate::service::{self, Answer, Engine, Method};
-use crate::text::counted;
-use crate::traces::GroupBy;
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::task::numbered;
+use crate::{Input, Task};
 
 #[derive(Args)]
-pub(super) struct Check {
+pub(crate) struct Check {
     #[command(flatten)]
     input: Input,
     /// How to look for defects

@@ -3,18 +3,17 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use service::diagnosis::Allowance;
+use service::exports::Output;
+use service::questions::coverage;
+use service::questions::explain::{Explained, Question, Repaired};
+use service::questions::passages::Passage;
+use service::text::listed;
+use service::{Answer, Error};
 
-use super::groups::Groups;
-use super::limits::{BudgetFlags, SearchOptions};
-use super::{Input, Task};
-use crate::error::Error;
-use crate::explain::Allowance;
-use crate::formats::Output;
-use crate::service::Answer;
-use crate::service::questions::coverage;
-use crate::service::questions::explain::{Explained, Question, Repaired};
-use crate::service::questions::passages::Passage;
-use crate::text::listed;
+use crate::groups::Groups;
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::{Input, Task};
 
 #[derive(Args)]
 struct Inquiry {
@@ -30,7 +29,7 @@ struct Inquiry {
 }
 
 #[derive(Args)]
-pub(super) struct Explain {
+pub(crate) struct Explain {
     #[command(flatten)]
     inquiry: Inquiry,
     /// Also write the findings as a web page
@@ -39,7 +38,7 @@ pub(super) struct Explain {
 }
 
 #[derive(Args)]
-pub(super) struct Repair {
+pub(crate) struct Repair {
     #[command(flatten)]
     inquiry: Inquiry,
     /// Stop soon after the first repair, which may not be the best
@@ -48,7 +47,7 @@ pub(super) struct Repair {
 }
 
 #[derive(Args)]
-pub(super) struct Coverage {
+pub(crate) struct Coverage {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]

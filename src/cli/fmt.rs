@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use service::exports::write_file;
+use service::spec::{formatted, read_text};
+use service::text::counted;
+use service::{Error, Outcome};
 
-use super::task::{Status, print};
-use crate::error::Error;
-use crate::formats::{read_text, write_file};
-use crate::outcome::Outcome;
-use crate::spec::formatted;
-use crate::text::counted;
+use crate::task::{Status, print};
 
 #[derive(Args)]
-pub(super) struct Format {
+pub(crate) struct Format {
     /// The spec files
     #[arg(required = true)]
     files: Vec<PathBuf>,

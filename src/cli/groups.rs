@@ -2,12 +2,11 @@
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-use crate::engine::Kind;
-use crate::traces::Selector;
+use service::engine::Kind;
+use service::sets::Selector;
 
 #[derive(Args)]
-pub(super) struct Groups {
+pub(crate) struct Groups {
     /// Only groups of this kind [default: every defect]
     #[arg(long, value_name = "K", value_parser = kind())]
     kind: Vec<Kind>,

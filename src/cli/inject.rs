@@ -3,18 +3,17 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use service::diagnosis::Allowance;
+use service::diagnosis::injection::Faults;
+use service::questions::inject::{Found, Question};
+use service::text::counted;
+use service::{Answer, Error};
 
-use super::limits::{BudgetFlags, SearchOptions};
-use super::{Options, Task};
-use crate::error::Error;
-use crate::explain::Allowance;
-use crate::explain::injection::Faults;
-use crate::service::Answer;
-use crate::service::questions::inject::{Found, Question};
-use crate::text::counted;
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::{Options, Task};
 
 #[derive(Args)]
-pub(super) struct Inject {
+pub(crate) struct Inject {
     /// Specs that have no defect
     #[arg(required = true)]
     specs: Vec<PathBuf>,

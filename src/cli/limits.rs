@@ -6,10 +6,9 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-
-use crate::budget::{Budget, Stop};
-use crate::error::Error;
-use crate::explore::Limits;
+use service::Error;
+use service::budget::{Budget, Stop};
+use service::explore::Limits;
 
 /// How long stopped work may take to hand in a partial result, beside a tenth of the time that it ran.
 const GRACE: Duration = Duration::from_millis(700);
@@ -21,7 +20,7 @@ const MOST_FINDINGS: usize = 20;
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
-pub(super) struct BudgetFlags {
+pub(crate) struct BudgetFlags {
     /// Take at most this long, in all
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     max_time: Option<Duration>,
@@ -35,7 +34,7 @@ pub(super) struct BudgetFlags {
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
-pub(super) struct SearchOptions {
+pub(crate) struct SearchOptions {
     /// Store at most this many states [default: 100000000]
     #[arg(long, value_name = "N")]
     max_states: Option<NonZeroUsize>,

@@ -1,12 +1,11 @@
 //! The flags of every subcommand that reads a log.
 
 use clap::Args;
-
-use crate::logs::{DateOrder, LogFormat, LogOptions, TimeUnit, Trust};
+use service::logs::{DateOrder, LogFormat, LogOptions, TimeUnit, Trust};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading a log")]
-pub(super) struct LogFlags {
+pub(crate) struct LogFlags {
     /// The log's format [default: by its ending, or else seq]
     #[arg(long, value_enum)]
     pub format: Option<LogFormat>,

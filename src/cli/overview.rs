@@ -3,18 +3,17 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use service::exports::Output;
+use service::questions::overview::{self, Found};
+use service::text::{counted, duration, grouped, percent};
+use service::{Answer, Error};
 
-use super::Task;
-use super::limits::BudgetFlags;
-use super::log_flags::LogFlags;
-use crate::error::Error;
-use crate::formats::Output;
-use crate::service::questions::overview::{self, Found};
-use crate::service::{self, Answer};
-use crate::text::{counted, duration, grouped, percent};
+use crate::Task;
+use crate::limits::BudgetFlags;
+use crate::log_flags::LogFlags;
 
 #[derive(Args)]
-pub(super) struct Overview {
+pub(crate) struct Overview {
     /// The log, or `-` for standard input
     log: PathBuf,
     /// List at most this many variants, and as many pairs of events; all are counted

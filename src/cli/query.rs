@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use service::questions::query::{Found, Question};
+use service::text::{counted, grouped};
+use service::{Answer, Error};
 
-use super::Task;
-use super::limits::BudgetFlags;
-use super::log_flags::LogFlags;
-use crate::error::Error;
-use crate::service::Answer;
-use crate::service::questions::query::{Found, Question};
-use crate::text::{counted, grouped};
+use crate::Task;
+use crate::limits::BudgetFlags;
+use crate::log_flags::LogFlags;
 
 #[derive(Args)]
-pub(super) struct Search {
+pub(crate) struct Search {
     /// The log, or `-` for standard input
     log: PathBuf,
     /// Such as '{CREATE !?class !* !?rev !* when rev >= 10} .* {DELETE !class !* !* !*}'

@@ -6,20 +6,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
+use service::logs::{ReplayOptions, Verdict};
+use service::questions::replay::{Found, Question, Trace};
+use service::text::{counted, grouped};
+use service::{Answer, Error, Outcome, budget};
 
-use super::limits::BudgetFlags;
-use super::log_flags::LogFlags;
-use super::{Input, Status, Task};
-use crate::budget;
-use crate::error::Error;
-use crate::logs::{ReplayOptions, Verdict};
-use crate::outcome::Outcome;
-use crate::service::Answer;
-use crate::service::questions::replay::{Found, Question, Trace};
-use crate::text::{counted, grouped};
+use crate::limits::BudgetFlags;
+use crate::log_flags::LogFlags;
+use crate::{Input, Status, Task};
 
 #[derive(Args)]
-pub(super) struct Replay {
+pub(crate) struct Replay {
     #[command(flatten)]
     input: Input,
     /// The log. With `-` it follows standard input, and reports each violation as it happens

@@ -3,18 +3,17 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use service::exports::Output;
+use service::play::{Horizon, Strategy};
+use service::questions::run::{Found, Question};
+use service::text::counted;
+use service::{Answer, Error};
 
-use super::limits::{BudgetFlags, SearchOptions};
-use super::{Input, Task};
-use crate::error::Error;
-use crate::formats::Output;
-use crate::play::{Horizon, Strategy};
-use crate::service::Answer;
-use crate::service::questions::run::{Found, Question};
-use crate::text::counted;
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::{Input, Task};
 
 #[derive(Args)]
-pub(super) struct Run {
+pub(crate) struct Run {
     #[command(flatten)]
     input: Input,
     /// How the system picks; the environment picks at random [default: random, or smart with --horizon]

@@ -1,15 +1,14 @@
 //! `playout state`
 
 use clap::Args;
+use service::questions::state::{self, Found};
+use service::{Answer, Error};
 
-use super::limits::BudgetFlags;
-use super::{Input, Task};
-use crate::error::Error;
-use crate::service::Answer;
-use crate::service::questions::state::{self, Found};
+use crate::limits::BudgetFlags;
+use crate::{Input, Task};
 
 #[derive(Args)]
-pub(super) struct ShowState {
+pub(crate) struct ShowState {
     #[command(flatten)]
     input: Input,
     /// An event to take first, as it prints: 'env -> car.approach()'

@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use service::exports::Output;
+use service::play::Cover;
+use service::questions::suite::{Found, Question};
+use service::{Answer, Error};
 
-use super::limits::{BudgetFlags, SearchOptions};
-use super::{Input, Task};
-use crate::error::Error;
-use crate::formats::Output;
-use crate::play::Cover;
-use crate::service::Answer;
-use crate::service::questions::suite::{Found, Question};
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::{Input, Task};
 
 #[derive(Args)]
-pub(super) struct Tests {
+pub(crate) struct Tests {
     #[command(flatten)]
     input: Input,
     /// What the tests have to take between them

@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use clap::Args;
+use service::questions::sweep::{self, Combination, Found};
+use service::spec::Spec;
+use service::text::counted;
+use service::{Answer, Axis, Error};
 
-use super::limits::{BudgetFlags, SearchOptions};
-use super::{Input, Task};
-use crate::error::Error;
-use crate::service::questions::sweep::{self, Combination, Found};
-use crate::service::{Answer, Axis};
-use crate::spec::Spec;
-use crate::text::counted;
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::{Input, Task};
 
 #[derive(Args)]
-pub(super) struct Sweep {
+pub(crate) struct Sweep {
     #[command(flatten)]
     input: Input,
     /// A constant and the values to try, both ends included; repeat it for every combination of several

@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use service::exports::Output;
+use service::exports::controller::ControllerFormat;
+use service::questions::synthesize::{Found, Question};
+use service::text::{counted, grouped};
+use service::{Answer, Error};
 
-use super::limits::{BudgetFlags, SearchOptions};
-use super::{Input, Task};
-use crate::error::Error;
-use crate::formats::Output;
-use crate::formats::controller::ControllerFormat;
-use crate::service::Answer;
-use crate::service::questions::synthesize::{Found, Question};
-use crate::text::{counted, grouped};
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::{Input, Task};
 
 #[derive(Args)]
-pub(super) struct Synthesize {
+pub(crate) struct Synthesize {
     #[command(flatten)]
     input: Input,
     /// Write a winning controller as JSON

@@ -3,16 +3,14 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use service::budget::{self, Stop};
+use service::text::grouped;
+use service::{Answer, Error, Outcome};
 
-use super::limits::BudgetFlags;
-use crate::budget::{self, Stop};
-use crate::error::Error;
-use crate::outcome::Outcome;
-use crate::service::Answer;
-use crate::text::grouped;
+use crate::limits::BudgetFlags;
 
 /// A subcommand that asks one question, within a budget.
-pub(super) trait Task: Sync {
+pub(crate) trait Task: Sync {
     type Found: Serialize + Default;
 
     /// Whether its report has the warnings, which otherwise go to standard error.
@@ -33,7 +31,7 @@ pub(super) trait Task: Sync {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Status {
+pub(crate) enum Status {
     Done = 0,
     Refuted = 1,
     BadInput = 2,
@@ -50,7 +48,7 @@ impl From<&Outcome> for Status {
     }
 }
 
-pub(super) fn carry_out<T: Task>(task: &T) -> Status {
+pub(crate) fn carry_out<T: Task>(task: &T) -> Status {
     let without_result = |error: Error| {
         let (status, Error::Stopped(stop)) = (complain(&error), error) else { return Status::BadInput };
         let answer = Answer::new(Outcome::of_judging(task.has_refuted(), Some(stop)), T::Found::default(), Vec::new());
@@ -85,7 +83,7 @@ fn texts<T: Task>(task: &T, answer: &Answer<T::Found>) -> [String; 2] {
     [remarks, lines.join("\n")]
 }
 
-pub(super) fn complain(error: &Error) -> Status {
+pub(crate) fn complain(error: &Error) -> Status {
     let (status, message) = match error {
         Error::Input(problems) => (Status::BadInput, problems.to_string()),
         Error::Stopped(stop) => {
@@ -99,7 +97,7 @@ pub(super) fn complain(error: &Error) -> Status {
     status
 }
 
-pub(super) fn print(text: &str) -> Result<(), Error> {
+pub(crate) fn print(text: &str) -> Result<(), Error> {
     let mut out = io::stdout().lock();
     match writeln!(out, "{text}").and_then(|()| out.flush()) {
         // A reader such as `head` has seen all that it wanted.
@@ -111,6 +109,6 @@ pub(super) fn print(text: &str) -> Result<(), Error> {
 }
 
 /// A line for each event of a run that has had so many `before`.
-pub(super) fn numbered(events: &[String], before: usize) -> impl Iterator<Item = String> {
+pub(crate) fn numbered(events: &[String], before: usize) -> impl Iterator<Item = String> {
     (before + 1..).zip(events).map(|(at, event)| format!("  {:>5}  {event}", grouped(at)))
 }

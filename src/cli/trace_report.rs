@@ -1,9 +1,9 @@
 //! What `playout traces` prints.
 
-use crate::service::questions::traces::{Bar, Found};
-use crate::text::{counted, grouped, listed};
+use service::questions::traces::{Bar, Found};
+use service::text::{counted, grouped, listed};
 
-pub(super) fn lines(found: &Found) -> Vec<String> {
+pub(crate) fn lines(found: &Found) -> Vec<String> {
     let [count, violations] = [&found.count, &found.violations].map(|count| count.as_deref().unwrap_or("0"));
     let extent = Vec::from_iter(found.exactness.into_iter().chain(found.caveats.iter().map(String::as_str))).join("; ");
     let mut lines = vec![format!("{}, {} ({extent}).", counted(count, "trace"), counted(violations, "violation"))];

@@ -4,20 +4,19 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, ValueEnum};
 use num_bigint::BigUint;
+use service::exports::Output;
+use service::logs::{LogFormat, LogOptions};
+use service::questions::traces::{Classes, Found, Question};
+use service::sets::{Bound, Endless, Filter, FilterKind, Measure, Selector, SetOperation};
+use service::{Answer, Error, Origin, Recipe};
 
-use super::groups::Groups;
-use super::limits::{BudgetFlags, SearchOptions};
-use super::log_flags::LogFlags;
-use super::{Options, Task, trace_report};
-use crate::error::Error;
-use crate::formats::Output;
-use crate::logs::{LogFormat, LogOptions};
-use crate::service::questions::traces::{Classes, Found, Question};
-use crate::service::{self, Answer, Origin, Recipe};
-use crate::traces::{Bound, Endless, Filter, FilterKind, Measure, Selector, SetOperation};
+use crate::groups::Groups;
+use crate::limits::{BudgetFlags, SearchOptions};
+use crate::log_flags::LogFlags;
+use crate::{Options, Task, trace_report};
 
 #[derive(Args)]
-pub(super) struct Traces {
+pub(crate) struct Traces {
     /// A spec, or a log: a file that ends in .seq, .jsonl, .csv, .tsv or .xes, perhaps with .gz; with --format, `-` is standard input
     file: PathBuf,
     /// Replay the log in this spec, so that its traces have states

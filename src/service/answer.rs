@@ -2,17 +2,17 @@
 
 use std::fmt;
 
+use checker::Outcome;
+use checker::engine::Program;
+use checker::explore::Exploration;
+use diagnosis::warnings;
+use diagnosis::warnings_without_search;
+use language::Diagnostic;
 use serde::Serialize;
-
-use crate::engine::Program;
-use crate::explain::{warnings, warnings_without_search};
-use crate::explore::Exploration;
-use crate::logs::Remarks;
-use crate::outcome::Outcome;
-use crate::spec::Diagnostic;
+use traces::logs::Remarks;
 
 #[derive(Serialize)]
-pub(crate) struct Answer<T> {
+pub struct Answer<T> {
     #[serde(flatten)]
     pub outcome: Outcome,
     #[serde(flatten)]
@@ -25,7 +25,7 @@ pub(crate) struct Answer<T> {
 
 /// A sign that an answer may say less than it seems to.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Warning {
+pub struct Warning {
     pub message: String,
     /// Only for a place in a spec.
     pub file: Option<String>,
@@ -38,7 +38,7 @@ impl<T> Answer<T> {
         Self { outcome, found, warnings, note: None }
     }
 
-    pub(super) fn about_log(mut self, remarks: &Remarks) -> Self {
+    pub(crate) fn about_log(mut self, remarks: &Remarks) -> Self {
         self.warnings.extend(remarks.all_warnings().into_iter().map(Warning::from));
         Self { note: remarks.note(), ..self }
     }
@@ -46,7 +46,7 @@ impl<T> Answer<T> {
 
 impl Warning {
     pub fn after_search(exploration: &Exploration) -> Vec<Self> {
-        Self::placed(exploration.program(), crate::budget::exempt(|| warnings(exploration)))
+        Self::placed(exploration.program(), checker::budget::exempt(|| warnings(exploration)))
     }
 
     pub fn without_search(program: &Program) -> Vec<Self> {

@@ -1,28 +1,28 @@
 //! How low and how high a number gets in any state, and how near each deadline comes to running out.
 
-use crate::budget::{self, Checked};
-use crate::engine::{EventId, Place};
-use crate::error::Error;
-use crate::explore::{Exploration, StateId};
-use crate::spec::{Expr, Value};
+use checker::Error;
+use checker::budget::{self, Checked};
+use checker::engine::{EventId, Place};
+use checker::explore::{Exploration, StateId};
+use language::{Expr, Value};
 
 /// A value, and a shortest run to a state that has it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Extreme {
+pub struct Extreme {
     pub value: Value,
     pub run: Vec<EventId>,
 }
 
 /// After a search that was cut short, the true bounds may lie further out.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Bounds {
+pub struct Bounds {
     /// The least and the greatest. Absent if no state gives a value.
     pub extremes: Option<[Extreme; 2]>,
     /// The states in which it cannot be evaluated, such as those where it reads an attribute of `none`.
     pub undefined: usize,
 }
 
-pub(crate) fn bounds(exploration: &Exploration, expr: &Expr) -> Result<Bounds, Error> {
+pub fn bounds(exploration: &Exploration, expr: &Expr) -> Result<Bounds, Error> {
     let (graph, program) = (&exploration.graph, exploration.program());
     budget::announce("Evaluating it in each state");
     let (mut found, mut undefined) = (None::<[(Value, StateId); 2]>, 0);
@@ -50,7 +50,7 @@ pub(crate) fn bounds(exploration: &Exploration, expr: &Expr) -> Result<Bounds, E
 
 /// One deadline, over all the instances of its scenario.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Slack {
+pub struct Slack {
     /// In the instance that comes nearest to running out.
     pub place: Place,
     /// The fewest events that it ever has left. Absent if no instance gets there.
@@ -58,7 +58,7 @@ pub(crate) struct Slack {
 }
 
 /// In written order.
-pub(crate) fn slacks(exploration: &Exploration) -> Vec<Slack> {
+pub fn slacks(exploration: &Exploration) -> Vec<Slack> {
     let (graph, program) = (&exploration.graph, exploration.program());
     let mut slacks = Vec::new();
     for (id, scenario) in program.spec.scenarios.iter().enumerate() {

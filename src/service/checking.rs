@@ -4,17 +4,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::census::{self, Tries};
-use crate::budget;
-use crate::engine::{EventId, Kind, Program};
-use crate::error::Error;
-use crate::explore::{Cut, Effort, Exploration, Graph, Group, GroupKey, Growth, Hunt, Limits};
-use crate::logs::{Judge, Log, ReplayOptions};
-use crate::symbolic::{Halt, Reached};
-use crate::text::counted;
+use checker::engine::{EventId, Kind, Program};
+use checker::explore::{Cut, Effort, Exploration, Graph, Group, GroupKey, Growth, Hunt, Limits};
+use checker::symbolic::{Halt, Reached};
+use checker::{Error, budget};
+use language::text::counted;
+use traces::logs::{Judge, Log, ReplayOptions};
+
+use crate::counting::{self, Tries};
 
 /// Of the time that is left. Every question that looks for defects takes as much, so that all find the same.
-pub(crate) const SHARE_OF_A_SEARCH: f64 = 0.85;
+pub const SHARE_OF_A_SEARCH: f64 = 0.85;
 /// A search pauses for a hunt when it has this many states, and each time that they have doubled.
 const FIRST_HUNT_AT: usize = 100_000;
 const STATES_PER_HUNTED_STEP: usize = 64;
@@ -24,12 +24,12 @@ const STEPS_PER_ROUND: usize = 20_000;
 /// For a hunt that has no limit of time or steps.
 const USUAL_STEPS: usize = 2_000_000;
 /// The graph of a hunt has this many states around the start, for its runs to be contrasted with.
-pub(super) const STATES_NEAR_START: usize = 10_000;
+pub(crate) const STATES_NEAR_START: usize = 10_000;
 /// After a stop it has this many times fewer, since making it cannot be stopped again.
-pub(super) const HURRY: usize = 20;
+pub(crate) const HURRY: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Engine {
+pub enum Engine {
     /// Searches, and now and then hunts and tries the symbolic engine. With a limit on states or depth it only searches.
     #[default]
     Auto,
@@ -39,7 +39,7 @@ pub(crate) enum Engine {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Method {
+pub struct Method {
     pub engine: Engine,
     pub seed: u64,
     /// For [`Engine::Hunt`].
@@ -50,7 +50,7 @@ pub(crate) struct Method {
     pub needs_graph: bool,
 }
 
-pub(crate) struct Checked {
+pub struct Checked {
     /// If its cut is [`Cut::Hunted`] or [`Cut::Symbolic`], it holds only the states near the start and on the examples.
     pub exploration: Exploration,
     /// Present if there was a hunt, and the answer is not complete.
@@ -128,7 +128,7 @@ impl Checked {
 }
 
 /// Works within this thread's budget. Each time that a hunt finds more, the progress gets an [`Exploration`] with it.
-pub(crate) fn check(program: Arc<Program>, limits: &Limits, method: &Method) -> Result<Checked, Error> {
+pub fn check(program: Arc<Program>, limits: &Limits, method: &Method) -> Result<Checked, Error> {
     let is_bounded = limits.states != Limits::default().states || limits.depth.is_some();
     match method.engine {
         Engine::Hunt => return hunt_alone(&program, limits, method),
@@ -145,9 +145,9 @@ pub(crate) fn check(program: Arc<Program>, limits: &Limits, method: &Method) -> 
     let near_start = STATES_NEAR_START / if matches!(cut, Some(Cut::Stopped(_))) { HURRY } else { 1 };
     let tries = companion.tries.filter(|_| cut.is_some()).unwrap_or_default();
     if let Some(reached) = tries.solved()
-        && let Ok(exploration) = budget::exempt(|| census::conclude(&program, reached, near_start))
+        && let Ok(exploration) = budget::exempt(|| counting::conclude(&program, reached, near_start))
     {
-        return Ok(Checked { shortest: census::shortest(reached), ..Checked::of(exploration) });
+        return Ok(Checked { shortest: counting::shortest(reached), ..Checked::of(exploration) });
     }
     let is_too_large = cut.is_some_and(|cut| cut != Cut::FirstDefect) && exploration.graph.expanded_count() > 0;
     let (mut effort, growth) = (None, is_too_large.then(|| budget::exempt(|| Growth::of(&exploration.graph))));
@@ -167,16 +167,18 @@ fn diagrams_alone(program: &Arc<Program>) -> Result<Checked, Error> {
         Halt::OutOfSteps => Error::Stopped(budget::Stop::Time),
     };
     let mut reached = Reached::of(program, u64::MAX).map_err(refusal)?;
-    let solve = || reached.find_groups(u64::MAX).and_then(|()| census::conclude(program, &reached, STATES_NEAR_START));
+    let solve =
+        || reached.find_groups(u64::MAX).and_then(|()| counting::conclude(program, &reached, STATES_NEAR_START));
     let checked = match budget::with_share_of_time(0.9, solve) {
         Ok(exploration) => Checked::of(exploration.map_err(refusal)?),
         Err(stop) => {
-            let mut exploration = budget::exempt(|| census::examples_of(program, &reached, STATES_NEAR_START / HURRY));
+            let mut exploration =
+                budget::exempt(|| counting::examples_of(program, &reached, STATES_NEAR_START / HURRY));
             exploration.graph.cut = exploration.graph.cut.map(|_| Cut::Stopped(stop));
             Checked { engine: Engine::Symbolic, ..Checked::of(exploration) }
         }
     };
-    Ok(Checked { shortest: census::shortest(&reached), ..checked })
+    Ok(Checked { shortest: counting::shortest(&reached), ..checked })
 }
 
 /// Works in the pauses of a search. These go by its states and not by the clock, so the result is always the same.

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::Verdicts;
-use crate::budget;
-use crate::engine::{GroupName, Program};
-use crate::error::Error;
-use crate::explore::{Count, Exploration};
-use crate::logs::{Log, ReplayOptions};
-use crate::traces::{Bound, Collection, CycleFacts, Endless, Filter, Selector, SetOperation, TraceSet};
+use checker::engine::{GroupName, Program};
+use checker::explore::{Count, Exploration};
+use checker::{Error, budget};
+use traces::logs::{Log, ReplayOptions};
+use traces::sets::{Bound, Collection, CycleFacts, Endless, Filter, Selector, SetOperation, TraceSet};
+
+use crate::Verdicts;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Recipe {
+pub struct Recipe {
     pub origin: Origin,
     pub endless: Endless,
     pub filters: Vec<Filter>,
@@ -19,7 +19,7 @@ pub(crate) struct Recipe {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Origin {
+pub enum Origin {
     /// The runs in these groups, or with none in any group of defects.
     Failing(Vec<Selector>),
     Passing,
@@ -51,7 +51,7 @@ pub(crate) enum Origin {
 
 /// All that a recipe may draw on. It needs only what its origin names.
 #[derive(Clone, Default)]
-pub(crate) struct Sources {
+pub struct Sources {
     pub program: Option<Arc<Program>>,
     pub exploration: Option<Arc<Exploration>>,
     pub log: Option<(Arc<Log>, ReplayOptions)>,
@@ -71,7 +71,7 @@ impl PartialEq for Sources {
 }
 
 /// A set with the figures on the way to it, for showing each filter's effect.
-pub(crate) struct Prepared {
+pub struct Prepared {
     pub unfiltered: Count,
     /// For each filter, the traces left after it, or why it was passed over.
     pub remaining: Vec<Result<Count, Error>>,

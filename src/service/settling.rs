@@ -1,16 +1,14 @@
 //! Refuses a verdict on a log where another reading of its file would give another.
 
+use checker::{Error, budget};
 use indexmap::IndexMap;
-
-use crate::budget;
-use crate::error::Error;
-use crate::logs::{
+use traces::logs::{
     Alternative, Doubt, Entry, Judge, Judgement, LogOptions, Record, Remarks, Verdict, is_standard_input, namesake,
 };
 
 /// The traces of a log, judged as their records come.
 #[derive(Default)]
-pub(super) struct Stream {
+pub(crate) struct Stream {
     pub traces: IndexMap<String, Judgement>,
     is_open: bool,
 }
@@ -45,7 +43,7 @@ impl Stream {
 }
 
 /// Whether it could bear on a verdict by this spec at all.
-pub(super) fn matters(doubt: &Doubt, judge: &Judge) -> bool {
+pub(crate) fn matters(doubt: &Doubt, judge: &Judge) -> bool {
     match &doubt.alternative {
         Alternative::Event(label) => judge.spelled_by(label).is_some(),
         Alternative::Readings(readings) => !readings.is_empty(),
@@ -54,7 +52,7 @@ pub(super) fn matters(doubt: &Doubt, judge: &Judge) -> bool {
 }
 
 /// `traces` are the judge's verdicts on the log as it was read.
-pub(super) fn settle(remarks: &Remarks, judge: &Judge, traces: &[Judgement]) -> Result<(), Error> {
+pub(crate) fn settle(remarks: &Remarks, judge: &Judge, traces: &[Judgement]) -> Result<(), Error> {
     let is_file = remarks.path.is_file() && !is_standard_input(&remarks.path);
     for doubt in remarks.doubts.iter().filter(|doubt| matters(doubt, judge)) {
         let agrees = |options: &LogOptions| {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Kind, Program};
-use crate::explore::{Exploration, Growth, Limits};
+use checker::engine::{Kind, Program};
+use checker::explore::{Exploration, Growth, Limits};
 
 /// A graph of this size is there at once.
 const HANDY_STATES: usize = 60_000;
 const MOST_OFFERS: usize = 3;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Smaller {
+pub struct Smaller {
     pub constant: String,
     pub value: i64,
     /// Absent where lowering this constant alone is not enough.
@@ -18,7 +18,7 @@ pub(crate) struct Smaller {
 }
 
 /// The constants that save most, each with a value as high as was found to give a handy graph.
-pub(crate) fn smaller_constants(program: &Arc<Program>) -> Vec<Smaller> {
+pub fn smaller_constants(program: &Arc<Program>) -> Vec<Smaller> {
     let limits = Limits { states: HANDY_STATES, ..Limits::default() };
     let mut growth = Growth::of(&Exploration::along(program, HANDY_STATES / 10, []).graph);
     growth.try_constants(program);
@@ -45,8 +45,8 @@ pub(crate) fn smaller_constants(program: &Arc<Program>) -> Vec<Smaller> {
 
 #[test]
 fn the_highest_value_that_fits_is_offered() {
-    let config = crate::engine::Config::new().set("N", 12);
-    let program = crate::testing::configured(&crate::testing::example("two-phase-commit"), &config);
+    let config = checker::engine::Config::new().set("N", 12);
+    let program = checker::testing::configured(&language::testing::example("two-phase-commit"), &config);
     let states = Some(6_usize.pow(6) + 4_usize.pow(6) + 2_usize.pow(6));
     assert_eq!(smaller_constants(&program), [Smaller { constant: "N".to_owned(), value: 6, states }]);
 }

@@ -3,27 +3,25 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use checker::engine::Config;
+use checker::explore::{Cut, Limits};
+use checker::{Error, Outcome, budget};
+use language::{Diagnostic, Diagnostics, Spec, Value, did_you_mean};
 use num_bigint::BigUint;
 
-use super::{Method, Warning};
-use crate::budget;
-use crate::engine::Config;
-use crate::error::Error;
-use crate::explore::{Cut, Limits};
-use crate::outcome::Outcome;
-use crate::spec::{Diagnostic, Diagnostics, Spec, Value, did_you_mean};
+use crate::{Method, Warning};
 
 const MOST_COMBINATIONS: u128 = 10_000;
 
 /// A constant, and the values to try.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Axis {
+pub struct Axis {
     pub constant: String,
     pub values: RangeInclusive<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Sample {
+pub struct Sample {
     /// One for each axis.
     pub values: Vec<Value>,
     /// Or why the spec is refused with these values.
@@ -31,7 +29,7 @@ pub(crate) struct Sample {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Checked {
+pub struct Checked {
     pub outcome: Outcome,
     pub states: BigUint,
     /// The titles of the groups.
@@ -42,7 +40,7 @@ pub(crate) struct Checked {
 
 /// Each combination is checked when it is asked for, the last axis changing fastest. Once the budget is spent, the
 /// rest are given as cut short.
-pub(crate) fn sweep<'a>(
+pub fn sweep<'a>(
     spec: &'a Arc<Spec>,
     config: &'a Config,
     axes: &'a [Axis],
@@ -66,13 +64,13 @@ pub(crate) fn sweep<'a>(
 
 fn check(spec: &Arc<Spec>, config: &Config, limits: &Limits) -> Result<Checked, Error> {
     budget::checkpoint();
-    let program = super::compile(spec.clone(), config)?;
-    let exploration = budget::aside(|| super::check(program, limits, &Method::default()))?.exploration;
+    let program = crate::compile(spec.clone(), config)?;
+    let exploration = budget::aside(|| crate::check(program, limits, &Method::default()))?.exploration;
     Ok(Checked {
         outcome: exploration.outcome(),
         warnings: Warning::after_search(&exploration),
         states: exploration.size().states,
-        defects: super::questions::defects(&exploration),
+        defects: crate::questions::defects(&exploration),
         cut: exploration.graph.cut.filter(|_| !exploration.is_complete()),
     })
 }

@@ -3,24 +3,22 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use checker::engine::{GroupName, Program};
+use checker::{Error, Outcome, budget};
+use diagnosis::{Passage, Recording, Slice};
 use indexmap::IndexMap;
+use language::text::{counted, grouped};
+use traces::logs::{Judge, Judgement, Log, Remarks, ReplayOptions, Verdict, nothing_judged};
 
-use super::Warning;
-use super::settling::settle;
-use crate::budget;
-use crate::engine::{GroupName, Program};
-use crate::error::Error;
-use crate::explain::{Passage, Recording, Slice};
-use crate::logs::{Judge, Judgement, Log, Remarks, ReplayOptions, Verdict, nothing_judged};
-use crate::outcome::Outcome;
-use crate::text::{counted, grouped};
+use crate::Warning;
+use crate::settling::settle;
 
 /// A verdict takes a few hundred bytes.
 const MOST_JUDGED: usize = 1_000_000;
 /// Of a group's traces, for the causes that they share.
 const MOST_COMPARED: usize = 50;
 
-pub(crate) struct Verdicts {
+pub struct Verdicts {
     /// In watch-only mode, this lacks the scenarios that drive a run.
     pub program: Arc<Program>,
     pub traces: Vec<Judgement>,
@@ -78,7 +76,7 @@ impl Verdicts {
 }
 
 /// Of a whole log, with the warnings of what was left unjudged. It is refused if the file may mean something else.
-pub(super) fn conclusion(
+pub(crate) fn conclusion(
     remarks: &Remarks,
     judge: &Judge,
     traces: &[Judgement],

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::engine::{Ending, EventId, Outcome, Program, Situation, State};
-use crate::error::Error;
+use checker::Error;
+use checker::engine::{Ending, EventId, Outcome, Program, Situation, State};
 
 #[derive(Clone)]
-pub(crate) struct Walk {
+pub struct Walk {
     pub program: Arc<Program>,
     /// Each event, with the state before it.
     taken: Vec<(State, EventId)>,

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::engine::{EventId, EventTest, InstanceId, Program};
-use crate::spec::{Diagnostics, Expr, Spec, StatementId, Type};
+use service::engine::{EventId, EventTest, InstanceId, Program};
+use service::spec::{Diagnostics, Expr, Spec, StatementId, Type};
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::app) struct Breakpoint {
+pub(crate) struct Breakpoint {
     pub kind: BreakpointKind,
     /// For a statement, its scenario.
     pub text: String,
@@ -15,7 +15,7 @@ pub(in crate::app) struct Breakpoint {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::app) enum BreakpointKind {
+pub(crate) enum BreakpointKind {
     Event,
     Activation,
     /// Stops when it becomes true.
@@ -77,7 +77,7 @@ enum Stop {
 }
 
 /// The breakpoints, compiled for one program.
-pub(in crate::app) struct Stops {
+pub(crate) struct Stops {
     program: Arc<Program>,
     pub breakpoints: Vec<Breakpoint>,
     stops: Vec<Result<Stop, String>>,

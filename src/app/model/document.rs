@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::unique_number;
-use crate::formats::{is_same_file, read_text, write_file};
-use crate::spec::{Diagnostics, plain_text, styled_like};
+use service::exports::{is_same_file, write_file};
+use service::spec::{Diagnostics, plain_text, read_text, styled_like};
 
-pub(in crate::app) struct Document {
+use super::unique_number;
+
+pub(crate) struct Document {
     /// Tells this document from every other that the window has had, whatever it is saved as.
     pub number: u64,
     /// Absent for a built-in example.
@@ -135,6 +136,6 @@ fn plain(text: &str) -> Arc<str> {
     plain_text(text).into()
 }
 
-pub(in crate::app) fn file_name(path: &Path) -> String {
+pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

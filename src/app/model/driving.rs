@@ -2,19 +2,20 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use service::engine::{EventId, Program};
+use service::explore::Limits;
+use service::play::{Follower, Guides, Horizon, Player, Run, Strategy, SystemPlayer};
+use service::spec::Side;
+use service::{Same, Task, Workers};
+
 use super::breakpoints::Stops;
 use super::timeline::Timeline;
-use crate::engine::{EventId, Program};
-use crate::explore::Limits;
-use crate::play::{Follower, Guides, Horizon, Player, Run, Strategy, SystemPlayer};
-use crate::service::{Same, Task, Workers};
-use crate::spec::Side;
 
 /// One command plays no more events than this, so that an endless run cannot fill the memory.
-pub(in crate::app) const LONGEST_PLAY: usize = 100_000;
+pub(crate) const LONGEST_PLAY: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::app) struct Driving {
+pub(crate) struct Driving {
     /// With none, the user plays the system.
     pub system: Option<Strategy>,
     pub environment: Opponent,
@@ -24,7 +25,7 @@ pub(in crate::app) struct Driving {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::app) enum Opponent {
+pub(crate) enum Opponent {
     User,
     Random,
     /// It plays to win, and at random where it cannot.
@@ -44,7 +45,7 @@ impl Driving {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::app) enum Goal {
+pub(crate) enum Goal {
     Steps(usize),
     /// Up to the next state in which the system has nothing to do.
     Superstep,
@@ -61,7 +62,7 @@ impl Goal {
     }
 }
 
-pub(in crate::app) struct Played {
+pub(crate) struct Played {
     pub run: Run,
     /// The breakpoint that stopped it.
     pub hit: Option<String>,
@@ -74,7 +75,7 @@ pub(in crate::app) struct Played {
 type PlayerChoice = (Option<Strategy>, Opponent, u64, Option<Same<Guides>>);
 
 #[derive(Default)]
-pub(in crate::app) struct Driver {
+pub(crate) struct Driver {
     /// Kept from one command to the next, so that a seed gives one stream of choices.
     player: Option<(PlayerChoice, Arc<Mutex<Player>>)>,
     pub busy: Option<Task<Played>>,

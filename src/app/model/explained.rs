@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::explain::{Defect, Passage, Slice, Suspects};
-use crate::service::Job;
-use crate::traces::Trace;
+use service::Job;
+use service::diagnosis::{Defect, Passage, Slice, Suspects};
+use service::sets::Trace;
 
 #[derive(Default)]
-pub(in crate::app) struct Explained {
+pub(crate) struct Explained {
     pub defect: Job<Option<Arc<Defect>>>,
     pub suspects: Job<Suspects>,
     pub account: Job<(Slice, Vec<Passage>)>,

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use service::spec::{Diagnostics, Disk, FileSystem, Origin, Source, SourceFile};
+
 use super::{Document, Model, Setup};
-use crate::formats::FileSystem;
-use crate::spec::{Diagnostics, Disk, Origin, Source, SourceFile};
 
 /// The window's texts of included files. They win over what is saved.
 #[derive(Clone, Default, PartialEq)]
-pub(in crate::app) struct OpenFiles(Vec<(PathBuf, Arc<str>)>);
+pub(crate) struct OpenFiles(Vec<(PathBuf, Arc<str>)>);
 
 impl Disk for OpenFiles {
     fn identity(&self, path: &Path) -> PathBuf {

@@ -2,11 +2,11 @@
 
 use egui_tiles::{Container, Linear, LinearDir, Tabs, Tile, TileId, Tiles, Tree};
 
-use crate::app::message::Tab;
-use crate::formats::workspace::Arrangement;
+use crate::message::Tab;
+use crate::workspace::Arrangement;
 
 #[derive(Clone)]
-pub(in crate::app) struct Layout {
+pub(crate) struct Layout {
     pub tree: Tree<Tab>,
     /// A view that has the whole window for the moment.
     pub maximised: Option<Tab>,
@@ -17,7 +17,7 @@ pub(in crate::app) struct Layout {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::app) enum Preset {
+pub(crate) enum Preset {
     Usual,
     Stepping,
     Analysing,

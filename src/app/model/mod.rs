@@ -18,42 +18,48 @@ mod sweeping;
 mod timeline;
 mod workspace_file;
 
-pub(super) use breakpoints::{Breakpoint, BreakpointKind, Stops};
-pub(super) use document::{Document, file_name};
-pub(super) use driving::{Driver, Driving, Goal, LONGEST_PLAY, Opponent, Played};
-pub(super) use explained::Explained;
-pub(super) use files::OpenFiles;
-pub(super) use layout::{Layout, Preset};
-pub(super) use moment::{Moment, Stamp};
-pub(super) use open_log::OpenLog;
-pub(super) use path_request::{PathRequest, Purpose};
-pub(super) use problems::{About, Problem, Problems};
-pub(super) use rebuilding::{Rebuilding, Rebuilt};
-pub(super) use session::{GroupCounts, Session, Setup};
-pub(super) use study::{NamedSet, Studied, Study, TraceSource};
-pub(super) use sweeping::{Sweep, SweepQuestion};
-pub(super) use timeline::{Branch, Timeline};
-pub(super) use workspace_file::WorkspaceFile;
-
+use crate::Bundle;
+use service::diagnosis::Allowance;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use super::message::{Departure, Part, Tab};
-use super::recovery::Abandoned;
-use crate::engine::{Config, EventId, InstanceId, Program};
-use crate::explore::Limits;
-use crate::formats::workspace::{Arrangement, Runs, Set};
-use crate::service::{Job, Jobs, Task, Workers};
-use crate::spec::{Diagnostics, Span};
-use crate::traces::Selector;
+use service::engine::{Config, EventId, InstanceId, Program};
+use service::explore::Limits;
+use service::sets::Selector;
+use service::spec::{Diagnostics, Span};
+use service::{Job, Jobs, Task, Workers};
+
+pub(crate) use breakpoints::{Breakpoint, BreakpointKind, Stops};
+pub(crate) use document::{Document, file_name};
+pub(crate) use driving::{Driver, Driving, Goal, LONGEST_PLAY, Opponent, Played};
+pub(crate) use explained::Explained;
+pub(crate) use files::OpenFiles;
+pub(crate) use layout::{Layout, Preset};
+pub(crate) use moment::{Moment, Stamp};
+pub(crate) use open_log::OpenLog;
+pub(crate) use path_request::{PathRequest, Purpose};
+pub(crate) use problems::{About, Problem, Problems};
+pub(crate) use rebuilding::{Rebuilding, Rebuilt};
+pub(crate) use session::{GroupCounts, Session, Setup};
+pub(crate) use study::{NamedSet, Studied, Study, TraceSource};
+pub(crate) use sweeping::{Sweep, SweepQuestion};
+pub(crate) use timeline::{Branch, Timeline};
+pub(crate) use workspace_file::WorkspaceFile;
+
+use crate::message::{Departure, Part, Tab};
+use crate::recovery::Abandoned;
+use crate::workspace::{Arrangement, Runs, Set};
 
 /// A view's quick answer is worth this much of a frame, since the view would otherwise flicker.
 const PATIENCE_OF_VIEWS: Duration = Duration::from_millis(2);
 
-pub(super) struct Model {
+pub(crate) struct Model {
+    pub bundle: &'static Bundle,
+    /// How far a search for repairs goes.
+    pub allowance: Allowance,
     /// The work that `update` asks for, and the work that the panels on show ask for.
     pub jobs: Jobs,
     pub view_jobs: Jobs,
@@ -99,7 +105,7 @@ pub(super) struct Model {
 
 /// What a workspace holds that needs a running spec.
 #[derive(Default)]
-pub(super) struct Pending {
+pub(crate) struct Pending {
     pub runs: Option<Runs>,
     pub layout: Option<Arrangement>,
     /// Those that cannot be rebuilt stay here, and are saved again as they were.
@@ -110,7 +116,7 @@ pub(super) struct Pending {
 
 /// What earlier documents and windows have left.
 #[derive(Default)]
-pub(super) struct History {
+pub(crate) struct History {
     pub recent: Vec<PathBuf>,
     /// Work that windows left behind when they crashed, the newest first.
     pub recoverable: Vec<Abandoned>,
@@ -118,7 +124,7 @@ pub(super) struct History {
 
 /// What the user has asked to see more of. Names are kept, because numbers change with the spec.
 #[derive(Default)]
-pub(super) struct Pointed {
+pub(crate) struct Pointed {
     pub event: Option<String>,
     pub scenario: Option<String>,
     pub instance: Option<String>,
@@ -129,15 +135,17 @@ pub(super) struct Pointed {
 
 /// What the mouse is on, which lights up in every panel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Hover {
+pub(crate) enum Hover {
     Event(EventId),
     Instance(InstanceId),
     Scenario(usize),
 }
 
 impl Model {
-    pub fn new(document: Document, workers: &Workers) -> Self {
+    pub fn new(bundle: &'static Bundle, document: Document, workers: &Workers) -> Self {
         Self {
+            bundle,
+            allowance: Allowance::default(),
             jobs: Jobs::new(workers.clone(), Duration::ZERO),
             view_jobs: Jobs::new(workers.clone(), PATIENCE_OF_VIEWS),
             exports: Vec::new(),

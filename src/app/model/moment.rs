@@ -1,13 +1,15 @@
 //! What there is to see at the cursor, worked out once for each move of it.
 
+use service::diagnosis::Change;
+use service::diagnosis::changes;
+use service::engine::{Ending, InstanceId, Picture, Program, Situation, State};
+
 use super::timeline::Timeline;
-use crate::engine::{Ending, InstanceId, Picture, Program, Situation, State};
-use crate::explain::{Change, changes};
 
 /// The timeline's revision and cursor. The revision goes on counting when the program changes.
-pub(in crate::app) type Stamp = (u64, usize);
+pub(crate) type Stamp = (u64, usize);
 
-pub(in crate::app) struct Moment {
+pub(crate) struct Moment {
     pub stamp: Stamp,
     /// After an event that ends the run, this is still the state before it. Absent if the start fails.
     pub situation: Option<Situation>,

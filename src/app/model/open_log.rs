@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::app::message::LogView;
-use crate::formats::Preview;
-use crate::formats::workspace::LogSource;
-use crate::logs::LogOptions;
-use crate::logs::{Log, ReplayOptions};
-use crate::service::{Job, Verdicts};
+use service::logs::{Log, LogOptions, Preview, ReplayOptions};
+use service::{Job, Verdicts};
+
+use crate::message::LogView;
+use crate::workspace::LogSource;
 
 #[derive(Default)]
-pub(in crate::app) struct OpenLog {
+pub(crate) struct OpenLog {
     /// Opening the same file again gives another number, and so reads it again.
     pub number: u64,
     pub path: PathBuf,

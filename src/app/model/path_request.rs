@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::unique_number;
-use crate::app::message::Writer;
-use crate::play::Cover;
+use service::play::Cover;
 
-pub(in crate::app) struct PathRequest {
+use super::unique_number;
+use crate::message::Writer;
+
+pub(crate) struct PathRequest {
     /// A dialog's answer names this, so that a late answer cannot serve another request.
     pub number: u64,
     pub purpose: Purpose,
@@ -17,7 +18,7 @@ pub(in crate::app) struct PathRequest {
     pub awaits_dialog: bool,
 }
 
-pub(in crate::app) enum Purpose {
+pub(crate) enum Purpose {
     Open,
     OpenLog,
     SaveSpec,

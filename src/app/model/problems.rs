@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 #[derive(Default)]
-pub(in crate::app) struct Problems(Vec<Problem>);
+pub(crate) struct Problems(Vec<Problem>);
 
 #[derive(Clone, PartialEq)]
-pub(in crate::app) struct Problem {
+pub(crate) struct Problem {
     pub text: String,
     about: About,
 }
 
 /// What a problem is about. It goes when that works, or when the user dismisses it.
 #[derive(Clone, PartialEq)]
-pub(in crate::app) enum About {
+pub(crate) enum About {
     /// Something that was asked for and refused, with nothing lost. The next file that is chosen ends it.
     Request,
     /// Saving the document of this number.

@@ -4,19 +4,17 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use service::engine::Config;
+use service::explore::{Exploration, Limits};
+use service::logs::{Log, LogOptions};
+use service::sets::TraceSet;
+use service::{Error, Same, Sources, budget};
+
 use super::{GroupCounts, NamedSet, OpenLog, Setup, Study};
-use crate::budget;
-use crate::engine::Config;
-use crate::error::Error;
-use crate::explore::{Exploration, Limits};
-use crate::formats::workspace::Set;
-use crate::logs::Log;
-use crate::logs::LogOptions;
-use crate::service::{self, Same, Sources};
-use crate::traces::TraceSet;
+use crate::workspace::Set;
 
 #[derive(Clone, PartialEq)]
-pub(in crate::app) struct Rebuilding {
+pub(crate) struct Rebuilding {
     /// Its configuration plays no part, since each recipe has its own.
     pub setup: Setup,
     pub limits: Limits,
@@ -26,7 +24,7 @@ pub(in crate::app) struct Rebuilding {
     pub configurations: Vec<Config>,
 }
 
-pub(in crate::app) struct Rebuilt {
+pub(crate) struct Rebuilt {
     pub sets: Vec<(String, Result<NamedSet, Error>)>,
     pub groups: HashMap<Config, GroupCounts>,
 }
@@ -67,7 +65,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn set(&mut self, saved: &Set) -> Result<Arc<TraceSet>, Error> {
         let (study, selection) = Study::loaded(&saved.traces)?;
-        let exploration = self.explore(&Config::loaded(&saved.configuration)?)?;
+        let exploration = self.explore(&saved.configuration.loaded()?)?;
         let mut sources = Sources { program: Some(exploration.program().clone()), ..Sources::default() };
         sources.exploration = Some(exploration);
         if let Some(log) = saved.log.as_ref().map(OpenLog::of_source) {

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use service::engine::{Acceptance, Config, GroupName, Kind};
+use service::sets::{Bound, FilterKind, Selector, SetOperation};
+use service::spec::Diagnostics;
+use service::{Axis, Workers};
+
 use super::{Breakpoint, BreakpointKind, Document, Model, OpenLog, Study, Sweep, TraceSource};
-use crate::engine::{Acceptance, Config, GroupName, Kind};
-use crate::formats::workspace::{self as file, SpecSource, Wanted, Workspace};
-use crate::service::{Axis, Workers};
-use crate::spec::Diagnostics;
-use crate::traces::{Bound, FilterKind, Selector, SetOperation};
+use crate::workspace::{self as file, SpecSource, Wanted, Workspace};
 
 type Loaded<T> = Result<T, Diagnostics>;
 
@@ -28,11 +29,11 @@ impl Model {
             unsaved: edits(document),
             unsaved_included: self.included.iter().filter_map(|it| it.path.clone().zip(edits(it))).collect(),
             log: self.log.as_ref().map(OpenLog::source),
-            configuration: self.config.saved(),
+            configuration: file::Configuration::of(&self.config),
             named_configurations: self
                 .configurations
                 .iter()
-                .map(|(name, config, _)| (name.clone(), config.saved()))
+                .map(|(name, config, _)| (name.clone(), file::Configuration::of(config)))
                 .collect(),
             breakpoints: self.breakpoints.iter().map(Breakpoint::saved).collect(),
             watches: self.watches.clone(),
@@ -51,7 +52,7 @@ impl Model {
         .pruned()
     }
 
-    pub fn from_workspace(workspace: &Workspace, workers: &Workers) -> Loaded<Self> {
+    pub fn from_workspace(bundle: &'static crate::Bundle, workspace: &Workspace, workers: &Workers) -> Loaded<Self> {
         let mut document = match &workspace.spec {
             // The workspace then holds the text itself, and opens even if the file has gone.
             SpecSource::File(path) if workspace.unsaved.is_some() => Document::open_or_blank(path),
@@ -60,7 +61,7 @@ impl Model {
         };
         workspace.unsaved.iter().for_each(|edits| document.resume(&edits.from, &edits.to));
         let (study, selection) = Study::loaded(&workspace.traces)?;
-        let named = |(name, it): &(String, _)| Ok((name.clone(), Config::loaded(it)?, Default::default()));
+        let named = |(name, it): &(String, _)| Ok((name.clone(), file::Configuration::loaded(it)?, Default::default()));
         let resumed = |(path, edits): &(PathBuf, file::Edits)| {
             let mut document = Document::open_or_blank(path);
             document.resume(&edits.from, &edits.to);
@@ -71,7 +72,7 @@ impl Model {
             sweep: Sweep { axes: workspace.sweep.iter().take(2).map(axis).collect(), ..Sweep::default() },
             included: workspace.unsaved_included.iter().map(resumed).collect(),
             log: workspace.log.as_ref().map(OpenLog::of_source),
-            config: Config::loaded(&workspace.configuration)?,
+            config: workspace.configuration.loaded()?,
             configurations: workspace.named_configurations.iter().map(named).collect::<Loaded<_>>()?,
             breakpoints: workspace.breakpoints.iter().map(Breakpoint::loaded).collect(),
             watches: workspace.watches.clone(),
@@ -85,7 +86,7 @@ impl Model {
             },
             study,
             selection,
-            ..Self::new(document, workers)
+            ..Self::new(bundle, document, workers)
         })
     }
 
@@ -130,15 +131,15 @@ fn kind_named(name: &str) -> Loaded<Kind> {
     Kind::named(name).ok_or_else(|| Diagnostics::plain(format!("there is no kind of violation `{name}`")))
 }
 
-impl Config {
-    pub(in crate::app) fn saved(&self) -> file::Configuration {
-        let Config { constants, enabled, disabled, accepted, .. } = self.clone();
+impl file::Configuration {
+    pub(crate) fn of(config: &Config) -> Self {
+        let Config { constants, enabled, disabled, accepted, .. } = config.clone();
         let (enabled, disabled) = (Vec::from_iter(enabled), Vec::from_iter(disabled));
         let mut saved = file::Configuration {
             constants,
             enabled,
             disabled,
-            temporary_scenarios: self.scenarios.clone(),
+            temporary_scenarios: config.scenarios.clone(),
             ..Default::default()
         };
         for acceptance in accepted {
@@ -152,16 +153,15 @@ impl Config {
         saved
     }
 
-    pub(in crate::app) fn loaded(saved: &file::Configuration) -> Loaded<Self> {
-        let file::Configuration { constants, enabled, disabled, temporary_scenarios, accepted_groups, accepted_states } =
-            saved.clone();
+    pub(crate) fn loaded(&self) -> Loaded<Config> {
+        let Self { constants, enabled, disabled, temporary_scenarios, accepted_groups, accepted_states } = self.clone();
         let groups = accepted_groups.into_iter().map(|(kind, scenario, event)| {
             Ok(Acceptance::Group(GroupName { kind: kind_named(&kind)?, scenario, event }))
         });
         let accepted =
             groups.chain(accepted_states.into_iter().map(|path| Ok(Acceptance::State(path)))).collect::<Loaded<_>>()?;
         let (enabled, disabled) = (enabled.into_iter().collect(), disabled.into_iter().collect());
-        Ok(Self { constants, enabled, disabled, accepted, scenarios: temporary_scenarios, is_lenient: false })
+        Ok(Config { constants, enabled, disabled, accepted, scenarios: temporary_scenarios, is_lenient: false })
     }
 }
 
@@ -265,7 +265,9 @@ impl Study {
             filters: saved
                 .filters
                 .iter()
-                .map(|(flag, text, is_on)| Ok((FilterKind::of_flag(flag)?.with(text), *is_on)))
+                .map(|(flag, text, is_on)| {
+                    Ok((FilterKind::of_flag(flag).map_err(|it| Diagnostics::plain(it.headline()))?.with(text), *is_on))
+                })
                 .collect::<Loaded<_>>()?,
             bound: match saved.bound {
                 file::Bound::UsualLength => Bound::Length(None),

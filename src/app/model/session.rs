@@ -1,11 +1,14 @@
 //! One running program, and everything that is worked out from it.
 
-use crate::engine::EventId;
-use crate::explore::StateId;
-use crate::game::{Commentary, Fate};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use service::engine::{Config, EventId, GroupName, Program, State};
+use service::explore::{Count, Exploration, StateId};
+use service::game::{Commentary, Fate};
+use service::play::{Advisor, Assessment, Guides, Horizon, Line};
+use service::spec::{Diagnostics, Spec};
+use service::{Error, Job, Same, budget};
 
 use super::breakpoints::{Breakpoint, Stops};
 use super::driving::Driver;
@@ -14,18 +17,11 @@ use super::moment::Moment;
 use super::study::Studied;
 use super::timeline::Timeline;
 use super::{Hover, OpenFiles};
-use crate::budget;
-use crate::engine::{Config, GroupName, Program, State};
-use crate::error::Error;
-use crate::explore::{Count, Exploration};
-use crate::formats::workspace::Runs;
-use crate::play::{Advisor, Assessment, Guides, Horizon, Line};
-use crate::service::{self, Job, Same};
-use crate::spec::{Diagnostics, Spec};
+use crate::workspace::Runs;
 
 /// All that a program is made from.
 #[derive(Clone, PartialEq)]
-pub(in crate::app) struct Setup {
+pub(crate) struct Setup {
     pub name: String,
     pub text: Arc<str>,
     pub config: Config,
@@ -55,7 +51,7 @@ impl Setup {
 
 /// The number of traces in each group of one exploration, to compare another with.
 #[derive(Clone, Debug, Default)]
-pub(in crate::app) struct GroupCounts {
+pub(crate) struct GroupCounts {
     pub groups: IndexMap<GroupName, Count>,
     pub is_complete: bool,
 }
@@ -70,7 +66,7 @@ impl GroupCounts {
 
 /// What smart play-out makes of a state.
 #[derive(Clone, PartialEq)]
-pub(in crate::app) struct AdviceQuestion {
+pub(crate) struct AdviceQuestion {
     program: Same<Program>,
     pub state: State,
     horizon: Horizon,
@@ -83,7 +79,7 @@ impl AdviceQuestion {
     }
 }
 
-pub(in crate::app) struct Session {
+pub(crate) struct Session {
     pub setup: Setup,
     pub program: Arc<Program>,
     pub timeline: Timeline,

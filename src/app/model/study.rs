@@ -1,17 +1,16 @@
 //! The set of traces being looked at: where it comes from, and the filters that narrow it.
 
-use crate::traces::Endless;
 use std::sync::Arc;
 
-use crate::engine::GroupName;
-use crate::error::Error;
-use crate::explore::Count;
-use crate::formats::workspace::Set;
-use crate::service::{Origin, Prepared, Recipe, Sources};
-use crate::traces::{Bound, Filter, Selector, SetOperation, TraceSet};
+use service::engine::GroupName;
+use service::explore::Count;
+use service::sets::{Bound, Endless, Filter, Selector, SetOperation, TraceSet};
+use service::{Error, Origin, Prepared, Recipe, Sources};
+
+use crate::workspace::Set;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::app) struct Study {
+pub(crate) struct Study {
     pub source: TraceSource,
     /// Each with whether it is switched on.
     pub filters: Vec<(Filter, bool)>,
@@ -20,7 +19,7 @@ pub(in crate::app) struct Study {
 
 /// With the selection, this makes an [`Origin`].
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::app) enum TraceSource {
+pub(crate) enum TraceSource {
     /// The selected groups, or with none selected every defect.
     Failing,
     Passing,
@@ -50,7 +49,7 @@ impl Default for Study {
 }
 
 #[derive(Clone)]
-pub(in crate::app) struct NamedSet {
+pub(crate) struct NamedSet {
     pub name: String,
     pub set: Arc<TraceSet>,
     pub count: Count,
@@ -67,7 +66,7 @@ impl TraceSource {
     }
 }
 
-pub(in crate::app) struct Studied {
+pub(crate) struct Studied {
     pub unfiltered: Count,
     /// For each filter that is on, the traces left after it, or why it does not work.
     pub remaining: Vec<Result<Count, Error>>,

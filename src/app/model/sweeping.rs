@@ -2,18 +2,17 @@
 
 use std::sync::{Arc, OnceLock};
 
+use service::explore::Limits;
+use service::text::grouped;
+use service::{Axis, Error, Job, Sample, budget};
+
 use super::Setup;
-use crate::budget;
-use crate::error::Error;
-use crate::explore::Limits;
-use crate::service::{self, Axis, Job, Sample};
-use crate::text::grouped;
 
 /// A place for each combination, the last axis changing fastest.
-pub(in crate::app) type Samples = Arc<[OnceLock<Sample>]>;
+pub(crate) type Samples = Arc<[OnceLock<Sample>]>;
 
 #[derive(Default)]
-pub(in crate::app) struct Sweep {
+pub(crate) struct Sweep {
     /// Across, and then down.
     pub axes: Vec<Axis>,
     pub question: Option<SweepQuestion>,
@@ -21,7 +20,7 @@ pub(in crate::app) struct Sweep {
 }
 
 #[derive(Clone, PartialEq)]
-pub(in crate::app) struct SweepQuestion {
+pub(crate) struct SweepQuestion {
     setup: Setup,
     limits: Limits,
     /// Down, and then across, so that the verdicts come row by row.

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use service::engine::{Ending, EventId, Outcome, Program, State, Stepper};
+use service::sets::Trace;
 
-use crate::engine::{Ending, EventId, Outcome, Program, State, Stepper};
-use crate::formats::workspace::{self, Runs};
-use crate::traces::Trace;
+use crate::workspace::{self, Runs};
 
 #[derive(Clone)]
-pub(in crate::app) struct Branch {
+pub(crate) struct Branch {
     pub events: Vec<EventId>,
     /// The state before each event and, unless the last event ends the run, the one after it.
     pub states: Vec<State>,
@@ -22,7 +22,7 @@ pub(in crate::app) struct Branch {
     is_preview: bool,
 }
 
-pub(in crate::app) struct Timeline {
+pub(crate) struct Timeline {
     program: Arc<Program>,
     stepper: Stepper,
     pub branches: Vec<Branch>,

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::formats::workspace::Workspace;
+use crate::workspace::Workspace;
 
-pub(in crate::app) struct WorkspaceFile {
+pub(crate) struct WorkspaceFile {
     pub path: PathBuf,
     /// The work as it was when the file was last read or written.
     pub saved: Workspace,

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use egui::{Color32, Ui};
+use service::engine::Config;
+use service::text::listed;
 
 use super::context::PanelContext;
-use crate::app::commands::Command;
-use crate::app::message::{Message, Settlement};
-use crate::app::model::{Document, PathRequest, Purpose, file_name};
-use crate::app::recovery::Abandoned;
-use crate::app::widgets;
-use crate::engine::Config;
-use crate::text::listed;
+use crate::commands::Command;
+use crate::message::{Message, Settlement};
+use crate::model::{Document, PathRequest, Purpose, file_name};
+use crate::recovery::Abandoned;
+use crate::widgets;
 
 #[derive(Default)]
 pub(super) struct Banners {

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use egui::{Align, Ui};
+use service::engine::Kind;
+use service::explore::Exploration;
+use service::sets::Trace;
+use service::spec::Type;
+use service::text::counted;
+use service::{Extreme, Job, Same, Slack};
 
 use super::context::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::{job_status, theme, widgets};
-use crate::engine::Kind;
-use crate::explore::Exploration;
-use crate::service::{self, Extreme, Job, Same, Slack};
-use crate::spec::Type;
-use crate::text::counted;
-use crate::traces::Trace;
+use crate::message::Message;
+use crate::model::Session;
+use crate::{job_status, theme, widgets};
 
 /// Only numbers are ordered, and of a condition one asks whether it is ever true.
 pub(super) fn has_bounds(of: Type) -> bool {

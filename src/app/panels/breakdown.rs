@@ -3,10 +3,10 @@
 use egui::collapsing_header::CollapsingState;
 use egui::text::LayoutJob;
 use egui::{Id, Label, TextFormat, Ui};
+use service::diagnosis::Breakdown;
 
 use super::PanelContext;
-use crate::app::theme;
-use crate::explain::Breakdown;
+use crate::theme;
 
 /// Once it is open, so is all that decides it.
 pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, whole: &Breakdown, starts_open: bool) {

@@ -3,10 +3,10 @@
 use egui::{Align, Ui};
 
 use super::context::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::{Breakpoint, BreakpointKind, Session};
-use crate::app::theme::{self, icon};
-use crate::app::{containers, widgets};
+use crate::message::Message;
+use crate::model::{Breakpoint, BreakpointKind, Session};
+use crate::theme::{self, icon};
+use crate::{containers, widgets};
 
 pub(super) struct Breakpoints {
     kind: BreakpointKind,

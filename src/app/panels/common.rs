@@ -1,18 +1,15 @@
 //! The intersection of the studied traces, and the classes into which the rest falls.
 
-use crate::app::model::Session;
 use egui::{Align, Ui};
+use service::sets::{Alphabet, Class, Common, FilterKind};
+use service::text::{counted, grouped};
+use service::{Same, budget};
 
 use super::context::PanelContext;
-use crate::app::containers;
-use crate::app::message::Message;
-use crate::app::model::Studied;
-use crate::app::theme;
-use crate::app::widgets::{self, label_text, paint_text};
-use crate::budget;
-use crate::service::Same;
-use crate::text::{counted, grouped};
-use crate::traces::{Alphabet, Class, Common, FilterKind};
+use crate::message::Message;
+use crate::model::{Session, Studied};
+use crate::widgets::{self, label_text, paint_text};
+use crate::{containers, theme};
 
 const MOST_CLASSES: usize = 40;
 const MOST_EVENTS: usize = 200;

@@ -4,21 +4,20 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use egui::{Response, Ui};
+use service::engine::{EventId, InstanceId, Program};
+use service::sets::Alphabet;
+use service::spec::Span;
+use service::{Error, Job};
 
-use crate::app::commands::Command;
-use crate::app::message::Message;
-use crate::app::model::{Hover, Model};
-use crate::app::outbox::Outbox;
-use crate::app::theme::{Palette, Sign};
-use crate::app::{job_status, widgets};
-use crate::engine::{EventId, InstanceId, Program};
-use crate::error::Error;
-use crate::service::Job;
-use crate::spec::Span;
-use crate::traces::Alphabet;
+use crate::commands::Command;
+use crate::message::Message;
+use crate::model::{Hover, Model};
+use crate::outbox::Outbox;
+use crate::theme::{Palette, Sign};
+use crate::{job_status, widgets};
 
 #[derive(Clone, Copy)]
-pub(in crate::app) struct PanelContext<'a> {
+pub(crate) struct PanelContext<'a> {
     pub model: &'a Model,
     pub outbox: &'a Outbox,
     pub palette: Palette,

@@ -4,22 +4,21 @@ use std::sync::Arc;
 
 use egui::{RichText, Ui};
 use petgraph::graph::{DiGraph, NodeIndex};
+use service::engine::{Config, EventId, Program};
+use service::explore::Exploration;
+use service::exports::controller::ControllerFormat;
+use service::game::{self, Avoidance, Machine, Realizability, Summary};
+use service::play::Guides;
+use service::sets::Trace;
+use service::spec::Fragment;
+use service::text::{counted, grouped};
+use service::{Error, Job, Same};
 
 use super::PanelContext;
 use super::graph::diagram::{Diagram, LaidOut};
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::{containers, job_status, theme, widgets};
-use crate::engine::{Config, EventId, Program};
-use crate::error::Error;
-use crate::explore::Exploration;
-use crate::formats::controller::ControllerFormat;
-use crate::game::{self, Avoidance, Machine, Realizability, Summary};
-use crate::play::Guides;
-use crate::service::{Job, Same};
-use crate::spec::Fragment;
-use crate::text::{counted, grouped};
-use crate::traces::Trace;
+use crate::message::Message;
+use crate::model::Session;
+use crate::{containers, job_status, theme, widgets};
 
 const MOST_DRAWN_NODES: usize = 40;
 const MOST_NAMED_EVENTS: usize = 3;
@@ -89,7 +88,7 @@ fn headline(ui: &mut Ui, cx: PanelContext<'_>, exploration: &Exploration) {
     if let Some(game) = exploration.solved_game() {
         let bound = if exploration.graph.cut.is_some() { "at least " } else { "" };
         let (winning, all) =
-            (grouped(game.count(crate::spec::Side::System)), counted(exploration.graph.state_count(), "state"));
+            (grouped(game.count(service::spec::Side::System)), counted(exploration.graph.state_count(), "state"));
         ui.colored_label(cx.palette.weak, format!("The system wins from {bound}{winning} of {all}."));
     }
 }

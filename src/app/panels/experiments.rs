@@ -1,14 +1,14 @@
 //! Changes for the moment beside the switches: accepted violations, temporary scenarios and named configurations.
 
 use egui::{Align, Ui};
+use service::engine::Config;
 
 use super::context::PanelContext;
-use crate::app::containers;
-use crate::app::message::Message;
-use crate::app::model::{GroupCounts, Session, Setup};
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::engine::Config;
+use crate::containers;
+use crate::message::Message;
+use crate::model::{GroupCounts, Session, Setup};
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
 
 #[derive(Default)]
 pub(super) struct Experiments {

@@ -1,14 +1,14 @@
 //! Which traces are studied: their source, their filters with the count after each, and how exact the result is.
 
 use egui::{Align, DragValue, RichText, Ui};
+use service::sets::{Alphabet, Bound, FilterKind};
 
 use super::context::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::{Session, Studied, Study, TraceSource};
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::app::{focus, job_status};
-use crate::traces::{Alphabet, Bound, FilterKind};
+use crate::message::Message;
+use crate::model::{Session, Studied, Study, TraceSource};
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
+use crate::{focus, job_status};
 
 const MOST_SUGGESTIONS: usize = 6;
 

@@ -3,11 +3,10 @@
 use egui::{RichText, Ui};
 
 use super::PanelContext;
-use crate::app::commands::COMMANDS;
-use crate::app::message::{Message, Tab};
-use crate::app::{containers, theme, widgets};
+use crate::commands::COMMANDS;
+use crate::message::{Message, Tab};
+use crate::{containers, theme, widgets};
 
-const LANGUAGE: &str = include_str!("../../../docs/language.md");
 const TOUR: [(Tab, &str); 6] = [
     (
         Tab::Violations,
@@ -49,7 +48,7 @@ impl Help {
             });
             widgets::heading(ui, "The language");
             widgets::input(ui, "Search the language", "Search", &mut self.search, 240.0);
-            let sections = LANGUAGE.split("\n#").filter_map(|it| it.split_once('\n'));
+            let sections = cx.model.bundle.language.split("\n#").filter_map(|it| it.split_once('\n'));
             for (title, text) in sections.filter(|(_, text)| widgets::has_words(text, &self.search)) {
                 ui.collapsing(title.trim_matches(['#', ' ']), |ui| {
                     ui.label(RichText::new(text.trim()).font(theme::code()))

@@ -8,11 +8,11 @@ use super::{
     progress, run_list, scenario_chart, scenarios, sequence, sets, source, tiles, timeline, toolbar, traces,
     violations, why,
 };
-use crate::app::message::Tab;
-use crate::app::model::Session;
+use crate::message::Tab;
+use crate::model::Session;
 
 #[derive(Default)]
-pub(in crate::app) struct Panels {
+pub(crate) struct Panels {
     pub palette: palette::CommandPalette,
     scenarios: scenarios::Scenarios,
     objects: objects::Objects,

@@ -1,17 +1,17 @@
 //! What the game, or failing that the lookahead, makes of the present state and of each enabled event.
 
 use egui::{RichText, Ui};
+use service::engine::EventId;
+use service::game::{Commentary, Fate};
+use service::play::{Assessment, Horizon, Rating, Strategy};
+use service::spec::Side;
+use service::text::counted;
 
 use super::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::{Opponent, Session};
-use crate::app::theme::{self, Sign, icon};
-use crate::app::widgets;
-use crate::engine::EventId;
-use crate::game::{Commentary, Fate};
-use crate::play::{Assessment, Horizon, Rating, Strategy};
-use crate::spec::Side;
-use crate::text::counted;
+use crate::message::Message;
+use crate::model::{Opponent, Session};
+use crate::theme::{self, Sign, icon};
+use crate::widgets;
 
 /// In a few words.
 pub(super) fn outlook(cx: PanelContext<'_>, session: &Session) -> String {

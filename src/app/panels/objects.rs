@@ -1,15 +1,15 @@
 //! The objects in a table for each class, the user's watch expressions, and the deadlines.
 
 use egui::{Align, Rect, Ui};
+use service::spec::{Class, Type};
 
 use super::bounds;
 use super::context::PanelContext;
-use crate::app::job_status;
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::spec::{Class, Type};
+use crate::job_status;
+use crate::message::Message;
+use crate::model::Session;
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
 
 const NARROWEST_COLUMN: f32 = 58.0;
 const WIDEST_COLUMN: f32 = 150.0;

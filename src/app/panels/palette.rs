@@ -1,14 +1,13 @@
 //! Finds a command, a file, an enabled event, a group or a switch by typing.
 
 use egui::{Align, Align2, Key, Modifiers, Ui, vec2};
+use service::sets::Selector;
 
 use super::context::PanelContext;
-use crate::app::commands::COMMANDS;
-use crate::app::examples::EXAMPLES;
-use crate::app::message::{Departure, LogView, Message, Part};
-use crate::app::model::Session;
-use crate::app::{theme, widgets};
-use crate::traces::Selector;
+use crate::commands::COMMANDS;
+use crate::message::{Departure, LogView, Message, Part};
+use crate::model::Session;
+use crate::{theme, widgets};
 
 const MOST_SHOWN: usize = 14;
 
@@ -16,7 +15,7 @@ const MOST_SHOWN: usize = 14;
 type Item = (String, String, Message);
 
 #[derive(Default)]
-pub(in crate::app) struct CommandPalette {
+pub(crate) struct CommandPalette {
     is_open: bool,
     typed: String,
     position: usize,
@@ -73,10 +72,10 @@ impl CommandPalette {
     fn found(&self, ui: &Ui, cx: PanelContext<'_>) -> Vec<Item> {
         let commands =
             COMMANDS.iter().map(|it| (it.title.to_owned(), it.shortcut_text(ui), Message::Command(it.command)));
-        let examples = EXAMPLES
-            .iter()
-            .enumerate()
-            .map(|(at, it)| (format!("Example: {}", it.title), String::new(), Message::Leave(Departure::Example(at))));
+        let examples =
+            cx.model.bundle.examples.iter().enumerate().map(|(at, it)| {
+                (format!("Example: {}", it.title), String::new(), Message::Leave(Departure::Example(at)))
+            });
         let recent = cx.model.history.recent.iter().map(|it| {
             (format!("Recent: {}", it.display()), String::new(), Message::Leave(Departure::File(it.clone())))
         });

@@ -1,14 +1,14 @@
 //! The spec's own picture of the system, at the cursor.
 
 use egui::{Align2, Color32, Id, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, emath::RectTransform};
+use service::Same;
+use service::engine::{EventId, Mark, Program};
+use service::spec::Outline;
 
 use super::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::{Hover, Session};
-use crate::app::{theme, widgets};
-use crate::engine::{EventId, Mark, Program};
-use crate::service::Same;
-use crate::spec::Outline;
+use crate::message::Message;
+use crate::model::{Hover, Session};
+use crate::{theme, widgets};
 
 const SECONDS_TO_MOVE: f32 = 0.25;
 const MOST_OFFERED: usize = 30;

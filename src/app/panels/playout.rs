@@ -3,20 +3,20 @@
 use egui::{Align, Rect, RichText, Sense, Ui, vec2};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
+use service::diagnosis::changes;
+use service::engine::{Ending, EventId, InstanceId, Kind, Program, Situation, Stance};
+use service::explore::Group;
+use service::play::Strategy;
+use service::spec::Side;
+use service::text::counted;
 
 use super::context::PanelContext;
 use super::marks;
-use crate::app::message::{Message, Tab};
-use crate::app::model::{Hover, Session, Stamp};
-use crate::app::theme::{self, ROW, Sign, icon};
-use crate::app::widgets::{self, event_text};
-use crate::app::{focus, job_status};
-use crate::engine::{Ending, EventId, InstanceId, Kind, Program, Situation, Stance};
-use crate::explain::changes;
-use crate::explore::Group;
-use crate::play::Strategy;
-use crate::spec::Side;
-use crate::text::counted;
+use crate::message::{Message, Tab};
+use crate::model::{Hover, Session, Stamp};
+use crate::theme::{self, ROW, Sign, icon};
+use crate::widgets::{self, event_text};
+use crate::{focus, job_status};
 
 const MOST_BUTTONS: usize = 60;
 /// A pattern with more events than this is one chip, which opens.

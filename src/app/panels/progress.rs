@@ -1,11 +1,11 @@
 //! Strips under the toolbar for the long work that belongs to no one panel.
 
 use egui::Ui;
+use service::{Control, Job};
 
 use super::context::PanelContext;
-use crate::app::model::file_name;
-use crate::app::{job_status, widgets};
-use crate::service::{Control, Job};
+use crate::model::file_name;
+use crate::{job_status, widgets};
 
 pub(super) fn banners(ui: &mut Ui, cx: PanelContext<'_>) {
     let model = cx.model;

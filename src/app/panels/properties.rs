@@ -1,16 +1,15 @@
 //! What holds in all the studied traces, ready to be added to the spec.
 
 use egui::Ui;
+use service::Same;
+use service::diagnosis::{Property, scenario_for};
+use service::engine::Program;
+use service::spec::ScenarioKind;
 
 use super::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::{Session, Studied};
-use crate::app::{containers, theme, widgets};
-use crate::engine::Program;
-use crate::explain::scenario_for;
-use crate::service::{self, Same};
-use crate::spec::ScenarioKind;
-use crate::traces::Property;
+use crate::message::Message;
+use crate::model::{Session, Studied};
+use crate::{containers, theme, widgets};
 
 pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, studied: &Studied) {
     let Some(properties) = cx.answer(ui, Same::of(&studied.set), |set| service::properties(&set)) else { return };

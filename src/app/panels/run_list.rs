@@ -3,10 +3,10 @@
 use egui::{Align, Ui};
 
 use super::context::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::{Hover, Session, Stamp};
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
+use crate::message::Message;
+use crate::model::{Hover, Session, Stamp};
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
 
 #[derive(Default)]
 pub(super) struct RunList {

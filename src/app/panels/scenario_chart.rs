@@ -1,15 +1,15 @@
 //! One scenario drawn in the manner of a Live Sequence Chart, with a cut where each active instance rests.
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
+use service::engine::{Place, Program, Stance};
+use service::spec::{Expr, Pattern, Scenario, Span, StatementId, StatementKind, Sync, Within};
 
 use super::context::PanelContext;
-use crate::app::drawing::Drawing;
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::theme::{self, Palette, Sign, icon};
-use crate::app::widgets;
-use crate::engine::{Place, Program, Stance};
-use crate::spec::{Expr, Pattern, Scenario, Span, StatementId, StatementKind, Sync, Within};
+use crate::drawing::Drawing;
+use crate::message::Message;
+use crate::model::Session;
+use crate::theme::{self, Palette, Sign, icon};
+use crate::widgets;
 
 const PITCH: f32 = 28.0;
 const INDENT: f32 = 9.0;
@@ -143,7 +143,7 @@ impl<'a> Chart<'a> {
         origin: Pos2,
         room: f32,
     ) -> Self {
-        let of_statement = |statement: &'a crate::spec::Statement| -> Vec<&'a Pattern> {
+        let of_statement = |statement: &'a service::spec::Statement| -> Vec<&'a Pattern> {
             match &statement.kind {
                 StatementKind::Sync(sync) => {
                     sync.cases.iter().flat_map(|case| case.patterns()).chain(&sync.block).collect()
@@ -295,7 +295,7 @@ impl<'a> Chart<'a> {
         let span = self.scenario.statements[id].span;
         self.rests.push((id, self.y + 3.0));
         self.y += 6.0;
-        let case = |chart: &mut Self, case: &'a crate::spec::Case| {
+        let case = |chart: &mut Self, case: &'a service::spec::Case| {
             case.request
                 .iter()
                 .for_each(|it| chart.pattern(it, chart.palette.stance(Stance::Request { priority: 0 }), sync.must));

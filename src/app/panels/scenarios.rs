@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use egui::{Align, Rect, Ui};
+use service::engine::{Config, Program};
+use service::spec::{ScenarioKind, Spec, Value};
 
 use super::context::PanelContext;
-use crate::app::commands::Command;
-use crate::app::message::Message;
-use crate::app::model::{Hover, Session};
-use crate::app::theme::{self, Sign, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::engine::{Config, Program};
-use crate::spec::{ScenarioKind, Spec, Value};
+use crate::commands::Command;
+use crate::message::Message;
+use crate::model::{Hover, Session};
+use crate::theme::{self, Sign, icon};
+use crate::widgets::{self, paint_text};
 
 #[derive(Default)]
 pub(super) struct Scenarios {
@@ -105,7 +105,7 @@ impl Scenarios {
             "{}\n{} of {} switched on\n{}",
             scenario.name,
             on,
-            crate::text::counted(switches.len(), "instance"),
+            service::text::counted(switches.len(), "instance"),
             scenario.doc
         );
         cx.on_click(&response.on_hover_text(about.trim_end()), || Message::ShowScenario(id, None));

@@ -1,19 +1,17 @@
 //! The search at the top of the violations: its limits, its progress and its verdict, and what it could not store.
 
-use crate::app::message::Tab;
-use crate::game::Realizability;
 use egui::{Align, RichText, Ui};
+use service::budget::Stop;
+use service::explore::{Census, Count, Cut, Exploration};
+use service::game::Realizability;
+use service::text::counted;
+use service::{Control, Outcome, Same};
 
 use super::context::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::budget::Stop;
-use crate::explore::{Census, Count, Cut, Exploration};
-use crate::outcome::Outcome;
-use crate::service::{self, Control, Same};
-use crate::text::counted;
+use crate::message::{Message, Tab};
+use crate::model::Session;
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
 
 pub(super) fn limits(ui: &mut Ui, cx: PanelContext<'_>) {
     let mut limits = cx.model.limits.clone();
@@ -57,7 +55,7 @@ pub(super) fn limits(ui: &mut Ui, cx: PanelContext<'_>) {
 pub(super) fn sightings(ui: &mut Ui, cx: PanelContext<'_>, search: &Control) {
     let sightings = search.progress().findings();
     widgets::rows(ui, "sightings", sightings.len(), None, |ui, at| {
-        let (title, sign) = (widgets::pretty(&sightings[at]), cx.palette.kind(crate::engine::Kind::Safety));
+        let (title, sign) = (widgets::pretty(&sightings[at]), cx.palette.kind(service::engine::Kind::Safety));
         let (_, mut rect) = widgets::row(ui, &title, false, false);
         paint_text(ui, &mut rect, Align::Min, &widgets::chip_text(sign, &title), theme::small(), sign.colour);
     });

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, Ui, pos2, vec2};
+use service::engine::{EventId, Program};
+use service::spec::Side;
 
 use super::context::PanelContext;
-use crate::app::commands::Command;
-use crate::app::drawing::{Drawing, write_svg};
-use crate::app::message::{Message, Writer};
-use crate::app::model::{Branch, Explained, Hover, Session, Stamp};
-use crate::app::theme::{self, Palette};
-use crate::app::widgets;
-use crate::engine::{EventId, Program};
-use crate::spec::Side;
+use crate::commands::Command;
+use crate::drawing::{Drawing, write_svg};
+use crate::message::{Message, Writer};
+use crate::model::{Branch, Explained, Hover, Session, Stamp};
+use crate::theme::{self, Palette};
+use crate::widgets;
 
 const PITCH: f32 = 26.0;
 const HEADER: f32 = 30.0;
@@ -121,7 +121,7 @@ impl Sequence {
 }
 
 /// The whole chart, on white.
-pub(in crate::app) fn svg(context: &egui::Context, session: &Session) -> Writer {
+pub(crate) fn svg(context: &egui::Context, session: &Session) -> Writer {
     let (context, program, branch) = (context.clone(), session.program.clone(), session.timeline.branch().clone());
     Box::new(move |out| {
         let chart = Chart::new(&context, &program, &branch, Palette::for_theme(egui::Theme::Light), f32::INFINITY);

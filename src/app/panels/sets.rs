@@ -1,14 +1,14 @@
 //! Named sets, and their union, intersection and difference.
 
 use egui::{Align, Ui};
+use service::sets::SetOperation;
 
 use super::context::PanelContext;
-use crate::app::containers;
-use crate::app::message::Message;
-use crate::app::model::{Session, Study, TraceSource};
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::traces::SetOperation;
+use crate::containers;
+use crate::message::Message;
+use crate::model::{Session, Study, TraceSource};
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
 
 #[derive(Default)]
 pub(super) struct Sets {

@@ -3,17 +3,16 @@
 use std::sync::OnceLock;
 
 use egui::{Align2, DragValue, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
+use service::engine::{Config, Kind};
+use service::spec::{Spec, Value};
+use service::text::{counted, grouped, listed};
+use service::{Axis, Outcome, Sample};
 
 use super::context::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::theme::{self, Palette, Sign, icon};
-use crate::app::{job_status, widgets};
-use crate::engine::{Config, Kind};
-use crate::outcome::Outcome;
-use crate::service::{Axis, Sample};
-use crate::spec::{Spec, Value};
-use crate::text::{counted, grouped, listed};
+use crate::message::Message;
+use crate::model::Session;
+use crate::theme::{self, Palette, Sign, icon};
+use crate::{job_status, widgets};
 
 const CELL_HEIGHT: f32 = 26.0;
 /// How far a new range reaches to either side of the present value.

@@ -4,9 +4,9 @@ use egui::{Color32, Id, Response, Sense, Stroke, Ui, Visuals, WidgetText, pos2, 
 use egui_tiles::{Behavior, SimplificationOptions, TabState, Tabs, TileId, Tiles, Tree, UiResponse};
 
 use super::PanelContext;
-use crate::app::message::{Message, Tab};
-use crate::app::theme::{self, icon};
-use crate::app::{focus, widgets};
+use crate::message::{Message, Tab};
+use crate::theme::{self, icon};
+use crate::{focus, widgets};
 
 struct Tiler<'a, F> {
     cx: PanelContext<'a>,

@@ -1,14 +1,14 @@
 //! The scrubber, the branches, and what the last step changed.
 
 use egui::{Align2, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
+use service::diagnosis::Verb;
+use service::text::{counted, grouped};
 
 use super::context::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::{Branch, Hover, Session};
-use crate::app::theme::{self, Palette, Sign, icon};
-use crate::app::{focus, widgets};
-use crate::explain::Verb;
-use crate::text::{counted, grouped};
+use crate::message::Message;
+use crate::model::{Branch, Hover, Session};
+use crate::theme::{self, Palette, Sign, icon};
+use crate::{focus, widgets};
 
 const MOST_CHANGES: usize = 40;
 const WIDEST_STEP: f32 = 34.0;
@@ -128,7 +128,7 @@ fn scrubber(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
     for (at, &event) in branch.events.iter().enumerate().take(if pitch >= 7.0 { length } else { 0 }) {
         let side = session.program.side(event);
         let radius = if cx.is_lit(event) { 5.5 } else { 3.5 };
-        let rounding = if side == crate::spec::Side::System { 0.5 } else { radius };
+        let rounding = if side == service::spec::Side::System { 0.5 } else { radius };
         painter.rect_filled(
             Rect::from_center_size(place(at + 1), egui::Vec2::splat(2.0 * radius)),
             rounding,

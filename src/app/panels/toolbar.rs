@@ -1,16 +1,15 @@
 //! The menus, the buttons that move the run, and who plays each side.
 
 use egui::{Align, DragValue, Layout, Ui};
+use service::play::{Horizon, Strategy};
+use service::spec::Side;
 
 use super::context::PanelContext;
-use crate::app::commands::{COMMANDS, Command, Entry};
-use crate::app::examples::EXAMPLES;
-use crate::app::message::{Departure, Message};
-use crate::app::model::{Driving, Opponent};
-use crate::app::theme::icon;
-use crate::app::widgets::{self, choice};
-use crate::play::{Horizon, Strategy};
-use crate::spec::Side;
+use crate::commands::{COMMANDS, Command, Entry};
+use crate::message::{Departure, Message};
+use crate::model::{Driving, Opponent};
+use crate::theme::icon;
+use crate::widgets::{self, choice};
 
 pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>) {
     ui.horizontal(|ui| {
@@ -71,7 +70,7 @@ fn menus(ui: &mut Ui, cx: PanelContext<'_>) {
         });
     }
     ui.menu_button("Examples", |ui| {
-        for (number, example) in EXAMPLES.iter().enumerate() {
+        for (number, example) in cx.model.bundle.examples.iter().enumerate() {
             item(ui, cx, egui::Button::new(example.title), Message::Leave(Departure::Example(number)));
         }
     });

@@ -2,18 +2,18 @@
 
 use egui::{Align, Ui};
 use num_bigint::BigUint;
+use service::Same;
+use service::engine::EventId;
+use service::exports::log::Export;
+use service::logs::LogFormat;
+use service::sets::{Aligned, Alphabet, Trace, TraceSet, align};
+use service::text::{counted, grouped};
 
 use super::context::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::{Session, Studied};
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::engine::EventId;
-use crate::formats::log::Export;
-use crate::logs::LogFormat;
-use crate::service::Same;
-use crate::text::{counted, grouped};
-use crate::traces::{Aligned, Alphabet, Trace, TraceSet, align};
+use crate::message::Message;
+use crate::model::{Session, Studied};
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
 
 /// A scroll bar cannot tell more rows apart than this, so the list is a window on the set.
 const WINDOW: usize = 100_000;

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use egui::{Align, Rect, Ui, pos2, vec2};
 use egui_plot::{AxisHints, Line, Plot, VLine};
+use service::Same;
+use service::budget::Checked;
+use service::engine::{Program, State, Status};
+use service::spec::{Type, Value};
 
 use super::PanelContext;
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::{containers, theme, widgets};
-use crate::budget::Checked;
-use crate::engine::{Program, State, Status};
-use crate::service::Same;
-use crate::spec::{Type, Value};
+use crate::message::Message;
+use crate::model::Session;
+use crate::{containers, theme, widgets};
 
 const MOST_LANES: usize = 80;
 /// Of the attributes and of the instances, in looking for those that change.

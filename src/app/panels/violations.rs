@@ -1,23 +1,22 @@
 //! The verdict and the groups of violations, with those that the last change brought or took away.
 
-use crate::game::Avoidance;
 use egui::{Align, Ui};
+use service::diagnosis::warnings;
+use service::engine::{GroupName, Kind};
+use service::explore::Exploration;
+use service::game::Avoidance;
+use service::sets::{GroupBy, Row, regroup};
+use service::spec::Diagnostic;
+use service::text::counted;
+use service::{Same, budget};
 
 use super::context::PanelContext;
 use super::search::{limits, sightings, verdict};
-use crate::app::job_status;
-use crate::app::message::Message;
-use crate::app::model::{GroupCounts, Hover, Session};
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::budget;
-use crate::engine::{GroupName, Kind};
-use crate::explain::warnings;
-use crate::explore::Exploration;
-use crate::service::Same;
-use crate::spec::Diagnostic;
-use crate::text::counted;
-use crate::traces::{GroupBy, Row, regroup};
+use crate::job_status;
+use crate::message::Message;
+use crate::model::{GroupCounts, Hover, Session};
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
 
 #[derive(Default)]
 pub(super) struct Violations {
@@ -215,7 +214,7 @@ fn group(
     if let Some(group) = own.filter(|group| group.key.scenario.is_some() || group.key.event.is_none()) {
         response.context_menu(|ui| {
             let mut config = cx.model.config.clone();
-            config.accepted.insert(crate::engine::Acceptance::Group(group.key.name(exploration.program())));
+            config.accepted.insert(service::engine::Acceptance::Group(group.key.name(exploration.program())));
             cx.on_click(&ui.button("Accept this group, and let runs go on"), || Message::Configure(config));
         });
     }

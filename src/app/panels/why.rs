@@ -1,18 +1,17 @@
 //! Why an event is or is not enabled, for any event of the spec.
 
-use super::breakdown;
 use egui::{Align, RichText, Ui};
+use service::Same;
+use service::budget::Checked;
+use service::diagnosis::{FalseGuard, Sender, Why};
+use service::engine::{EventId, Program, Situation, Stance, Standing, Status};
 
+use super::breakdown;
 use super::context::PanelContext;
-use crate::app::containers;
-use crate::app::message::Message;
-use crate::app::model::{Hover, Session, Stamp};
-use crate::app::theme;
-use crate::app::widgets::{self, event_text, paint_text};
-use crate::budget::Checked;
-use crate::engine::{EventId, Program, Situation, Stance, Standing, Status};
-use crate::explain::{FalseGuard, Sender, Why};
-use crate::service::Same;
+use crate::message::Message;
+use crate::model::{Hover, Session, Stamp};
+use crate::widgets::{self, event_text, paint_text};
+use crate::{containers, theme};
 
 const MOST_LISTED: usize = 100;
 

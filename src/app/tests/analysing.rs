@@ -1,7 +1,7 @@
 use egui_kittest::kittest::Queryable;
+use language::testing::example;
 
 use super::*;
-use crate::testing::example;
 
 #[test]
 fn a_switch_explores_again_and_shows_what_came_and_went() {
@@ -181,14 +181,15 @@ fn the_spec_can_be_changed_for_the_moment() {
 
 #[test]
 fn every_group_of_odd_specs_opens_in_every_tab() {
-    let files = std::fs::read_dir("tests/conformance/semantics").unwrap().map(|file| file.unwrap().path());
+    let files =
+        std::fs::read_dir(project_path("tests/conformance/semantics")).unwrap().map(|file| file.unwrap().path());
     let texts = files.map(|path| std::fs::read_to_string(path).unwrap());
-    for text in texts.chain(crate::testing::small_explorations(12, 200).map(|(text, _)| text)) {
+    for text in texts.chain(checker::testing::small_explorations(12, 200).map(|(text, _)| text)) {
         let (mut window, _, _folder) = super::editing::on_file(&text);
         let exploration = window.session().exploration().unwrap().clone();
         for group in exploration.groups.iter().take(3) {
-            let selector = crate::traces::Selector::of_group(group.key, exploration.program());
-            window.app().outbox.send(crate::app::message::Message::SelectGroup { selector, adds: false });
+            let selector = service::sets::Selector::of_group(group.key, exploration.program());
+            window.app().outbox.send(crate::message::Message::SelectGroup { selector, adds: false });
             window.settle().shows(if group.cycle.is_empty() { group.key.kind.noun() } else { "goes round for ever" });
             for tab in
                 ["Sequence", "Scenario", "Source", "Why", "Explain", "State graph", "In common", "Traces", "Histogram"]
@@ -207,8 +208,8 @@ fn a_cancelled_search_is_incomplete_and_never_a_pass() {
         r#"Spec(constants: {"N": 2}, classes: {"Bag": {"held": "set(0..N)"}}, objects: {"bag": Object(class: "Bag")},
         events: {"add(i: 0..N)": Environment(effect: "bag.held = insert(bag.held, i)")}, scenarios: [])"#,
     );
-    let config = crate::engine::Config::new().set("N", 40);
-    window.app().outbox.send(crate::app::message::Message::Configure(config));
+    let config = service::engine::Config::new().set("N", 40);
+    window.app().outbox.send(crate::message::Message::Configure(config));
     // The lookahead has a button of its own.
     while !window.texts().iter().any(|text| text.starts_with("Incomplete")) {
         window.0.query_all_by_label("Cancel").for_each(|button| button.click_accesskit());

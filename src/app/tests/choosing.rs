@@ -1,14 +1,15 @@
 use std::fs;
 
+use language::testing::example;
+
 use super::editing::on_file;
 use super::*;
-use crate::app::message::Message;
-use crate::testing::example;
+use crate::message::Message;
 
 impl Window {
     /// Gives a command whose dialog stays open, and the number by which that will answer.
     fn dialog_for(&mut self, command: &str) -> u64 {
-        self.0.state_mut().dialogs.answer = None;
+        self.dialogs_answer(None);
         self.command(command).app().model.path_request.as_ref().unwrap().number
     }
 

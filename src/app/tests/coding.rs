@@ -4,8 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::editing::on_file;
+
+const TEMPLATE: &str = bundle::BUNDLE.template;
 use super::*;
-use crate::app::examples::TEMPLATE;
 
 const MAIN: &str = r#"Spec(
     include: ["plant.ron"],
@@ -189,9 +190,8 @@ fn no_edit_to_an_included_file_is_lost() {
     let (mut window, files, folder) = on_two_files();
     let (mine, workspace) = (PLANT.replace("\"MOST\": 2", "\"MOST\": 3"), folder.path().join("kept.playout"));
     window.click("Edit plant.ron").fill("Spec text", &mine).command("quit").shows("plant.ron has unsaved edits.");
-    window.click("Stay here").0.state_mut().dialogs.answer = Some(Some(files[1].clone()));
-    window.command("export the run as SEQ").press(Key::Escape).0.state_mut().dialogs.answer =
-        Some(Some(workspace.clone()));
+    window.click("Stay here").dialogs_answer(Some(Some(files[1].clone())));
+    window.command("export the run as SEQ").press(Key::Escape).dialogs_answer(Some(Some(workspace.clone())));
     window.command("save the workspace");
     assert_eq!(fs::read_to_string(&files[1]).unwrap(), PLANT);
 

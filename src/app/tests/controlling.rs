@@ -1,5 +1,5 @@
 use super::*;
-use crate::app::message::Message;
+use crate::message::Message;
 
 #[test]
 fn the_ring_road_is_hopeless_and_says_why() {
@@ -52,7 +52,7 @@ fn a_group_names_the_choice_that_avoids_it_and_smart_play_out_says_what_it_is_af
 #[test]
 fn before_the_graph_is_complete_no_mark_is_green_by_lookahead() {
     let mut window = Window::on("Ring road");
-    window.app().outbox.send(Message::Limit(crate::explore::Limits { states: 3, ..Default::default() }));
+    window.app().outbox.send(Message::Limit(service::explore::Limits { states: 3, ..Default::default() }));
     window
         .settle()
         .choose("Who plays the system", "Smart, depth")

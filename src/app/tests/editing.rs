@@ -1,9 +1,10 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
+use language::testing::example;
+
 use super::*;
-use crate::app::message::{Departure, Message};
-use crate::testing::example;
+use crate::message::{Departure, Message};
 
 /// Waits for something that another thread or program brings about.
 #[track_caller]
@@ -87,7 +88,7 @@ fn files_open_by_dialog_and_by_drop() {
         }
     }
     let mut window = Window::new();
-    window.0.state_mut().dialogs.answer = Some(Some("no-such.ron".into()));
+    window.dialogs_answer(Some(Some("no-such.ron".into())));
     window.command("open").shows("cannot read no-such.ron").shows("312 states");
     window.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped));
     window.settle().shows("29 states, 0 groups");

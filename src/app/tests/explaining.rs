@@ -45,7 +45,10 @@ fn a_repair_is_ranked_tried_undone_and_applied() {
         .click("Repairs")
         .click("Apply repair 1")
         .lacks(GROUP_OF_670);
-    assert_eq!(*window.app().model.document.edited, crate::testing::example("car-to-x-defects").replace("> 1", "> 0"));
+    assert_eq!(
+        *window.app().model.document.edited,
+        language::testing::example("car-to-x-defects").replace("> 1", "> 0")
+    );
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
+use language::testing::example;
+
 use super::editing::on_file;
 use super::*;
-use crate::app::message::Message;
-use crate::testing::example;
+use crate::message::Message;
 
 impl Window {
     /// The median time of a frame up to its shapes, in milliseconds.

@@ -1,8 +1,9 @@
 //! Specs with too many states to store.
 
+use service::engine::Config;
+
 use super::*;
-use crate::app::message::Message;
-use crate::engine::Config;
+use crate::message::Message;
 
 #[test]
 fn a_counted_group_is_stepped_and_explained_and_the_graph_offers_a_smaller_constant() {

@@ -102,7 +102,7 @@ fn unclear_columns_are_picked_and_remembered() {
     window.click("Sets tab").enter("Set name", "all");
 
     let workspace = folder.path().join("shop.playout");
-    window.0.state_mut().dialogs.answer = Some(Some(workspace.clone()));
+    window.dialogs_answer(Some(Some(workspace.clone())));
     window.command("save the workspace");
     let mut window = Window::with(Some(&workspace), [1600.0, 1400.0]);
     window.shows("2 false").shows("trace from Nr").shows("1 row not kept").lacks("cannot be shown");

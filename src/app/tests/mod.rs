@@ -1,6 +1,8 @@
 //! Tests that use the window as a person would: they click, type and read. Only `pictures` needs a renderer.
 
 mod analysing;
+#[path = "../../bundle.rs"]
+pub mod bundle;
 mod choosing;
 mod coding;
 mod controlling;
@@ -17,7 +19,10 @@ mod stepping;
 mod workbench;
 mod workspaces;
 
-use std::path::Path;
+use crate::message::Message;
+use language::testing::project_path;
+use service::diagnosis::Allowance;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use egui::accesskit::Role;
@@ -25,9 +30,9 @@ use egui::{Key, Modifiers, Pos2};
 use egui_kittest::kittest::{By, NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 
-use super::App;
-use super::model::Session;
-use super::window::MainWindow;
+use crate::App;
+use crate::model::Session;
+use crate::window::MainWindow;
 
 /// Far more than any test needs, so that one which hangs fails instead.
 const DEADLINE: Duration = Duration::from_secs(600);
@@ -41,10 +46,25 @@ impl Window {
 
     fn with(file: Option<&Path>, size: [f32; 2]) -> Self {
         let builder = Harness::builder().with_size(size).with_step_dt(0.05);
-        let mut window =
-            Self(builder.build_eframe(|creation| MainWindow::new(&creation.egui_ctx, file.map(Path::to_owned))));
+        std::env::set_current_dir(project_path("")).unwrap();
+        let open = |it: &mut eframe::CreationContext<'_>| {
+            MainWindow::new(&it.egui_ctx, &bundle::BUNDLE, file.map(Path::to_owned))
+        };
+        let mut window = Self(builder.build_eframe(open));
+        window.dialogs_answer(None);
+        // The tests' build is several times slower.
+        window.0.state_mut().app.model.allowance = Allowance::of(Allowance::default().states / 10);
         window.settle();
         window
+    }
+
+    /// Stands in for the desktop, which answers with this at once. With the outer `None`, its dialog stays open.
+    fn dialogs_answer(&mut self, answer: Option<Option<PathBuf>>) {
+        self.0.state_mut().dialogs.open = Box::new(move |request, _, outbox| {
+            answer
+                .iter()
+                .for_each(|path| outbox.send(Message::PathChosen { request: request.number, path: path.clone() }));
+        });
     }
 
     fn on(example: &str) -> Self {
@@ -142,7 +162,7 @@ impl Window {
     /// Does something that asks for a file name, and gives back what was written there.
     fn exported(&mut self, action: impl FnOnce(&mut Self) -> &mut Self) -> String {
         let folder = tempfile::tempdir().unwrap();
-        self.0.state_mut().dialogs.answer = Some(Some(folder.path().join("out")));
+        self.dialogs_answer(Some(Some(folder.path().join("out"))));
         action(self);
         std::fs::read_to_string(folder.path().join("out")).unwrap()
     }

@@ -2,10 +2,11 @@
 
 use std::fs;
 
+use service::explore::Limits;
+
 use super::editing::on_file;
 use super::*;
-use crate::app::message::Message;
-use crate::explore::Limits;
+use crate::message::Message;
 
 /// The answer takes `WORK` ticks, and may take `K`.
 const SERVER: &str = r#"Spec(
@@ -42,7 +43,7 @@ fn a_sweep_finds_the_smallest_value_and_a_click_adopts_it() {
     assert_eq!(Vec::from_iter(window.app().model.config.constants.values().copied()), [1, 6]);
 
     let workspace = folder.path().join("SWEEP.PLAYOUT");
-    window.0.state_mut().dialogs.answer = Some(Some(workspace.clone()));
+    window.dialogs_answer(Some(Some(workspace.clone())));
     window.command("save the workspace").enter("K to", "99999").shows("too many combinations");
     Window::with(Some(&workspace), [1600.0, 1400.0]).shows("K = 1 and WORK = 6: defect, in use").lacks("K = 6 and");
 }
@@ -83,7 +84,7 @@ fn a_search_that_is_cut_short_proves_no_number() {
 fn a_suite_is_written_in_the_format_of_its_ending() {
     let (mut window, spec, folder) = on_file(SERVER);
     let mut write = |command: &str, name: &str| {
-        window.0.state_mut().dialogs.answer = Some(Some(folder.path().join(name)));
+        window.dialogs_answer(Some(Some(folder.path().join(name))));
         window.command(command).texts().join("\n")
     };
     assert!(

@@ -1,6 +1,6 @@
 //! The pictures in `screenshots/`. This needs a Vulkan or OpenGL driver; a software one will do.
 //!
-//! `UPDATE_SNAPSHOTS=1 cargo test --lib pictures -- --ignored` takes them anew. Nothing else writes them.
+//! `UPDATE_SNAPSHOTS=1 cargo test -p playout-app pictures -- --ignored` takes them anew. Nothing else writes them.
 
 use egui_kittest::{SnapshotOptions, image_snapshot_options};
 
@@ -19,7 +19,7 @@ impl Window {
         self.settle().0.run_steps(FRAMES_TO_COME_TO_REST);
         if COMPARED.contains(&name) || std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
             let options = SnapshotOptions::new()
-                .output_path(concat!(env!("CARGO_MANIFEST_DIR"), "/screenshots"))
+                .output_path(project_path("screenshots"))
                 .max_failed_pixels(MOST_DIFFERENT_PIXELS);
             image_snapshot_options(&self.settle().0.render().unwrap(), name, &options);
         }
@@ -72,7 +72,7 @@ fn the_workbench_renders() {
 fn a_counted_spec_renders() {
     let mut window = Window::with(None, [1440.0, 900.0]);
     window.click("Examples").click("Dining philosophers");
-    window.app().outbox.send(crate::app::message::Message::Configure(crate::engine::Config::new().set("N", 50)));
+    window.app().outbox.send(crate::message::Message::Configure(service::engine::Config::new().set("N", 50)));
     window.settle().click("stuck after 50 events").click("State graph tab").click("Explain tab").photograph("counted");
 }
 

@@ -1,11 +1,11 @@
 use std::fs;
 
 use eframe::App as _;
+use language::testing::example;
 
 use super::editing::{eventually, on_file};
 use super::*;
-use crate::app::message::Message;
-use crate::testing::example;
+use crate::message::Message;
 
 fn with_copies_in(folder: impl AsRef<Path>, mut window: Window) -> Window {
     window.0.state_mut().app.start_recovery(folder.as_ref());

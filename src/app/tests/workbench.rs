@@ -1,6 +1,6 @@
 use super::*;
-use crate::app::message::{Message, Tab};
-use crate::app::model::{Layout, Preset};
+use crate::message::{Message, Tab};
+use crate::model::{Layout, Preset};
 
 #[test]
 fn views_close_reopen_and_fill_the_window() {
@@ -51,8 +51,10 @@ fn the_window_and_the_library_give_the_same_answers() {
     {
         let window = Window::on(title);
         let exploration = window.session().exploration().unwrap();
-        let analysis =
-            crate::Spec::parse("", &crate::testing::example(file)).unwrap().explore(&crate::Config::new()).unwrap();
+        let analysis = service::api::Spec::parse("", &language::testing::example(file))
+            .unwrap()
+            .explore(&service::engine::Config::new())
+            .unwrap();
         let shown = exploration.groups.iter().map(|it| exploration.program().event_names(&it.example));
         assert_eq!(Vec::from_iter(shown), Vec::from_iter(analysis.groups().iter().map(|it| it.example.clone())));
         assert_eq!(exploration.known_realizability(), analysis.realizability());
@@ -107,7 +109,7 @@ fn a_click_in_the_overview_goes_to_that_depth() {
 fn the_histogram_leads_with_what_tells_failing_runs_from_others() {
     let first_bar = |window: &Window| window.texts().into_iter().find(|it| it.contains("; passing: ")).unwrap();
     let (mut window, _, _folder) =
-        super::editing::on_file(&crate::testing::example("warehouse").replace("\"LOW\": 6", "\"LOW\": 4"));
+        super::editing::on_file(&language::testing::example("warehouse").replace("\"LOW\": 6", "\"LOW\": 4"));
     window.shows("have not failed after 47 events");
     assert!(
         first_bar(&window).starts_with("move(agv[") && first_bar(&window).contains(", 5): "),

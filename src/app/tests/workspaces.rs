@@ -1,13 +1,14 @@
 use std::fs;
 
+use language::testing::example;
+use service::Axis;
+
 use super::*;
-use crate::app::message::Message;
-use crate::formats::workspace::Workspace;
-use crate::service::Axis;
-use crate::testing::example;
+use crate::message::Message;
+use crate::workspace::Workspace;
 
 fn saved_as(window: &mut Window, path: &Path) {
-    window.0.state_mut().dialogs.answer = Some(Some(path.to_owned()));
+    window.dialogs_answer(Some(Some(path.to_owned())));
     window.command("save workspace as");
 }
 

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use service::exports::{Output, check_outputs};
+use service::spec::Diagnostics;
+
 use super::saving::with_workspace_ending;
-use crate::app::App;
-use crate::app::message::Departure;
-use crate::app::model::{About, Model, PathRequest, Purpose};
-use crate::formats::{Output, check_outputs};
-use crate::spec::Diagnostics;
+use crate::App;
+use crate::message::Departure;
+use crate::model::{About, Model, PathRequest, Purpose};
 
 impl App {
     pub(super) fn ask_for_path(&mut self, purpose: Purpose, name: String) {

@@ -1,38 +1,33 @@
 //! Keeps everything that follows from the model in step with it: the program, its graph, the advice and the traces.
 
-use crate::budget;
-use crate::engine::EventId;
-use crate::game::Fate;
-use crate::play::Follower;
 use std::sync::Arc;
 
-use crate::app::App;
-use crate::app::message::Tab;
-use crate::app::model::{
-    About, Moment, Opponent, Rebuilding, Session, Setup, Stops, Studied, SweepQuestion, TraceSource,
-};
-use crate::budget::Stop;
-use crate::engine::Config;
-use crate::error::Error;
-use crate::explore::{Cut, Exploration, Limits};
-use crate::play::{Guides, Horizon, Strategy};
-use crate::service::{self, Job, Same, Sources};
-use crate::text::counted;
-use crate::traces::Selector;
+use service::budget::{self, Stop};
+use service::engine::{Config, EventId};
+use service::explore::{Cut, Exploration, Limits};
+use service::game::Fate;
+use service::play::{Follower, Guides, Horizon, Strategy};
+use service::sets::Selector;
+use service::text::counted;
+use service::{Error, Job, Same, Sources};
+
+use crate::App;
+use crate::message::Tab;
+use crate::model::{About, Moment, Opponent, Rebuilding, Session, Setup, Stops, Studied, SweepQuestion, TraceSource};
 
 /// Recent explorations are kept, so that going back to one takes no time.
 const MOST_KEPT: usize = 12;
 const MOST_KEPT_BYTES: usize = 1 << 30;
 
 #[derive(Default)]
-pub(in crate::app) struct Derived {
+pub(crate) struct Derived {
     kept: Vec<(Setup, Limits, Arc<Exploration>)>,
     pub(super) wanted_line: Option<EventId>,
 }
 
 impl App {
     /// Asks for all the work that the model needs now. Any other work of its own is cancelled.
-    pub(in crate::app) fn derive(&mut self) {
+    pub(crate) fn derive(&mut self) {
         self.model.jobs.limit(&self.model.limits);
         self.model.view_jobs.limit(&self.model.limits);
         self.compile();
@@ -79,7 +74,10 @@ impl App {
             self.watch();
         } else if model.compilation.has_just_ended() {
             let error = model.compilation.error().filter(|error| !matches!(error, Error::Stopped(_)));
-            model.broken = error.cloned().map(Into::into);
+            model.broken = error.map(|error| match error {
+                Error::Input(problems) => problems.clone(),
+                other => service::spec::Diagnostics::plain(other.headline()),
+            });
             if model.session.is_none() {
                 model.show(Tab::Source);
             }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use crate::app::App;
-use crate::app::message::Tab;
-use crate::app::model::{Explained, OpenLog, Timeline, TraceSource};
-use crate::engine::{GroupName, Kind};
-use crate::explain::{Defect, Slice};
-use crate::explore::Exploration;
-use crate::logs::Log;
-use crate::service::{Job, Same, Verdicts};
-use crate::traces::Trace;
+use service::diagnosis::{Defect, Slice};
+use service::engine::{GroupName, Kind};
+use service::explore::Exploration;
+use service::logs::Log;
+use service::sets::Trace;
+use service::{Job, Same, Verdicts};
+
+use crate::App;
+use crate::message::Tab;
+use crate::model::{Explained, OpenLog, Timeline, TraceSource};
 
 type LoggedTrace = (Same<Verdicts>, Same<Log>, usize);
 

@@ -4,19 +4,19 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::app::App;
-use crate::app::message::Writer;
-use crate::app::model::{About, Purpose, file_name};
-use crate::budget;
-use crate::error::Error;
-use crate::explain::{Allowance, Explanation, group_summaries};
-use crate::explore::Graph;
-use crate::formats::log::Export;
-use crate::formats::{html, write_file};
-use crate::logs::LogFormat;
-use crate::play::{Cover, Suite};
-use crate::service;
-use crate::service::questions::SHARE_OF_A_GRAPH;
+use service::diagnosis::group_summaries;
+use service::diagnosis::{Allowance, Explanation};
+use service::explore::Graph;
+use service::exports::log::Export;
+use service::exports::{html, write_file};
+use service::logs::LogFormat;
+use service::play::{Cover, Suite};
+use service::questions::SHARE_OF_A_GRAPH;
+use service::{Error, budget};
+
+use crate::App;
+use crate::message::Writer;
+use crate::model::{About, Purpose, file_name};
 
 impl App {
     pub(super) fn export(&mut self, ending: &str, write: Writer) {

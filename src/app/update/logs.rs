@@ -1,15 +1,14 @@
 //! Reading the open log, judging it, and stepping through its traces.
 
-use crate::app::App;
-use crate::app::message::{LogView, Tab};
-use crate::app::model::{OpenLog, Study, TraceSource};
-use crate::engine::GroupName;
-use crate::formats::Preview;
-use crate::logs::LogOptions;
-use crate::logs::{Judge, ReplayOptions};
-use crate::service::{self, Job, Same, Verdicts};
-use crate::text::grouped;
-use crate::traces::Trace;
+use service::engine::GroupName;
+use service::logs::{Judge, LogOptions, Preview, ReplayOptions};
+use service::sets::Trace;
+use service::text::grouped;
+use service::{Job, Same, Verdicts};
+
+use crate::App;
+use crate::message::{LogView, Tab};
+use crate::model::{OpenLog, Study, TraceSource};
 
 /// The stepper keeps a state for each step.
 const LONGEST_RUN: usize = 1_000_000;

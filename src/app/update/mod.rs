@@ -10,18 +10,18 @@ mod recovering;
 mod saving;
 mod stepping;
 
-pub(super) use deriving::Derived;
+use service::engine::Config;
+use service::sets::Selector;
 
-use super::App;
-use super::commands::{Command, Editing};
-use super::message::{Departure, LogView, Message, Tab};
-use super::model::{About, Goal, GroupCounts, LONGEST_PLAY, NamedSet, Purpose, TraceSource};
-use crate::engine::Config;
-use crate::formats::workspace;
-use crate::traces::Selector;
+pub(crate) use deriving::Derived;
+
+use crate::commands::{Command, Editing};
+use crate::message::{Departure, LogView, Message, Tab};
+use crate::model::{About, Goal, GroupCounts, LONGEST_PLAY, NamedSet, Purpose, TraceSource};
+use crate::{App, workspace};
 
 impl App {
-    pub(super) fn apply(&mut self, message: Message) {
+    pub(crate) fn apply(&mut self, message: Message) {
         let model = &mut self.model;
         match message {
             Message::Command(command) => self.obey(command),
@@ -135,8 +135,8 @@ impl App {
             Command::ExportReport => self.export_report(),
             Command::ExportRun(format) => self.export_run(format),
             Command::ExportTests(cover) => self.ask_where_tests_go(cover),
-            Command::ExportDot => self.export_graph("dot", crate::formats::graph::write_dot),
-            Command::ExportAut => self.export_graph("aut", crate::formats::graph::write_aut),
+            Command::ExportDot => self.export_graph("dot", service::exports::graph::write_dot),
+            Command::ExportAut => self.export_graph("aut", service::exports::graph::write_aut),
             Command::Quit => self.leave(Departure::Quit),
             Command::Restart => self.travel(|timeline| timeline.seek(0)),
             Command::Back => self.travel(|timeline| timeline.seek(timeline.cursor.saturating_sub(1))),
@@ -152,14 +152,14 @@ impl App {
                 self.model.layout.focus_latest();
             }
             Command::Enlarge => self.model.layout.toggle_maximised(None),
-            Command::Arrange(preset) => self.model.layout = super::model::Layout::preset(preset),
+            Command::Arrange(preset) => self.model.layout = crate::model::Layout::preset(preset),
             Command::CopyRun(_) => self.window_commands.push(command),
             Command::Palette | Command::SwitchTheme | Command::ExportChart => self.window_commands.push(command),
         }
     }
 
     /// An edit that arrives after its document was left must not land in the next.
-    pub(super) fn edit(&mut self, document: u64, text: String) {
+    pub(crate) fn edit(&mut self, document: u64, text: String) {
         if self.model.documents().any(|it| it.number == document) {
             // Typing ends a trial, whose text would otherwise replace what is typed.
             self.apply_repair(false);
@@ -185,7 +185,7 @@ impl App {
         let Some(studied) = session.studied.answer() else { return };
         let operands: Vec<_> = model.operands().map(|set| set.recipe.clone()).collect();
         let recipe = workspace::Set {
-            configuration: session.setup.config.saved(),
+            configuration: crate::workspace::Configuration::of(&session.setup.config),
             traces: model.study.saved(&model.selection),
             log: model.log.as_ref().filter(|_| model.study.source.is_log()).map(|log| log.source()),
             made_from: operands.into_iter().map(|set| set.among(&mut model.operands)).collect(),

@@ -1,24 +1,22 @@
 //! Leaving one document for another, once its unsaved work is settled, and following its file.
 
-use crate::app::model::Layout;
 use std::path::{Path, PathBuf};
 
-use crate::app::App;
-use crate::app::examples::{EXAMPLES, TEMPLATE};
-use crate::app::message::{Departure, LogView, Message, Settlement, Tab};
-use crate::app::model::{Document, Model, OpenLog, Study, TraceSource, WorkspaceFile};
-use crate::app::watch::Watch;
-use crate::formats::is_same_file;
-use crate::formats::workspace::{self, Workspace};
-use crate::logs::LogFormat;
-use crate::logs::ReplayOptions;
-use crate::service::Workers;
-use crate::spec::Diagnostics;
+use service::Workers;
+use service::exports::is_same_file;
+use service::logs::{LogFormat, ReplayOptions};
+use service::spec::Diagnostics;
+
+use crate::App;
+use crate::message::{Departure, LogView, Message, Settlement, Tab};
+use crate::model::{Document, Layout, Model, OpenLog, Study, TraceSource, WorkspaceFile};
+use crate::watch::Watch;
+use crate::workspace::{self, Workspace};
 
 const MOST_RECENT: usize = 10;
 
 impl App {
-    pub(in crate::app) fn leave(&mut self, departure: Departure) {
+    pub(crate) fn leave(&mut self, departure: Departure) {
         match departure {
             // A log joins the spec, and replaces nothing.
             Departure::File(path) if LogFormat::of(&path).is_some() => self.open_log(path),
@@ -45,14 +43,16 @@ impl App {
     }
 
     pub(super) fn depart(&mut self, departure: Departure) {
-        let workers = &self.workers;
-        let new = |document| Model::new(document, workers);
+        let (bundle, workers) = (self.model.bundle, &self.workers);
+        let new = |document| Model::new(bundle, document, workers);
         let opened = match &departure {
-            Departure::File(path) if workspace::has_ending(path) => load(path, workers),
+            Departure::File(path) if workspace::has_ending(path) => load(bundle, path, workers),
             Departure::File(path) => Document::open(path).map(new),
-            Departure::Recovered(copy) => load(copy, workers).map(|model| Model { workspace: None, ..model }),
-            Departure::Example(number) => Ok(new(Document::unfiled(EXAMPLES[*number].file, EXAMPLES[*number].text))),
-            Departure::New => Ok(new(Document::unfiled("untitled.ron", TEMPLATE))),
+            Departure::Recovered(copy) => load(bundle, copy, workers).map(|model| Model { workspace: None, ..model }),
+            Departure::Example(number) => {
+                Ok(new(Document::unfiled(bundle.examples[*number].file, bundle.examples[*number].text)))
+            }
+            Departure::New => Ok(new(Document::unfiled("untitled.ron", bundle.template))),
             Departure::Drafted { name, text } => {
                 let mut document = Document::unfiled(name, "");
                 document.resume("", text);
@@ -74,7 +74,7 @@ impl App {
                 self.model.show(Tab::Source);
             }
             Departure::Example(number) => {
-                self.model.notice = EXAMPLES[number]
+                self.model.notice = self.model.bundle.examples[number]
                     .text
                     .lines()
                     .find_map(|line| line.strip_prefix("// ").filter(|it| it.starts_with("Try:")))
@@ -136,10 +136,10 @@ impl App {
     }
 }
 
-fn load(path: &Path, workers: &Workers) -> Result<Model, Diagnostics> {
+fn load(bundle: &'static crate::Bundle, path: &Path, workers: &Workers) -> Result<Model, Diagnostics> {
     let workspace = Workspace::read(path)?;
     let refusal =
         |problem: Diagnostics| Diagnostics::plain(format!("{} was not opened: {}", path.display(), problem.headline()));
-    let model = Model::from_workspace(&workspace, workers).map_err(refusal)?;
+    let model = Model::from_workspace(bundle, &workspace, workers).map_err(refusal)?;
     Ok(Model { workspace: Some(WorkspaceFile::new(path, model.workspace())), ..model })
 }

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::app::App;
-use crate::app::message::{Departure, Message};
-use crate::app::model::About;
-use crate::app::recovery::{self, Recovery};
-use crate::spec::Diagnostics;
+use service::spec::Diagnostics;
+
+use crate::App;
+use crate::message::{Departure, Message};
+use crate::model::About;
+use crate::recovery::{self, Recovery};
 
 impl App {
-    pub(in crate::app) fn start_recovery(&mut self, folder: &Path) {
+    pub(crate) fn start_recovery(&mut self, folder: &Path) {
         let outbox = self.outbox.clone();
         self.model.history.recoverable = recovery::abandoned(folder);
         self.recovery = Some(Recovery::start(folder, move |failure| outbox.send(Message::CopyKept(failure))));
@@ -21,7 +22,7 @@ impl App {
         self.model.problems.note(About::Recovery, text);
     }
 
-    pub(in crate::app) fn keep_copy(&mut self) {
+    pub(crate) fn keep_copy(&mut self) {
         let Some(recovery) = &mut self.recovery else { return };
         if !self.is_closing && self.model.would_lose_work() {
             recovery.keep(&self.model);
@@ -31,7 +32,7 @@ impl App {
     }
 
     /// The process is about to end, whether or not the user was asked about unsaved work.
-    pub(in crate::app) fn keep_last_copy(&mut self) -> Result<(), Diagnostics> {
+    pub(crate) fn keep_last_copy(&mut self) -> Result<(), Diagnostics> {
         self.reload();
         self.keep_copy();
         self.recovery.as_ref().map_or(Ok(()), Recovery::flush)

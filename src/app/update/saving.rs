@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::app::App;
-use crate::app::message::Departure;
-use crate::app::model::{About, Document, Purpose, WorkspaceFile};
-use crate::formats::{is_same_file, workspace};
-use crate::spec::Diagnostics;
+use service::exports::is_same_file;
+use service::spec::Diagnostics;
+
+use crate::message::Departure;
+use crate::model::{About, Document, Purpose, WorkspaceFile};
+use crate::{App, workspace};
 
 impl App {
     /// Saves every file of the spec that has edits.

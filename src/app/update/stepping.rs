@@ -1,15 +1,15 @@
 //! Moving the cursor, and playing on from it.
 
-use crate::app::App;
-use crate::app::model::Session;
-use crate::app::model::{Driver, Goal, LONGEST_PLAY, Opponent, Played, Timeline};
-use crate::budget::Stop;
-use crate::engine::{Acceptance, EventId};
-use crate::explore::StateId;
-use crate::play::End;
-use crate::spec::Side;
-use crate::text::grouped;
-use crate::traces::{Selector, Trace};
+use service::budget::Stop;
+use service::engine::{Acceptance, EventId};
+use service::explore::StateId;
+use service::play::End;
+use service::sets::{Selector, Trace};
+use service::spec::Side;
+use service::text::grouped;
+
+use crate::App;
+use crate::model::{Driver, Goal, LONGEST_PLAY, Opponent, Played, Session, Timeline};
 
 impl App {
     /// Any move by hand ends automatic play.
@@ -142,7 +142,7 @@ impl App {
         }
     }
 
-    pub(in crate::app) fn seconds_to_next_step(&self) -> Option<f32> {
+    pub(crate) fn seconds_to_next_step(&self) -> Option<f32> {
         let driver = &self.model.session.as_ref()?.driver;
         let due = driver.playing.filter(|_| driver.busy.is_none())?;
         Some((due - self.now).max(0.0) as f32)

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lsp_types::{self as lsp, DiagnosticSeverity, Url};
+use service::budget::Budget;
+use service::engine::Config;
+use service::spec::{Diagnostic, Disk, FileId, Source, Spec};
 
 use super::Server;
 use super::documents::{Lines, path_of};
-use crate::budget::Budget;
-use crate::engine::Config;
-use crate::service;
-use crate::spec::{Diagnostic, Disk, FileId, Source, Spec};
 
 /// Filling in the constants runs the spec's own expressions, which may take any time.
 const PATIENCE: Duration = Duration::from_secs(2);

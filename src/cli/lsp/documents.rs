@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use line_index::{LineCol, LineIndex, TextSize, WideEncoding, WideLineCol};
 use lsp_types::{Location, Position, Range, Url};
-
-use crate::formats::FileSystem;
-use crate::spec::{Diagnostics, Disk, FileId, Origin, Source, Span, Survey};
+use service::spec::{Diagnostics, Disk, FileId, FileSystem, Origin, Source, Span, Survey};
 
 /// The text of each. It wins over what is saved.
 #[derive(Clone, Default)]

@@ -9,9 +9,9 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, Response};
 use lsp_types::{self as lsp, OneOf, Url};
 use serde::Deserialize;
 use serde_json::Value;
+use service::Error;
+use service::spec::plain_text;
 
-use crate::error::Error;
-use crate::spec::plain_text;
 use documents::{Documents, path_of};
 use project::Project;
 
@@ -21,7 +21,7 @@ struct Server {
     project: Project,
 }
 
-pub(super) fn serve() -> Result<(), Error> {
+pub(crate) fn serve() -> Result<(), Error> {
     let (connection, threads) = Connection::stdio();
     let failed = |error: &dyn std::error::Error| Error::input(format!("the editor's messages broke off: {error}"));
     converse(&connection).map_err(|error| failed(&*error))?;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use service::spec::{Disk, includes_of};
 use walkdir::{DirEntry, WalkDir};
 
 use super::documents::{Documents, path_of};
-use crate::spec::{Disk, includes_of};
 
 /// Of each folder that is searched.
 const MOST_ENTRIES: usize = 50_000;

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use lsp_types::{self as lsp, Location, Position, SymbolKind, TextEdit, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use service::spec::{Candidate, Disk, FileId, Heading, Survey, formatted};
 
 use super::Server;
 use super::documents::{Documents, Lines, path_of};
-use crate::spec::{Candidate, Disk, FileId, Heading, Survey, formatted};
 
 type Answer = Result<Value, String>;
 

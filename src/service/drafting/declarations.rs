@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use checker::budget::Checked;
+use checker::engine::EventId;
 use indexmap::{IndexMap, IndexSet};
+use language::{Fragment, written_name};
 use petgraph::unionfind::UnionFind;
-
-use crate::budget::Checked;
-use crate::engine::EventId;
-use crate::logs::{Label, Log};
-use crate::spec::{Fragment, written_name};
+use traces::logs::{Label, Log};
 
 /// A signature declares every combination of its values. Past this many, its labels are declared one by one.
 const MOST_COMBINATIONS: usize = 2_000;

@@ -6,14 +6,13 @@ mod tests;
 
 use std::sync::Arc;
 
-use crate::budget;
-use crate::engine::{Config, Program};
-use crate::error::Error;
-use crate::explain::{NewScenario, scenario_for};
-use crate::logs::{Judge, Log, ReplayOptions};
-use crate::spec::{Fragment, ScenarioKind, Spec, formatted};
-use crate::text::{counted, grouped};
-use crate::traces::{Habit, Habits};
+use checker::engine::{Config, Program};
+use checker::{Error, budget};
+use diagnosis::{Habit, Habits, NewScenario, scenario_for};
+use language::text::{counted, grouped};
+use language::{Fragment, ScenarioKind, Spec, formatted};
+use traces::logs::{Judge, Log, ReplayOptions};
+
 use declarations::Declarations;
 
 const MOST_EVENTS: usize = 5_000;
@@ -23,7 +22,7 @@ const INTRODUCTION: &str = "\
 // listed first. Give the system its events, and turn the monitors into rules, requirements and assumptions.
 ";
 
-pub(crate) struct Draft {
+pub struct Draft {
     /// With no scenario.
     spec: Arc<Spec>,
     pub event_count: usize,
@@ -70,7 +69,7 @@ fn declared<'a>(log: &'a Log, name: &str, takes_apart: bool) -> Result<(Declarat
     }
     let (name, fields) = (Fragment::string(name), declarations.fields());
     let spec = Spec::parse(FILE, &format!("{INTRODUCTION}Spec(\nname: {name},\n{fields}scenarios: [\n],\n)"))?;
-    let program = super::compile(Arc::new(spec), &Config::default())?;
+    let program = crate::compile(Arc::new(spec), &Config::default())?;
     let mut judge = Judge::new(&program, ReplayOptions::default())?;
     log.labels().try_for_each(|label| judge.event_of(label).map(drop)).map_err(Error::input)?;
     Ok((declarations, program))

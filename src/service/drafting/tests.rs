@@ -1,7 +1,8 @@
+use checker::testing::program;
+use traces::logs::{Entry, LogBuilder, Record, Verdict};
+
 use super::*;
-use crate::logs::{Entry, LogBuilder, Record, Verdict};
-use crate::service::Verdicts;
-use crate::testing::program;
+use crate::Verdicts;
 
 fn log_of(traces: &[Vec<&str>]) -> Log {
     let mut builder = LogBuilder::default();

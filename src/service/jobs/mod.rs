@@ -13,16 +13,16 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use same::Same;
-pub(crate) use task::{Control, Task, Workers};
+use checker::Error;
+use checker::budget::Stop;
+use checker::explore::Limits;
 
-use crate::budget::Stop;
-use crate::error::Error;
-use crate::explore::Limits;
+pub use same::Same;
+pub use task::{Control, Task, Workers};
 
 type AnyAnswer = Arc<dyn Any + Send + Sync>;
 
-pub(crate) struct Jobs {
+pub struct Jobs {
     workers: Workers,
     limits: Limits,
     /// How long asking waits for new work, so that a quick answer is there in the round that asks for it.
@@ -39,7 +39,7 @@ struct Entry {
 }
 
 /// The work on one question, as it stood when that was asked. The default stands for a question that was not.
-pub(crate) struct Job<T> {
+pub struct Job<T> {
     control: Option<Arc<Control>>,
     outcome: Option<Result<Arc<T>, Error>>,
     has_just_ended: bool,

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 /// Equal only to itself, for questions about things that are too large to compare.
-pub(crate) struct Same<T>(pub Arc<T>);
+pub struct Same<T>(pub Arc<T>);
 
 impl<T> Same<T> {
     pub fn of(shared: &Arc<T>) -> Self {

@@ -7,24 +7,24 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use crate::budget::{Budget, Progress, Stop};
-use crate::error::Error;
-use crate::explore::Limits;
+use checker::Error;
+use checker::budget::{Budget, Progress, Stop};
+use checker::explore::Limits;
 
 #[derive(Clone)]
-pub(crate) struct Workers {
+pub struct Workers {
     wake: Arc<dyn Fn() + Send + Sync>,
     running: Arc<AtomicUsize>,
 }
 
 /// Dropping it cancels the work.
-pub(crate) struct Task<T> {
+pub struct Task<T> {
     control: Arc<Control>,
     outcome: Receiver<Result<T, Error>>,
 }
 
 /// The means to watch some work, and to stop it.
-pub(crate) struct Control {
+pub struct Control {
     budget: Budget,
     began: Instant,
     is_dismissed: AtomicBool,
@@ -61,7 +61,6 @@ impl Workers {
         Task { control: Arc::new(control), outcome }
     }
 
-    #[cfg(test)]
     pub fn are_idle(&self) -> bool {
         self.running.load(Ordering::SeqCst) == 0
     }

@@ -1,8 +1,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
+use checker::budget;
+
 use super::*;
-use crate::budget;
 
 fn jobs() -> Jobs {
     Jobs::new(Workers::new(|| ()), Duration::ZERO)

@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
+use checker::engine::Program;
+use checker::explore::Limits;
+use checker::{Error, Outcome};
+use language::Type;
 use serde::Serialize;
 
 use super::SHARE_OF_A_GRAPH;
-use crate::engine::Program;
-use crate::error::Error;
-use crate::explore::Limits;
-use crate::outcome::Outcome;
-use crate::service::{self, Answer, Slack, Warning};
-use crate::spec::Type;
+use crate::{Answer, Slack, Warning};
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     pub complete: bool,
     /// Null where the search found none, and was cut short.
     pub defect: Option<bool>,
@@ -26,7 +25,7 @@ pub(crate) struct Found {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Deadline {
+pub struct Deadline {
     pub scenario: String,
     pub instance: Option<String>,
     pub left: Option<i64>,
@@ -36,17 +35,17 @@ pub(crate) struct Deadline {
 }
 
 /// With no expression, of the deadlines.
-pub(crate) fn answer(program: Arc<Program>, expression: Option<&str>, limits: &Limits) -> Result<Answer<Found>, Error> {
+pub fn answer(program: Arc<Program>, expression: Option<&str>, limits: &Limits) -> Result<Answer<Found>, Error> {
     let expr = expression.map(|text| program.expression(text, Some(Type::Integer))).transpose()?;
     if expr.is_none() && program.spec.scenarios.iter().all(|it| it.deadlines().next().is_none()) {
         return Err(Error::input("this spec has no deadline, so give an expression to find the bounds of"));
     }
-    let exploration = service::explore(program.clone(), limits, SHARE_OF_A_GRAPH)?;
+    let exploration = crate::explore(program.clone(), limits, SHARE_OF_A_GRAPH)?;
     let (cut, has_defect) = (exploration.graph.cut, exploration.has_defect());
     let defect = (has_defect || cut.is_none()).then_some(has_defect);
     let mut found = Found { complete: cut.is_none(), defect, ..Found::default() };
     if let Some(expr) = &expr {
-        let bounds = service::bounds(&exploration, expr)?;
+        let bounds = crate::bounds(&exploration, expr)?;
         found.undefined = bounds.undefined;
         if let Some(extremes) = bounds.extremes {
             [(found.min, found.to_min), (found.max, found.to_max)] =
@@ -60,7 +59,7 @@ pub(crate) fn answer(program: Arc<Program>, expression: Option<&str>, limits: &L
             run: least.map(|it| program.event_names(&it.run)),
             line: program.line_name(program.span_of(place)),
         };
-        found.deadlines = service::slacks(&exploration).into_iter().map(deadline).collect();
+        found.deadlines = crate::slacks(&exploration).into_iter().map(deadline).collect();
     }
     let gap = cut.map(|cut| format!("{cut}, so the true bounds may lie further out"));
     Ok(Answer::new(Outcome::of_reporting(gap), found, Warning::after_search(&exploration)))

@@ -3,21 +3,20 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use checker::engine::{Kind, Program};
+use checker::explore::{self, Count, Cut, Limits};
+use checker::game::{Avoidance, avoidances};
+use checker::{Error, budget};
 use serde::Serialize;
 use serde_json::Number;
+use traces::sets::{GroupBy, Trace, regroup};
 
 use super::{exactly, rounded};
-use crate::budget;
-use crate::engine::{Kind, Program};
-use crate::error::Error;
-use crate::explore::{self, Count, Cut, Limits};
-use crate::formats::log::Export;
-use crate::formats::{graph, write_file};
-use crate::game::{Avoidance, avoidances};
-use crate::service::{self, Answer, Checked, Method, Warning};
-use crate::traces::{GroupBy, Trace, regroup};
+use crate::exports::log::Export;
+use crate::exports::{graph, write_file};
+use crate::{Answer, Checked, Method, Warning};
 
-pub(crate) struct Question<'a> {
+pub struct Question<'a> {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub method: Method,
@@ -30,7 +29,7 @@ pub(crate) struct Question<'a> {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     pub complete: bool,
     states: Number,
     transitions: Number,
@@ -52,7 +51,7 @@ pub(crate) struct Found {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Group {
+pub struct Group {
     kind: &'static str,
     scenario: Option<String>,
     event: Option<String>,
@@ -83,7 +82,7 @@ struct Choice {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Row {
+pub struct Row {
     pub kind: Option<&'static str>,
     pub name: Option<String>,
     traces: Option<String>,
@@ -145,7 +144,7 @@ impl Default for Found {
 
 impl Question<'_> {
     pub fn answer(self) -> Result<Answer<Found>, Error> {
-        let checked = service::check(self.program, &self.limits, &self.method)?.with_advice();
+        let checked = crate::check(self.program, &self.limits, &self.method)?.with_advice();
         let exploration = &checked.exploration;
         if let Some(path) = self.out {
             let examples = exploration.groups.iter().map(Trace::example_of).collect();
@@ -158,7 +157,7 @@ impl Question<'_> {
         if let Some(path) = self.aut {
             write_file(path, |out| graph::write_aut(out, &exploration.graph))?;
         }
-        let row = |row: crate::traces::Row| Row {
+        let row = |row: traces::sets::Row| Row {
             kind: row.selector.kind.map(Kind::name),
             name: row.selector.culprit.flatten().or(row.selector.event.flatten()),
             traces: exactly(&row.traces),

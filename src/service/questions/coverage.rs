@@ -2,20 +2,18 @@
 
 use std::sync::Arc;
 
+use checker::engine::Program;
+use checker::explore::Limits;
+use checker::{Error, Outcome, budget};
+use diagnosis::Probe;
 use serde::Serialize;
 
 use super::defects;
 use super::passages::{Passage, passages};
-use crate::budget;
-use crate::engine::Program;
-use crate::error::Error;
-use crate::explain::{self, Probe};
-use crate::explore::Limits;
-use crate::outcome::Outcome;
-use crate::service::{self, Answer, Method, Warning};
+use crate::{Answer, Method, Warning};
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     complete: bool,
     skipped: Vec<&'static str>,
     /// Of defects. A run ends at one, so what lies behind it is unused.
@@ -25,7 +23,7 @@ pub(crate) struct Found {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Requirement {
+pub struct Requirement {
     scenario: String,
     triggered: Option<bool>,
     can_fail: Option<bool>,
@@ -35,10 +33,10 @@ pub(crate) struct Requirement {
     pub summary: String,
 }
 
-pub(crate) fn answer(program: Arc<Program>, limits: &Limits) -> Result<Answer<Found>, Error> {
+pub fn answer(program: Arc<Program>, limits: &Limits) -> Result<Answer<Found>, Error> {
     const TRIES: &str = "some of the tries to violate a requirement";
-    let exploration = service::check(program.clone(), limits, &Method::default())?.exploration;
-    let (cut, probes) = (exploration.graph.cut, explain::probe_requirements(&exploration));
+    let exploration = crate::check(program.clone(), limits, &Method::default())?.exploration;
+    let (cut, probes) = (exploration.graph.cut, diagnosis::probe_requirements(&exploration));
     let stop = budget::stopped().filter(|_| probes.iter().any(|it| it.witness.is_none() && !it.is_complete));
     let requirement = |it: &Probe| Requirement {
         scenario: program.spec.scenarios[it.scenario].name.clone(),
@@ -54,7 +52,7 @@ pub(crate) fn answer(program: Arc<Program>, limits: &Limits) -> Result<Answer<Fo
         skipped: Vec::from_iter(stop.map(|_| TRIES)),
         groups: defects(&exploration),
         requirements: probes.iter().map(requirement).collect(),
-        findings: passages(&exploration, &explain::coverage(&exploration)),
+        findings: passages(&exploration, &diagnosis::coverage(&exploration)),
     });
     Ok(Answer::new(Outcome::of_reporting(gap), found, Warning::after_search(&exploration)))
 }

@@ -3,22 +3,21 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use checker::budget::{self, Stop};
+use checker::engine::Program;
+use checker::explore::{Exploration, Limits};
+use checker::{Error, Outcome};
+use diagnosis::{Allowance, Defect, Explanation, Phases};
 use indexmap::IndexMap;
+use language::{SourceFile, Spec, read_text, styled_like};
 use serde::Serialize;
+use traces::sets::Selector;
 
 use super::passages::{Passage, passages};
-use crate::budget::{self, Stop};
-use crate::engine::Program;
-use crate::error::Error;
-use crate::explain::{self, Allowance, Defect, Explanation, Phases};
-use crate::explore::{Exploration, Limits};
-use crate::formats::{html, read_text, write_file};
-use crate::outcome::Outcome;
-use crate::service::{self, Answer, Method, Warning};
-use crate::spec::{SourceFile, Spec, styled_like};
-use crate::traces::Selector;
+use crate::exports::{html, write_file};
+use crate::{Answer, Method, Warning};
 
-pub(crate) struct Question {
+pub struct Question {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub groups: Vec<Selector>,
@@ -27,7 +26,7 @@ pub(crate) struct Question {
 
 /// What both answers have.
 #[derive(Default, Serialize)]
-pub(crate) struct Subject {
+pub struct Subject {
     pub groups: Vec<String>,
     complete: bool,
     skipped: Vec<&'static str>,
@@ -37,7 +36,7 @@ pub(crate) struct Subject {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Explained {
+pub struct Explained {
     #[serde(flatten)]
     pub subject: Subject,
     suspects: Vec<Suspect>,
@@ -67,7 +66,7 @@ struct Heat {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Repaired {
+pub struct Repaired {
     #[serde(flatten)]
     pub subject: Subject,
     pub repairs: Vec<Repair>,
@@ -78,7 +77,7 @@ pub(crate) struct Repaired {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Repair {
+pub struct Repair {
     kind: &'static str,
     pub description: String,
     pub diff: String,
@@ -104,7 +103,7 @@ impl Question {
         let (exploration, warnings) = self.search()?;
         let explain = || Explanation::of(&exploration, &self.groups, self.allowance);
         let explanation = budget::with_share_of_time(if page.is_some() { 0.6 } else { 1.0 }, explain)?;
-        let summaries = page.map(|_| explain::group_summaries(&exploration, explanation.as_ref(), self.allowance));
+        let summaries = page.map(|_| diagnosis::group_summaries(&exploration, explanation.as_ref(), self.allowance));
         budget::exempt(|| {
             if let Some((path, summaries)) = page.zip(summaries) {
                 write_file(path, |out| html::write_report(out, &exploration, explanation.as_ref(), &summaries))?;
@@ -140,7 +139,7 @@ impl Question {
         }
         let (mut phases, mut titles) =
             (Phases::default(), Vec::from_iter(picked.iter().map(|it| it.key.title(&self.program))));
-        let mut repairs = explain::Repairs::untried(&exploration);
+        let mut repairs = diagnosis::Repairs::untried(&exploration);
         if let Some(defect) = phases.run("the failing runs", 1.0, || Defect::of(&exploration, &self.groups)).flatten() {
             let suspects =
                 phases.run("the suspects, which guide the search", 0.4, || defect.suspects()).unwrap_or_default();
@@ -157,7 +156,7 @@ impl Question {
 
     fn search(&self) -> Result<(Arc<Exploration>, Vec<Warning>), Error> {
         Selector::check(&self.groups, &self.program)?;
-        let checked = service::check(self.program.clone(), &self.limits, &Method::default())?;
+        let checked = crate::check(self.program.clone(), &self.limits, &Method::default())?;
         let warnings = Warning::after_search(&checked.exploration);
         Ok((checked.into_evidence(), warnings))
     }
@@ -186,7 +185,7 @@ impl Subject {
 }
 
 impl Suspect {
-    fn of(spec: &Spec, it: &explain::Suspect) -> Self {
+    fn of(spec: &Spec, it: &diagnosis::Suspect) -> Self {
         let name = it.subject.name(spec).map(str::to_owned);
         Self {
             kind: it.subject.sort(),
@@ -195,13 +194,13 @@ impl Suspect {
             score: it.score(),
             file: spec.source.file_name(it.span).clone(),
             line: spec.source.shown_line(it.span),
-            signals: explain::Suspect::SIGNALS.iter().map(|(name, _)| *name).zip(it.signals).collect(),
+            signals: diagnosis::Suspect::SIGNALS.iter().map(|(name, _)| *name).zip(it.signals).collect(),
         }
     }
 }
 
 impl Repair {
-    fn of(spec: &Spec, it: &explain::Repair) -> Self {
+    fn of(spec: &Spec, it: &diagnosis::Repair) -> Self {
         let as_saved = |name: &str, text: &str| styled_like(&read_text(Path::new(name)).unwrap_or_default(), text);
         let file =
             |[_, new]: [&SourceFile; 2]| ChangedFile { file: new.name.clone(), text: as_saved(&new.name, &new.text) };

@@ -2,20 +2,18 @@
 
 use std::sync::Arc;
 
+use checker::engine::Program;
+use checker::explore::Limits;
+use checker::{Error, Outcome, budget};
+use diagnosis::Allowance;
+use diagnosis::injection::{Faults, Trial, inject};
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::SHARE_OF_A_GRAPH;
-use crate::budget;
-use crate::engine::Program;
-use crate::error::Error;
-use crate::explain::Allowance;
-use crate::explain::injection::{Faults, Trial, inject};
-use crate::explore::Limits;
-use crate::outcome::Outcome;
-use crate::service::{self, Answer};
+use crate::Answer;
 
-pub(crate) struct Question {
+pub struct Question {
     pub programs: Vec<Arc<Program>>,
     pub limits: Limits,
     pub faults: Faults,
@@ -26,13 +24,13 @@ pub(crate) struct Question {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     pub rates: IndexMap<&'static str, f64>,
     pub defects: Vec<Injected>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Injected {
+pub struct Injected {
     spec: String,
     #[serde(flatten)]
     trial: Trial,
@@ -46,7 +44,7 @@ impl Question {
         let mut defects = Vec::new();
         for program in self.programs {
             let (sound, spec) =
-                (service::explore(program.clone(), &self.limits, SHARE_OF_A_GRAPH)?, &program.spec.source.name);
+                (crate::explore(program.clone(), &self.limits, SHARE_OF_A_GRAPH)?, &program.spec.source.name);
             let choices = program.roster.iter().filter(|it| it.iter().any(|switch| switch.on)).count();
             let trials = inject(&sound, (self.faults, self.allowance), self.count, self.seed);
             let trials = trials.map_err(|problem| Error::input(format!("{spec}: {}", problem.headline())))?;

@@ -1,28 +1,27 @@
 //! The questions that scripts ask, each with the type of its answer. Those types are the JSON of the command line, and
 //! their defaults are what is printed when a limit leaves no result. A field that is skipped there is for the report.
 
-pub(crate) mod bounds;
-pub(crate) mod check;
-pub(crate) mod coverage;
-pub(crate) mod explain;
-pub(crate) mod inject;
-pub(crate) mod overview;
-pub(crate) mod passages;
-pub(crate) mod query;
-pub(crate) mod replay;
-pub(crate) mod run;
-pub(crate) mod state;
-pub(crate) mod suite;
-pub(crate) mod sweep;
-pub(crate) mod synthesize;
-pub(crate) mod traces;
+pub mod bounds;
+pub mod check;
+pub mod coverage;
+pub mod explain;
+pub mod inject;
+pub mod overview;
+pub mod passages;
+pub mod query;
+pub mod replay;
+pub mod run;
+pub mod state;
+pub mod suite;
+pub mod sweep;
+pub mod synthesize;
+pub mod traces;
 
+use checker::explore::{Count, Exploration};
 use num_bigint::BigUint;
 
-use crate::explore::{Count, Exploration};
-
 /// Where the graph is only the material for an answer, which needs the rest of the time.
-pub(crate) const SHARE_OF_A_GRAPH: f64 = 0.5;
+pub const SHARE_OF_A_GRAPH: f64 = 0.5;
 
 /// Past 2^53, the nearest that JSON's readers can hold.
 fn rounded(count: &BigUint) -> serde_json::Number {
@@ -36,7 +35,7 @@ fn exactly(count: &Count) -> Option<String> {
 }
 
 /// The titles of its groups.
-pub(super) fn defects(exploration: &Exploration) -> Vec<String> {
+pub(crate) fn defects(exploration: &Exploration) -> Vec<String> {
     let defects = exploration.groups.iter().filter(|group| group.key.kind.is_defect());
     defects.map(|group| group.key.title(exploration.program())).collect()
 }

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
+use checker::{Error, Outcome};
 use serde::Serialize;
+use traces::logs::{self, Log, Waits};
 
-use crate::error::Error;
-use crate::formats::{graph, write_file};
-use crate::logs::{self, Log, Waits};
-use crate::outcome::Outcome;
-use crate::service::Answer;
+use crate::Answer;
+use crate::exports::{graph, write_file};
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     pub variant_count: Option<usize>,
     pub variants: Vec<Variant>,
     pub follows_count: Option<usize>,
@@ -21,14 +20,14 @@ pub(crate) struct Found {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Variant {
+pub struct Variant {
     pub events: Vec<String>,
     pub traces: usize,
     example: String,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Succession {
+pub struct Succession {
     pub from: Option<String>,
     pub to: Option<String>,
     pub count: usize,
@@ -36,7 +35,7 @@ pub(crate) struct Succession {
 }
 
 /// Lists at most `limit` of each.
-pub(crate) fn answer(log: &Log, limit: usize, dot: Option<&Path>) -> Result<Answer<Found>, Error> {
+pub fn answer(log: &Log, limit: usize, dot: Option<&Path>) -> Result<Answer<Found>, Error> {
     // The waits are half of this answer.
     if let Some(cause) = log.remarks.unclear_times() {
         return Err(Error::input(cause));

@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
+use checker::explore::Exploration;
+use diagnosis::Breakdown;
 use serde::Serialize;
 
-use crate::explain::{self, Breakdown};
-use crate::explore::Exploration;
-
 #[derive(Serialize)]
-pub(crate) struct Passage {
+pub struct Passage {
     pub title: String,
     run: Option<Vec<String>>,
     pub findings: Vec<Finding>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Finding {
+pub struct Finding {
     pub text: String,
     pub depth: usize,
     step: Option<usize>,
@@ -28,11 +27,11 @@ pub(crate) struct Finding {
     pub places: String,
 }
 
-pub(super) fn passages(exploration: &Exploration, all: &[explain::Passage]) -> Vec<Passage> {
+pub(super) fn passages(exploration: &Exploration, all: &[diagnosis::Passage]) -> Vec<Passage> {
     let (program, source) = (exploration.program(), &exploration.program().spec.source);
-    let passage = |passage: &explain::Passage| {
+    let passage = |passage: &diagnosis::Passage| {
         let states = passage.states(&exploration.graph);
-        let finding = |it: &explain::Finding| Finding {
+        let finding = |it: &diagnosis::Finding| Finding {
             text: it.text.clone(),
             depth: it.depth,
             step: it.step,

@@ -2,18 +2,16 @@
 
 use std::path::Path;
 
+use checker::{Error, Outcome, budget};
 use indexmap::{IndexMap, IndexSet};
+use language::did_you_mean;
 use serde::Serialize;
+use traces::logs::{LogOptions, Query, Searcher};
+use traces::sets::{FilterKind, TraceSet};
 
-use crate::budget;
-use crate::error::Error;
-use crate::logs::{LogOptions, Query, Searcher};
-use crate::outcome::Outcome;
-use crate::service::{self, Answer};
-use crate::spec::did_you_mean;
-use crate::traces::{FilterKind, TraceSet};
+use crate::Answer;
 
-pub(crate) struct Question<'a> {
+pub struct Question<'a> {
     pub log: &'a Path,
     pub reading: LogOptions,
     pub query: &'a str,
@@ -24,14 +22,14 @@ pub(crate) struct Question<'a> {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     pub count: Option<String>,
     pub matches: Vec<Match>,
     pub rows: IndexSet<Vec<Option<String>>>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Match {
+pub struct Match {
     pub trace: String,
     pub from: usize,
     pub to: usize,
@@ -51,7 +49,7 @@ impl Question<'_> {
             })
         };
         let printed: Vec<usize> = self.printed.iter().map(slot).collect::<Result<_, _>>()?;
-        let log = service::read_log(self.log, &self.reading)?;
+        let log = crate::read_log(self.log, &self.reading)?;
         let set = self
             .hidden
             .iter()

@@ -4,21 +4,20 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
+use checker::budget::{self, Checked};
+use checker::engine::Program;
+use checker::{Error, Outcome};
+use language::text::grouped;
 use serde::Serialize;
-
-use crate::budget::{self, Checked};
-use crate::engine::Program;
-use crate::error::Error;
-use crate::logs::{
+use traces::logs::{
     Entry, Judge, Judgement, LogOptions, Record, Remarks, ReplayOptions, Verdict, is_standard_input, nothing_judged,
 };
-use crate::outcome::Outcome;
-use crate::service::settling::{Stream, matters};
-use crate::service::verdicts::conclusion;
-use crate::service::{Answer, Warning};
-use crate::text::grouped;
 
-pub(crate) struct Question<'a> {
+use crate::settling::{Stream, matters};
+use crate::verdicts::conclusion;
+use crate::{Answer, Warning};
+
+pub struct Question<'a> {
     pub program: Arc<Program>,
     /// With `-` it follows standard input.
     pub log: &'a Path,
@@ -28,14 +27,14 @@ pub(crate) struct Question<'a> {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     pub traces: Vec<Trace>,
     complete: bool,
     nothing_judged: bool,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Trace {
+pub struct Trace {
     pub trace: String,
     pub verdict: Verdict,
     pub at: Option<usize>,
@@ -57,7 +56,7 @@ pub(crate) struct Trace {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Guarantee {
+pub struct Guarantee {
     pub scenario: Arc<str>,
     pub verdict: Verdict,
     pub at: Option<usize>,

@@ -3,21 +3,20 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use checker::budget::{self, Checked};
+use checker::engine::{Kind, Program};
+use checker::explore::{Cut, Limits};
+use checker::play::{self, End, Guides, Horizon, Player, Strategy, SystemPlayer};
+use checker::{Error, Outcome};
+use language::text::grouped;
 use serde::Serialize;
+use traces::sets::Trace;
 
 use super::SHARE_OF_A_GRAPH;
-use crate::budget::{self, Checked};
-use crate::engine::{Kind, Program};
-use crate::error::Error;
-use crate::explore::{Cut, Limits};
-use crate::formats::log::Export;
-use crate::outcome::Outcome;
-use crate::play::{self, End, Guides, Horizon, Player, Strategy, SystemPlayer};
-use crate::service::{self, Answer, Warning};
-use crate::text::grouped;
-use crate::traces::Trace;
+use crate::exports::log::Export;
+use crate::{Answer, Warning};
 
-pub(crate) struct Question<'a> {
+pub struct Question<'a> {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub strategy: Strategy,
@@ -29,7 +28,7 @@ pub(crate) struct Question<'a> {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     pub runs: Vec<Run>,
     pub doomed_choices: usize,
     pub unproven_choices: usize,
@@ -37,7 +36,7 @@ pub(crate) struct Found {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Run {
+pub struct Run {
     pub events: Vec<String>,
     pub end: &'static str,
     /// How it ended, if not normally or at a limit, with the reasons.
@@ -48,7 +47,7 @@ pub(crate) struct Run {
 impl Question<'_> {
     pub fn answer(self) -> Result<Answer<Found>, Error> {
         let program = &self.program;
-        let explore = || service::explore(program.clone(), &self.limits, SHARE_OF_A_GRAPH);
+        let explore = || crate::explore(program.clone(), &self.limits, SHARE_OF_A_GRAPH);
         let guides = (self.strategy == Strategy::Smart(Horizon::All)).then(explore).transpose()?.map(Guides::new);
         let mut player = Player::new(program.clone(), SystemPlayer::new(program, self.strategy, guides), self.seed);
         let mut runs: Vec<play::Run> = Vec::new();

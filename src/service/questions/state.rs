@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
+use checker::engine::{Ending, EventId, InstanceId, Program, Situation, Stance};
+use checker::{Error, Outcome};
 use indexmap::IndexMap;
+use language::{Diagnostic, Diagnostics};
 use serde::Serialize;
 
-use crate::engine::{Ending, EventId, InstanceId, Program, Situation, Stance};
-use crate::error::Error;
-use crate::outcome::Outcome;
-use crate::service::{Answer, Walk, Warning};
-use crate::spec::{Diagnostic, Diagnostics};
+use crate::{Answer, Walk, Warning};
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     pub enabled: Vec<String>,
     pub active: IndexMap<String, Active>,
     pub end: Option<&'static str>,
@@ -25,7 +24,7 @@ pub(crate) struct Found {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Active {
+pub struct Active {
     pub requested: Vec<String>,
     pub waited_for: Vec<String>,
     pub blocked: Vec<String>,
@@ -35,7 +34,7 @@ pub(crate) struct Active {
     pub variables: Vec<String>,
 }
 
-pub(crate) fn answer(program: &Arc<Program>, after: &[String]) -> Result<Answer<Found>, Error> {
+pub fn answer(program: &Arc<Program>, after: &[String]) -> Result<Answer<Found>, Error> {
     let situation = replay(program, after).map_err(|it| Diagnostics::new(program.spec.source.clone(), vec![it]))?;
     let Situation { state, enabled, dead_end, .. } = &situation;
     let sorted = |events: &[EventId]| {

@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use checker::Error;
+use checker::engine::Program;
+use checker::explore::Limits;
+use checker::play::{Cover, Suite};
 use serde::Serialize;
 
 use super::SHARE_OF_A_GRAPH;
-use crate::engine::Program;
-use crate::error::Error;
-use crate::explore::Limits;
-use crate::play::{Cover, Suite};
-use crate::service::{self, Answer, Warning};
+use crate::{Answer, Warning};
 
-pub(crate) struct Question<'a> {
+pub struct Question<'a> {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub cover: Cover,
@@ -21,7 +21,7 @@ pub(crate) struct Question<'a> {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     complete: bool,
     tests: usize,
     events: usize,
@@ -36,9 +36,9 @@ pub(crate) struct Found {
 
 impl Question<'_> {
     pub fn answer(self) -> Result<Answer<Found>, Error> {
-        let exploration = service::explore(self.program, &self.limits, SHARE_OF_A_GRAPH)?;
+        let exploration = crate::explore(self.program, &self.limits, SHARE_OF_A_GRAPH)?;
         let suite = Arc::new(Suite::of(&exploration, self.cover));
-        let files = self.out.as_ref().map(|path| service::save_suite(&suite, path, self.is_enriched)).transpose()?;
+        let files = self.out.as_ref().map(|path| crate::save_suite(&suite, path, self.is_enriched)).transpose()?;
         let found = Found {
             complete: exploration.graph.cut.is_none(),
             tests: suite.tests.len(),

@@ -2,28 +2,26 @@
 
 use std::sync::Arc;
 
+use checker::engine::Config;
+use checker::explore::Limits;
+use checker::{Error, Outcome, budget};
 use indexmap::IndexMap;
+use language::Spec;
+use language::text::{counted, listed};
 use serde::Serialize;
 use serde_json::Number;
 
 use super::rounded;
-use crate::budget;
-use crate::engine::Config;
-use crate::error::Error;
-use crate::explore::Limits;
-use crate::outcome::Outcome;
-use crate::service::{self, Answer, Axis, Sample, Warning};
-use crate::spec::Spec;
-use crate::text::{counted, listed};
+use crate::{Answer, Axis, Sample, Warning};
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     complete: bool,
     pub results: Vec<Combination>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Combination {
+pub struct Combination {
     pub constants: IndexMap<String, i64>,
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -38,15 +36,15 @@ pub(crate) struct Combination {
     pub cut: Option<String>,
 }
 
-pub(crate) fn answer(spec: Arc<Spec>, config: Config, axes: &[Axis], limits: &Limits) -> Result<Answer<Found>, Error> {
+pub fn answer(spec: Arc<Spec>, config: Config, axes: &[Axis], limits: &Limits) -> Result<Answer<Found>, Error> {
     let combination = |(done, sample)| {
         budget::announce(format!("{} checked", counted(done, "combination")));
         Combination::of(axes, sample)
     };
-    let results: Vec<_> = (1..).zip(service::sweep(&spec, &config, axes, limits)?).map(combination).collect();
+    let results: Vec<_> = (1..).zip(crate::sweep(&spec, &config, axes, limits)?).map(combination).collect();
     if results.iter().all(|it| it.error.is_some()) {
         // The mistake is then most likely in the spec or a flag, and is shown with its place.
-        service::compile(spec, &axes.iter().fold(config, |all, it| all.set(&it.constant, *it.values.start())))?;
+        crate::compile(spec, &axes.iter().fold(config, |all, it| all.set(&it.constant, *it.values.start())))?;
     }
     let mut warned: IndexMap<String, (&Warning, Vec<String>)> = IndexMap::new();
     for (warning, result) in results.iter().flat_map(|result| result.warnings.iter().map(move |it| (it, result))) {

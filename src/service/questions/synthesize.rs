@@ -3,21 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use checker::engine::Program;
+use checker::explore::{Exploration, Limits};
+use checker::game::{self, Controller};
+use checker::{Error, Outcome, budget};
+use language::Side;
 use serde::Serialize;
 
 use super::SHARE_OF_A_GRAPH;
-use crate::budget;
-use crate::engine::Program;
-use crate::error::Error;
-use crate::explore::{Exploration, Limits};
-use crate::formats::controller::ControllerFormat;
-use crate::formats::write_file;
-use crate::game::{self, Controller};
-use crate::outcome::Outcome;
-use crate::service::{self, Answer, Warning};
-use crate::spec::Side;
+use crate::exports::controller::ControllerFormat;
+use crate::exports::write_file;
+use crate::{Answer, Warning};
 
-pub(crate) struct Question<'a> {
+pub struct Question<'a> {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub asks_for_assumptions: bool,
@@ -25,7 +23,7 @@ pub(crate) struct Question<'a> {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     complete: bool,
     realizable: Option<bool>,
     pub states: usize,
@@ -48,7 +46,7 @@ pub(crate) struct Found {
 
 impl Question<'_> {
     pub fn answer(self) -> Result<Answer<Found>, Error> {
-        let exploration = service::explore(self.program.clone(), &self.limits, SHARE_OF_A_GRAPH)?;
+        let exploration = crate::explore(self.program.clone(), &self.limits, SHARE_OF_A_GRAPH)?;
         let (graph, program, mut found) = (&exploration.graph, &self.program, Found::default());
         if let Err(stop) = budget::attempt(|| _ = exploration.game()) {
             found.undone = Some(format!("the game was not solved, because {stop}"));

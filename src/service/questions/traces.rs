@@ -3,27 +3,26 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::exports::{write_file, write_table};
+use checker::budget::{self, Checked};
+use checker::engine::Program;
+use checker::explore::Limits;
+use checker::{Error, Outcome};
+use diagnosis::scenario_for;
 use indexmap::IndexMap;
+use language::ScenarioKind;
 use num_bigint::BigUint;
 use serde::Serialize;
+use traces::logs::{Log, ReplayOptions};
+use traces::sets::{self, Caveat, CycleFacts, Endless, Measure, TraceSet, align};
 
 use super::exactly;
-use crate::budget::{self, Checked};
-use crate::engine::Program;
-use crate::error::Error;
-use crate::explain::scenario_for;
-use crate::explore::Limits;
-use crate::formats::log::Export;
-use crate::formats::{self, csv};
-use crate::logs::{Log, ReplayOptions};
-use crate::outcome::Outcome;
-use crate::service::{self, Answer, Method, Recipe, Sources, Warning};
-use crate::spec::ScenarioKind;
-use crate::traces::{self, Caveat, CycleFacts, Endless, Measure, TraceSet, align};
+use crate::exports::log::Export;
+use crate::{Answer, Method, Recipe, Sources, Warning};
 
 const MOST_CLASSES: usize = 100;
 
-pub(crate) struct Question<'a> {
+pub struct Question<'a> {
     pub program: Option<Arc<Program>>,
     pub log: Option<Arc<Log>>,
     pub limits: Limits,
@@ -43,7 +42,7 @@ pub(crate) struct Question<'a> {
     pub is_enriched: bool,
 }
 
-pub(crate) enum Classes<'a> {
+pub enum Classes<'a> {
     /// By the events that they have beside the common ones.
     Complements,
     /// Traces that read the same, but for the order of the events that match.
@@ -51,7 +50,7 @@ pub(crate) enum Classes<'a> {
 }
 
 #[derive(Default, Serialize)]
-pub(crate) struct Found {
+pub struct Found {
     complete: bool,
     /// Those that the runs were collected from.
     pub groups: Vec<String>,
@@ -78,7 +77,7 @@ pub(crate) struct Found {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Bar {
+pub struct Bar {
     events: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     of: Option<String>,
@@ -90,7 +89,7 @@ pub(crate) struct Bar {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Trace {
+pub struct Trace {
     pub events: Vec<String>,
     pub cycle_length: usize,
     /// With the hidden events.
@@ -99,13 +98,13 @@ pub(crate) struct Trace {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Class {
+pub struct Class {
     pub events: Vec<String>,
     pub count: String,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Cycles {
+pub struct Cycles {
     starved: Option<String>,
     line: Option<usize>,
     states: usize,
@@ -119,7 +118,7 @@ pub(crate) struct Cycles {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Property {
+pub struct Property {
     pub text: String,
     broken: bool,
     telling: bool,
@@ -130,7 +129,7 @@ pub(crate) struct Property {
 
 impl Question<'_> {
     pub fn answer(self) -> Result<Answer<Found>, Error> {
-        let search = |program| service::check(program, &self.limits, &Method::default()).map(|it| it.into_evidence());
+        let search = |program| crate::check(program, &self.limits, &Method::default()).map(|it| it.into_evidence());
         let sources = Sources {
             exploration: self.program.clone().filter(|_| self.recipe.origin.needs_search()).map(search).transpose()?,
             program: self.program.clone(),
@@ -168,9 +167,9 @@ impl Question<'_> {
             Classes::Unordered(patterns) => set.order_classes(patterns, MOST_CLASSES),
         });
         let (classes, class_count) = classes.transpose()?.unzip();
-        let class = |it: traces::Class| Class { events: alphabet.event_names(&it.events), count: it.count.to_string() };
-        let properties = self.asks_for_properties.then(|| service::properties(set)).transpose()?;
-        let property = |it: &traces::Property| Property {
+        let class = |it: sets::Class| Class { events: alphabet.event_names(&it.events), count: it.count.to_string() };
+        let properties = self.asks_for_properties.then(|| crate::properties(set)).transpose()?;
+        let property = |it: &diagnosis::Property| Property {
             text: it.describe(),
             broken: it.is_broken,
             telling: it.is_telling(),
@@ -204,7 +203,7 @@ impl Question<'_> {
     fn histogram(&self, set: &TraceSet) -> Result<Vec<Bar>, Error> {
         let bars = set.histogram(self.measure)?;
         let traces = if self.counts_traces_of_bars { set.traces_with_each(self.measure, &bars)? } else { Vec::new() };
-        let bar = |(at, bar): (usize, &traces::Bar)| Bar {
+        let bar = |(at, bar): (usize, &sets::Bar)| Bar {
             events: set.alphabet.event_names(&bar.events),
             of: set.bar_subject(self.measure, bar),
             occurrences: bar.occurrences.to_string(),
@@ -217,7 +216,7 @@ impl Question<'_> {
             let header = ["what", "occurrences"].into_iter().chain(self.counts_traces_of_bars.then_some("traces"));
             let header = header.chain(cut.as_ref().map(|_| "incomplete"));
             let rows = bars.iter().map(|it| [&it.label, &it.occurrences].into_iter().chain(&it.traces).chain(&cut));
-            formats::write_file(path, |out| csv::write_table(out, header, rows))?;
+            write_file(path, |out| write_table(out, header, rows))?;
         }
         Ok(bars)
     }
@@ -227,7 +226,7 @@ impl Question<'_> {
         listed.extend(self.asks_for_shortest.then(|| set.shortest()).flatten());
         let mut random = fastrand::Rng::with_seed(self.sample.1);
         listed.extend((0..self.sample.0).filter_map(|_| set.nth(&set.random_position(&mut random)?)));
-        let shown = |it: traces::Trace| Trace {
+        let shown = |it: sets::Trace| Trace {
             events: it.shown_events().map(|event| set.alphabet.event_name(event)).collect(),
             cycle_length: it.cycle,
             length: it.events.len(),
@@ -245,7 +244,7 @@ impl Cycles {
     }
 }
 
-fn numbered(set: &TraceSet, number: &BigUint) -> Result<traces::Trace, Error> {
+fn numbered(set: &TraceSet, number: &BigUint) -> Result<sets::Trace, Error> {
     let trace = (*number > BigUint::ZERO).then(|| set.nth(&(number - 1_u8))).flatten();
     trace.ok_or_else(|| Error::input(format!("there is no trace number {number} among {}", set.count())))
 }

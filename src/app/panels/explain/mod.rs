@@ -6,18 +6,16 @@ mod suspects;
 use std::sync::Arc;
 
 use egui::{RichText, Ui};
+use service::diagnosis::{Defect, Finding, Passage};
+use service::engine::Program;
+use service::sets::{Alphabet, Trace, align};
+use service::text::counted;
+use service::{Same, budget};
 
-use crate::app::message::{Message, Part};
-use crate::app::model::Session;
-use crate::app::panels::context::PanelContext;
-use crate::app::theme;
-use crate::app::{containers, job_status, widgets};
-use crate::budget;
-use crate::engine::Program;
-use crate::explain::{Defect, Finding, Passage};
-use crate::service::Same;
-use crate::text::counted;
-use crate::traces::{Alphabet, Trace, align};
+use crate::message::{Message, Part};
+use crate::model::Session;
+use crate::panels::context::PanelContext;
+use crate::{containers, job_status, theme, widgets};
 
 /// A run of any length has a slice, and a frame lays out only this much of it.
 const MOST_FINDINGS: usize = 150;

@@ -3,28 +3,22 @@
 use std::sync::Arc;
 
 use egui::{RichText, Ui};
+use service::Same;
+use service::diagnosis::{self, Allowance, Defect, Repair, Repairs};
+use service::engine::Config;
+use service::spec::Spec;
 
 use super::passages;
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::panels::context::PanelContext;
-use crate::app::{containers, job_status};
-use crate::app::{theme, widgets};
-use crate::engine::Config;
-use crate::explain::{self, Allowance, Defect, Repair, Repairs};
-use crate::service::Same;
-use crate::spec::Spec;
+use crate::message::Message;
+use crate::model::Session;
+use crate::panels::context::PanelContext;
+use crate::{containers, job_status, theme, widgets};
 
 #[derive(Default)]
 pub(super) struct Remedies {
     /// The position of the repair whose diff is on show.
     unfolded: usize,
     defect: Option<Same<Defect>>,
-}
-
-/// The tests' build is several times slower.
-fn allowance() -> Allowance {
-    if cfg!(test) { Allowance::of(Allowance::default().states / 10) } else { Allowance::default() }
 }
 
 /// The repairs, or while the search runs those that it has found.
@@ -36,7 +30,8 @@ pub(super) fn search(
 ) -> Option<Arc<Repairs>> {
     job_status::show(ui, &session.explained.suspects);
     let suspects = Same::of(session.explained.suspects.shared_answer()?);
-    let job = cx.ask((Same::of(defect), suspects), |(defect, suspects)| Ok(defect.repairs(&suspects, allowance())));
+    let question = (Same::of(defect), suspects, cx.model.allowance);
+    let job = cx.ask(question, |(defect, suspects, allowance)| Ok(defect.repairs(&suspects, allowance)));
     job_status::show(ui, &job);
     job.shared_answer().cloned().or_else(|| job.running()?.progress().so_far())
 }
@@ -101,7 +96,7 @@ pub(super) fn coverage(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
         return widgets::hint(ui, "Coverage appears when the search is done.");
     };
     let coverage =
-        cx.answer(ui, Same::of(exploration), |it| Ok((explain::probe_requirements(&it), explain::coverage(&it))));
+        cx.answer(ui, Same::of(exploration), |it| Ok((diagnosis::probe_requirements(&it), diagnosis::coverage(&it))));
     let (Some((probes, unused)), program) = (coverage.as_deref(), &session.program) else { return };
     containers::scrolled(ui, "coverage", |ui| {
         widgets::heading(

@@ -1,13 +1,13 @@
 //! The ranking of suspects, with each signal's part in a score.
 
 use egui::{Align, Rect, Ui, vec2};
+use service::diagnosis::{Defect, Suspect, Suspects};
 
-use crate::app::message::Message;
-use crate::app::model::Hover;
-use crate::app::panels::context::PanelContext;
-use crate::app::theme;
-use crate::app::widgets::{self, paint_text};
-use crate::explain::{Defect, Suspect, Suspects};
+use crate::message::Message;
+use crate::model::Hover;
+use crate::panels::context::PanelContext;
+use crate::theme;
+use crate::widgets::{self, paint_text};
 
 const MEANINGS: [(&str, &str); 4] = [
     ("Repair", "Changing it, adding it or switching it on removes the defect, and is among the best"),

@@ -1,19 +1,18 @@
 //! Colours an excerpt by outcome, and marks the present run and the offending cycles on it.
 
-use crate::budget::Checked;
-use crate::explore::Exploration;
-use crate::game::Fate;
 use egui::Stroke;
 use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashSet;
+use service::budget::Checked;
+use service::engine::EventId;
+use service::explore::excerpt::{Excerpt, Vertex};
+use service::explore::{Exploration, StateId};
+use service::game::Fate;
+use service::spec::Side;
 
 use super::Picture;
-use crate::app::model::Session;
-use crate::app::panels::context::PanelContext;
-use crate::engine::EventId;
-use crate::explore::StateId;
-use crate::explore::excerpt::{Excerpt, Vertex};
-use crate::spec::Side;
+use crate::model::Session;
+use crate::panels::context::PanelContext;
 
 /// Of a long run, this many steps on each side of the cursor are marked.
 const MARKED_STEPS: usize = 1_000;

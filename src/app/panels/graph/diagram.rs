@@ -3,16 +3,15 @@
 use egui::{Color32, Sense, Stroke, Ui};
 use egui_graphs::MetadataFrame;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use service::{Error, Same};
 
 use super::shapes::{Canvas, Stage};
 use super::{Viewport, layout, tree};
-use crate::app::panels::PanelContext;
-use crate::app::{theme, widgets};
-use crate::error::Error;
-use crate::service::Same;
+use crate::panels::PanelContext;
+use crate::{theme, widgets};
 
 /// It is made on a worker.
-pub(in crate::app) struct LaidOut(Canvas, Vec<f32>);
+pub(crate) struct LaidOut(Canvas, Vec<f32>);
 
 impl LaidOut {
     pub fn of(graph: &DiGraph<String, String>) -> Result<Self, Error> {
@@ -26,7 +25,7 @@ impl LaidOut {
 }
 
 #[derive(Default)]
-pub(in crate::app) struct Diagram {
+pub(crate) struct Diagram {
     stage: Option<Stage>,
     drawn: Option<(Same<LaidOut>, Canvas)>,
     camera: MetadataFrame,

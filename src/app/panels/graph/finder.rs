@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use egui::Ui;
+use service::explore::{Exploration, StateId};
+use service::sets::states_where;
+use service::text::{counted, grouped};
+use service::{Error, Job, Same};
 
-use crate::app::message::Message;
-use crate::app::panels::context::PanelContext;
-use crate::app::widgets;
-use crate::error::Error;
-use crate::explore::{Exploration, StateId};
-use crate::service::{Job, Same};
-use crate::text::{counted, grouped};
-use crate::traces::states_where;
+use crate::message::Message;
+use crate::panels::context::PanelContext;
+use crate::widgets;
 
 #[derive(Default)]
 pub(super) struct Finder {

@@ -4,14 +4,14 @@ use egui::{Pos2, Vec2, pos2, vec2};
 use graphlay::{GraphBuilder, LayoutOptions, Size};
 use petgraph::graph::DiGraph;
 use petgraph::visit::EdgeRef;
+use service::engine::Program;
+use service::explore::excerpt::{Excerpt, Keys, Link, Vertex};
+use service::explore::{Exploration, StateId};
+use service::spec::Diagnostics;
+use service::text::{counted, grouped};
 
 use super::shapes::{Canvas, EdgeLook, NodeLook};
-use crate::app::widgets;
-use crate::engine::Program;
-use crate::explore::excerpt::{Excerpt, Keys, Link, Vertex};
-use crate::explore::{Exploration, StateId};
-use crate::spec::Diagnostics;
-use crate::text::{counted, grouped};
+use crate::widgets;
 
 pub(super) const TEXT: f32 = 11.0;
 const MOST_NAMED: usize = 2;

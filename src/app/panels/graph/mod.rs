@@ -17,18 +17,16 @@ use std::sync::Arc;
 use egui::{Align, Pos2, Rect, Sense, Ui, Vec2};
 use egui_graphs::MetadataFrame;
 use petgraph::graph::NodeIndex;
+use service::explore::excerpt::{Excerpt, Focus, Keys, Scope};
+use service::explore::{Exploration, StateId};
+use service::game::Fate;
+use service::sets::Selector;
+use service::{Error, Job, Same, budget};
 
-use crate::app::model::{Hover, Session, Stamp};
-use crate::app::panels::context::PanelContext;
-use crate::app::theme::{self, icon};
-use crate::app::widgets;
-use crate::budget;
-use crate::error::Error;
-use crate::explore::excerpt::{Excerpt, Focus, Keys, Scope};
-use crate::explore::{Exploration, StateId};
-use crate::game::Fate;
-use crate::service::{Job, Same};
-use crate::traces::Selector;
+use crate::model::{Hover, Session, Stamp};
+use crate::panels::context::PanelContext;
+use crate::theme::{self, icon};
+use crate::widgets;
 use camera::{fit, keep_in_view};
 use pointing::point;
 use viewport::{Viewport, legend};
@@ -88,7 +86,7 @@ impl Picture {
 type Colouring = (Stamp, Option<Hover>, bool, Option<Same<Result<Vec<StateId>, Error>>>);
 
 #[derive(Default)]
-pub(in crate::app) struct GraphPanel {
+pub(crate) struct GraphPanel {
     shown: Shown,
     tree: tree::Tree,
     /// What states are merged by and labelled with, each as it is being typed and as it was entered.

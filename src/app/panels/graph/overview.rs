@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use egui::{RichText, Sense, Ui};
 use egui_plot::{Bar, BarChart, Line, Plot, VLine};
+use service::Same;
+use service::budget::Checked;
+use service::explore::{Exploration, Resistance, StateId};
+use service::game::Fate;
+use service::sets::Selector;
+use service::text::{counted, grouped};
 
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::panels::context::PanelContext;
-use crate::app::widgets;
-use crate::budget::Checked;
-use crate::explore::{Exploration, Resistance, StateId};
-use crate::game::Fate;
-use crate::service::Same;
-use crate::text::{counted, grouped};
-use crate::traces::Selector;
+use crate::message::Message;
+use crate::model::Session;
+use crate::panels::context::PanelContext;
+use crate::widgets;
 
 const MOST_COLUMNS: usize = 120;
 /// From the bottom of a column up.

@@ -2,13 +2,13 @@
 
 use egui::{Response, RichText, Ui};
 use egui_graphs::MetadataFrame;
+use service::explore::excerpt::{Focus, Vertex};
 
 use super::Picture;
-use crate::app::message::Message;
-use crate::app::model::Hover;
-use crate::app::panels::context::PanelContext;
-use crate::app::{theme, widgets};
-use crate::explore::excerpt::{Focus, Vertex};
+use crate::message::Message;
+use crate::model::Hover;
+use crate::panels::context::PanelContext;
+use crate::{theme, widgets};
 
 /// A click goes to a state and opens it. A right click opens or closes it, and stays.
 pub(super) fn point(

@@ -8,7 +8,7 @@ use petgraph::stable_graph::{DefaultIx, IndexType};
 use petgraph::{Directed, EdgeType};
 
 use super::layout::TEXT;
-use crate::app::drawing::Drawing;
+use crate::drawing::Drawing;
 
 /// Below these, labels would be too small to read, and only those that matter most are kept.
 pub(super) const EDGE_LABEL_ZOOM: f32 = 0.62;

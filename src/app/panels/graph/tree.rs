@@ -3,17 +3,16 @@
 use egui::{Response, Stroke, Ui, vec2};
 use egui_graphs::MetadataFrame;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use service::sets::{PrefixTree, TraceSet};
+use service::text::{counted, grouped};
+use service::{Error, Same};
 
 use super::shapes::{Canvas, EDGE_LABEL_ZOOM, Stage};
 use super::{Viewport, layout};
-use crate::app::message::Message;
-use crate::app::model::Session;
-use crate::app::panels::context::PanelContext;
-use crate::app::widgets;
-use crate::error::Error;
-use crate::service::Same;
-use crate::text::{counted, grouped};
-use crate::traces::{PrefixTree, TraceSet};
+use crate::message::Message;
+use crate::model::Session;
+use crate::panels::context::PanelContext;
+use crate::widgets;
 
 const MOST_NAMED: usize = 2;
 const LONGEST_NAME: usize = 40;

@@ -2,16 +2,16 @@
 
 use egui::{Align, Pos2, Rect, Response, Sense, Ui, vec2};
 use egui_graphs::MetadataFrame;
+use service::Job;
+use service::engine::Kind;
+use service::game::Fate;
 
 use super::camera::{fit, navigate};
 use super::shapes;
-use crate::app::drawing::write_svg;
-use crate::app::message::Message;
-use crate::app::panels::context::PanelContext;
-use crate::app::{job_status, theme, widgets};
-use crate::engine::Kind;
-use crate::game::Fate;
-use crate::service::Job;
+use crate::drawing::write_svg;
+use crate::message::Message;
+use crate::panels::context::PanelContext;
+use crate::{job_status, theme, widgets};
 
 /// The room that a graph is drawn in, and what the user has just asked for.
 #[derive(Clone, Copy)]

@@ -5,14 +5,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use num_bigint::BigUint;
+use service::budget::{self, Checked};
+use service::engine::{EventId, Program};
+use service::sets::{Bar, Filter, Measure, TraceSet, Weight};
+use service::text::counted;
+use service::{Error, Origin, Recipe, Same, Sources};
 
-use crate::app::widgets;
-use crate::budget::{self, Checked};
-use crate::engine::{EventId, Program};
-use crate::error::Error;
-use crate::service::{Origin, Recipe, Same, Sources};
-use crate::text::counted;
-use crate::traces::{Bar, Filter, Measure, TraceSet, Weight};
+use crate::widgets;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Options {

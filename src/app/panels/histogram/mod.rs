@@ -7,18 +7,18 @@ use std::sync::Arc;
 use egui::text::LayoutJob;
 use egui::{Align, Color32, Rect, Sense, Ui, pos2, vec2};
 use egui_plot::{BarChart, Plot};
+use service::engine::EventId;
+use service::exports::write_table;
+use service::sets::{Measure, Weight};
+use service::text::grouped;
+use service::{Job, Origin, Recipe, Same, Sources};
 
-use crate::app::message::Message;
-use crate::app::model::{Hover, Session, Stamp, TraceSource};
-use crate::app::panels::context::PanelContext;
-use crate::app::theme::{self, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::app::{containers, job_status};
-use crate::engine::EventId;
-use crate::formats::csv;
-use crate::service::{Job, Origin, Recipe, Same, Sources};
-use crate::text::grouped;
-use crate::traces::{Measure, Weight};
+use crate::message::Message;
+use crate::model::{Hover, Session, Stamp, TraceSource};
+use crate::panels::context::PanelContext;
+use crate::theme::{self, icon};
+use crate::widgets::{self, paint_text};
+use crate::{containers, job_status};
 use chart::{Chart, Column, Options, Subject, chart};
 
 const MOST_LINES: usize = 3;
@@ -134,7 +134,7 @@ fn export(chart: &Chart, shortfall: Option<String>) -> Message {
         &["what", "occurrences", "traces", "passing occurrences", "passing traces"][..1 + 2 * chart.sizes.len()];
     Message::Export(
         "-histogram.csv".to_owned(),
-        Box::new(move |out| csv::write_table(out, header.iter().copied().chain(shortfall.map(|_| "incomplete")), rows)),
+        Box::new(move |out| write_table(out, header.iter().copied().chain(shortfall.map(|_| "incomplete")), rows)),
     )
 }
 

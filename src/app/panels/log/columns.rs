@@ -1,15 +1,14 @@
 //! The first rows of the log's file, and which of its columns holds what.
 
 use egui::{RichText, Ui};
+use service::logs::{DateOrder, LogOptions, Preview, TimeUnit, Trust};
+use service::text::counted;
 
-use crate::app::message::{LogView, Message};
-use crate::app::model::OpenLog;
-use crate::app::panels::PanelContext;
-use crate::app::theme::{self, Sign, icon};
-use crate::app::widgets;
-use crate::formats::Preview;
-use crate::logs::{DateOrder, LogOptions, TimeUnit, Trust};
-use crate::text::counted;
+use crate::message::{LogView, Message};
+use crate::model::OpenLog;
+use crate::panels::PanelContext;
+use crate::theme::{self, Sign, icon};
+use crate::widgets;
 
 const ROLES: [&str; 3] = ["Event", "Trace", "Time"];
 const ENCODINGS: [&str; 9] =

@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::{Align, RichText, Ui};
+use service::diagnosis::Habit;
+use service::logs::Log;
+use service::text::{counted, grouped};
+use service::{Draft, Same};
 
 use super::Picked;
-use crate::app::message::{Departure, Message};
-use crate::app::model::{OpenLog, file_name};
-use crate::app::panels::PanelContext;
-use crate::app::widgets::{self, paint_text};
-use crate::app::{job_status, theme};
-use crate::logs::Log;
-use crate::service::{Draft, Same};
-use crate::text::{counted, grouped};
-use crate::traces::Habit;
+use crate::message::{Departure, Message};
+use crate::model::{OpenLog, file_name};
+use crate::panels::PanelContext;
+use crate::widgets::{self, paint_text};
+use crate::{job_status, theme};
 
 /// Each monitor can double the states of a spec that nothing else constrains.
 const USUALLY_TICKED: usize = 12;

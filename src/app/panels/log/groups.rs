@@ -1,17 +1,17 @@
 //! The log's groups of violations, which stand above the spec's own and need no search.
 
 use egui::{Align, RichText, Ui};
+use service::engine::{GroupName, Kind};
+use service::text::{counted, grouped};
 
-use crate::app::message::{LogView, Message};
-use crate::app::panels::PanelContext;
-use crate::app::panels::violations::without_kind;
-use crate::app::theme::{self, ROW, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::engine::{GroupName, Kind};
-use crate::text::{counted, grouped};
+use crate::message::{LogView, Message};
+use crate::panels::PanelContext;
+use crate::panels::violations::without_kind;
+use crate::theme::{self, ROW, icon};
+use crate::widgets::{self, paint_text};
 
 /// They take at most half of the room.
-pub(in crate::app::panels) fn groups(ui: &mut Ui, cx: PanelContext<'_>) {
+pub(in crate::panels) fn groups(ui: &mut Ui, cx: PanelContext<'_>) {
     let Some(open_log) = &cx.model.log else { return };
     let (palette, verdicts) = (cx.palette, open_log.judged());
     let has_warning = open_log.log().is_some_and(|log| !log.remarks.all_warnings().is_empty());

@@ -10,20 +10,19 @@ mod verdicts;
 use std::sync::Arc;
 
 use egui::{Align, RichText, Ui};
+use service::logs::{Log, LogPart};
+use service::sets::TraceSet;
+use service::text::{counted, grouped};
+use service::{Error, Same};
 
 pub(super) use groups::groups;
 
 use super::context::PanelContext;
-use crate::app::commands::Command;
-use crate::app::message::{LogView, Message};
-use crate::app::model::{OpenLog, file_name};
-use crate::app::theme::icon;
-use crate::app::{job_status, widgets};
-use crate::error::Error;
-use crate::logs::{Log, LogPart};
-use crate::service::Same;
-use crate::text::{counted, grouped};
-use crate::traces::TraceSet;
+use crate::commands::Command;
+use crate::message::{LogView, Message};
+use crate::model::{OpenLog, file_name};
+use crate::theme::icon;
+use crate::{job_status, widgets};
 
 /// What the command line calls each of the controls under Columns.
 const FLAGS: [(&str, &str); 20] = [

@@ -1,16 +1,15 @@
 //! The traces that have the same events, the commonest first.
 
 use egui::{Align, Ui};
+use service::logs::Verdict;
+use service::text::{counted, grouped, percent};
+use service::{Same, budget};
 
 use super::{Picked, Subject};
-use crate::app::model::OpenLog;
-use crate::app::panels::PanelContext;
-use crate::app::theme;
-use crate::app::widgets::{self, paint_text};
-use crate::budget;
-use crate::logs::Verdict;
-use crate::service::Same;
-use crate::text::{counted, grouped, percent};
+use crate::model::OpenLog;
+use crate::panels::PanelContext;
+use crate::theme;
+use crate::widgets::{self, paint_text};
 
 /// A scroll bar cannot tell more rows apart than this.
 const MOST_ROWS: usize = 100_000;

@@ -1,18 +1,17 @@
 //! The log's traces with their verdicts, and the events of one of them.
 
 use egui::{Align, Color32, RichText, Ui};
+use service::logs::{Judgement, Log, Verdict};
+use service::text::{counted, duration, grouped};
+use service::{Error, Verdicts};
 
 use super::{Picked, reworded};
-use crate::app::message::{LogView, Message, Part};
-use crate::app::model::OpenLog;
-use crate::app::panels::PanelContext;
-use crate::app::theme::{self, Palette, Sign, icon};
-use crate::app::widgets::{self, paint_text};
-use crate::app::{containers, focus, job_status};
-use crate::error::Error;
-use crate::logs::{Judgement, Log, Verdict};
-use crate::service::Verdicts;
-use crate::text::{counted, duration, grouped};
+use crate::message::{LogView, Message, Part};
+use crate::model::OpenLog;
+use crate::panels::PanelContext;
+use crate::theme::{self, Palette, Sign, icon};
+use crate::widgets::{self, paint_text};
+use crate::{containers, focus, job_status};
 
 /// A scroll bar cannot tell more rows apart than this.
 const MOST_ROWS: usize = 100_000;

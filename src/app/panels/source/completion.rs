@@ -1,14 +1,14 @@
 //! The list of what could be written at the caret.
 
 use egui::{Align, Key, Modifiers, Rect, Ui};
+use service::spec::{Candidate, FileId, Survey};
 
 use super::page::Page;
 use super::text::Lines;
 use super::tokens::is_word_letter;
-use crate::app::model::{Document, Setup};
-use crate::app::panels::PanelContext;
-use crate::app::{theme, widgets};
-use crate::spec::{Candidate, FileId, Survey};
+use crate::model::{Document, Setup};
+use crate::panels::PanelContext;
+use crate::{theme, widgets};
 
 const MOST_SHOWN: usize = 9;
 

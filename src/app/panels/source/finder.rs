@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use egui::Ui;
+use service::text::grouped;
 
 use super::page::Page;
-use crate::app::theme::icon;
-use crate::app::widgets;
-use crate::text::grouped;
+use crate::theme::icon;
+use crate::widgets;
 
 #[derive(Default)]
 pub(super) struct Finder {

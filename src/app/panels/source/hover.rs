@@ -1,13 +1,13 @@
 //! What a name is, and what it stands for at the run's cursor.
 
 use egui::{RichText, Sense, Ui};
+use service::engine::Program;
+use service::spec::{FileId, Global, Span, Survey};
 
 use super::text::Lines;
-use crate::app::model::Session;
-use crate::app::panels::PanelContext;
-use crate::app::{theme, widgets};
-use crate::engine::Program;
-use crate::spec::{FileId, Global, Span, Survey};
+use crate::model::Session;
+use crate::panels::PanelContext;
+use crate::{theme, widgets};
 
 const MOST_VALUES: usize = 12;
 const MOST_LINES: usize = 8;
@@ -85,7 +85,7 @@ fn present_values(session: &Session, name: &str, declared: Span, what: &str) -> 
         ("a class", Some(&Global::Class(class))) => objects(program, state, |it| program.objects[it].class == class),
         ("an object", _) => objects(program, state, |it| program.objects[it].name.split('[').next() == Some(name)),
         ("a constant" | "a definition" | "a table", _) => {
-            let value = |expr: crate::spec::Expr| Some(program.show(program.evaluate(&expr, state).ok()?, expr.of));
+            let value = |expr: service::spec::Expr| Some(program.show(program.evaluate(&expr, state).ok()?, expr.of));
             Vec::from_iter(program.expression(name, None).ok().and_then(value).map(|it| format!("{name} = {it}")))
         }
         _ => values,

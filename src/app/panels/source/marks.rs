@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use egui::{Align, Align2, Rect, Sense, Shape, Ui, pos2, vec2};
+use service::spec::{FileId, Span};
 
 use super::text::Lines;
-use crate::app::message::Message;
-use crate::app::model::{Breakpoint, Session};
-use crate::app::panels::PanelContext;
-use crate::app::{theme, widgets};
-use crate::spec::{FileId, Span};
+use crate::message::Message;
+use crate::model::{Breakpoint, Session};
+use crate::panels::PanelContext;
+use crate::{theme, widgets};
 
 /// A file whose text is that of the running spec. In any other, the spec's places mean nothing.
 #[derive(Clone, Copy)]

@@ -1,16 +1,15 @@
 //! The mistakes in the edited text: listed below it, and underlined in it.
 
 use egui::{Align, Rect, RichText, Sense, Shape, Stroke, Ui};
+use service::spec::{Diagnostics, FileId, Origin};
+use service::text::counted;
+use service::{Error, Job};
 
 use super::names::Place;
 use super::text::Lines;
-use crate::app::model::{Setup, file_name};
-use crate::app::panels::PanelContext;
-use crate::app::{job_status, theme, widgets};
-use crate::error::Error;
-use crate::service::Job;
-use crate::spec::{Diagnostics, FileId, Origin};
-use crate::text::counted;
+use crate::model::{Setup, file_name};
+use crate::panels::PanelContext;
+use crate::{job_status, theme, widgets};
 
 /// A longer text is checked only in a pause of the typing, so that the check takes no time from the keys.
 const LONGEST_CHECKED_AT_ONCE: usize = 30_000;

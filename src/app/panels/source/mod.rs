@@ -17,14 +17,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::{Align, Id, Key, Layout, RichText, Ui};
+use service::spec::SourceFile;
 
 use super::context::PanelContext;
-use crate::app::commands::{Command, Editing};
-use crate::app::message::Message;
-use crate::app::model::{Document, Stamp, file_name};
-use crate::app::theme::icon;
-use crate::app::widgets;
-use crate::spec::SourceFile;
+use crate::commands::{Command, Editing};
+use crate::message::Message;
+use crate::model::{Document, Stamp, file_name};
+use crate::theme::icon;
+use crate::widgets;
 use completion::Completion;
 use draft::Draft;
 use finder::Finder;
@@ -35,7 +35,7 @@ use surface::Surface;
 use text::carried_over;
 
 #[derive(Default)]
-pub(in crate::app) struct Source {
+pub(crate) struct Source {
     /// By the numbers of their documents, so that no history can reach another file.
     pages: HashMap<u64, Page>,
     /// The number of the document on show. With none, it is the main one.

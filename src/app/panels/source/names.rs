@@ -4,18 +4,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use egui::{Align, Key, Modifiers, Ui};
+use service::engine::Config;
+use service::spec::{FileId, Source, SourceFile, Span, Survey, formatted};
+use service::text::counted;
+use service::{Error, Job, Same};
 
 use super::page::Page;
-use crate::app::message::Message;
-use crate::app::model::{Document, Setup, file_name};
-use crate::app::panels::PanelContext;
-use crate::app::theme::{self, icon};
-use crate::app::{job_status, widgets};
-use crate::engine::Config;
-use crate::error::Error;
-use crate::service::{Job, Same};
-use crate::spec::{FileId, Source, SourceFile, Span, Survey, formatted};
-use crate::text::counted;
+use crate::message::Message;
+use crate::model::{Document, Setup, file_name};
+use crate::panels::PanelContext;
+use crate::theme::{self, icon};
+use crate::{job_status, widgets};
 
 const MOST_ROWS: usize = 7;
 

@@ -10,7 +10,7 @@ use egui::{Event, EventFilter, Id, Key, Modifiers, TextBuffer, Ui};
 use super::draft::{Draft, Selection};
 use super::history::{History, Version};
 use super::text::{Text, carried_over};
-use crate::app::theme::{self, Palette};
+use crate::theme::{self, Palette};
 
 /// The coloured lines move by this many at a time, so that scrolling seldom lays the text out again.
 const BLOCK: usize = 64;

@@ -1,6 +1,7 @@
 //! The page on show, with its gutter and all that is drawn on it.
 
 use egui::{Rect, Response, Shape, Stroke, StrokeKind, Ui, UiBuilder};
+use service::spec::{Diagnostics, FileId, Source, SourceFile};
 
 use super::completion::Completion;
 use super::finder::Finder;
@@ -9,11 +10,10 @@ use super::page::Page;
 use super::text::Lines;
 use super::tokens::is_word_letter;
 use super::{hover, mistakes, names};
-use crate::app::commands::Editing;
-use crate::app::model::Document;
-use crate::app::panels::PanelContext;
-use crate::app::theme;
-use crate::spec::{Diagnostics, FileId, Source, SourceFile};
+use crate::commands::Editing;
+use crate::model::Document;
+use crate::panels::PanelContext;
+use crate::theme;
 
 #[derive(Clone, Copy)]
 pub(super) enum File<'a> {

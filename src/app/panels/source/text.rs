@@ -8,7 +8,7 @@ use egui::text::{CCursor, CharIndex, LayoutJob, TextFormat};
 use egui::{Galley, Pos2, Rect};
 
 use super::tokens::{Class, Token, tokens_from};
-use crate::app::theme::{self, Palette};
+use crate::theme::{self, Palette};
 
 /// After this, a comparison of two texts settles for a rough answer.
 const LONGEST_COMPARISON: Duration = Duration::from_millis(50);
@@ -219,7 +219,7 @@ impl Lines<'_> {
 #[test]
 fn a_changed_text_has_the_tokens_of_a_new_one() {
     let mut random = fastrand::Rng::with_seed(0);
-    let mut text = Text::new(crate::app::examples::TEMPLATE.into());
+    let mut text = Text::new(crate::tests::bundle::BUNDLE.template.into());
     for _ in 0..3_000 {
         let mut string = text.string.to_string();
         let start = string.floor_char_boundary(random.usize(..=string.len()));

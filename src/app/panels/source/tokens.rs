@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::Color32;
 
-use crate::app::theme::Palette;
+use crate::theme::Palette;
 
 const WORDS: &[&str] =
     &["when", "and", "or", "not", "if", "then", "else", "true", "false", "none", "forall", "exists", "count", "sum"];

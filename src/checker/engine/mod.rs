@@ -1,0 +1,66 @@
+//! A spec plus a configuration to a program: states, offers, enabled events and steps.
+//!
+//! This is the only place that knows the semantics. `offers`, `moves` and `step` state them plainly, one instance and
+//! one event at a time. The `Stepper` gives the same answers quickly, by remembering what those said.
+
+mod attention;
+mod cells;
+mod collections;
+mod compile;
+mod config;
+mod coverage;
+mod dependencies;
+mod ending;
+mod evaluate;
+mod events;
+mod expansion;
+mod group_name;
+mod layout;
+mod margins;
+mod matching;
+mod memo;
+mod moves;
+mod names;
+mod offers;
+mod picture;
+mod program;
+mod reactions;
+#[cfg(test)]
+mod spec_tests;
+mod standing;
+mod step;
+mod stepper;
+mod storage;
+#[cfg(test)]
+mod tests;
+mod thresholds;
+mod view;
+mod waivers;
+mod wiring;
+
+pub use attention::ones;
+pub use cells::{Cell, Content};
+pub use config::Acceptance;
+pub use config::Config;
+pub use coverage::Coverage;
+pub use dependencies::Attribute;
+pub use ending::Kind;
+pub use ending::{Culprit, Ending, Fault};
+pub use evaluate::{Evaluator, Reads};
+pub use events::EventId;
+pub use expansion::Expansion;
+pub use group_name::GroupName;
+pub(crate) use layout::by_width;
+pub use layout::{Interval, Mask, State};
+pub use margins::Margin;
+pub use matching::Reading;
+pub use memo::hash_words;
+pub use moves::{Movement, Oracle};
+pub use names::EventTest;
+pub use offers::{Offer, Stance};
+pub use picture::{Mark, Picture};
+pub use program::{InstanceId, Place, Program, Status};
+pub use standing::Standing;
+pub use step::{Outcome, Situation, Step};
+pub use stepper::Stepper;
+pub use thresholds::Thresholds;

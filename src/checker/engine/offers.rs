@@ -1,0 +1,170 @@
+//! What one instance requests, waits for and blocks in a state.
+
+use language::{Pattern, Span, StatementId, StatementKind, Value};
+use rustc_hash::FxHashSet;
+
+use super::ending::{Cause, Fault};
+use super::evaluate::{Evaluator, Reads};
+use super::events::EventId;
+use super::matching::Reading;
+use super::program::{InstanceId, Place, Program};
+use crate::budget;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Offer {
+    pub event: EventId,
+    pub stance: Stance,
+    pub statement: StatementId,
+    /// Of the pattern that matched.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stance {
+    Request {
+        priority: Value,
+    },
+    Wait,
+    Block,
+    /// Blocked by `strict`.
+    OutOfOrder,
+    /// Uses up one of a deadline.
+    Counted,
+    Interrupt,
+    Trigger,
+}
+
+impl Stance {
+    pub fn requests(self) -> bool {
+        matches!(self, Self::Request { .. })
+    }
+
+    pub fn waits(self) -> bool {
+        self == Self::Wait
+    }
+
+    pub fn awaits(self) -> bool {
+        self.requests() || self.waits()
+    }
+
+    pub fn blocks(self) -> bool {
+        matches!(self, Self::Block | Self::OutOfOrder)
+    }
+}
+
+impl Offer {
+    /// What is held against an instance if the event that it blocks occurs.
+    pub(super) fn violation(&self) -> Fault {
+        if self.stance == Stance::Block { Cause::Blocked } else { Cause::OutOfOrder }.at(self.span)
+    }
+}
+
+impl Program {
+    /// An event is listed once for each pattern that matches it.
+    pub(super) fn offers(
+        &self,
+        state: &[u64],
+        instance: InstanceId,
+        reads: Option<&Reads>,
+    ) -> Result<Vec<Offer>, Fault> {
+        budget::checkpoint();
+        let scenario = self.scenario(instance);
+        let evaluator = Evaluator::of_instance(self, state, instance).noting(reads);
+        let trigger = scenario.trigger.as_deref().unwrap_or_default();
+        let mut list =
+            OfferList { offers: Vec::new(), evaluator: evaluator.clone().for_trigger(), spared: FxHashSet::default() };
+        list.add(trigger, Stance::Trigger, 0)?;
+        list.evaluator = evaluator;
+
+        for (Place { statement, .. }, sync) in self.rests(state, instance) {
+            let first = list.offers.len();
+            for case in &sync.cases {
+                let priority = case.priority.as_ref().map_or(Ok(0), |priority| list.evaluator.value(priority))?;
+                list.add(&case.request, Stance::Request { priority }, statement)?;
+                list.add(&case.wait_for, Stance::Wait, statement)?;
+            }
+            list.add(&sync.block, Stance::Block, statement)?;
+            if let Some(deadline) = &sync.deadline {
+                let is_due = self.deadline_left(state, Place { instance, statement }) == Some(0);
+                list.spared = list.offers[first..].iter().filter(|it| it.stance.awaits()).map(|it| it.event).collect();
+                list.add(&deadline.of, if is_due { Stance::Block } else { Stance::Counted }, statement)?;
+                list.spared.clear();
+            }
+        }
+
+        let withins = || {
+            self.enclosing(state, instance).filter_map(|id| match &scenario.statements[id].kind {
+                StatementKind::Within(within) => Some((id, within)),
+                _ => None,
+            })
+        };
+        for (id, within) in withins() {
+            list.add(&within.interrupt, Stance::Interrupt, id)?;
+        }
+        for (id, within) in withins().filter(|(_, within)| !within.block.is_empty()) {
+            list.spare(Stance::awaits);
+            list.add(&within.block, Stance::Block, id)?;
+        }
+        for (id, _) in withins().filter(|(_, within)| within.strict) {
+            list.spare(|stance| stance.awaits() || stance == Stance::Interrupt);
+            for statement in &scenario.statements[scenario.statements[id].extent.clone()] {
+                if let StatementKind::Sync(sync) = &statement.kind {
+                    list.add_out_of_order(sync.cases.iter().flat_map(|case| case.patterns()), id);
+                }
+            }
+            if id == 0 {
+                list.add_out_of_order(trigger, id);
+            }
+        }
+        Ok(list.offers)
+    }
+}
+
+impl Program {
+    /// Whether a statement at which its instance rests has an `until`, or requests or waits for one of the events.
+    pub fn could_leave(&self, state: &[u64], place: Place, mut events: impl Iterator<Item = EventId>) -> bool {
+        let Some((_, sync)) = self.sync(place) else { return false };
+        let mut evaluator = Evaluator::of_instance(self, state, place.instance);
+        let patterns = || sync.cases.iter().flat_map(|case| case.patterns());
+        sync.until.is_some()
+            || events.any(|event| patterns().any(|it| matches!(evaluator.matches(it, event), Ok(Some(_)))))
+    }
+}
+
+struct OfferList<'a> {
+    offers: Vec<Offer>,
+    evaluator: Evaluator<'a>,
+    /// Events that are not added, because the instance expects them.
+    spared: FxHashSet<EventId>,
+}
+
+impl OfferList<'_> {
+    fn add(&mut self, patterns: &[Pattern], stance: Stance, statement: StatementId) -> Result<(), Fault> {
+        patterns.iter().try_for_each(|pattern| self.add_matches(pattern, Reading::Exact, stance, statement))
+    }
+
+    fn add_out_of_order<'p>(&mut self, patterns: impl IntoIterator<Item = &'p Pattern>, statement: StatementId) {
+        for pattern in patterns {
+            // Here a pattern that cannot be evaluated matches nothing.
+            let _ = self.add_matches(pattern, Reading::Loose, Stance::OutOfOrder, statement);
+        }
+    }
+
+    fn add_matches(
+        &mut self,
+        pattern: &Pattern,
+        reading: Reading,
+        stance: Stance,
+        statement: StatementId,
+    ) -> Result<(), Fault> {
+        self.evaluator.each_match(pattern, reading, |event| {
+            if !self.spared.contains(&event) {
+                self.offers.push(Offer { event, stance, statement, span: pattern.span });
+            }
+        })
+    }
+
+    fn spare(&mut self, expected: impl Fn(Stance) -> bool) {
+        self.spared = self.offers.iter().filter(|offer| expected(offer.stance)).map(|offer| offer.event).collect();
+    }
+}

@@ -1,0 +1,278 @@
+//! A spec with its constants filled in and its scenarios instantiated.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use language::{
+    Declared, NONE, Origin, Scenario, Side, Span, Spec, Statement, StatementId, StatementKind, Sync, Type, Value,
+};
+
+use super::cells::Cell;
+use super::collections::Numbering;
+use super::config::Config;
+use super::events::{EventId, Family};
+use super::layout::{Field, Interval, Mask, State};
+use super::waivers::Waivers;
+use super::wiring::Wiring;
+
+#[derive(Debug)]
+pub struct Program {
+    pub spec: Arc<Spec>,
+    pub config: Config,
+    pub constants: Vec<Value>,
+    /// Sorted by class, so that each class is an interval.
+    pub objects: Vec<Object>,
+    pub classes: Vec<Interval>,
+    /// The objects of each declaration.
+    pub(super) declarations: Vec<Interval>,
+    pub(super) families: Vec<Family>,
+    pub(super) sides: Vec<Side>,
+    pub(super) event_ids: OnceLock<HashMap<String, EventId>>,
+    /// Those that are switched on.
+    pub instances: Vec<Instance>,
+    /// For each scenario, every instance that it could have.
+    pub roster: Vec<Vec<Switch>>,
+    /// For each scenario and thread, the statements at which the thread can stop. Its field holds 1 for the first.
+    pub(super) stops: Vec<Vec<Vec<StatementId>>>,
+    /// The initial attributes and variables, with no instance active.
+    pub blank: State,
+    pub thresholds: super::Thresholds,
+    pub(super) waivers: Waivers,
+    pub(super) numbering: Numbering,
+    pub(super) wiring: OnceLock<Arc<Wiring>>,
+}
+
+#[derive(Debug)]
+pub struct Object {
+    pub name: String,
+    pub class: usize,
+    pub index: Value,
+    pub attributes: Vec<Cell>,
+}
+
+#[derive(Debug)]
+pub struct Switch {
+    pub name: String,
+    pub on: bool,
+}
+
+pub type InstanceId = usize;
+
+#[derive(Debug)]
+pub struct Instance {
+    pub name: String,
+    pub scenario: usize,
+    pub roles: Vec<Value>,
+    pub variables: Vec<Cell>,
+    pub(super) threads: Vec<Field>,
+    /// For each `Repeat`, the rounds left after the present one. For each deadline, the events that it has left.
+    pub(super) counters: Vec<(StatementId, Field)>,
+    /// All of the above.
+    pub mask: Mask,
+}
+
+/// A statement of one instance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    pub instance: InstanceId,
+    pub statement: StatementId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Dormant,
+    Active,
+    Finished,
+}
+
+impl Program {
+    /// The words in each state.
+    pub fn state_width(&self) -> usize {
+        self.blank.len()
+    }
+
+    pub fn scenario(&self, instance: InstanceId) -> &Scenario {
+        &self.spec.scenarios[self.instances[instance].scenario]
+    }
+
+    /// Whether a scenario has any instance.
+    pub fn is_on(&self, scenario: usize) -> bool {
+        self.roster[scenario].iter().any(|switch| switch.on)
+    }
+
+    pub fn statement(&self, place: Place) -> &Statement {
+        &self.scenario(place.instance).statements[place.statement]
+    }
+
+    pub fn status(&self, state: &[u64], instance: InstanceId) -> Status {
+        match self.stop(state, instance, 0) {
+            Some(_) => Status::Active,
+            None if self.scenario(instance).trigger.is_some() => Status::Dormant,
+            None => Status::Finished,
+        }
+    }
+
+    pub fn active_instances<'a>(&'a self, state: &'a [u64]) -> impl Iterator<Item = InstanceId> + 'a {
+        (0..self.instances.len()).filter(|&instance| self.status(state, instance) == Status::Active)
+    }
+
+    /// The instances that are not the same in the two states.
+    pub fn moved<'a>(&'a self, before: &'a [u64], after: &'a [u64]) -> impl Iterator<Item = InstanceId> + 'a {
+        (0..self.instances.len())
+            .filter(|&it| self.instances[it].mask.iter().any(|&(word, bits)| (before[word] ^ after[word]) & bits != 0))
+    }
+
+    /// The `Sync` or `Parallel` at which a thread stands.
+    pub(super) fn stop(&self, state: &[u64], instance: InstanceId, thread: usize) -> Option<StatementId> {
+        let instance = &self.instances[instance];
+        let number = instance.threads[thread].get(state) as usize;
+        number.checked_sub(1).map(|at| self.stops[instance.scenario][thread][at])
+    }
+
+    /// The statements at which an instance rests.
+    pub fn rests<'a>(&'a self, state: &'a [u64], instance: InstanceId) -> impl Iterator<Item = (Place, &'a Sync)> + 'a {
+        let stops = (0..self.scenario(instance).thread_count).filter_map(move |it| self.stop(state, instance, it));
+        stops.filter_map(move |statement| self.sync(Place { instance, statement }))
+    }
+
+    pub fn rests_at(&self, state: &[u64], place: Place) -> bool {
+        self.stop(state, place.instance, self.statement(place).thread) == Some(place.statement)
+    }
+
+    /// The same, for asking of many states.
+    pub fn test_for_resting_at(&self, place: Place) -> impl Fn(&[u64]) -> bool + use<> {
+        let (instance, thread) = (&self.instances[place.instance], self.statement(place).thread);
+        let at = self.stops[instance.scenario][thread].iter().position(|&stop| stop == place.statement);
+        let (field, number) = (instance.threads[thread], at.map_or(-1, |at| at as Value + 1));
+        move |state| field.get(state) == number
+    }
+
+    pub fn sync(&self, place: Place) -> Option<(Place, &Sync)> {
+        match &self.statement(place).kind {
+            StatementKind::Sync(sync) => Some((place, sync)),
+            _ => None,
+        }
+    }
+
+    /// Every `must` of every instance.
+    pub fn musts(&self) -> impl Iterator<Item = Place> + '_ {
+        let places = (0..self.instances.len()).flat_map(|instance| {
+            (0..self.scenario(instance).statements.len()).map(move |statement| Place { instance, statement })
+        });
+        places.filter(|&place| self.sync(place).is_some_and(|(_, sync)| sync.must))
+    }
+
+    /// The statements that an instance is at or inside, outermost first.
+    pub fn enclosing<'a>(&'a self, state: &'a [u64], instance: InstanceId) -> impl Iterator<Item = StatementId> + 'a {
+        let statements = &self.scenario(instance).statements;
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            while let Some(statement) = statements.get(next) {
+                if self.stop(state, instance, statement.thread).is_some_and(|stop| statement.extent.contains(&stop)) {
+                    next += 1;
+                    return Some(statement.extent.start);
+                }
+                next = statement.extent.end;
+            }
+            None
+        })
+    }
+
+    /// The rounds that each enclosing `Repeat` has left after the present one.
+    pub fn rounds_left(&self, state: &[u64], instance: InstanceId) -> Vec<(StatementId, Value)> {
+        let repeats = self.enclosing(state, instance).map(|statement| Place { instance, statement });
+        let repeats = repeats.filter(|&place| self.sync(place).is_none());
+        repeats.filter_map(|place| Some((place.statement, self.counter(place)?.get(state)))).collect()
+    }
+
+    /// The events that a deadline has left, if its instance rests there.
+    pub fn deadline_left(&self, state: &[u64], place: Place) -> Option<Value> {
+        let counter = self.sync(place).and(self.counter(place))?;
+        self.rests_at(state, place).then(|| counter.get(state))
+    }
+
+    pub(super) fn counter(&self, place: Place) -> Option<&Field> {
+        self.instances[place.instance].counters.iter().find(|(id, _)| *id == place.statement).map(|(_, field)| field)
+    }
+
+    /// Each of an instance's variables, with its value as text.
+    pub fn variables(&self, state: &[u64], instance: InstanceId) -> Vec<(&str, String)> {
+        let declared = self.scenario(instance).variables.iter().map(|(variable, _)| variable);
+        self.shown_fields(state, declared, &self.instances[instance].variables)
+    }
+
+    /// Each of an object's attributes, with its value as text.
+    pub fn attributes(&self, state: &[u64], object: usize) -> Vec<(&str, String)> {
+        let object = &self.objects[object];
+        self.shown_fields(state, self.spec.classes[object.class].attributes.iter(), &object.attributes)
+    }
+
+    pub fn shown_attribute(&self, state: &[u64], object: usize, at: usize) -> String {
+        let object = &self.objects[object];
+        let of = self.spec.classes[object.class].attributes[at].domain.value_type();
+        self.show_content(&object.attributes[at].read(state), of)
+    }
+
+    fn shown_fields<'a>(
+        &self,
+        state: &[u64],
+        declared: impl Iterator<Item = &'a Declared>,
+        cells: &[Cell],
+    ) -> Vec<(&'a str, String)> {
+        let show = |(it, cell): (&'a Declared, &Cell)| {
+            (&*it.name, self.show_content(&cell.read(state), it.domain.value_type()))
+        };
+        declared.zip(cells).map(show).collect()
+    }
+
+    pub fn show(&self, value: Value, of: Type) -> String {
+        match of {
+            Type::Bool => (value != 0).to_string(),
+            Type::Integer | Type::Broken => value.to_string(),
+            Type::Collection(_) => self.show_content(&self.content_of(value, of), of),
+            Type::Enum(id) => self.spec.enums[id].values[value as usize].clone(),
+            Type::Class(_) | Type::AnyObject | Type::None if value == NONE => "none".to_owned(),
+            Type::Class(_) | Type::AnyObject | Type::None => self.objects[value as usize].name.clone(),
+        }
+    }
+
+    /// `name(a, b)`, or the bare name where there are no values.
+    pub(super) fn applied(&self, name: &str, declared: &[Declared], values: &[Value]) -> String {
+        let shown: Vec<_> =
+            declared.iter().zip(values).map(|(it, &value)| self.show(value, it.domain.value_type())).collect();
+        if shown.is_empty() { name.to_owned() } else { format!("{name}({})", shown.join(", ")) }
+    }
+
+    /// `dormant`, `finished`, or the lines at which the instance rests.
+    pub fn whereabouts(&self, state: &[u64], instance: InstanceId) -> String {
+        let line = |(place, _)| {
+            let left = self.deadline_left(state, place).map(|left| format!(" ({left} left)")).unwrap_or_default();
+            format!("{}{left}", self.line_name(self.span_of(place)))
+        };
+        let lines: Vec<String> = self.rests(state, instance).map(line).collect();
+        match self.status(state, instance) {
+            Status::Dormant => "dormant".to_owned(),
+            Status::Finished => "finished".to_owned(),
+            Status::Active => format!("line {}", lines.join(", ")),
+        }
+    }
+
+    /// Where to send a reader for `span`: from inside a built-in template, to the scenario that uses it.
+    pub fn shown_at(&self, instance: impl Into<Option<InstanceId>>, span: Span) -> Span {
+        let is_built_in = self.spec.source.file(span.file).origin == Origin::Library;
+        instance.into().filter(|_| is_built_in).map_or(span, |instance| self.scenario(instance).span)
+    }
+
+    pub fn span_of(&self, place: Place) -> Span {
+        self.shown_at(place.instance, self.statement(place).span)
+    }
+
+    /// For a message: it names the file too, unless that is the main one.
+    pub fn line_name(&self, span: Span) -> String {
+        self.spec.source.line_name(span)
+    }
+
+    pub fn line(&self, span: Span) -> usize {
+        self.spec.source.line(span)
+    }
+}

@@ -1,0 +1,102 @@
+//! Why an event is or is not enabled.
+
+use language::Value;
+
+use super::evaluate::Evaluator;
+use super::events::EventId;
+use super::offers::Offer;
+use super::program::{InstanceId, Program};
+use super::step::Situation;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Enabled,
+    /// A pattern cannot be evaluated in this state, so nothing is enabled.
+    BrokenState,
+    Finished,
+    NotRequested,
+    Prevented(Vec<(InstanceId, Offer)>),
+    Outranked {
+        priority: Value,
+        by: EventId,
+        needed: Value,
+    },
+    /// It is the environment's, and the system still has this event to take.
+    NotItsTurn(EventId),
+}
+
+impl Program {
+    pub fn standing(&self, situation: &Situation, event: EventId) -> Standing {
+        if situation.enabled.contains(&event) {
+            return Standing::Enabled;
+        }
+        if self.is_finished(&situation.state) {
+            return Standing::Finished;
+        }
+        let Some(&priority) = situation.contenders.get(&event) else {
+            let is_offered =
+                self.signature(event).spontaneous || situation.offers_of(event).any(|(_, it)| it.stance.requests());
+            let preventers = situation.offers_of(event).filter(|(instance, offer)| self.prevents(*instance, offer));
+            return if is_offered { Standing::Prevented(preventers.collect()) } else { Standing::NotRequested };
+        };
+        let Some(&first) = situation.enabled.first() else { return Standing::BrokenState };
+        let rivals = situation.contenders.iter().filter(|(rival, _)| self.side(**rival) == self.side(event));
+        match rivals.rev().max_by_key(|(_, priority)| **priority) {
+            Some((&by, &needed)) if needed > priority => Standing::Outranked { priority, by, needed },
+            _ => Standing::NotItsTurn(first),
+        }
+    }
+
+    /// The standing in words, with the guard that holds a request back, if one does.
+    pub fn why_not(&self, situation: &Situation, event: EventId) -> String {
+        let (standing, state) = (self.standing(situation, event), &situation.state);
+        let held_back = |instance| {
+            let mut requests = self.rests(state, instance).flat_map(|(_, sync)| &sync.cases).flat_map(|it| &it.request);
+            let (guard, _) =
+                requests.find_map(|it| Evaluator::of_instance(self, state, instance).false_guard(it, event))?;
+            let (name, line) = (&self.instances[instance].name, self.line_name(self.shown_at(instance, guard.span)));
+            Some(format!(
+                "; {name} would, but its guard `{}` is false (line {line})",
+                self.spec.source.quote(guard.span)
+            ))
+        };
+        let guard = (0..self.instances.len()).filter(|_| standing == Standing::NotRequested).find_map(held_back);
+        standing.describe(self) + &guard.unwrap_or_default()
+    }
+}
+
+impl Standing {
+    pub fn describe(&self, program: &Program) -> String {
+        match self {
+            Standing::Enabled => "it is enabled".to_owned(),
+            Standing::BrokenState => "a pattern cannot be evaluated in this state".to_owned(),
+            Standing::Finished => "a `Finish` has ended the run".to_owned(),
+            Standing::NotRequested => "nobody requests it".to_owned(),
+            Standing::Prevented(blocks) => {
+                let blocker = |(instance, offer): &(InstanceId, Offer)| {
+                    format!(
+                        "{} (line {})",
+                        program.instances[*instance].name,
+                        program.line_name(program.shown_at(*instance, offer.span))
+                    )
+                };
+                format!("it is prevented by {}", blocks.iter().map(blocker).collect::<Vec<_>>().join(", "))
+            }
+            Standing::Outranked { priority, by, needed } => {
+                format!("its priority, {priority}, is outranked by {} at {needed}", program.event_name(*by))
+            }
+            Standing::NotItsTurn(first) => {
+                format!("it is not the environment's turn: the system still has {}", program.event_name(*first))
+            }
+        }
+    }
+}
+
+impl Situation {
+    /// Every instance's offers for one event.
+    pub fn offers_of(&self, event: EventId) -> impl Iterator<Item = (InstanceId, Offer)> + '_ {
+        let all =
+            self.offers.iter().enumerate().flat_map(|(instance, offers)| offers.iter().map(move |it| (instance, *it)));
+        all.filter(move |(_, offer)| offer.event == event)
+    }
+}

@@ -1,0 +1,42 @@
+//! What the game makes of a state or an event, for marks and colours.
+
+use language::Side;
+
+use crate::explore::{Edge, Exploration, StateId, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// A controller avoids every defect from here.
+    Winning,
+    /// None does, but the system can keep the run from ending in one.
+    Losing,
+    /// The environment can end the run in a defect within this many events.
+    Doomed(u32),
+    /// It depends on what is unexplored, or the game has not been solved.
+    Unknown,
+}
+
+impl Exploration {
+    /// By what has been worked out so far.
+    pub fn fate(&self, state: StateId) -> Fate {
+        match (self.outlook().forced.get(state), self.solved_game().and_then(|game| game.winner(state))) {
+            (Some(within), _) => Fate::Doomed(within),
+            (None, Some(Side::System)) => Fate::Winning,
+            (None, Some(Side::Environment)) => Fate::Losing,
+            (None, None) => Fate::Unknown,
+        }
+    }
+
+    /// The edge's own event counts toward a defect's distance.
+    pub fn fate_after(&self, edge: Edge) -> Fate {
+        match edge.target {
+            Target::State(state) => match self.fate(state) {
+                Fate::Doomed(within) => Fate::Doomed(within + 1),
+                other => other,
+            },
+            Target::Ending(ending) if self.graph.ending(ending).kind.is_defect() => Fate::Doomed(1),
+            Target::Ending(_) => Fate::Winning,
+            Target::Unexplored => Fate::Unknown,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The parts that a state is split into, each of which gets one level of the diagrams: every attribute that can
+//! change, with each element of an array apart, and every instance as a whole.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fixedbitset::FixedBitSet;
+use language::text::grouped;
+use language::{Assignment, Domain, NONE, Purpose, Value};
+use rustc_hash::FxHashMap;
+
+use super::meter::{Meter, refuse};
+use super::relations::MOST_VALUES;
+use crate::engine::{Attribute, Cell, Content, Evaluator, EventId, InstanceId, Interval, Program};
+
+/// A value this near to a known one is taken to begin a series.
+const SHORT_STRIDE: u64 = 16;
+const MOST_CONTENTS: usize = 1 << 14;
+
+/// For each slot with a wide range, the values that it is known to need beside its first.
+pub(super) type Widenings = BTreeMap<usize, BTreeSet<Value>>;
+
+/// One value of an attribute, or a whole queue or set.
+pub(super) struct Slot<'p> {
+    pub cell: &'p Cell,
+    attribute: Attribute,
+    /// Ascending.
+    pub values: Vec<Value>,
+}
+
+/// The slots are numbered first, and then the instances.
+pub(super) struct Parts<'p> {
+    pub program: &'p Program,
+    pub slots: Vec<Slot<'p>>,
+    by_address: FxHashMap<*const Cell, usize>,
+    /// The events that are spontaneous, or that some request could name. No other is ever enabled.
+    possible: FixedBitSet,
+}
+
+impl<'p> Parts<'p> {
+    pub fn of(program: &'p Program, widenings: &Widenings, meter: &Meter) -> Self {
+        let mut parts =
+            Self { program, slots: Vec::new(), by_address: FxHashMap::default(), possible: program.no_events() };
+        for attribute in program.all_attributes() {
+            for cell in leaves(&program.objects[attribute.0].attributes[attribute.1]) {
+                let mut values = parts.first_values(cell, attribute);
+                values.extend(widenings.get(&parts.slots.len()).into_iter().flatten());
+                values.sort_unstable();
+                values.dedup();
+                meter.charge(values.len());
+                if values.len() > MOST_VALUES {
+                    refuse(format!("{}, which takes over {} values", parts.name(attribute), grouped(MOST_VALUES)));
+                }
+                if cell.can_change() {
+                    parts.by_address.insert(cell, parts.slots.len());
+                    parts.slots.push(Slot { cell, attribute, values });
+                }
+            }
+        }
+        parts.possible.extend(program.spontaneous_events().map(EventId::index));
+        for instance in 0..program.instances.len() {
+            let scope = Evaluator::of_instance(program, &program.blank, instance);
+            for usage in program.scenario(instance).patterns().iter().filter(|it| it.purpose == Purpose::Request) {
+                scope.each_that_could_fit(usage.pattern, |event| {
+                    meter.charge(1);
+                    parts.possible.insert(event.index());
+                });
+            }
+        }
+        parts
+    }
+
+    pub fn count(&self) -> usize {
+        self.slots.len() + self.program.instances.len()
+    }
+
+    pub fn of_instance(&self, instance: InstanceId) -> usize {
+        self.slots.len() + instance
+    }
+
+    /// Nothing for an array, or for what never changes.
+    pub fn slot_of(&self, cell: &Cell) -> Option<usize> {
+        self.by_address.get(&std::ptr::from_ref(cell)).copied()
+    }
+
+    /// What an assignment writes to, given the values of its object and its indices.
+    pub fn cell_at(&self, assignment: &Assignment, address: &[Value]) -> Option<&'p Cell> {
+        let object = &self.program.objects[usize::try_from(address[0]).ok()?];
+        object.attributes[assignment.attribute].part(&address[1..]).ok()
+    }
+
+    pub fn is_possible(&self, event: EventId) -> bool {
+        self.possible.contains(event.index())
+    }
+
+    pub fn possible_events(&self) -> impl Iterator<Item = EventId> + '_ {
+        self.possible.ones().map(|event| EventId(event as u32))
+    }
+
+    pub fn slot_name(&self, slot: usize) -> String {
+        self.name(self.slots[slot].attribute)
+    }
+
+    /// Adds these values to a slot. Where one continues a series, it adds many more of that, so as to be done seldom.
+    pub fn widen(&self, widenings: &mut Widenings, slot: usize, needed: &[Value]) {
+        let Slot { cell, attribute, values } = &self.slots[slot];
+        let Cell::One(field) = cell else { refuse(format!("the contents of {}", self.name(*attribute))) };
+        let room = MOST_VALUES.saturating_sub(values.len() + needed.len()).min(3 * values.len() + 16);
+        for &value in needed {
+            let at = values.partition_point(|&it| it < value);
+            let neighbours = values[at.saturating_sub(1)..values.len().min(at + 1)].iter();
+            let stride = neighbours.filter_map(|&near| {
+                let stride = value.checked_sub(near)?;
+                let is_series = values.binary_search(&near.checked_sub(stride)?).is_ok();
+                if stride.unsigned_abs() <= SHORT_STRIDE { Some(stride.signum()) } else { is_series.then_some(stride) }
+            });
+            let stride = stride.min_by_key(|it| it.unsigned_abs());
+            let series = std::iter::successors(Some(value), |it| it.checked_add(stride?));
+            let fitting = series.take(1 + room / needed.len()).take_while(|&it| field.range.contains(it));
+            widenings.entry(slot).or_default().extend(fitting);
+        }
+    }
+
+    fn name(&self, attribute: Attribute) -> String {
+        let [name, _] = self.program.attribute_text(&self.program.blank, attribute);
+        format!("`{name}`")
+    }
+
+    fn first_values(&self, cell: &Cell, attribute: Attribute) -> Vec<Value> {
+        let program = self.program;
+        let initial = || vec![program.number_of(cell.read(&program.blank))];
+        let too_many = || format!("{}, which can have over {} contents", self.name(attribute), grouped(MOST_CONTENTS));
+        let contents: Vec<Vec<Content>> = match cell {
+            _ if !cell.can_change() => return initial(),
+            Cell::One(field) => {
+                return self
+                    .storable(field.range, attribute, program.thresholds.widest_whole_range)
+                    .unwrap_or_else(initial);
+            }
+            Cell::Array(_) => return initial(),
+            Cell::Set(_, flags) if flags.len() > MOST_CONTENTS.ilog2() as usize => refuse(too_many()),
+            Cell::Set(low, flags) => {
+                let members = |bits: usize| (0..flags.len()).filter(move |at| bits >> at & 1 == 1);
+                let set = |bits| members(bits).map(|at| Content::One(low + at as Value)).collect();
+                (0..1 << flags.len()).map(set).collect()
+            }
+            Cell::Queue(fields) => {
+                let Some(items) = self.storable(fields[1].range, attribute, MOST_CONTENTS as u64) else {
+                    refuse(too_many())
+                };
+                let (mut queues, mut next) = (vec![Vec::new()], 0);
+                while let Some(queue) = queues.get(next).filter(|it| it.len() + 1 < fields.len()).cloned() {
+                    queues.extend(items.iter().map(|&item| [&queue[..], &[Content::One(item)]].concat()));
+                    next += 1;
+                    if queues.len() > MOST_CONTENTS {
+                        refuse(too_many());
+                    }
+                }
+                queues
+            }
+        };
+        contents.into_iter().map(|items| program.number_of(Content::Many(items))).collect()
+    }
+
+    /// The field of a reference has room for objects of other classes too, which it never holds.
+    fn storable(&self, range: Interval, (object, attribute): Attribute, most: u64) -> Option<Vec<Value>> {
+        let program = self.program;
+        let mut domain = &program.spec.classes[program.objects[object].class].attributes[attribute].domain;
+        while let Domain::Collection(collection) = domain {
+            domain = &collection.element;
+        }
+        if let Domain::Class(class) = domain {
+            let objects = program.classes[*class];
+            return Some([NONE].into_iter().chain(objects.low..=objects.high).collect());
+        }
+        (range.size() <= most).then(|| (range.low..=range.high).collect())
+    }
+}
+
+/// A cell or, if it is an array, its innermost elements.
+pub(super) fn leaves(cell: &Cell) -> Vec<&Cell> {
+    match cell {
+        Cell::Array(cells) => cells.iter().flat_map(leaves).collect(),
+        leaf => vec![leaf],
+    }
+}

@@ -1,0 +1,263 @@
+//! New scenarios that only block: between two events, for some ticks, or while a condition holds.
+//!
+//! One can help only if it blocks some step of every failing run. That is quick to see, and rules out nearly all.
+
+use std::hash::BuildHasher;
+use std::hash::Hasher;
+
+use checker::budget::{self, Checked};
+use fixedbitset::FixedBitSet;
+use language::{Fragment, Side};
+use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
+
+use super::cast::Cast;
+use super::draft::{Draft, cheapest, ticks, wait_for, word_for};
+use super::evidence::{Evidence, Run};
+use super::moments::Moments;
+use crate::lexicon::{Clock, Condition, Lexicon, Local, Term, mentions};
+use crate::new_scenario::{body, for_ever, record};
+
+/// For each side and cast, or for each signature.
+const MOST_WINDOWS: usize = 500;
+const MOST_GUARDS: usize = 24;
+const MOST_PAIRED: usize = 60;
+const MOST_TICKS: usize = 12;
+
+/// A condition, and perhaps a second with the word that joins them.
+type Guard<'a> = (&'a Condition, Option<(&'a str, &'a Condition)>);
+
+/// When a block is in force.
+#[derive(Clone, Copy)]
+enum Window<'a> {
+    Between(&'a Term, &'a Term),
+    /// From the start until the first, and again from each of the second, if there is one.
+    Until(&'a Term, Option<&'a Term>),
+    /// For some ticks of the clock after each.
+    After(&'a Term, usize, &'a Clock<'a>),
+}
+
+impl Window<'_> {
+    /// The moments at which it is in force for an actor.
+    fn moments(self, cast: &Cast<'_>, actor: usize) -> Moments {
+        let (timeline, before) = (cast.timeline, |term| cast.before(term, actor));
+        match self {
+            Self::Between(from, to) => timeline.stretches(&timeline.after(before(from)), before(to)),
+            Self::Until(to, None) => timeline.stretches(&cast.starts, before(to)),
+            Self::Until(to, Some(from)) => {
+                timeline.stretches(&(timeline.after(before(from)) | &cast.starts), before(to))
+            }
+            Self::After(from, count, clock) => {
+                cast.intervals(from, clock.tick, actor).take(count).fold(timeline.none(), |all, it| all | &it)
+            }
+        }
+    }
+
+    fn terms(&self) -> Vec<&Term> {
+        match *self {
+            Self::Between(first, second) | Self::Until(first, Some(second)) => vec![first, second],
+            Self::Until(only, None) | Self::After(only, ..) => vec![only],
+        }
+    }
+
+    fn draft(self, roles: &[Local], blocked: &Term, cost: f64) -> Draft {
+        let (word, what) = (&blocked.word, blocked.quoted());
+        let is_own = |term: &Term| term.patterns == blocked.patterns;
+        let is_about_others = blocked.breadth() > roles.first().map_or(1, |role| role.values.len());
+        let is_wishful = is_about_others
+            && !matches!(self, Self::After(..))
+            && self.terms().iter().all(|it| it.side == Side::Environment);
+        let draft = |name, sentence, fields| Draft {
+            is_wishful,
+            ..Draft::new(blocked.side, roles, name, sentence, fields, cost)
+        };
+        match self {
+            Self::Between(from, to) => draft(
+                if is_own(from) {
+                    format!("One{word}Until{}", to.word)
+                } else {
+                    format!("No{word}Between{}And{}", from.word, to.word)
+                },
+                format!(
+                    "after {} there is no {}{what} until {}",
+                    from.quoted(),
+                    if is_own(from) { "further " } else { "" },
+                    to.quoted()
+                ),
+                vec![("trigger", from.fragment()), ("block", blocked.fragment()), ("interrupt", to.fragment())],
+            )
+            .in_short("not_between", &[blocked, from, to]),
+            Self::Until(to, again) => {
+                let wait = record("Sync", [("wait_for", to.fragment()), ("block", blocked.fragment())]);
+                let first = format!("there is no {what} before {}", to.quoted());
+                let (sentence, body) = match again {
+                    None => (first, body([wait])),
+                    Some(again) if is_own(again) => {
+                        (format!("each {what} needs a {} before it", to.quoted()), for_ever([wait, wait_for(again)]))
+                    }
+                    Some(again) => (
+                        format!("{first}, nor from {} until the next", again.quoted()),
+                        for_ever([wait, wait_for(again)]),
+                    ),
+                };
+                let draft = draft(format!("{word}Needs{}", to.word), sentence, vec![body]);
+                if again.is_none() { draft.in_short("precedes", &[to, blocked]) } else { draft }
+            }
+            Self::After(from, count, clock) => {
+                let time = clock.duration(count);
+                let (name, sentence) = match is_own(from) {
+                    true => (format!("{word}IsSlow"), format!("there is at most one {what} in {time}")),
+                    false => (
+                        format!("No{word}SoonAfter{}", from.word),
+                        format!("there is no {what} for {time} after {}", from.quoted()),
+                    ),
+                };
+                let restart = (!is_own(from)).then_some(("retrigger", Fragment::Word("Restart")));
+                let fields = [("trigger", from.fragment()), ("block", blocked.fragment())].into_iter().chain(restart);
+                let rung = Some((format!("{:?} {what} {}", roles.len(), from.quoted()), count as i64));
+                Draft { rung, ..draft(name, sentence, fields.chain([body([ticks(count, clock)])]).collect()) }
+            }
+        }
+    }
+}
+
+pub(super) fn windows(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
+    let &Cast { roles, terms, clock, timeline, .. } = cast;
+    let mut windows = Vec::new();
+    for first in terms {
+        windows.push((Window::Until(first, None), 0.35));
+        for second in terms.iter().filter(|it| !it.overlaps(first)) {
+            windows.extend([(Window::Between(first, second), 0.0), (Window::Until(first, Some(second)), 0.2)]);
+        }
+        if let Some(clock) = clock.filter(|it| !it.tick.overlaps(first)) {
+            windows
+                .extend((1..=MOST_TICKS).map(|count| (Window::After(first, count, clock), 0.1 + 0.01 * count as f64)));
+        }
+    }
+    let in_good_runs = |term| {
+        let by_anyone = cast.before_each(term).iter().fold(timeline.none(), |all, it| all | it);
+        timeline.count_from(evidence.failing.len(), &by_anyone)
+    };
+    let (chances, mut found) = (Vec::from_iter(terms.iter().map(in_good_runs)), [Vec::new(), Vec::new()]);
+    for (window, cost) in windows.into_iter().checked() {
+        let parts = window.terms();
+        let is_apt = |blocked: &&Term| {
+            let lifts_itself = match window {
+                Window::Between(_, to) | Window::Until(to, _) => to.overlaps(blocked),
+                Window::After(_, _, clock) => clock.tick.overlaps(blocked),
+            };
+            !lifts_itself && (roles.is_empty() || parts.iter().any(|it| it.is_personal))
+        };
+        let open: Vec<Moments> = cast.actors().map(|actor| window.moments(cast, actor)).collect();
+        let helps = |blocked: &&Term| {
+            let occurrences = cast.before_each(blocked);
+            let is_hit = |run| open.iter().zip(occurrences).any(|(open, blocked)| timeline.meet_in(run, open, blocked));
+            (0..evidence.failing.len()).all(is_hit)
+        };
+        for blocked in terms.iter().filter(is_apt).filter(helps) {
+            let mut hit = timeline.none();
+            open.iter().zip(cast.before_each(blocked)).for_each(|(open, blocked)| hit.add_common(open, blocked));
+            let harmed = timeline.count_from(evidence.failing.len(), &hit);
+            let chances = chances[cast.position(blocked)];
+            let is_mixed = !roles.is_empty() && parts.iter().any(|it| !it.is_personal);
+            // An assumption is of most use where the system can bring it to bear.
+            let is_idle = blocked.side == Side::Environment && parts.iter().all(|it| it.side == Side::Environment);
+            let cost = cost + if is_idle && !matches!(window, Window::After(..)) { 0.3 } else { 0.0 };
+            let cost = 1.8
+                + cost
+                + parts.iter().map(|it| it.cost).sum::<f64>()
+                + blocked.cost
+                + if is_mixed { 0.2 } else { 0.0 };
+            found[blocked.side as usize].push((
+                cost + harm(harmed, chances),
+                FxBuildHasher.hash_one(&hit),
+                (window, blocked, cost),
+            ));
+        }
+    }
+    let best = found.into_iter().flat_map(|all| cheapest(all, MOST_WINDOWS));
+    best.map(|(_, (window, blocked, cost))| window.draft(roles, blocked, cost)).collect()
+}
+
+/// What it counts against a block, in choosing those to try, that it hits steps of good runs.
+fn harm(harmed: usize, chances: usize) -> f64 {
+    0.6 * harmed as f64 / chances.max(1) as f64
+}
+
+/// Blocks of one signature's events under one or two conditions.
+pub(super) fn guards(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, id: usize) -> Vec<Draft> {
+    let (program, signature) = (lexicon.program, &lexicon.spec().signatures[id]);
+    let steps_of = |run: &Run| {
+        let steps = run.events.iter().zip(&run.states).filter(|(event, _)| program.signature_of(**event) == id);
+        steps.map(|(&event, &state)| (program.event_values(event), evidence.graph.state(state))).collect::<Vec<_>>()
+    };
+    let (mut steps, mut failing) = (Vec::new(), Vec::new());
+    for run in &evidence.failing {
+        let first = steps.len();
+        steps.extend(steps_of(run));
+        failing.push(first..steps.len());
+    }
+    if failing.iter().any(|range| range.is_empty()) {
+        return Vec::new();
+    }
+    let first_good = steps.len();
+    steps.extend(evidence.good.iter().flat_map(steps_of));
+
+    let slots = lexicon.slots(signature);
+    // A lone object goes by its own name.
+    let is_named = |slot: &Local| lexicon.any(slot) == "*";
+    let named: Vec<Local> = slots.iter().filter(|it| is_named(it)).cloned().collect();
+    for (values, _) in &mut steps {
+        let mut slots = slots.iter();
+        values.retain(|_| slots.next().is_some_and(is_named));
+    }
+    let conditions = lexicon.conditions(&named);
+    let truth = |condition: &Condition| {
+        budget::checkpoint();
+        let mut holds = FixedBitSet::with_capacity(steps.len());
+        for (at, (values, state)) in steps.iter().enumerate() {
+            holds.set(at, condition.holds(program, state, values)?);
+        }
+        Some(holds)
+    };
+    let truths: Vec<(&Condition, FixedBitSet)> = conditions.iter().filter_map(|it| Some((it, truth(it)?))).collect();
+    let rated = |holds: &FixedBitSet, cost: f64, parts| {
+        let helps = failing.iter().all(|range| holds.contains_any_in_range(range.clone())) && !holds.is_full();
+        let mut fingerprint = FxHasher::default();
+        holds.as_slice().iter().for_each(|&word| fingerprint.write_usize(word));
+        helps.then(|| {
+            (cost + harm(holds.count_ones(first_good..), steps.len() - first_good), fingerprint.finish(), (cost, parts))
+        })
+    };
+    let single: Vec<_> = truths.iter().filter_map(|(it, holds)| rated(holds, 1.8 + it.cost, (*it, None))).collect();
+    let (mut pairs, plain) = (Vec::new(), &truths[..truths.len().min(MOST_PAIRED)]);
+    for (at, (first, mine)) in plain.iter().enumerate().checked() {
+        for (second, theirs) in plain[..at].iter().filter(|(_, it)| !it.is_subset(mine) && !mine.is_subset(it)) {
+            let cost = 2.5 + first.cost + second.cost;
+            pairs.extend(rated(&(mine & theirs), cost, (*second, Some(("and", *first)))));
+            pairs.extend(rated(&(mine | theirs), cost, (*second, Some(("or", *first)))));
+        }
+    }
+    let draft = |(_, (cost, (first, second))): (f64, (f64, Guard<'_>))| {
+        let text =
+            second.map_or(first.text.clone(), |(joint, it)| format!("{} {joint} {}", first.conjunct(), it.conjunct()));
+        let filler = |slot: &Local, mark: &str| {
+            if is_named(slot) && mentions(&text, &slot.name) {
+                format!("{mark}{}", slot.name)
+            } else {
+                lexicon.any(slot)
+            }
+        };
+        let [pattern, said] =
+            ["?", ""].map(|mark| lexicon.pattern(signature, &Vec::from_iter(slots.iter().map(|it| filler(it, mark)))));
+        let name =
+            format!("No{}While{}", crate::lexicon::capitalised(&signature.name), word_for(lexicon.spec(), &first.text));
+        let fields = vec![("block", Fragment::String(format!("{pattern} when {text}")))];
+        let is_wishful = second.iter().map(|(_, it)| *it).chain([first]).any(|it| it.is_wishful(lexicon.spec()));
+        Draft {
+            is_wishful,
+            ..Draft::new(signature.side, &[], name, format!("there is no `{said}` while `{text}`"), fields, cost)
+        }
+    };
+    cheapest(single, MOST_GUARDS).chain(cheapest(pairs, MOST_GUARDS)).map(draft).collect()
+}

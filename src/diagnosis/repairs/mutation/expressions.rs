@@ -1,0 +1,143 @@
+//! Edits inside expressions and effects.
+
+use language::{BinaryOp, Expr, ExprKind, Quantifier, Signature, Span, Type, UnaryOp};
+
+use super::pool::nearest_first;
+use super::{Editor, Size};
+
+impl Editor<'_> {
+    pub(crate) fn expression(&mut self, whole: &Expr) {
+        // `Assert(true)` demands nothing.
+        if whole.of == Type::Bool
+            && matches!(whole.kind, ExprKind::Literal(0))
+            && self.spec.token_at(whole.span).parent().is_some_and(|it| it.keyword() == Some("Assert"))
+        {
+            return;
+        }
+        // Of edits that come to the same the first is kept, so the plainest go first: `n` before `n - 0`.
+        whole.parts().into_iter().for_each(|part| self.simplify(whole.span, part));
+        for part in whole.parts().into_iter().rev() {
+            self.operator(whole.span, part);
+            self.operand(whole.span, part);
+        }
+        if whole.of == Type::Bool && !matches!(whole.kind, ExprKind::Literal(_) | ExprKind::Unary(..)) {
+            let written = self.spec.words(whole.span);
+            self.change_expression(Size::Phrase, whole.span, whole.span, &format!("not ({written})"));
+        }
+    }
+
+    pub(crate) fn effect(&mut self, signature: &Signature) {
+        for assignment in &signature.effect {
+            for part in assignment.object.parts().into_iter().chain(assignment.value.parts()) {
+                self.operator(assignment.span, part);
+                // A count that no longer builds on itself counts nothing.
+                if !matches!(&part.kind, ExprKind::Attribute(object, at) if (object.of, *at) == (assignment.object.of, assignment.attribute))
+                {
+                    self.operand(assignment.span, part);
+                }
+            }
+            let string = self.spec.token_at(assignment.span);
+            self.add(Size::Clause, string.remove(), format!("drop the effect {}", string.written()));
+        }
+    }
+
+    /// Leaves one side of an operator in place of the whole.
+    fn simplify(&mut self, whole: Span, part: &Expr) {
+        let ExprKind::Binary(operator, operands) = &part.kind else { return };
+        let size = if part.of == Type::Integer { Size::Word } else { Size::Phrase };
+        for operand in operands.iter().filter(|operand| operand.of == part.of) {
+            let written = self.spec.words(operand.span);
+            if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
+                self.change_expression(size, whole, part.span, &written);
+            } else {
+                self.change_words(size, whole, operands[0].span.to(operands[1].span), &written);
+            }
+        }
+    }
+
+    fn operator(&mut self, whole: Span, part: &Expr) {
+        use BinaryOp::*;
+        match &part.kind {
+            ExprKind::Binary(Min, _) => self.rename(whole, part.span, "min", "max"),
+            ExprKind::Binary(Max, _) => self.rename(whole, part.span, "max", "min"),
+            ExprKind::Quantified(Quantifier::Forall, ..) => self.rename(whole, part.span, "forall", "exists"),
+            ExprKind::Quantified(Quantifier::Exists, ..) => self.rename(whole, part.span, "exists", "forall"),
+            ExprKind::Unary(UnaryOp::Not, operand) => {
+                self.change_expression(Size::Word, whole, part.span, &self.spec.words(operand.span))
+            }
+            ExprKind::Binary(operator, operands) => {
+                let others: &[&str] = match operator {
+                    Or | And => &["or", "and"],
+                    Equal | NotEqual if operands[0].of != Type::Integer => &["==", "!="],
+                    Add | Subtract | Multiply | Divide | Remainder => &["+", "-", "*", "/", "%"],
+                    _ => &[">", ">=", "<", "<=", "==", "!="],
+                };
+                let between = Span { start: operands[0].span.end, end: operands[1].span.start, ..whole };
+                others.iter().for_each(|other| self.change_words(Size::Word, whole, between, &format!(" {other} ")));
+            }
+            _ => {}
+        }
+    }
+
+    fn operand(&mut self, whole: Span, part: &Expr) {
+        let written = self.spec.words(part.span);
+        let (words, phrases): (Vec<String>, Vec<String>) = match (&part.kind, part.of) {
+            (ExprKind::Literal(value), Type::Bool) => (vec![(*value == 0).to_string()], Vec::new()),
+            (&ExprKind::Literal(value), Type::Integer) => {
+                let near = |offsets: [i64; 2]| offsets.map(|it| value.saturating_add(it).to_string());
+                (
+                    near([-1, 1]).into(),
+                    near([-2, 2]).into_iter().chain(["0".to_owned()]).chain(self.words.of_type(part.of)).collect(),
+                )
+            }
+            (ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::If(_), _) => return,
+            (_, Type::Bool) => {
+                let is_negated =
+                    self.spec.source.written(Span { end: part.span.start, ..whole }).trim_end().ends_with("not");
+                (
+                    (!is_negated)
+                        .then(|| format!("not {written}"))
+                        .into_iter()
+                        .chain(self.words.of_type(part.of))
+                        .collect(),
+                    Vec::new(),
+                )
+            }
+            (_, Type::Integer) => {
+                let shifted = ["+", "-"].map(|sign| format!("{written} {sign} 1"));
+                (self.words.of_type(part.of), shifted.into_iter().chain(["0".to_owned(), "1".to_owned()]).collect())
+            }
+            (_, of) => (self.words.of_type(of), Vec::new()),
+        };
+        // A name of another form, such as one object for a role, is a larger change than a like one.
+        let is_like = |other: &str| {
+            other.contains('.') == written.contains('.')
+                && self.spec.globals.contains_key(other) == self.spec.globals.contains_key(&written)
+        };
+        let sized: Vec<_> =
+            words.into_iter().map(|it| (if is_like(&it) { Size::Word } else { Size::Phrase }, it)).collect();
+        for (size, other) in sized.into_iter().chain(phrases.into_iter().map(|it| (Size::Phrase, it))) {
+            self.change_expression(size, whole, part.span, &other);
+        }
+        if let ExprKind::Attribute(object, own) = &part.kind
+            && let Type::Class(class) = object.of
+        {
+            let (attributes, object) = (&self.spec.classes[class].attributes, self.spec.words(object.span));
+            self.is_vocabulary_cut |= attributes.len() > self.words.most_names;
+            let mut nearest: Vec<usize> =
+                nearest_first(attributes.len(), vec![*own]).take(self.words.most_names).collect();
+            nearest.sort_unstable();
+            for sibling in nearest.into_iter().map(|at| &attributes[at]).filter(|it| it.domain.value_type() == part.of)
+            {
+                self.change_expression(Size::Word, whole, part.span, &format!("{object}.{}", sibling.name));
+            }
+        }
+    }
+
+    /// Replaces the first `old` in `part`.
+    fn rename(&mut self, whole: Span, part: Span, old: &str, new: &str) {
+        if let Some(at) = self.spec.source.written(part).find(old) {
+            self.change_words(Size::Word, whole, part.part(at..at + old.len()), new);
+        }
+    }
+}

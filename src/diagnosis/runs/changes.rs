@@ -1,0 +1,85 @@
+//! What one step does to the instances, their variables and the objects.
+
+use std::fmt;
+
+use checker::engine::{InstanceId, Outcome, Program, Status, Step};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub verb: Verb,
+    pub instance: Option<InstanceId>,
+    /// The instance, or the assignment.
+    pub subject: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verb {
+    Violates,
+    Starts,
+    Restarts,
+    Advances,
+    Interrupts,
+    Ends,
+    Sets,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}", format!("{:?}", self.verb).to_lowercase(), self.subject)
+    }
+}
+
+/// `before` is absent for the start.
+pub fn changes(program: &Program, before: Option<&[u64]>, step: &Step) -> Vec<Change> {
+    let of = |verb, instance: InstanceId| Change {
+        verb,
+        instance: Some(instance),
+        subject: program.instances[instance].name.clone(),
+    };
+    let mut changes = Vec::new();
+    if let Outcome::Ended(ending) = &step.outcome {
+        changes.extend(ending.culprits.iter().filter_map(|culprit| Some(of(Verb::Violates, culprit.instance?))));
+    }
+    for &(instance, ref movement) in &step.movements {
+        let is_active = |state: &[u64]| program.status(state, instance) == Status::Active;
+        let verb = match before.is_some_and(is_active) {
+            false => Verb::Starts,
+            true if movement.started => Verb::Restarts,
+            true if movement.interrupted => Verb::Interrupts,
+            true if movement.ended => Verb::Ends,
+            true => Verb::Advances,
+        };
+        changes.push(of(verb, instance));
+        if verb == Verb::Starts && !is_active(&step.after) {
+            changes.push(of(Verb::Ends, instance));
+        }
+        if let Some(before) = before.filter(|_| is_active(&step.after)) {
+            let values = [before, &step.after].map(|state| program.variables(state, instance));
+            changes.extend(assignments(&program.instances[instance].name, values, Some(instance)));
+        }
+    }
+    for (before, (id, object)) in
+        before.into_iter().flat_map(|before| std::iter::repeat(before).zip(program.objects.iter().enumerate()))
+    {
+        if object.attributes.iter().any(|cell| cell.differs(before, &step.after)) {
+            changes.extend(assignments(
+                &object.name,
+                [before, &step.after].map(|state| program.attributes(state, id)),
+                None,
+            ));
+        }
+    }
+    changes.sort_by_key(|change| change.verb);
+    changes
+}
+
+fn assignments(owner: &str, [old, new]: [Vec<(&str, String)>; 2], instance: Option<InstanceId>) -> Vec<Change> {
+    let changed = old.into_iter().zip(new).filter(|(old, new)| old != new);
+    changed
+        .map(|((name, old), (_, new))| Change {
+            verb: Verb::Sets,
+            instance,
+            subject: format!("{owner}.{name}: {old} → {new}"),
+        })
+        .collect()
+}

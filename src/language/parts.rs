@@ -1,0 +1,202 @@
+//! Every pattern and expression of a scenario, for the analyses that go through them all.
+
+use std::sync::Arc;
+
+use crate::model::{
+    Deadline, Domain, Expr, ExprKind, Formula, Global, Pattern, Scenario, Signature, Spec, StatementId, StatementKind,
+    Term,
+};
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Trigger,
+    Request,
+    Wait,
+    Block,
+    Interrupt,
+}
+
+/// A pattern, and where it stands. A trigger belongs to statement 0, the whole body.
+#[derive(Clone, Copy)]
+pub struct Usage<'a> {
+    pub purpose: Purpose,
+    pub statement: StatementId,
+    pub pattern: &'a Pattern,
+}
+
+impl Scenario {
+    /// Whether this is the place of a pattern that a deadline counts.
+    pub fn is_deadline_at(&self, span: Span) -> bool {
+        self.deadlines().any(|(_, deadline)| deadline.of.iter().any(|pattern| pattern.span == span))
+    }
+
+    pub fn deadlines(&self) -> impl Iterator<Item = (StatementId, &Deadline)> {
+        self.statements.iter().enumerate().filter_map(|(id, statement)| match &statement.kind {
+            StatementKind::Sync(sync) => Some((id, sync.deadline.as_ref()?)),
+            _ => None,
+        })
+    }
+
+    pub fn patterns(&self) -> Vec<Usage<'_>> {
+        let mut lists = vec![(Purpose::Trigger, 0, self.trigger.as_deref().unwrap_or_default())];
+        for (id, statement) in self.statements.iter().enumerate() {
+            match &statement.kind {
+                StatementKind::Sync(sync) => {
+                    for case in &sync.cases {
+                        lists.extend([(Purpose::Request, id, &case.request[..]), (Purpose::Wait, id, &case.wait_for)]);
+                    }
+                    lists.push((Purpose::Block, id, &sync.block));
+                    lists.extend(sync.deadline.iter().map(|it| (Purpose::Block, id, &it.of[..])));
+                }
+                StatementKind::Within(within) => {
+                    lists.extend([(Purpose::Block, id, &within.block[..]), (Purpose::Interrupt, id, &within.interrupt)])
+                }
+                _ => {}
+            }
+        }
+        let usages = lists.into_iter().flat_map(|(purpose, statement, patterns)| {
+            patterns.iter().map(move |pattern| Usage { purpose, statement, pattern })
+        });
+        usages.collect()
+    }
+
+    /// The outermost expressions, those in patterns included, each with its statement.
+    pub fn expressions(&self) -> Vec<(StatementId, &Expr)> {
+        let initial = self.variables.iter().filter_map(|(_, value)| value.as_ref());
+        let mut all: Vec<_> = self.filter.iter().chain(&self.invariant).chain(initial).map(|it| (0, it)).collect();
+        for usage in self.patterns() {
+            all.extend(usage.pattern.expressions().map(|it| (usage.statement, it)));
+        }
+        for (id, statement) in self.statements.iter().enumerate() {
+            let own: Vec<&Expr> = match &statement.kind {
+                StatementKind::Sync(sync) => {
+                    let priorities = sync.cases.iter().flat_map(|it| &it.priority);
+                    priorities.chain(&sync.until).chain(sync.deadline.iter().map(|it| &it.count)).collect()
+                }
+                StatementKind::If { condition: it, .. }
+                | StatementKind::Repeat { times: it, .. }
+                | StatementKind::Assert(it) => vec![it],
+                StatementKind::Loop { condition, .. } => condition.iter().collect(),
+                StatementKind::Set(updates) => {
+                    updates.iter().flat_map(|it| it.indices.iter().chain([&it.value])).collect()
+                }
+                _ => Vec::new(),
+            };
+            all.extend(own.into_iter().map(|it| (id, it)));
+        }
+        all
+    }
+}
+
+impl Signature {
+    /// The outermost expressions of its effect.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.effect.iter().flat_map(|it| [&it.object, &it.value].into_iter().chain(&it.indices))
+    }
+}
+
+impl Pattern {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let values =
+            self.terms.iter().filter_map(|(_, term)| if let Term::Value(value) = term { Some(value) } else { None });
+        values.chain(&self.guard)
+    }
+}
+
+impl Expr {
+    /// Itself and everything written inside it.
+    pub fn parts(&self) -> Vec<&Expr> {
+        let (mut parts, mut open) = (Vec::new(), vec![self]);
+        while let Some(part) = open.pop() {
+            parts.push(part);
+            open.extend(part.operands().iter().rev());
+        }
+        parts
+    }
+
+    /// Its largest parts that are each written in one piece. A template's text has gaps, which its arguments fill.
+    pub fn pieces(&self) -> Vec<&Expr> {
+        if self.parts().iter().all(|part| self.span.contains(part.span)) {
+            return vec![self];
+        }
+        self.operands().iter().flat_map(Expr::pieces).collect()
+    }
+
+    /// The same, with the parts of each definition and table that it uses.
+    pub fn deep_parts(&self) -> Vec<&Expr> {
+        let (mut parts, mut next) = (self.parts(), 0);
+        while let Some(part) = parts.get(next) {
+            match &part.kind {
+                ExprKind::Call(formula, _) => parts.extend(formula.body.parts()),
+                ExprKind::Entry(entries, _) | ExprKind::Table(entries) => {
+                    parts.extend(entries.iter().flat_map(Expr::parts))
+                }
+                _ => {}
+            }
+            next += 1;
+        }
+        parts
+    }
+}
+
+impl Domain {
+    pub fn bounds(&self) -> &[Expr] {
+        if let Self::Range(bounds) = self { &bounds[..] } else { &[] }
+    }
+
+    /// Those of its elements too, and the size of each collection.
+    fn all_bounds(&self) -> Vec<&Expr> {
+        match self {
+            Self::Collection(it) => it.element.all_bounds().into_iter().chain(&it.size).collect(),
+            plain => plain.bounds().iter().collect(),
+        }
+    }
+}
+
+impl Spec {
+    /// Those that are not temporary.
+    pub fn own_scenarios(&self) -> &[Scenario] {
+        &self.scenarios[..self.scenarios.len() - self.added.len()]
+    }
+
+    /// Each definition's name, in written order.
+    pub fn named_definitions(&self) -> impl Iterator<Item = (&str, &Arc<Formula>)> {
+        self.globals.iter().filter_map(|(name, global)| match global {
+            Global::Definition(id) => Some((name.as_str(), &self.definitions[*id].formula)),
+            _ => None,
+        })
+    }
+
+    /// The outermost expressions of all scenarios and definitions.
+    pub fn behaviour_expressions(&self) -> impl Iterator<Item = &Expr> {
+        let written = self.scenarios.iter().flat_map(|it| it.expressions()).map(|(_, expr)| expr);
+        written.chain(self.definitions.iter().map(|it| &it.formula.body))
+    }
+
+    /// The outermost expressions of all effects.
+    pub fn effect_expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.signatures.iter().flat_map(Signature::expressions)
+    }
+
+    /// Those that say how often a `Repeat` goes round, or how long a deadline is.
+    pub fn count_expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.scenarios.iter().flat_map(|it| &it.statements).filter_map(|it| match &it.kind {
+            StatementKind::Repeat { times, .. } => Some(times),
+            StatementKind::Sync(sync) => sync.deadline.as_ref().map(|it| &it.count),
+            _ => None,
+        })
+    }
+
+    /// Those that say how large things are: the bounds of types, and the numbers of objects.
+    pub fn size_expressions(&self) -> impl Iterator<Item = &Expr> {
+        let attributes = self.classes.iter().flat_map(|it| &it.attributes);
+        let parameters = self.signatures.iter().flat_map(|it| &it.parameters);
+        let declared = attributes.chain(parameters).chain(self.scenarios.iter().flat_map(|it| &it.roles));
+        declared.flat_map(|it| it.domain.all_bounds()).chain(self.objects.iter().flat_map(|it| &it.count))
+    }
+
+    pub fn initial_expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.objects.iter().flat_map(|it| &it.init).map(|(_, value)| value)
+    }
+}

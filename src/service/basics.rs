@@ -1,0 +1,50 @@
+//! The first and last steps of many questions.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use checker::engine::{Config, Program};
+use checker::explore::{Exploration, Limits};
+use checker::play::Suite;
+use checker::{Error, budget};
+use diagnosis::{Defect, Properties};
+use language::{Diagnostics, Spec};
+use traces::logs::{Log, LogOptions};
+use traces::sets::TraceSet;
+
+use crate::exports::itf;
+use crate::exports::log::Export;
+
+/// Adds the configuration's scenarios to the spec, and fills in its constants and switches.
+pub fn compile(spec: Arc<Spec>, config: &Config) -> Result<Arc<Program>, Diagnostics> {
+    let spec = match config.scenarios == spec.added {
+        true => spec,
+        false => Arc::new(spec.revised(spec.file_text(), &config.scenarios)?),
+    };
+    Program::compile(spec, config).map(Arc::new)
+}
+
+/// Stores the graph, in a share of the time that is left. A search that is cut short gives what it has found, and says so.
+pub fn explore(program: Arc<Program>, limits: &Limits, share_of_time: f64) -> Result<Arc<Exploration>, Error> {
+    Ok(Arc::new(Exploration::as_far_as_possible(program, limits, share_of_time)?))
+}
+
+pub fn read_log(path: &Path, options: &LogOptions) -> Result<Arc<Log>, Error> {
+    budget::announce(format!("Reading {}", path.display()));
+    Ok(Arc::new(options.read(path)?))
+}
+
+/// Failing runs are contrasted with passing ones.
+pub fn properties(set: &TraceSet) -> Result<Properties, Error> {
+    let defect = set.failing_in().and_then(|exploration| Defect::of(exploration, &[]));
+    Properties::of(set, defect.as_ref().map_or(&[], Defect::passing_runs))
+}
+
+/// As ITF or as a log, by the ending. Gives the files that it wrote, none of which is the spec's.
+pub fn save_suite(suite: &Arc<Suite>, path: &Path, enriched: bool) -> Result<Vec<PathBuf>, Error> {
+    if itf::stem(path).is_some() {
+        return Ok(itf::save(suite, path)?);
+    }
+    Export::of_suite(suite).save(path, enriched)?;
+    Ok(vec![path.to_owned()])
+}

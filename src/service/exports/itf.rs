@@ -1,0 +1,120 @@
+//! ITF, the Informal Trace Format that the test harnesses of Quint and Apalache read. A file holds one trace.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use checker::budget::Checked;
+use checker::engine::{EventId, Program};
+use checker::play::Suite;
+use language::text::grouped;
+use language::{Container, Diagnostics, FileId, Type};
+use serde_json::{Map, Value, json};
+
+use super::log::test_step;
+use super::output::{check_unread, refusal};
+use super::write_file;
+
+const MOST_FILES: usize = 100_000;
+
+/// The name without its ending, if that is ITF's.
+pub fn stem(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_suffix(".itf.json").or(name.strip_suffix(".itf"))
+}
+
+/// For `tests.itf.json` it writes `tests-1.itf.json` and so on, and gives their paths. It removes the rest of an
+/// earlier, larger suite, which would otherwise be run with this one.
+pub fn save(suite: &Suite, path: &Path) -> Result<Vec<PathBuf>, Diagnostics> {
+    if suite.tests.len() > MOST_FILES {
+        let (count, most) = (grouped(suite.tests.len()), grouped(MOST_FILES));
+        return Err(Diagnostics::plain(format!(
+            "ITF takes a file for each of the {count} tests, and at most {most} are written"
+        )));
+    }
+    let numbered = |number| path.with_file_name(format!("{}-{number}.itf.json", stem(path).unwrap_or("test")));
+    let paths: Vec<PathBuf> = (1..=suite.tests.len()).map(numbered).collect();
+    let stale = stale_files(path, paths.len()).map_err(|error| refusal(path, error))?;
+    let inputs = Vec::from_iter(suite.exploration.program().spec.source.files().iter().map(|it| &it.name));
+    paths.iter().checked().try_for_each(|path| check_unread(path, &inputs))?;
+    for (path, test) in paths.iter().zip(&suite.tests).checked() {
+        write_file(path, |out| writeln!(out, "{}", trace(suite, test)))?;
+    }
+    stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(|error| refusal(path, error)))?;
+    Ok(paths)
+}
+
+/// Those with a higher number than `count`. One that is not ours to remove is an error.
+fn stale_files(path: &Path, count: usize) -> io::Result<Vec<PathBuf>> {
+    let (folder, start) = (path.with_file_name("."), format!("{}-", stem(path).unwrap_or("test")));
+    let mut stale = Vec::new();
+    for entry in folder.read_dir()?.checked() {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let digits = name.strip_prefix(&start).and_then(|it| it.strip_suffix(".itf.json"));
+        if digits.is_some_and(|it| it.parse().is_ok_and(|number: usize| number > count && number.to_string() == it)) {
+            let file = path.with_file_name(&name);
+            if !file.is_file() || memchr::memmem::find(&std::fs::read(&file)?, b"\"playout::role\"").is_none() {
+                return Err(io::Error::other(format!(
+                    "{name} would be taken for one of these tests, and is not playout's"
+                )));
+            }
+            stale.push(file);
+        }
+    }
+    Ok(stale)
+}
+
+/// A state holds the objects after a step, and that step. Names with `::` cannot clash with an object's.
+fn trace(suite: &Suite, test: &[EventId]) -> Value {
+    let (graph, program, ids) = (&suite.exploration.graph, suite.exploration.program(), suite.states(test));
+    let state = |(index, &id): (usize, _)| {
+        let mut state = Map::from_iter([("#meta".to_owned(), json!({"index": index}))]);
+        for (object, attribute) in program.all_attributes() {
+            let declared = &program.spec.classes[program.objects[object].class].attributes[attribute];
+            let shown = value(
+                program,
+                program.attribute_value(graph.state(id), (object, attribute)),
+                declared.domain.value_type(),
+            );
+            state.entry(&program.objects[object].name).or_insert(json!({}))[&declared.name] = shown;
+        }
+        let event = index.checked_sub(1).map(|at| test[at]);
+        let (role, allowed) = event.map_or(("start", Vec::new()), |event| test_step(suite, ids[index - 1], event));
+        let step = [
+            ("mbt::actionTaken", json!(event.map_or("init", |it| &program.signature(it).name))),
+            ("mbt::nondetPicks", event.map_or(json!({}), |it| picks(program, it))),
+            ("playout::event", json!(event.map(|it| program.event_name(it)).unwrap_or_default())),
+            ("playout::role", json!(role)),
+            ("playout::allowed", json!({"#set": allowed})),
+        ];
+        state.extend(step.map(|(name, value)| (name.to_owned(), value)));
+        state
+    };
+    let states: Vec<_> = ids.iter().enumerate().checked().map(state).collect();
+    let vars: Vec<&String> = states[0].keys().skip(1).collect();
+    let mut about = json!({"format": "ITF", "source": program.spec.source.short_name(FileId::MAIN)});
+    graph.cut.into_iter().for_each(|cut| about[traces::formats::INCOMPLETE] = cut.to_string().into());
+    json!({"#meta": about, "vars": vars, "states": states})
+}
+
+/// The event's values by the names of its parameters, each wrapped as Quint wraps a pick.
+fn picks(program: &Program, event: EventId) -> Value {
+    let signature = program.signature(event);
+    let parties = signature.route.iter().flat_map(|_| ["sender", "receiver"]).map(|name| (name, Type::AnyObject));
+    let names = parties.chain(signature.parameters.iter().map(|it| (it.name.as_str(), it.domain.value_type())));
+    let pick = |((name, of), number): ((&str, Type), i64)| {
+        (name.to_owned(), json!({"tag": "Some", "value": value(program, number, of)}))
+    };
+    Value::Object(names.zip(program.event_values(event)).map(pick).collect())
+}
+
+fn value(program: &Program, number: i64, of: Type) -> Value {
+    if let Some((container, element)) = of.opened() {
+        let members = Value::from_iter(program.members(number, of).into_iter().map(|it| value(program, it, element)));
+        return if container == Container::Set { json!({"#set": members}) } else { members };
+    }
+    match of {
+        Type::Bool => json!(number != 0),
+        Type::Integer => json!({"#bigint": number.to_string()}),
+        _ => json!(program.show(number, of)),
+    }
+}

@@ -1,0 +1,37 @@
+//! What the window, the command line and the library all call, so that they give the same answers to the same
+//! questions. It knows nothing of egui or the terminal.
+
+mod answer;
+pub mod api;
+mod basics;
+mod bounds;
+mod checking;
+mod counting;
+mod drafting;
+pub mod exports;
+mod jobs;
+pub mod questions;
+mod recipe;
+mod settling;
+mod smaller;
+mod sweep;
+mod verdicts;
+mod vocabulary;
+mod walk;
+
+pub use answer::{Answer, Warning};
+pub use basics::{compile, explore, properties, read_log, save_suite};
+pub use bounds::{Extreme, Slack, bounds, slacks};
+pub use checking::{Checked, Engine, Method, SHARE_OF_A_SEARCH, check};
+pub use drafting::Draft;
+pub use jobs::{Control, Job, Jobs, Same, Task, Workers};
+pub use recipe::{Origin, Prepared, Recipe, Sources};
+pub use smaller::smaller_constants;
+pub use sweep::{Axis, Sample, sweep};
+pub use verdicts::Verdicts;
+pub use vocabulary::*;
+pub use walk::Walk;
+
+#[cfg(test)]
+#[global_allocator]
+static ALLOCATOR: budget::CountingAllocator = budget::CountingAllocator;

@@ -1,0 +1,69 @@
+//! All that a front end may name of the crates beneath this one: what questions and answers are made of.
+
+pub use checker::{Error, Outcome};
+
+pub mod budget {
+    pub use checker::budget::{
+        Budget, Checked, CountingAllocator, Stop, announce, attempt, checkpoint, current, exempt, stopped,
+    };
+}
+
+pub mod diagnosis {
+    pub use diagnosis::{
+        Allowance, Breakdown, Change, Defect, Explanation, FalseGuard, Finding, Habit, Passage, Property, Repair,
+        Repairs, Sender, Slice, Suspect, Suspects, Verb, Why, changes, coverage, group_summaries, injection,
+        probe_requirements, scenario_for, warnings,
+    };
+}
+
+pub mod engine {
+    pub use checker::engine::{
+        Acceptance, Config, Ending, EventId, EventTest, GroupName, InstanceId, Kind, Mark, Outcome, Picture, Place,
+        Program, Situation, Stance, Standing, State, Status, Stepper,
+    };
+}
+
+pub mod explore {
+    pub use checker::explore::{Census, Count, Cut, Exploration, Graph, Group, Limits, Resistance, StateId, excerpt};
+}
+
+pub mod game {
+    pub use checker::game::{
+        Avoidance, Commentary, Fate, Machine, Realizability, Summary, avoidances, conflict, needed_assumptions,
+    };
+}
+
+pub mod logs {
+    pub use traces::formats::Preview;
+    pub use traces::logs::{
+        DateOrder, Judge, Judgement, Log, LogFormat, LogOptions, LogPart, ReplayOptions, Succession, TimeUnit, Trust,
+        Verdict,
+    };
+}
+
+pub mod play {
+    pub use checker::play::{
+        Advisor, Assessment, Cover, End, Follower, Guides, Horizon, Line, Player, Rating, Run, Strategy, Suite,
+        SystemPlayer,
+    };
+}
+
+pub mod sets {
+    pub use traces::sets::{
+        Aligned, Alphabet, Bar, Bound, Class, Common, Endless, Filter, FilterKind, GroupBy, Measure, PrefixTree, Row,
+        Selector, SetOperation, Trace, TraceSet, Weight, align, regroup, states_where,
+    };
+}
+
+pub mod spec {
+    pub use language::{
+        Candidate, Case, Class, Diagnostic, Diagnostics, Disk, Expr, FileId, FileSystem, Fragment, Global, Heading,
+        Origin, Outline, Pattern, Scenario, ScenarioKind, Side, Source, SourceFile, Span, Spec, Statement, StatementId,
+        StatementKind, Survey, Sync, Type, Value, Within, formatted, includes_of, plain_text, read_at_most, read_text,
+        styled_like,
+    };
+}
+
+pub mod text {
+    pub use language::text::{counted, duration, grouped, listed, percent};
+}

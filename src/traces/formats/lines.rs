@@ -1,0 +1,70 @@
+//! A log's text, a line at a time.
+
+use std::io::{self, BufRead};
+
+use checker::budget;
+
+use super::reading::Mistake;
+
+pub(super) const NOT_TEXT: &str = "this is not UTF-8 text; name the file's encoding, as in --encoding windows-1252";
+/// For a line, a row of CSV or a tag of XML, each of which is held in memory whole.
+const MOST_BYTES: usize = 16 << 20;
+
+pub(super) fn check_length(bytes: usize) -> io::Result<()> {
+    match bytes {
+        ..=MOST_BYTES => Ok(()),
+        _ => Err(io::Error::other(format!(
+            "this is too long: the limit for a line, row or tag is {} MiB",
+            MOST_BYTES >> 20
+        ))),
+    }
+}
+
+/// Calls `take` with each line and its number, without the space around it. It reads no further than it must, so
+/// that a pipe can be followed.
+pub(super) fn each_line(
+    mut input: impl BufRead,
+    mut take: impl FnMut(u64, &str) -> Result<(), Mistake>,
+) -> Result<u64, Mistake> {
+    let (mut number, mut partial) = (0, Vec::new());
+    let mut take_all = |bytes: &[u8], number: &mut u64| -> Result<(), Mistake> {
+        let mistake = |at: usize, cause: &str| {
+            (*number + 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count() as u64, cause.to_owned())
+        };
+        let text = std::str::from_utf8(bytes).map_err(|error| mistake(error.valid_up_to(), NOT_TEXT))?;
+        if let Some(at) =
+            memchr::memchr_iter(b'\r', bytes).find(|&at| !matches!(bytes.get(at + 1), Some(b'\n' | b'\r' | b' ')))
+        {
+            return Err(mistake(at, "a line ends in CR alone; save the file with LF or CRLF"));
+        }
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
+            *number += 1;
+            let line = &text[std::mem::replace(&mut start, end + 1)..end];
+            // Files that were joined have a byte-order mark in the middle.
+            take(*number, line.strip_prefix('\u{feff}').unwrap_or(line).trim_ascii())?;
+        }
+        Ok(())
+    };
+    loop {
+        budget::checkpoint();
+        let chunk = input.fill_buf().map_err(|error| (number + 1, error.to_string()))?;
+        let length = chunk.len();
+        if length == 0 {
+            partial.push(b'\n');
+            return take_all(&partial, &mut number).map(|()| number);
+        }
+        check_length(partial.len()).map_err(|error| (number + 1, error.to_string()))?;
+        match memchr::memchr(b'\n', chunk).zip(memchr::memrchr(b'\n', chunk)) {
+            None => partial.extend_from_slice(chunk),
+            Some((first, last)) => {
+                partial.extend_from_slice(&chunk[..=first]);
+                take_all(&partial, &mut number)?;
+                take_all(&chunk[first + 1..=last], &mut number)?;
+                partial.clear();
+                partial.extend_from_slice(&chunk[last + 1..]);
+            }
+        }
+        input.consume(length);
+    }
+}
