@@ -47,7 +47,7 @@ fn check(spec: &str, engine: &str) -> Measurement {
 fn describe(engine: &str, run: &Measurement) -> String {
     let answer: serde_json::Value = serde_json::from_str(&run.output).expect("JSON from playout");
     let groups = answer["groups"].as_array().map_or(0, Vec::len);
-    let outcome = match answer["state_count"].as_str().filter(|_| answer["complete"] == true) {
+    let outcome = match Some(answer["states"].to_string().replace('"', "")).filter(|_| answer["complete"] == true) {
         Some(states) if states.len() > 30 => format!("a {}-digit number of states, {groups} groups", states.len()),
         Some(states) => format!("{states} states, {groups} groups"),
         None => "INCOMPLETE".to_owned(),

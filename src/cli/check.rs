@@ -156,8 +156,7 @@ impl Task for Check {
         lines.extend(found.caveats.clone());
         let is_sample = found.engine != Some("explicit") && !found.complete;
         let kept = if is_sample { "Kept, near the start and on the examples: " } else { "" };
-        let (states, transitions) =
-            (counted(&found.state_count, "state"), counted(&found.transition_count, "transition"));
+        let (states, transitions) = (counted(&found.states.0, "state"), counted(&found.transitions.0, "transition"));
         lines.extend([format!("{kept}{states}, {transitions}."), found.summary.clone()]);
         lines
     }

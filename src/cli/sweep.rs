@@ -57,7 +57,7 @@ impl Sweep {
             format!("{}={value:<width$}", axis.constant)
         };
         let settings = self.over.iter().zip(result.constants.values()).map(setting).collect::<Vec<_>>().join(" ");
-        let (Some(groups), Some(states)) = (&result.groups, &result.state_count) else {
+        let (Some(groups), Some(states)) = (&result.groups, result.states.as_ref().map(|it| &it.0)) else {
             return format!("{settings}  refused: {}", result.error.as_deref().unwrap_or_default());
         };
         let verdict = match (&groups[..], result.outcome.reason()) {

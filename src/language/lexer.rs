@@ -38,6 +38,10 @@ pub fn written_name(name: &str) -> Cow<'_, str> {
     if is_name(name) && !RESERVED.contains(&name) { name.into() } else { format!("`{name}`").into() }
 }
 
+pub(crate) fn word_length(text: &str) -> usize {
+    text.find(|letter| !unicode_ident::is_xid_continue(letter)).unwrap_or(text.len())
+}
+
 fn starts_word(letter: char) -> bool {
     letter == '_' || unicode_ident::is_xid_start(letter)
 }
@@ -49,11 +53,10 @@ pub(crate) fn tokens(text: &Text) -> Result<Vec<Token<'_>>, Diagnostic> {
     let mut rest = text.value.trim_start();
     while let Some(first) = rest.chars().next() {
         let start = text.value.len() - rest.len();
-        let word = || rest.find(|letter| !unicode_ident::is_xid_continue(letter)).unwrap_or(rest.len());
         let (kind, length) = if first.is_ascii_digit() {
-            (TokenKind::Number, word())
+            (TokenKind::Number, word_length(rest))
         } else if starts_word(first) {
-            (TokenKind::Word, word())
+            (TokenKind::Word, word_length(rest))
         } else if first == '`' {
             (TokenKind::Quoted, quoted_length(rest).map_err(|why| Diagnostic::at(text.span_of(start, start + 1), why))?)
         } else if first == ';' && open_squares > 0 {

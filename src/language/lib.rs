@@ -25,7 +25,7 @@ pub mod text;
 mod tree;
 mod types;
 
-pub use assist::{Heading, Survey};
+pub use assist::{Heading, Survey, highlight};
 pub use check::{Candidate, Query};
 pub use diagnostics::{Diagnostic, did_you_mean};
 pub use diagnostics::{Diagnostics, Place, Problem};

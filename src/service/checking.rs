@@ -69,7 +69,7 @@ impl Checked {
     fn of(exploration: Exploration) -> Self {
         let (complete_depth, shortest) = (exploration.graph.complete_depth, BTreeSet::new());
         let engine = match exploration.graph.cut {
-            _ if exploration.census.is_some() => Engine::Symbolic,
+            _ if exploration.totals.is_some() => Engine::Symbolic,
             Some(Cut::Hunted) => Engine::Hunt,
             _ => Engine::Explicit,
         };

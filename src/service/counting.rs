@@ -41,10 +41,10 @@ impl Tries {
 
     /// Whether the search is known to need more room than it has, or more time than it is worth.
     pub fn rules_out(&self, search: &Graph, limits: &Limits) -> bool {
-        self.reached.as_ref().is_some_and(|Reached { census, .. }| {
-            census.states > limits.states.into()
-                || self.is_last && census.states > MOST_STATES_RESUMED.into()
-                || search.projected_bytes(census).is_none_or(|it| it > limits.memory / 2)
+        self.reached.as_ref().is_some_and(|Reached { totals, .. }| {
+            totals.states > limits.states.into()
+                || self.is_last && totals.states > MOST_STATES_RESUMED.into()
+                || search.projected_bytes(totals).is_none_or(|it| it > limits.memory / 2)
         })
     }
 
@@ -92,10 +92,10 @@ pub(crate) fn conclude(program: &Arc<Program>, reached: &Reached, near_start: us
     let exploration = examples_of(program, reached, near_start);
     budget::checkpoint();
     let has_same_groups = exploration.groups.iter().map(|group| &group.key).eq(reached.examples.keys());
-    if !has_same_groups || exploration.is_complete() && exploration.size() != reached.census {
+    if !has_same_groups || exploration.is_complete() && exploration.size() != reached.totals {
         return Err(Halt::Refused("this spec: the explicit engine disagrees, which is a bug in playout".to_owned()));
     }
-    Ok(exploration.vouched_for(reached.census.clone(), reached.vacuity))
+    Ok(exploration.vouched_for(reached.totals.clone(), reached.vacuity))
 }
 
 /// The groups whose examples are known to be shortest.

@@ -24,7 +24,7 @@ pub mod engine {
 }
 
 pub mod explore {
-    pub use checker::explore::{Census, Count, Cut, Exploration, Graph, Group, Limits, Resistance, StateId, excerpt};
+    pub use checker::explore::{Count, Cut, Exploration, Graph, Group, Limits, Resistance, StateId, Totals, excerpt};
 }
 
 pub mod game {
@@ -59,8 +59,8 @@ pub mod spec {
     pub use language::{
         Candidate, Case, Class, Diagnostic, Diagnostics, Disk, Expr, FileId, FileSystem, Fragment, Global, Heading,
         Origin, Outline, Pattern, Scenario, ScenarioKind, Side, Source, SourceFile, Span, Spec, Statement, StatementId,
-        StatementKind, Survey, Sync, Type, Value, Within, formatted, includes_of, plain_text, read_at_most, read_text,
-        styled_like,
+        StatementKind, Survey, Sync, Type, Value, Within, formatted, highlight, includes_of, plain_text, read_at_most,
+        read_text, styled_like,
     };
 }
 

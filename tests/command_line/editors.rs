@@ -185,5 +185,5 @@ fn an_included_file_is_never_replaced_and_is_named_in_reports() {
     assert!(playout(&["explain", &main]).out.contains("plant.ron"));
     let (_, answer) = super::playout_json(&["repair", &main]);
     let repairs = answer["repairs"].as_array().unwrap();
-    assert!(!repairs.is_empty() && repairs.iter().all(|it| it["spec"].as_str().unwrap().contains("include")));
+    assert!(!repairs.is_empty() && repairs.iter().all(|it| it["files"][0]["file"].as_str().unwrap().ends_with(".ron")));
 }

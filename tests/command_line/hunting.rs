@@ -46,7 +46,7 @@ fn a_hunt_passes_only_what_it_has_seen_whole() {
     let fruitless = playout(&["check", &spec, "--disable", "Late", "--engine", "hunt", "--steps", "5000"]);
     assert!(fruitless.code == 3 && fruitless.out.contains("41 of 41 events"), "{}", fruitless.out);
     let (code, answer) = playout_json(&["check", "specs/car-to-x.ron", "--engine", "hunt"]);
-    assert_eq!((code, &answer["state_count"]), (0, &json!(answer["states"].to_string())));
+    assert_eq!((code, answer["states"].is_u64()), (0, true));
     let (code, answer) = playout_json(&["check", &spec, "--max-states", "150000"]);
     assert_eq!((code, &answer["engine"], &answer["hunt"]), (3, &json!("explicit"), &Value::Null));
 }

@@ -291,14 +291,16 @@ fn a_sound_spec_gets_its_report_too() {
 #[test]
 fn explain_and_repair_answer_as_the_contract_says() {
     let (code, answer) = playout_json(&["explain", DEFECTS, "--event", "* -> *.obstacleReached"]);
-    assert_eq!((code, &answer["suspects"][0]["scenario"]), (0, &json!("ObstacleStopsWhenOccupied")));
+    assert_eq!((code, &answer["culprits"][0]["name"]), (0, &json!("ObstacleStopsWhenOccupied")));
     let violation = answer["findings"].as_array().unwrap().iter().find(|it| it["title"] == "What led there").unwrap();
     assert_eq!([&violation["findings"][0]["step"], &violation["findings"][1]["line"]], [1, 46]);
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("bath.ron");
     std::fs::write(&file, format!("\u{feff}{}", include_str!("../fixtures/bath.ron").replace('\n', "\r\n"))).unwrap();
-    let repaired =
-        playout_json(&["repair", file.to_str().unwrap()]).1["repairs"][0]["spec"].as_str().unwrap().to_owned();
+    let repaired = playout_json(&["repair", file.to_str().unwrap()]).1["repairs"][0]["files"][0]["text"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     assert!(repaired.starts_with("\u{feff}// Fill a bath") && repaired.ends_with(")\r\n"));
     std::fs::write(&file, repaired).unwrap();
     assert_eq!(playout(&["check", file.to_str().unwrap()]).code, 0);

@@ -45,10 +45,7 @@ fn a_sweep_answers_where_only_the_symbolic_engine_can() {
     let (_, answer) = playout_json(&["sweep", "specs/philosophers.ron", "--over", "N=30"]);
     let (_, checked) = playout_json(&["check", "specs/philosophers.ron", "--set", "N=30"]);
     assert_eq!((&answer["complete"], column(&answer, "defect")), (&json!(true), json!([true])));
-    assert_eq!(
-        (&answer["results"][0]["state_count"], &checked["engine"]),
-        (&checked["state_count"], &json!("symbolic"))
-    );
+    assert_eq!((&answer["results"][0]["states"], &checked["engine"]), (&checked["states"], &json!("symbolic")));
 }
 
 #[test]

@@ -10,8 +10,7 @@ fn plain_check_proves_a_spec_that_no_machine_could_store() {
     let (code, answer) = playout_json(&command);
     let states = 6_u128.pow(25) + 4_u128.pow(25) + 2_u128.pow(25);
     assert_eq!((code, &answer["engine"], &answer["complete"]), (0, &json!("symbolic"), &json!(true)));
-    assert_eq!(answer["state_count"], states.to_string());
-    assert!((answer["states"].as_f64().unwrap() / states as f64 - 1.0).abs() < 1e-12);
+    assert_eq!(answer["states"], states.to_string());
     assert_eq!([&answer["forced"], &answer["verdict"]], [&json!(false), &json!("sound")]);
     assert_eq!(playout_json(&[&command[..], &["--threads", "1"]].concat()).1, answer);
 }
@@ -19,7 +18,7 @@ fn plain_check_proves_a_spec_that_no_machine_could_store() {
 #[test]
 fn plain_check_counts_a_spec_in_which_a_hunt_finds_the_defect_first() {
     let (code, answer) = playout_json(&["check", "specs/ring-road.ron", "--set", "CARS=10", "--max-time", "120"]);
-    assert_eq!((code, &answer["engine"], &answer["state_count"]), (1, &json!("symbolic"), &json!("50781696")));
+    assert_eq!((code, &answer["engine"], &answer["states"]), (1, &json!("symbolic"), &json!(50781696)));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use egui::{Align, RichText, Ui};
 use service::budget::Stop;
-use service::explore::{Census, Count, Cut, Exploration};
+use service::explore::{Count, Cut, Exploration, Totals};
 use service::game::Realizability;
 use service::text::counted;
 use service::{Control, Outcome, Same};
@@ -78,7 +78,7 @@ pub(super) fn verdict(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, expl
         let link =
             ui.link(RichText::new(word).font(theme::strong()).color(colour)).on_hover_text(exploration.verdict());
         cx.on_click(&link, || Message::Show(Tab::Controller));
-        let Census { states, transitions } = exploration.size();
+        let Totals { states, transitions } = exploration.size();
         let is_sample = graph.cut == Some(Cut::Hunted);
         let (brief, kept) = (widgets::brief(&Count::Exact(states.clone())), if is_sample { " kept" } else { "" });
         let size = if states < u32::MAX.into() { counted(&states, "state") } else { format!("{brief} states") };

@@ -10,7 +10,7 @@ fn a_counted_group_is_stepped_and_explained_and_the_graph_offers_a_smaller_const
     let mut window = Window::on("Dining philosophers");
     window.app().outbox.send(Message::Configure(Config::new().set("N", 24)));
     window.settle().lacks("Incomplete").click("stuck after 24 events").shows("Step 24 of 24");
-    assert!(window.session().exploration().unwrap().census.is_some());
+    assert!(window.session().exploration().unwrap().totals.is_some());
     window.click("Explain tab").shows("everything that it requests is blocked");
     window.click("Why tab").enter("Find an event", "take(0, 1)").click("Why take(0, 1)").shows("Fork(1)");
     window.click("State graph tab").shows("needs the stored graph").click("Try N = 9");

@@ -2,14 +2,19 @@
 //!
 //! `UPDATE_SNAPSHOTS=1 cargo test -p playout-app pictures -- --ignored` takes them anew. Nothing else writes them.
 
+use std::collections::HashSet;
+
 use egui_kittest::{SnapshotOptions, image_snapshot_options};
 
 use super::*;
 
-/// Between them, these show every kind of drawing and both themes. The others only illustrate the manual.
+/// Between them, these show every kind of drawing and both themes. The others illustrate the manual, and
+/// are only rendered.
 const COMPARED: [&str; 4] = ["violation", "scenario", "deadlock", "sequence-light"];
 /// Drivers round edges differently. One changed digit is more than this.
 const MOST_DIFFERENT_PIXELS: usize = 10;
+/// Smooth text alone gives more.
+const FEWEST_COLOURS: usize = 200;
 /// Enough for fades and scrolling to end.
 const FRAMES_TO_COME_TO_REST: usize = 30;
 
@@ -17,11 +22,14 @@ impl Window {
     fn photograph(&mut self, name: &str) -> &mut Self {
         self.0.remove_cursor();
         self.settle().0.run_steps(FRAMES_TO_COME_TO_REST);
+        let picture = self.settle().0.render().unwrap();
+        let colours = HashSet::<_>::from_iter(picture.pixels());
+        assert!(colours.len() > FEWEST_COLOURS, "{name} is all but blank");
         if COMPARED.contains(&name) || std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
             let options = SnapshotOptions::new()
                 .output_path(project_path("screenshots"))
                 .max_failed_pixels(MOST_DIFFERENT_PIXELS);
-            image_snapshot_options(&self.settle().0.render().unwrap(), name, &options);
+            image_snapshot_options(&picture, name, &options);
         }
         self
     }

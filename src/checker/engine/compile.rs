@@ -222,8 +222,8 @@ impl Compiler {
                 let is_listed = |names: &HashSet<String>| names.contains(&key) || names.contains(name);
                 (scenario.enabled || is_listed(&enabled)) && !is_listed(&disabled)
             };
-            let casts = match self.casts(scenario, &mut tried) {
-                Ok(casts) => casts,
+            let role_lists = match self.role_lists(scenario, &mut tried) {
+                Ok(role_lists) => role_lists,
                 // A scenario that is off cannot be at fault.
                 Err(_) if !is_on(&key) && !enabled.iter().any(|name| name.starts_with(&format!("{key}("))) => {
                     Vec::new()
@@ -234,13 +234,13 @@ impl Compiler {
                 let name = self.program.applied(&scenario.name, &scenario.roles, roles);
                 Switch { on: is_on(&unspaced(&name)), name }
             };
-            let roster: Vec<Switch> = casts.iter().checked().map(switch).collect();
+            let roster: Vec<Switch> = role_lists.iter().checked().map(switch).collect();
             let count = roster.iter().filter(|switch| switch.on).count() as u64;
             let variables =
                 scenario.variables.iter().filter(|_| count > 0).map(|(it, _)| Blueprint::of(&self.program, it));
             let variables = variables.collect::<Result<Vec<_>, _>>()?;
             load.add(&self.program, scenario, &variables, count)?;
-            for (roles, switch) in casts.into_iter().zip(&roster).filter(|(_, switch)| switch.on).checked() {
+            for (roles, switch) in role_lists.into_iter().zip(&roster).filter(|(_, switch)| switch.on).checked() {
                 let instance = self.instance(id, scenario, switch.name.clone(), roles, &variables);
                 self.program.instances.push(instance);
             }
@@ -262,7 +262,7 @@ impl Compiler {
     }
 
     /// The combinations of roles for which `where` holds.
-    fn casts(&self, scenario: &Scenario, tried: &mut u64) -> Result<Vec<Vec<Value>>, Diagnostic> {
+    fn role_lists(&self, scenario: &Scenario, tried: &mut u64) -> Result<Vec<Vec<Value>>, Diagnostic> {
         let domains = self.program.intervals(scenario.roles.iter().map(|role| &role.domain))?;
         let combinations = Interval::combinations(&domains);
         within_limit(
@@ -275,14 +275,14 @@ impl Compiler {
             within_limit(combinations, MOST_INSTANCES, "instances", scenario.span)?;
         }
         *tried += combinations;
-        let mut casts = Vec::new();
+        let mut role_lists = Vec::new();
         for roles in (0..combinations).checked().map(|rank| Interval::combination(&domains, rank)) {
             let mut evaluator = Evaluator::new(&self.program, &self.program.blank).with_locals(&roles);
             if scenario.filter.as_ref().map_or(Ok(true), |filter| evaluator.holds(filter))? {
-                casts.push(roles.to_vec());
+                role_lists.push(roles.to_vec());
             }
         }
-        Ok(casts)
+        Ok(role_lists)
     }
 
     fn instance(

@@ -18,7 +18,7 @@ use super::offers::Offer;
 use super::program::{InstanceId, Program};
 use super::reactions::{Block, Occasion, Reactions, Row};
 use super::step::Outcome;
-use super::view::{Bits, MOST_PLAIN_INSTANCES, MOST_PLAIN_WORDS, View, Voice};
+use super::view::{Bid, Bits, MOST_PLAIN_INSTANCES, MOST_PLAIN_WORDS, View};
 use super::wiring::{Number, Wiring};
 use crate::budget;
 
@@ -28,7 +28,7 @@ const MOST_REMEMBERED: usize = 800_000;
 const FEWEST_STATES_REMEMBERED: usize = 64;
 
 /// An instance, its own bits of a state, and its offers.
-type Posture = (InstanceId, State, Result<Vec<Offer>, Fault>);
+type LocalState = (InstanceId, State, Result<Vec<Offer>, Fault>);
 
 pub struct Stepper {
     program: Arc<Program>,
@@ -38,18 +38,18 @@ pub struct Stepper {
     memos: Vec<Memo>,
     present: Vec<usize>,
     views: Vec<View>,
-    postures: FxHashMap<Posture, usize>,
+    local_states: FxHashMap<LocalState, usize>,
     reactions: Reactions,
     most_remembered: usize,
     /// The states looked at since the memory was last dropped.
     looks: usize,
-    /// For each of this many words of events, the voice of each present view.
+    /// For each of this many words of events, the bid of each present view.
     plain_words: usize,
-    voices: Vec<Voice>,
+    bids: Vec<Bid>,
     /// The set of the instances whose present view is special.
     special: Vec<u64>,
-    /// The voices of all views together, and their requests at other priorities.
-    chorus: Vec<Voice>,
+    /// The bids of all views together, and their requests at other priorities.
+    all_bids: Vec<Bid>,
     ranked: Vec<(Side, Value, Bits)>,
     /// For each instance, the row of its present view.
     rows: Vec<Row>,
@@ -80,14 +80,14 @@ impl Stepper {
             memos: program.instances.iter().map(|_| Memo::default()).collect(),
             present: vec![0; instances],
             views: Vec::new(),
-            postures: FxHashMap::default(),
+            local_states: FxHashMap::default(),
             reactions: Reactions::new(&wiring),
             most_remembered: MOST_REMEMBERED,
             looks: 0,
             plain_words,
-            voices: vec![Voice::default(); plain_words * instances],
+            bids: vec![Bid::default(); plain_words * instances],
             special: vec![0; instances.div_ceil(64)],
-            chorus: vec![Voice::default(); words],
+            all_bids: vec![Bid::default(); words],
             ranked: Vec::new(),
             numbers: Vec::new(),
             rows: vec![Row::default(); instances],
@@ -168,7 +168,7 @@ impl Stepper {
             self.block.clear(&self.wiring);
             for state in states.chunks_exact(width) {
                 self.find_enabled(state);
-                edge = self.block.add(&self.rows, self.chorus.iter().map(|&[enabled, _]| enabled), edge);
+                edge = self.block.add(&self.rows, self.all_bids.iter().map(|&[enabled, _]| enabled), edge);
                 self.expansion.edge_ends.push(edge);
             }
             let Self { program, wiring, block, expansion, reactions, coverage, .. } = self;
@@ -182,7 +182,7 @@ impl Stepper {
         self.make_room();
         self.find_enabled(state);
         self.numbers.clear();
-        for (word, &[enabled, _]) in self.chorus.iter().enumerate() {
+        for (word, &[enabled, _]) in self.all_bids.iter().enumerate() {
             for number in ones(word, enabled) {
                 self.numbers.push(number);
                 self.expansion.events.push(self.wiring.events[number]);
@@ -201,19 +201,19 @@ impl Stepper {
         expansion.edge_ends.push(expansion.events.len() as u32);
     }
 
-    /// Leaves them as the only requests in the chorus, and notes a dead end.
+    /// Leaves them as the only requests in `all_bids`, and notes a dead end.
     #[inline(always)]
     fn find_enabled(&mut self, state: &[u64]) {
         budget::checkpoint();
         self.refresh_views(state);
         self.ranked.clear();
         let instances = self.present.len();
-        for (word, (all, &spontaneous)) in self.chorus.iter_mut().zip(&self.wiring.spontaneous).enumerate() {
-            let voices = self.voices.get(word * instances..(word + 1) * instances).unwrap_or_default();
-            *all = voices.iter().fold([spontaneous, 0], |all, voice| [all[0] | voice[0], all[1] | voice[1]]);
+        for (word, (all, &spontaneous)) in self.all_bids.iter_mut().zip(&self.wiring.spontaneous).enumerate() {
+            let bids = self.bids.get(word * instances..(word + 1) * instances).unwrap_or_default();
+            *all = bids.iter().fold([spontaneous, 0], |all, bid| [all[0] | bid[0], all[1] | bid[1]]);
         }
-        if self.special.iter().any(|&bits| bits != 0) && !self.hear_special_views(state) {
-            return self.chorus.fill(Voice::default());
+        if self.special.iter().any(|&bits| bits != 0) && !self.add_special_views(state) {
+            return self.all_bids.fill(Bid::default());
         }
         if !self.choose_enabled() {
             let request = |instance: InstanceId| self.views[self.present[instance]].first_request;
@@ -237,8 +237,8 @@ impl Stepper {
                 let (view, bit) = (&self.views[position], instance % 64);
                 (self.present[instance], self.rows[instance]) = (position, view.row);
                 self.special[word] = self.special[word] & !(1 << bit) | u64::from(view.is_special) << bit;
-                for (word, voice) in view.voice.iter().enumerate().take(self.plain_words) {
-                    self.voices[word * self.present.len() + instance] = *voice;
+                for (word, bid) in view.bid.iter().enumerate().take(self.plain_words) {
+                    self.bids[word * self.present.len() + instance] = *bid;
                 }
             }
         }
@@ -250,10 +250,10 @@ impl Stepper {
         let (program, mask) = (&*self.program, &self.program.instances[instance].mask);
         let reads = Reads::new(mask.clone());
         let own = mask.iter().map(|&(word, bits)| state[word] & bits).collect();
-        let posture = (instance, own, program.offers(state, instance, Some(&reads)));
-        let position = self.postures.get(&posture).copied().unwrap_or(self.views.len());
+        let local_state = (instance, own, program.offers(state, instance, Some(&reads)));
+        let position = self.local_states.get(&local_state).copied().unwrap_or(self.views.len());
         if position == self.views.len() {
-            self.views.push(match &posture.2 {
+            self.views.push(match &local_state.2 {
                 Err(fault) => View::failed(*fault),
                 Ok(offers) => {
                     self.coverage.note_offers(program, state, instance, offers);
@@ -262,7 +262,7 @@ impl Stepper {
                     View { row: self.reactions.add_row(program, &self.wiring, state, instance, concerns), ..view }
                 }
             });
-            self.postures.insert(posture, position);
+            self.local_states.insert(local_state, position);
         }
         let reads = reads.into_inner();
         self.attention.learn(instance, &reads);
@@ -291,14 +291,14 @@ impl Stepper {
 
     /// Says whether the run can go on.
     #[inline(never)]
-    fn hear_special_views(&mut self, state: &[u64]) -> bool {
+    fn add_special_views(&mut self, state: &[u64]) -> bool {
         let (mut culprits, mut is_finished) = (Vec::new(), false);
         for instance in self.special.iter().enumerate().flat_map(|(word, &bits)| ones(word, bits)) {
             let view = &self.views[self.present[instance]];
-            view.prevents.iter().for_each(|prevented| self.chorus[prevented.word][1] |= prevented.bits);
+            view.prevents.iter().for_each(|prevented| self.all_bids[prevented.word][1] |= prevented.bits);
             for &request in &view.requests {
                 match request {
-                    (_, 0, requested) => self.chorus[requested.word][0] |= requested.bits,
+                    (_, 0, requested) => self.all_bids[requested.word][0] |= requested.bits,
                     _ => self.ranked.push(request),
                 }
             }
@@ -319,28 +319,28 @@ impl Stepper {
             self.keep_highest_priorities();
         }
         let (mut any, mut of_system) = (0, 0);
-        for ([requested, prevented], system) in self.chorus.iter_mut().zip(&self.wiring.system) {
+        for ([requested, prevented], system) in self.all_bids.iter_mut().zip(&self.wiring.system) {
             *requested &= !*prevented;
             (any, of_system) = (any | *requested, of_system | *requested & system);
         }
         if self.program.spec.timing == Timing::SystemFirst && of_system != 0 {
-            self.chorus.iter_mut().zip(&self.wiring.system).for_each(|([requested, _], system)| *requested &= system);
+            self.all_bids.iter_mut().zip(&self.wiring.system).for_each(|([requested, _], system)| *requested &= system);
         }
         any != 0
     }
 
-    /// Leaves only those requests in the chorus.
+    /// Leaves only those requests in `all_bids`.
     #[inline(never)]
     fn keep_highest_priorities(&mut self) {
         for side in [Side::System, Side::Environment] {
             let own = |word: usize| self.wiring.system[word] ^ if side == Side::System { 0 } else { !0 };
             let ranked = || self.ranked.iter().filter(|(other, ..)| *other == side);
-            let is_free = |word: usize, bits: u64| bits & own(word) & !self.chorus[word][1] != 0;
-            let usual = (0..self.chorus.len()).any(|word| is_free(word, self.chorus[word][0])).then_some(0);
+            let is_free = |word: usize, bits: u64| bits & own(word) & !self.all_bids[word][1] != 0;
+            let usual = (0..self.all_bids.len()).any(|word| is_free(word, self.all_bids[word][0])).then_some(0);
             let best = ranked().filter(|(.., it)| is_free(it.word, it.bits)).map(|it| it.1).chain(usual).max();
             if best != usual {
-                self.chorus.iter_mut().enumerate().for_each(|(word, [requested, _])| *requested &= !own(word));
-                ranked().filter(|it| Some(it.1) == best).for_each(|(.., it)| self.chorus[it.word][0] |= it.bits);
+                self.all_bids.iter_mut().enumerate().for_each(|(word, [requested, _])| *requested &= !own(word));
+                ranked().filter(|it| Some(it.1) == best).for_each(|(.., it)| self.all_bids[it.word][0] |= it.bits);
             }
         }
     }

@@ -25,17 +25,17 @@ pub(super) struct Bits {
 }
 
 /// For one word of events: those that are requested at priority 0, and those that are prevented.
-pub(super) type Voice = [u64; 2];
+pub(super) type Bid = [u64; 2];
 
 /// One instance's offers, in all the states in which it rests alike and has the same.
 #[derive(Default)]
 #[repr(C)] // What every step needs comes first, and so shares a cache line.
 pub(super) struct View {
     pub row: Row,
-    /// Whether it has more to say than its `voice` does.
+    /// Whether it has more to say than its `bid` does.
     pub is_special: bool,
     pub ends_run: bool,
-    pub voice: [Voice; MOST_PLAIN_WORDS],
+    pub bid: [Bid; MOST_PLAIN_WORDS],
     pub requests: SmallVec<[(Side, Value, Bits); 1]>,
     pub prevents: SmallVec<[Bits; 1]>,
     pub fault: Option<Fault>,
@@ -80,8 +80,8 @@ impl View {
         view.prevents = words_of(prevented).collect();
         let requests = view.requests.iter().map(|&(_, priority, bits)| (0, priority == 0, bits));
         for (half, is_plain, Bits { word, bits }) in requests.chain(view.prevents.iter().map(|&it| (1, true, it))) {
-            match view.voice[..plain_words].get_mut(word).filter(|_| is_plain) {
-                Some(voice) => voice[half] |= bits,
+            match view.bid[..plain_words].get_mut(word).filter(|_| is_plain) {
+                Some(bid) => bid[half] |= bits,
                 None => view.is_special = true,
             }
         }

@@ -268,10 +268,10 @@ impl Graph {
     }
 
     /// About what [`Graph::bytes`] would come to with so many states and transitions, if that can be counted.
-    pub fn projected_bytes(&self, census: &super::Census) -> Option<usize> {
+    pub fn projected_bytes(&self, totals: &super::Totals) -> Option<usize> {
         let state = 8 * self.program.state_width() + 12;
         let edge = 4 + self.events.bytes() / self.transition_count().max(1);
-        (&census.states * state + &census.transitions * edge).try_into().ok()
+        (&totals.states * state + &totals.transitions * edge).try_into().ok()
     }
 
     pub fn bytes(&self) -> usize {

@@ -20,8 +20,6 @@ mod store;
 mod tests;
 mod vacuity;
 
-use std::any::Any;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
 use language::text::counted;
@@ -46,7 +44,7 @@ const HURRIED_STATES: usize = 100_000;
 
 /// How many states and transitions there are.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Census {
+pub struct Totals {
     pub states: BigUint,
     pub transitions: BigUint,
 }
@@ -58,11 +56,11 @@ pub struct Exploration {
     /// Unknown where the search was cut short, and what it saw does not force a defect.
     pub forced: Option<bool>,
     /// Present if the symbolic engine has seen every state. The groups are then all, whatever the graph lacks.
-    pub census: Option<Census>,
+    pub totals: Option<Totals>,
     vacuity: OnceLock<Option<Vacuity>>,
     predecessors: OnceLock<Predecessors>,
     outlook: OnceLock<Outlook>,
-    cache: OnceLock<Box<dyn Any + Send + Sync + UnwindSafe + RefUnwindSafe>>,
+    pub(crate) game: OnceLock<crate::game::Game>,
 }
 
 impl Exploration {
@@ -116,21 +114,21 @@ impl Exploration {
     }
 
     /// Says that its groups are all that there are, among so many states.
-    pub fn vouched_for(mut self, census: Census, vacuity: Option<Vacuity>) -> Self {
+    pub fn vouched_for(mut self, totals: Totals, vacuity: Option<Vacuity>) -> Self {
         self.graph.cut = self.graph.cut.map(|_| Cut::Symbolic);
         self.forced = self.forced.or((!self.has_defect()).then_some(false));
-        Self { census: Some(census), vacuity: vacuity.into(), ..self }
+        Self { totals: Some(totals), vacuity: vacuity.into(), ..self }
     }
 
     /// Whether every state was seen, so that no group is missing.
     pub fn is_complete(&self) -> bool {
-        self.graph.cut.is_none() || self.census.is_some()
+        self.graph.cut.is_none() || self.totals.is_some()
     }
 
     /// Of all states if they were counted, and else of those stored.
-    pub fn size(&self) -> Census {
+    pub fn size(&self) -> Totals {
         let (states, transitions) = (self.graph.state_count().into(), self.graph.transition_count().into());
-        self.census.clone().unwrap_or(Census { states, transitions })
+        self.totals.clone().unwrap_or(Totals { states, transitions })
     }
 
     /// An analysis that is stopped may have missed a defect, so the result is then incomplete.
@@ -139,8 +137,8 @@ impl Exploration {
             budget::join(|| groups::find(&graph), || budget::attempt(|| game::is_forced(&graph)));
         graph.cut = graph.cut.or(stop.or(forced.err()).map(Cut::Stopped));
         let forced = forced.ok().filter(|&is_forced| is_forced || graph.cut.is_none());
-        let (census, vacuity, predecessors, outlook, cache) = Default::default();
-        Self { graph, groups, forced, census, vacuity, predecessors, outlook, cache }
+        let (totals, vacuity, predecessors, outlook, game) = Default::default();
+        Self { graph, groups, forced, totals, vacuity, predecessors, outlook, game }
     }
 
     /// Works the outlook out now, so that asking for it later takes no time.
@@ -171,12 +169,6 @@ impl Exploration {
     pub fn outcome(&self) -> crate::Outcome {
         let cut = self.graph.cut.filter(|_| !self.is_complete()).map(|cut| cut.to_string());
         crate::Outcome::of_judging(self.has_defect(), cut.or_else(|| Some(self.vacuity()?.describe(self).message)))
-    }
-
-    /// Where the game keeps what it has worked out, without this folder knowing of it. It holds one type only.
-    pub fn cache<T: Any + Default + Send + Sync + UnwindSafe + RefUnwindSafe>(&self) -> &T {
-        let cache: &dyn Any = &**self.cache.get_or_init(|| Box::new(T::default()));
-        cache.downcast_ref().expect("only one type is cached")
     }
 
     /// Takes a few passes over the graph, the first time.

@@ -6,12 +6,13 @@ use fixedbitset::FixedBitSet;
 use language::Side;
 
 use super::arena::{Arena, Colour, Node, Rules, edges_by, is_guarantee};
-use super::components::{Pile, Splitter};
 use super::controller::Product;
+use super::pile::Pile;
 use super::solver::{Scope, Solver};
 use super::strategy::Strategy;
 use super::{Solution, must_name};
 use crate::budget;
+use crate::components::Tarjan;
 use crate::engine::{InstanceId, Kind, Place, Program};
 use crate::explore::{Distances, Exploration, Graph, Resistance, StateId, Target};
 
@@ -143,7 +144,7 @@ fn starved(graph: &Graph, product: &Product, promises: &[Place]) -> BTreeSet<Hol
     let links = |node: Node| first_links[node as usize]..first_links[node as usize + 1];
     let nodes: Vec<Node> = (0..product.moves.len() as Node).collect();
     let (mut pile, mut component, mut found) = (Pile::default(), Vec::new(), BTreeSet::new());
-    Splitter::new(nodes.len()).split(&nodes, links, |link| Some(targets[link as usize]), &mut pile);
+    pile.add(&mut Tarjan::new(nodes.len()), &nodes, links, |link| Some(targets[link as usize]));
     while pile.pop(&mut component) {
         budget::checkpoint();
         let moves = || component.iter().flat_map(|&node| &product.moves[node as usize]);

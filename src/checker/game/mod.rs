@@ -10,13 +10,13 @@
 
 mod arena;
 mod avoidance;
-mod components;
 mod controller;
 mod counter;
 mod fate;
 mod hollow;
 mod machine;
 mod needs;
+mod pile;
 mod safety;
 mod solver;
 mod strategy;
@@ -47,12 +47,6 @@ use crate::engine::{Place, Program};
 use crate::explore::{Edge, Exploration, Graph, Resistance, StateId, Target, defects};
 use arena::{Arena, Node, Rules, is_guarantee};
 use solver::Solver;
-
-/// What is kept with an exploration.
-#[derive(Default)]
-struct Cache {
-    game: OnceLock<Game>,
-}
 
 /// Who wins from each state. On a graph that was cut, a side wins only if it does so whatever lies beyond.
 pub struct Game {
@@ -131,12 +125,12 @@ impl Game {
 impl Exploration {
     /// Solves the game, the first time.
     pub fn game(&self) -> &Game {
-        self.cache::<Cache>().game.get_or_init(|| Game::of(self))
+        self.game.get_or_init(|| Game::of(self))
     }
 
     /// The game, if it has been solved.
     pub fn solved_game(&self) -> Option<&Game> {
-        self.cache::<Cache>().game.get()
+        self.game.get()
     }
 
     /// Whether the system is known to win from a state.

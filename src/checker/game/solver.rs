@@ -13,8 +13,9 @@ use language::Side;
 use rustc_hash::FxHashSet;
 
 use super::arena::{Arena, Colour, Link, Must, Node};
-use super::components::{Pile, Splitter};
+use super::pile::Pile;
 use crate::budget;
+use crate::components::Tarjan;
 
 /// A smaller game: the nodes that were entered at this depth, and the links between them that have none of the colours.
 #[derive(Clone, Default)]
@@ -70,7 +71,7 @@ pub(super) struct Solver {
     arena: Arc<Arena>,
     cells: Vec<Cell>,
     ways: Vec<Way>,
-    splitter: Splitter,
+    tarjan: Tarjan,
     pub rounds: Vec<Scope>,
 }
 
@@ -84,7 +85,7 @@ impl Solver {
         Self {
             cells: vec![Cell { depth: 0, missing: 0, winner: None }; count],
             ways: vec![Way::Approach(0); count],
-            splitter: Splitter::new(count),
+            tarjan: Tarjan::new(count),
             rounds: Vec::new(),
             arena,
         }
@@ -271,7 +272,7 @@ impl Solver {
     fn split(&mut self, nodes: &[Node], scope: &Scope, pile: &mut Pile) {
         let arena = &self.arena;
         let target = |link| scope.allows(arena, arena.label_number(link)).then(|| arena.target(link));
-        self.splitter.split(nodes, |node| arena.links(node), target, pile);
+        pile.add(&mut self.tarjan, nodes, |node| arena.links(node), target);
     }
 
     #[inline]

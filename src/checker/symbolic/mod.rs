@@ -34,7 +34,7 @@ pub use meter::Halt;
 
 use crate::budget;
 use crate::engine::{EventId, Outcome, Place, Program};
-use crate::explore::{Census, GroupKey, Vacuity, suspicions};
+use crate::explore::{GroupKey, Totals, Vacuity, suspicions};
 use cycles::Suspicion;
 use meter::{Meter, refuse};
 use routes::Rings;
@@ -58,7 +58,7 @@ pub struct Example {
 
 /// Every state that runs reach, and what has been found among them so far.
 pub struct Reached {
-    pub census: Census,
+    pub totals: Totals,
     pub examples: BTreeMap<GroupKey, Example>,
     /// Known once all groups are.
     pub vacuity: Option<Vacuity>,
@@ -84,7 +84,7 @@ impl Reached {
             if !program.config.accepted.is_empty() {
                 refuse("violations that are marked as acceptable".to_owned());
             }
-            let (mut census, mut examples, mut search) = (Census::default(), BTreeMap::new(), None);
+            let (mut totals, mut examples, mut search) = (Totals::default(), BTreeMap::new(), None);
             match program.start().outcome {
                 Outcome::Ended(ending) => {
                     let empty = Example { events: Vec::new(), cycle: Vec::new(), is_shortest: true };
@@ -93,19 +93,19 @@ impl Reached {
                 Outcome::State(start) => {
                     budget::announce("Finding the states with decision diagrams");
                     let mut space = Space::of(program, &start, &meter);
-                    census =
-                        Census { states: space.sets.count(&space.reachable), transitions: space.transition_count() };
+                    totals =
+                        Totals { states: space.sets.count(&space.reachable), transitions: space.transition_count() };
                     search = Some(Search::new(space));
                 }
             }
-            Self { census, examples, vacuity: None, meter: meter.clone(), search }
+            Self { totals, examples, vacuity: None, meter: meter.clone(), search }
         })
     }
 
     /// Finds every group, in at most this many more steps. What it has found stays if it is stopped, and it can go on.
     pub fn find_groups(&mut self, steps: u64) -> Result<(), Halt> {
         let Some(search) = &mut self.search else { return Ok(()) };
-        budget::announce(format!("Looking for defects in {}", counted(&self.census.states, "state")));
+        budget::announce(format!("Looking for defects in {}", counted(&self.totals.states, "state")));
         work(&search.space.program.clone(), &self.meter, steps, || {
             if !search.has_endings {
                 search.find_endings(&mut self.examples);
@@ -116,7 +116,7 @@ impl Reached {
                 search.open.pop();
             }
             if self.examples.keys().all(|key| !key.kind.is_defect()) {
-                self.vacuity = search.vacuity(&self.census, !self.examples.is_empty());
+                self.vacuity = search.vacuity(&self.totals, !self.examples.is_empty());
             }
         })
     }
@@ -190,10 +190,10 @@ impl Search {
     }
 
     /// Where there is no defect, and so a run that stops in a state has ended normally.
-    fn vacuity(&mut self, census: &Census, has_broken_assumptions: bool) -> Option<Vacuity> {
+    fn vacuity(&mut self, totals: &Totals, has_broken_assumptions: bool) -> Option<Vacuity> {
         let space = &mut self.space;
         let program = space.program.clone();
-        if census.transitions == 0_u8.into() {
+        if totals.transitions == 0_u8.into() {
             return Some(Vacuity::NoEvent);
         } else if !has_broken_assumptions && program.musts().all(|it| program.scenario(it.instance).kind.is_guarantee())
         {

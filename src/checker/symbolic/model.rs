@@ -74,25 +74,25 @@ impl Model {
             let value = program.number_of(slot.cell.read(start));
             model.start[level as usize] = slot.values.partition_point(|&it| it < value) as u32;
         }
-        let (mut voices, mut halts) = (BTreeMap::<EventId, Voices>::new(), Vec::new());
+        let (mut bids, mut halts) = (BTreeMap::<EventId, Voices>::new(), Vec::new());
         for event in program.spontaneous_events() {
-            voices.entry(event).or_default().requests.insert(0, vec![ALWAYS]);
+            bids.entry(event).or_default().requests.insert(0, vec![ALWAYS]);
         }
         for instance in 0..program.instances.len() {
             let behaviour = Behaviour::of(layout, &effects, instance, start);
             for (event, step) in behaviour.moves {
-                voices.entry(event).or_default().moves.push((layout.levels[layout.parts.of_instance(instance)], step));
+                bids.entry(event).or_default().moves.push((layout.levels[layout.parts.of_instance(instance)], step));
             }
             for (fact, condition) in behaviour.facts {
                 halts.extend(matches!(fact, Fact::Broken | Fact::EndsRun).then_some(condition));
-                model.take_in(program, &mut voices, instance, fact, condition);
+                model.take_in(program, &mut bids, instance, fact, condition);
             }
         }
         model.halted = logic.any(halts);
-        for (event, enabled) in enabled_events(program, logic, &voices) {
-            let (enabled, voices) = (logic.unless(enabled, model.halted), voices.remove(&event).unwrap_or_default());
+        for (event, enabled) in enabled_events(program, logic, &bids) {
+            let (enabled, bids) = (logic.unless(enabled, model.halted), bids.remove(&event).unwrap_or_default());
             if enabled != NEVER {
-                model.transitions.push(Transition::of(layout, event, enabled, &effects.after[&event], voices));
+                model.transitions.push(Transition::of(layout, event, enabled, &effects.after[&event], bids));
             }
         }
         model
@@ -101,7 +101,7 @@ impl Model {
     fn take_in(
         &mut self,
         program: &Program,
-        voices: &mut BTreeMap<EventId, Voices>,
+        bids: &mut BTreeMap<EventId, Voices>,
         instance: InstanceId,
         fact: Fact,
         condition: Condition,
@@ -109,17 +109,17 @@ impl Model {
         let (role, scenario) = (program.scenario(instance).kind, Some(program.instances[instance].scenario));
         let place = |statement| Place { instance, statement };
         let mut blame = |event, kind| {
-            voices.entry(event).or_default().faults.entry((kind, scenario)).or_default().push(condition);
+            bids.entry(event).or_default().faults.entry((kind, scenario)).or_default().push(condition);
         };
         match fact {
             Fact::EndsRun => {}
             Fact::Broken => self.broken.push((instance, condition)),
             Fact::RequestsAny => self.requesting.push((instance, condition)),
             Fact::Requests(event, priority) => {
-                voices.entry(event).or_default().requests.entry(priority).or_default().push(condition);
+                bids.entry(event).or_default().requests.entry(priority).or_default().push(condition);
             }
             Fact::Blocks(event) if role.is_on(program.side(event)) => {
-                voices.entry(event).or_default().prevented.push(condition);
+                bids.entry(event).or_default().prevented.push(condition);
             }
             Fact::Blocks(event) | Fact::IsViolatedBy(event) => {
                 let is_excused = program.side(event) == Side::Environment && !role.is_guarantee();
@@ -137,16 +137,12 @@ impl Model {
 type Contenders = Vec<(EventId, Condition)>;
 
 /// By requests, blocks, priorities and turns.
-fn enabled_events(
-    program: &Program,
-    logic: &Logic,
-    voices: &BTreeMap<EventId, Voices>,
-) -> BTreeMap<EventId, Condition> {
+fn enabled_events(program: &Program, logic: &Logic, bids: &BTreeMap<EventId, Voices>) -> BTreeMap<EventId, Condition> {
     // The system's first, and on each side the highest priority first.
     let mut ranks: BTreeMap<(Side, std::cmp::Reverse<Value>), Contenders> = BTreeMap::new();
-    for (&event, voices) in voices {
-        let prevented = logic.any(voices.prevented.iter().copied());
-        for (&priority, requests) in &voices.requests {
+    for (&event, bids) in bids {
+        let prevented = logic.any(bids.prevented.iter().copied());
+        for (&priority, requests) in &bids.requests {
             let contends = logic.unless(logic.any(requests.iter().copied()), prevented);
             ranks.entry((program.side(event), std::cmp::Reverse(priority))).or_default().push((event, contends));
         }
@@ -171,19 +167,19 @@ fn enabled_events(
 }
 
 impl Transition {
-    fn of(layout: &Layout<'_>, event: EventId, enabled: Condition, effect: &Reader<'_>, mut voices: Voices) -> Self {
+    fn of(layout: &Layout<'_>, event: EventId, enabled: Condition, effect: &Reader<'_>, mut bids: Voices) -> Self {
         let (logic, mut goes_on) = (layout.logic, enabled);
         let mut endings = Vec::new();
-        voices.faults.insert((Kind::Error, None), vec![effect.effect_fails]);
+        bids.faults.insert((Kind::Error, None), vec![effect.effect_fails]);
         for kind in [Kind::Assumption, Kind::Safety, Kind::Error] {
             let first = endings.len();
-            for (&(_, scenario), faults) in voices.faults.iter().filter(|((other, _), _)| *other == kind) {
+            for (&(_, scenario), faults) in bids.faults.iter().filter(|((other, _), _)| *other == kind) {
                 let ends = logic.and(goes_on, logic.any(faults.iter().copied()));
                 endings.extend((ends != NEVER).then_some((GroupKey { kind, scenario, event: Some(event) }, ends)));
             }
             goes_on = logic.unless(goes_on, logic.any(endings[first..].iter().map(|&(_, ends)| ends)));
         }
-        let (mut changes, mut escapes) = (voices.moves, Vec::new());
+        let (mut changes, mut escapes) = (bids.moves, Vec::new());
         for (&slot, cases) in &effect.assigned {
             let (level, mut options) = (layout.levels[slot], Vec::new());
             for &(value, condition) in &cases.values {

@@ -28,8 +28,8 @@ fn assert_examples_are_real(program: &Arc<Program>, reached: &Reached, name: &st
 
 fn assert_agrees(explicit: &Exploration, name: &str) {
     let (graph, reached) = (&explicit.graph, solved(explicit.program()));
-    assert_eq!(reached.census.states, graph.state_count().into(), "{name}");
-    assert_eq!(reached.census.transitions, graph.transition_count().into(), "{name}");
+    assert_eq!(reached.totals.states, graph.state_count().into(), "{name}");
+    assert_eq!(reached.totals.transitions, graph.transition_count().into(), "{name}");
     let expected: BTreeMap<GroupKey, usize> = explicit.groups.iter().map(|it| (it.key, it.example.len())).collect();
     assert_eq!(Vec::from_iter(reached.examples.keys()), Vec::from_iter(expected.keys()), "{name}");
     assert_eq!(reached.vacuity, explicit.vacuity(), "{name}");
@@ -79,7 +79,7 @@ fn it_agrees_with_the_explicit_engine_on_the_conformance_cases() {
 fn it_counts_what_could_never_be_listed() {
     let commit = solved(&configured(&example("two-phase-commit"), &Config::new().set("N", 30)));
     let expected: BigUint = [6_u8, 4, 2].map(|base| BigUint::from(base).pow(30)).iter().sum();
-    assert_eq!((commit.census.states, commit.examples.len()), (expected, 0));
+    assert_eq!((commit.totals.states, commit.examples.len()), (expected, 0));
 
     let table = configured(&example("philosophers"), &Config::new().set("N", 30));
     let reached = solved(&table);

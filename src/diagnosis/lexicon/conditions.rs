@@ -34,7 +34,7 @@ impl Condition {
     }
 
     /// Whether it looks at all objects of a class, and at nothing that the system sets.
-    pub fn is_wishful(&self, spec: &Spec) -> bool {
+    pub fn assumes_no_conflict(&self, spec: &Spec) -> bool {
         let effects = || spec.signatures.iter().filter(|it| it.side == Side::System).flat_map(|it| &it.effect);
         self.expr.contains(&|kind| matches!(kind, ExprKind::Quantified(..))) && !self.expr.contains(&|kind| matches!(kind, ExprKind::Attribute(object, at) if effects().any(|it| (it.object.of, it.attribute) == (object.of, *at))))
     }

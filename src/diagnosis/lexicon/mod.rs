@@ -108,7 +108,7 @@ impl<'a> Lexicon<'a> {
     }
 
     /// What a new scenario can be general over: nothing, or one role.
-    pub fn casts(&self) -> Vec<Vec<Local>> {
+    pub fn role_lists(&self) -> Vec<Vec<Local>> {
         let spec = self.spec();
         let written = spec.scenarios.iter().flat_map(|it| &it.roles).map(|it| self.declared(it));
         let slots = self.signatures.iter().flat_map(|&it| self.slots(&spec.signatures[it]));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use traces::sets::Trace;
 
-use super::{Census, Form, Guess};
+use super::{Families, Form, Guess};
 
 pub(super) const MOST_TIMES: u8 = 9;
 pub(super) const MOST_FAMILIES: usize = 40;
@@ -14,7 +14,7 @@ const MOST_BROKEN: usize = 8;
 const MOST_EVENTS: usize = 20_000;
 
 struct Guesser<'a> {
-    census: &'a Census,
+    known: &'a Families,
     sample: &'a [Trace],
     contrast: &'a [Trace],
     holds: &'a dyn Fn(&Guess) -> bool,
@@ -24,7 +24,7 @@ struct Guesser<'a> {
 ///
 /// `is_stuck` is for traces that end because nothing more can happen.
 pub(super) fn guesses(
-    census: &Census,
+    known: &Families,
     sample: &[Trace],
     contrast: &[Trace],
     has_endless: bool,
@@ -32,20 +32,20 @@ pub(super) fn guesses(
 ) -> (Vec<(Guess, bool)>, bool) {
     let before = sample.iter().scan(0, |events, it| Some(std::mem::replace(events, *events + it.events.len())));
     let affordable = before.take_while(|&events| events < MOST_EVENTS).count();
-    let holds = |guess: &Guess| sample[..affordable].iter().all(|it| census.keeps(guess, &it.events));
-    let guesser = Guesser { census, sample: &sample[..affordable], contrast, holds: &holds };
+    let holds = |guess: &Guess| sample[..affordable].iter().all(|it| known.keeps(guess, &it.events));
+    let guesser = Guesser { known, sample: &sample[..affordable], contrast, holds: &holds };
     let mut counts = FxHashMap::<_, usize>::default();
     guesser.sample.iter().flat_map(Trace::shown_events).for_each(|event| *counts.entry(event).or_default() += 1);
     let hidden: FxHashSet<_> =
         guesser.sample.iter().flat_map(|it| &it.events).filter(|it| !counts.contains_key(it)).collect();
-    let frequency = |at: &usize| census.0[*at].keys().filter_map(|event| counts.get(event)).sum::<usize>();
-    let (mut seen, unseen): (Vec<usize>, Vec<usize>) = (0..census.0.len()).partition(|at| frequency(at) > 0);
+    let frequency = |at: &usize| known.0[*at].keys().filter_map(|event| counts.get(event)).sum::<usize>();
+    let (mut seen, unseen): (Vec<usize>, Vec<usize>) = (0..known.0.len()).partition(|at| frequency(at) > 0);
     seen.sort_by_cached_key(|at| std::cmp::Reverse(frequency(at)));
     let is_cut = seen.len() > MOST_FAMILIES;
     seen.truncate(MOST_FAMILIES);
     seen.sort_unstable();
 
-    let is_absent = |at: &usize| !guesser.is_personal(*at) && census.0[*at].keys().all(|event| !hidden.contains(event));
+    let is_absent = |at: &usize| !guesser.is_personal(*at) && known.0[*at].keys().all(|event| !hidden.contains(event));
     let never =
         unseen.iter().copied().filter(is_absent).map(|at| guess(Form::Never, &[at])).filter(|_| !sample.is_empty());
     let mut kept: Vec<Guess> = guesser.orders(&seen, has_endless);
@@ -64,8 +64,8 @@ pub(super) fn guesses(
 }
 
 /// The orders among these families, and the limits on each, for a test of one's own.
-pub(super) fn passing(census: &Census, families: &[usize], holds: &dyn Fn(&Guess) -> bool) -> Vec<Guess> {
-    let guesser = Guesser { census, sample: &[], contrast: &[], holds };
+pub(super) fn passing(known: &Families, families: &[usize], holds: &dyn Fn(&Guess) -> bool) -> Vec<Guess> {
+    let guesser = Guesser { known, sample: &[], contrast: &[], holds };
     guesser.orders(families, false).into_iter().chain(families.iter().filter_map(|&at| guesser.limit(at))).collect()
 }
 
@@ -80,20 +80,20 @@ impl Guesser<'_> {
 
     /// The contrasting runs that keep it.
     fn keeping(&self, guess: &Guess) -> Vec<usize> {
-        (0..self.contrast.len()).filter(|&at| self.census.keeps(guess, &self.contrast[at].events)).collect()
+        (0..self.contrast.len()).filter(|&at| self.known.keeps(guess, &self.contrast[at].events)).collect()
     }
 
     fn name(&self, family: usize) -> &str {
-        self.census.0.get_index(family).map_or("", |(it, _)| &it.name)
+        self.known.0.get_index(family).map_or("", |(it, _)| &it.name)
     }
 
     fn is_personal(&self, family: usize) -> bool {
-        self.census.0.get_index(family).is_some_and(|(it, _)| it.slot.is_some())
+        self.known.0.get_index(family).is_some_and(|(it, _)| it.slot.is_some())
     }
 
     /// The pairs of families with different names and the same sort of actor.
     fn pairs(&self, firsts: &[usize], seconds: &[usize]) -> Vec<[usize; 2]> {
-        let actors = |&at: &usize| (at, self.census.0[at].values().copied().collect::<BTreeSet<u32>>());
+        let actors = |&at: &usize| (at, self.known.0[at].values().copied().collect::<BTreeSet<u32>>());
         let [firsts, seconds] = [firsts, seconds].map(|all| all.iter().map(actors).collect::<Vec<_>>());
         let all = firsts.iter().flat_map(|first| seconds.iter().map(move |second| (first, second)));
         let fit = all.filter(|((a, mine), (b, theirs))| {
@@ -106,15 +106,15 @@ impl Guesser<'_> {
 
     /// Of windows that do the same, the one to name opens late, and with an event like the one that closes it.
     fn looseness(&self, first: usize, second: usize) -> f64 {
-        let shape = |at: usize| self.census.0.get_index(at).map(|(it, _)| it.text.replace(&it.name, ""));
+        let shape = |at: usize| self.known.0.get_index(at).map(|(it, _)| it.text.replace(&it.name, ""));
         let events = self.sample.first().map_or(&[][..], |it| &it.events);
-        let rest = events.iter().rev().take_while(|it| !self.census.0[first].contains_key(it)).count();
+        let rest = events.iter().rev().take_while(|it| !self.known.0[first].contains_key(it)).count();
         0.1 * rest as f64 / events.len().max(1) as f64 + if shape(first) == shape(second) { 0.0 } else { 0.1 }
     }
 
     fn limit(&self, family: usize) -> Option<Guess> {
         let has_personal_twin =
-            || (0..self.census.0.len()).any(|it| self.is_personal(it) && self.name(it) == self.name(family));
+            || (0..self.known.0.len()).any(|it| self.is_personal(it) && self.name(it) == self.name(family));
         let most = if self.is_personal(family) || !has_personal_twin() { MOST_TIMES } else { 1 };
         (1..=most).map(|count| guess(Form::AtMost(count), &[family])).find(|it| self.holds(it))
     }
@@ -153,7 +153,7 @@ impl Guesser<'_> {
     /// Those that every sampled trace breaks and some contrasting runs keep. Of several that the same runs keep, one will do.
     fn broken(&self, seen: &[usize], unseen: &[usize], is_stuck: bool) -> Vec<Guess> {
         let (pairs, closers) = (self.pairs(seen, seen), self.pairs(seen, &[seen, unseen].concat()));
-        let is_broken = |guess: &Guess| self.sample.iter().all(|it| !self.census.keeps(guess, &it.events));
+        let is_broken = |guess: &Guess| self.sample.iter().all(|it| !self.known.keeps(guess, &it.events));
         let mut all: Vec<(f64, Guess)> =
             self.pairs(&[seen, unseen].concat(), seen).iter().map(|pair| (0.05, guess(Form::Before, pair))).collect();
         for &[first, second] in &closers {
@@ -177,7 +177,7 @@ impl Guesser<'_> {
         let rated = all.into_iter().filter(|(_, it)| is_broken(it)).map(|(flaw, it)| (self.keeping(&it), flaw, it));
         let mut rated: Vec<_> = rated.filter(|(keeping, ..)| !keeping.is_empty()).collect();
         let is_last = |family: usize| {
-            self.sample.iter().all(|it| it.events.last().is_some_and(|last| self.census.0[family].contains_key(last)))
+            self.sample.iter().all(|it| it.events.last().is_some_and(|last| self.known.0[family].contains_key(last)))
         };
         let worth = |(keeping, flaw, it): &(Vec<usize>, f64, Guess)| {
             keeping.len() as f64 / self.contrast.len() as f64 - flaw

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use traces::logs::{Label, Log, Variant};
 
 use super::guessing::{self, MOST_FAMILIES};
-use super::{Census, Form, Guess, Property};
+use super::{Families, Form, Guess, Property};
 
 /// Guesses are made from the commonest variants that have this many events between them.
 const MOST_EVENTS: usize = 50_000;
@@ -34,7 +34,7 @@ pub struct Habits {
 }
 
 struct Variants<'a> {
-    census: &'a Census,
+    known: &'a Families,
     /// Each with the families that occur in it.
     all: Vec<(Variant, FixedBitSet)>,
 }
@@ -50,10 +50,10 @@ impl Habits {
     /// `share` is the least part of the traces concerned that have to keep one.
     pub fn of<'a>(log: &Log, labels: impl Iterator<Item = (EventId, Label<'a>)>, share: f64) -> Self {
         budget::announce("Looking for properties");
-        let mut census = Census::of_labels(labels);
-        census.0.retain(|_, events| events.values().collect::<FxHashSet<_>>().len() <= MOST_ACTORS);
-        let variants = Variants::of(&census, log);
-        let mut families = Vec::from_iter(0..census.0.len());
+        let mut known = Families::of_labels(labels);
+        known.0.retain(|_, events| events.values().collect::<FxHashSet<_>>().len() <= MOST_ACTORS);
+        let variants = Variants::of(&known, log);
+        let mut families = Vec::from_iter(0..known.0.len());
         families.sort_by_cached_key(|&at| Reverse(variants.having(variants.all.len(), &[at]).map(size).sum::<usize>()));
         families.truncate(MOST_FAMILIES);
         families.sort_unstable();
@@ -61,12 +61,12 @@ impl Habits {
         let before = variants.all.iter().scan(0, |sum, (it, _)| Some(std::mem::replace(sum, *sum + it.events.len())));
         let sampled = before.take_while(|&events| events < MOST_EVENTS).count();
         // One that always holds is offered even where it follows from some that nearly do.
-        let guessed = |share| guessing::passing(&census, &families, &|it| variants.holds(it, sampled, share));
+        let guessed = |share| guessing::passing(&known, &families, &|it| variants.holds(it, sampled, share));
         let guesses: IndexSet<Guess> = [1.0, share].into_iter().flat_map(guessed).collect();
         let is_common = |it: &Habit| it.exceptions.len() <= most_exceptions(it.concerned, share);
         let mut list: Vec<Habit> = guesses.iter().map(|it| variants.habit(it)).filter(is_common).collect();
         list.sort_by_key(|it| (it.is_rare(log), matches!(it.property.form, Form::AtMost(_)), Reverse(it.concerned)));
-        let is_cut = list.len() > MOST_HABITS || census.0.len() > MOST_FAMILIES || sampled < variants.all.len();
+        let is_cut = list.len() > MOST_HABITS || known.0.len() > MOST_FAMILIES || sampled < variants.all.len();
         list.truncate(MOST_HABITS);
         Self { list, is_cut }
     }
@@ -91,16 +91,16 @@ fn at_stake(guess: &Guess) -> &[usize] {
 }
 
 impl<'a> Variants<'a> {
-    fn of(census: &'a Census, log: &Log) -> Self {
+    fn of(known: &'a Families, log: &Log) -> Self {
         let mut families = FxHashMap::<EventId, Vec<usize>>::default();
-        for (at, events) in census.0.values().enumerate() {
+        for (at, events) in known.0.values().enumerate() {
             events.keys().for_each(|&event| families.entry(event).or_default().push(at));
         }
         let with_families = |variant: Variant| {
             let own = variant.events.iter().filter_map(|event| families.get(event)).flatten().copied().collect();
             (variant, own)
         };
-        Self { census, all: log.whole().variants().into_iter().checked().map(with_families).collect() }
+        Self { known, all: log.whole().variants().into_iter().checked().map(with_families).collect() }
     }
 
     /// Of the first `count`, those in which one of the families occurs.
@@ -109,7 +109,7 @@ impl<'a> Variants<'a> {
     }
 
     fn breaking(&self, count: usize, guess: &Guess) -> impl Iterator<Item = &Variant> {
-        self.having(count, at_stake(guess)).filter(|it| !self.census.keeps(guess, &it.events))
+        self.having(count, at_stake(guess)).filter(|it| !self.known.keeps(guess, &it.events))
     }
 
     fn holds(&self, guess: &Guess, count: usize, share: f64) -> bool {
@@ -119,7 +119,7 @@ impl<'a> Variants<'a> {
     }
 
     fn habit(&self, guess: &Guess) -> Habit {
-        let (count, families) = (self.all.len(), self.census.families(guess));
+        let (count, families) = (self.all.len(), self.known.families(guess));
         let mut exceptions: Vec<u32> = self.breaking(count, guess).flat_map(|it| &it.traces).copied().collect();
         exceptions.sort_unstable();
         Habit {

@@ -63,9 +63,9 @@ pub struct Properties {
 }
 
 /// Each family, with the actor that each of its events concerns.
-struct Census(IndexMap<Family, FxHashMap<EventId, u32>>);
+struct Families(IndexMap<Family, FxHashMap<EventId, u32>>);
 
-/// A form with positions in the census.
+/// A form with positions in the families.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Guess {
     form: Form,
@@ -98,7 +98,7 @@ impl Form {
     }
 }
 
-impl Census {
+impl Families {
     fn of(alphabet: &Alphabet) -> Self {
         let names: Vec<String> = alphabet.events().checked().map(|event| alphabet.event_name(event)).collect();
         Self::of_labels(alphabet.events().zip(names.iter().map(|name| Label::parse(name))))
@@ -207,20 +207,20 @@ impl Properties {
     pub fn of(set: &TraceSet, contrast: &[Trace]) -> Answer<Self> {
         set.check_finite()?;
         budget::announce("Looking for properties");
-        let (census, (sample, _)) = (Census::of(&set.alphabet), set.sample(SAMPLE, usize::MAX));
+        let (known, (sample, _)) = (Families::of(&set.alphabet), set.sample(SAMPLE, usize::MAX));
         let has_endless = !set.cycles.is_empty() || sample.iter().any(|it| it.cycle > 0);
         let is_stuck = !has_endless && set.groups.iter().all(|it| it.event.is_none());
-        let (guesses, is_cut) = guessing::guesses(&census, &sample, contrast, has_endless, is_stuck);
+        let (guesses, is_cut) = guessing::guesses(&known, &sample, contrast, has_endless, is_stuck);
         let mut properties = Properties { list: Vec::new(), is_cut: is_cut || guesses.len() > MOST_PROPERTIES };
         for (mut guess, is_broken) in guesses.into_iter().take(MOST_PROPERTIES) {
             // The sample may have missed the trace with the most.
-            let mut is_true = Self::is_alike(set, &census, &guess, !is_broken)?;
+            let mut is_true = Self::is_alike(set, &known, &guess, !is_broken)?;
             while let (false, Form::AtMost(most @ ..guessing::MOST_TIMES)) = (is_true, guess.form) {
                 guess.form = Form::AtMost(most + 1);
-                is_true = Self::is_alike(set, &census, &guess, true)?;
+                is_true = Self::is_alike(set, &known, &guess, true)?;
             }
-            let alike = contrast.iter().filter(|it| census.keeps(&guess, &it.events) != is_broken).count();
-            let families = census.families(&guess);
+            let alike = contrast.iter().filter(|it| known.keeps(&guess, &it.events) != is_broken).count();
+            let families = known.families(&guess);
             // What a failing run keeps, it may keep only by ending early.
             let contrast = is_broken.then_some([alike, contrast.len()]);
             properties.list.extend(is_true.then_some(Property { form: guess.form, families, is_broken, contrast }));
@@ -230,15 +230,15 @@ impl Properties {
     }
 
     /// Whether every trace keeps the guess or, if not `keeps`, every trace breaks it.
-    fn is_alike(set: &TraceSet, census: &Census, guess: &Guess, keeps: bool) -> Answer<bool> {
+    fn is_alike(set: &TraceSet, known: &Families, guess: &Guess, keeps: bool) -> Answer<bool> {
         if let Some(logged) = set.logged() {
-            return Ok(logged.each().all(|(_, events)| census.keeps(guess, events) == keeps));
+            return Ok(logged.each().all(|(_, events)| known.keeps(guess, events) == keeps));
         }
         // There are no actors to follow once it is broken.
         type Memory = Option<Actors>;
         let step = |memory: &Memory, event| {
             let Some(mut actors) = memory.clone() else { return Some(None) };
-            let is_unbroken = census.advance(guess, event, &mut actors);
+            let is_unbroken = known.advance(guess, event, &mut actors);
             if is_unbroken { Some(Some(actors)) } else { keeps.then_some(None) }
         };
         let is_kept =

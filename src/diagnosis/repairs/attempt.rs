@@ -259,7 +259,7 @@ impl<'a> Bench<'a> {
                 && Unread::of(&program.spec).counts()[0] < Unread::of(spec).counts()[0],
             world: match () {
                 _ if !assumes || comparison.revives => World::Same,
-                _ if proposal.is_wishful => World::WishedFor,
+                _ if proposal.assumes_no_conflict => World::AssumedConflictFree,
                 _ if comparison.has_new_environment_moves => World::Redrawn,
                 _ if self.is_avoidable => World::Blamed,
                 _ => World::Narrowed,
@@ -271,7 +271,7 @@ impl<'a> Bench<'a> {
             description: proposal.description.clone(),
             text: program.spec.file_text().to_owned(),
             constants: proposal
-                .rung
+                .series_member
                 .iter()
                 .filter(|_| matches!(proposal.subject, Subject::Constant(_)))
                 .cloned()
@@ -285,7 +285,7 @@ impl<'a> Bench<'a> {
             program: program.clone(),
             cost: proposal.cost,
             deadness: qualities.deadness,
-            ladder: proposal.rung.as_ref().map(|(name, _)| name.clone()),
+            ladder: proposal.series_member.as_ref().map(|(name, _)| name.clone()),
             graph_size: [changed.graph.state_count(), changed.graph.transition_count()],
             defects_left: qualities.defects_left,
         };

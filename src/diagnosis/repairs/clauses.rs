@@ -53,7 +53,7 @@ pub(super) fn proposals(lexicon: &Lexicon<'_>, readers: &Readers, suspicion: imp
             let mut add = |change, deed: String, cost: f64| {
                 let cost = 1.7 + cost + site.cost + condition.cost;
                 let plain = Proposal::editing(readers, site.subject, change, format!("In {owner}, {deed}."), cost);
-                proposals.push(Proposal { is_wishful: condition.is_wishful(spec), ..plain });
+                proposals.push(Proposal { assumes_no_conflict: condition.assumes_no_conflict(spec), ..plain });
             };
             let Some(old) = site.condition else {
                 add(

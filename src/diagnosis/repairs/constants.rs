@@ -36,7 +36,7 @@ pub(super) fn proposals(program: &Program, readers: &Readers) -> Vec<Proposal> {
             let Some(change) = spec.set_constant(&constant.name, value) else { break };
             let description = format!("Change {}, {nature}, from {present} to {value}.", constant.name);
             let plain = Proposal::new(kind, subject, change, description, cost + 0.01 * rank as f64);
-            proposals.push(Proposal { size: Size::Word, rung: Some((constant.name.clone(), value)), ..plain });
+            proposals.push(Proposal { size: Size::Word, series_member: Some((constant.name.clone(), value)), ..plain });
         }
     }
     proposals

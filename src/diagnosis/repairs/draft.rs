@@ -12,10 +12,10 @@ pub(super) struct Draft {
     pub side: Side,
     pub scenario: NewScenario,
     pub cost: f64,
-    /// As in [`Proposal::is_wishful`].
-    pub is_wishful: bool,
-    /// As in [`Proposal::rung`].
-    pub rung: Option<(String, Value)>,
+    /// As in [`Proposal::assumes_no_conflict`].
+    pub assumes_no_conflict: bool,
+    /// As in [`Proposal::series_member`].
+    pub series_member: Option<(String, Value)>,
 }
 
 impl Draft {
@@ -37,8 +37,8 @@ impl Draft {
                 template: None,
             },
             cost,
-            is_wishful: false,
-            rung: None,
+            assumes_no_conflict: false,
+            series_member: None,
         }
     }
 
@@ -55,8 +55,8 @@ impl Draft {
         let description = format!("Add the {noun} {}: {}", self.scenario.name_in(spec), self.scenario.doc());
         let change = self.scenario.added_to(spec, scenario_kind)?;
         Some(Proposal {
-            rung: self.rung,
-            is_wishful: self.is_wishful,
+            series_member: self.series_member,
+            assumes_no_conflict: self.assumes_no_conflict,
             ..Proposal::new(kind, Subject::Missing(self.side), change, description, self.cost)
         })
     }

@@ -6,11 +6,11 @@ use checker::budget;
 use language::{Purpose, Scenario, Side};
 use rayon::prelude::*;
 
-use super::cast::Cast;
 use super::draft::Draft;
 use super::evidence::Evidence;
 use super::moments::Timeline;
 use super::proposal::{Proposal, Readers};
+use super::role_terms::RoleTerms;
 use super::{RepairKind, clauses, constants, interlocks, promises, reactions};
 use crate::defect::Defect;
 use crate::lexicon::Lexicon;
@@ -57,19 +57,19 @@ fn inventions(
     lexicon: &Lexicon<'_>,
     clauses: impl Fn() -> Vec<Proposal> + Send + Sync,
 ) -> Vec<Vec<Proposal>> {
-    let (spec, casts, awaited) = (lexicon.spec(), lexicon.casts(), &awaited(evidence));
-    let terms: Vec<_> = casts.iter().map(|roles| lexicon.terms(roles)).collect();
+    let (spec, all_role_terms, awaited) = (lexicon.spec(), lexicon.role_lists(), &awaited(evidence));
+    let terms: Vec<_> = all_role_terms.iter().map(|roles| lexicon.terms(roles)).collect();
     let clocks: Vec<_> = terms.iter().map(|terms| lexicon.clock(terms)).collect();
     let timeline = Timeline::of(evidence.runs());
-    let worded = casts.iter().zip(&terms).zip(&clocks);
-    let casts: Vec<_> =
-        worded.map(|((roles, terms), clock)| Cast::new(&timeline, roles, terms, clock.as_ref())).collect();
+    let worded = all_role_terms.iter().zip(&terms).zip(&clocks);
+    let all_role_terms: Vec<_> =
+        worded.map(|((roles, terms), clock)| RoleTerms::new(&timeline, roles, terms, clock.as_ref())).collect();
     let proposed = |drafts: Vec<Draft>| drafts.into_iter().filter_map(|it| it.proposal(spec)).collect();
     let mut makers: Vec<(usize, Maker<'_>)> = vec![(0, Box::new(clauses))];
-    for cast in &casts {
-        makers.push((1, Box::new(move || proposed(interlocks::windows(evidence, cast)))));
-        makers.push((3, Box::new(move || proposed(promises::drafts(evidence, cast)))));
-        makers.push((4, Box::new(move || proposed(reactions::drafts(evidence, lexicon, cast, awaited)))));
+    for role_terms in &all_role_terms {
+        makers.push((1, Box::new(move || proposed(interlocks::windows(evidence, role_terms)))));
+        makers.push((3, Box::new(move || proposed(promises::drafts(evidence, role_terms)))));
+        makers.push((4, Box::new(move || proposed(reactions::drafts(evidence, lexicon, role_terms, awaited)))));
     }
     for &id in &lexicon.signatures {
         makers.push((1, Box::new(move || proposed(interlocks::guards(evidence, lexicon, id)))));

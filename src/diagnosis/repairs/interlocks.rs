@@ -11,14 +11,14 @@ use language::{Fragment, Side};
 use rustc_hash::FxBuildHasher;
 use rustc_hash::FxHasher;
 
-use super::cast::Cast;
 use super::draft::{Draft, cheapest, ticks, wait_for, word_for};
 use super::evidence::{Evidence, Run};
 use super::moments::Moments;
+use super::role_terms::RoleTerms;
 use crate::lexicon::{Clock, Condition, Lexicon, Local, Term, mentions};
 use crate::new_scenario::{body, for_ever, record};
 
-/// For each side and cast, or for each signature.
+/// For each side and list of roles, or for each signature.
 const MOST_WINDOWS: usize = 500;
 const MOST_GUARDS: usize = 24;
 const MOST_PAIRED: usize = 60;
@@ -39,16 +39,16 @@ enum Window<'a> {
 
 impl Window<'_> {
     /// The moments at which it is in force for an actor.
-    fn moments(self, cast: &Cast<'_>, actor: usize) -> Moments {
-        let (timeline, before) = (cast.timeline, |term| cast.before(term, actor));
+    fn moments(self, role_terms: &RoleTerms<'_>, actor: usize) -> Moments {
+        let (timeline, before) = (role_terms.timeline, |term| role_terms.before(term, actor));
         match self {
             Self::Between(from, to) => timeline.stretches(&timeline.after(before(from)), before(to)),
-            Self::Until(to, None) => timeline.stretches(&cast.starts, before(to)),
+            Self::Until(to, None) => timeline.stretches(&role_terms.starts, before(to)),
             Self::Until(to, Some(from)) => {
-                timeline.stretches(&(timeline.after(before(from)) | &cast.starts), before(to))
+                timeline.stretches(&(timeline.after(before(from)) | &role_terms.starts), before(to))
             }
             Self::After(from, count, clock) => {
-                cast.intervals(from, clock.tick, actor).take(count).fold(timeline.none(), |all, it| all | &it)
+                role_terms.intervals(from, clock.tick, actor).take(count).fold(timeline.none(), |all, it| all | &it)
             }
         }
     }
@@ -64,11 +64,11 @@ impl Window<'_> {
         let (word, what) = (&blocked.word, blocked.quoted());
         let is_own = |term: &Term| term.patterns == blocked.patterns;
         let is_about_others = blocked.breadth() > roles.first().map_or(1, |role| role.values.len());
-        let is_wishful = is_about_others
+        let assumes_no_conflict = is_about_others
             && !matches!(self, Self::After(..))
             && self.terms().iter().all(|it| it.side == Side::Environment);
         let draft = |name, sentence, fields| Draft {
-            is_wishful,
+            assumes_no_conflict,
             ..Draft::new(blocked.side, roles, name, sentence, fields, cost)
         };
         match self {
@@ -114,15 +114,15 @@ impl Window<'_> {
                 };
                 let restart = (!is_own(from)).then_some(("retrigger", Fragment::Word("Restart")));
                 let fields = [("trigger", from.fragment()), ("block", blocked.fragment())].into_iter().chain(restart);
-                let rung = Some((format!("{:?} {what} {}", roles.len(), from.quoted()), count as i64));
-                Draft { rung, ..draft(name, sentence, fields.chain([body([ticks(count, clock)])]).collect()) }
+                let series_member = Some((format!("{:?} {what} {}", roles.len(), from.quoted()), count as i64));
+                Draft { series_member, ..draft(name, sentence, fields.chain([body([ticks(count, clock)])]).collect()) }
             }
         }
     }
 }
 
-pub(super) fn windows(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
-    let &Cast { roles, terms, clock, timeline, .. } = cast;
+pub(super) fn windows(evidence: &Evidence<'_>, role_terms: &RoleTerms<'_>) -> Vec<Draft> {
+    let &RoleTerms { roles, terms, clock, timeline, .. } = role_terms;
     let mut windows = Vec::new();
     for first in terms {
         windows.push((Window::Until(first, None), 0.35));
@@ -135,7 +135,7 @@ pub(super) fn windows(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
         }
     }
     let in_good_runs = |term| {
-        let by_anyone = cast.before_each(term).iter().fold(timeline.none(), |all, it| all | it);
+        let by_anyone = role_terms.before_each(term).iter().fold(timeline.none(), |all, it| all | it);
         timeline.count_from(evidence.failing.len(), &by_anyone)
     };
     let (chances, mut found) = (Vec::from_iter(terms.iter().map(in_good_runs)), [Vec::new(), Vec::new()]);
@@ -148,17 +148,17 @@ pub(super) fn windows(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
             };
             !lifts_itself && (roles.is_empty() || parts.iter().any(|it| it.is_personal))
         };
-        let open: Vec<Moments> = cast.actors().map(|actor| window.moments(cast, actor)).collect();
+        let open: Vec<Moments> = role_terms.actors().map(|actor| window.moments(role_terms, actor)).collect();
         let helps = |blocked: &&Term| {
-            let occurrences = cast.before_each(blocked);
+            let occurrences = role_terms.before_each(blocked);
             let is_hit = |run| open.iter().zip(occurrences).any(|(open, blocked)| timeline.meet_in(run, open, blocked));
             (0..evidence.failing.len()).all(is_hit)
         };
         for blocked in terms.iter().filter(is_apt).filter(helps) {
             let mut hit = timeline.none();
-            open.iter().zip(cast.before_each(blocked)).for_each(|(open, blocked)| hit.add_common(open, blocked));
+            open.iter().zip(role_terms.before_each(blocked)).for_each(|(open, blocked)| hit.add_common(open, blocked));
             let harmed = timeline.count_from(evidence.failing.len(), &hit);
-            let chances = chances[cast.position(blocked)];
+            let chances = chances[role_terms.position(blocked)];
             let is_mixed = !roles.is_empty() && parts.iter().any(|it| !it.is_personal);
             // An assumption is of most use where the system can bring it to bear.
             let is_idle = blocked.side == Side::Environment && parts.iter().all(|it| it.side == Side::Environment);
@@ -253,9 +253,10 @@ pub(super) fn guards(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, id: usize) 
         let name =
             format!("No{}While{}", crate::lexicon::capitalised(&signature.name), word_for(lexicon.spec(), &first.text));
         let fields = vec![("block", Fragment::String(format!("{pattern} when {text}")))];
-        let is_wishful = second.iter().map(|(_, it)| *it).chain([first]).any(|it| it.is_wishful(lexicon.spec()));
+        let assumes_no_conflict =
+            second.iter().map(|(_, it)| *it).chain([first]).any(|it| it.assumes_no_conflict(lexicon.spec()));
         Draft {
-            is_wishful,
+            assumes_no_conflict,
             ..Draft::new(signature.side, &[], name, format!("there is no `{said}` while `{text}`"), fields, cost)
         }
     };

@@ -22,7 +22,7 @@ pub(super) enum World {
     /// It can do familiar things at new times.
     Redrawn,
     /// Its objects are taken to keep out of each other's way by themselves.
-    WishedFor,
+    AssumedConflictFree,
 }
 
 pub(super) struct Qualities {
@@ -64,7 +64,7 @@ impl Qualities {
             World::Narrowed => -0.2,
             World::Redrawn => -0.26,
             World::Blamed => -0.31,
-            World::WishedFor => -0.75,
+            World::AssumedConflictFree => -0.75,
         };
         // Any real share of a requirement's demands will do: the rest may be what was wrong with it.
         let gains = BEHAVIOUR * self.behaviour_kept
@@ -84,7 +84,7 @@ impl Qualities {
 }
 
 /// What a first change takes from the merit of a second.
-pub(super) fn toll(first: &Repair) -> f64 {
+pub(super) fn first_change_penalty(first: &Repair) -> f64 {
     let alone = first.merit + DEFECTS_LEFT * first.defects_left + UNCOVERING * f64::from(!first.uncovered.is_empty());
     // That a second change completes it speaks for the first.
     BEHAVIOUR + 0.4 - alone - 0.15
@@ -92,5 +92,5 @@ pub(super) fn toll(first: &Repair) -> f64 {
 
 /// About the most merit that a repair can have which goes on from this one.
 pub(super) fn promise(first: &Repair) -> f64 {
-    BEHAVIOUR + 0.4 - toll(first) - COST * 0.5 + DEADNESS * first.deadness.max(0.0)
+    BEHAVIOUR + 0.4 - first_change_penalty(first) - COST * 0.5 + DEADNESS * first.deadness.max(0.0)
 }

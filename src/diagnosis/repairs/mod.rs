@@ -4,7 +4,6 @@
 //! work for a bad reason, and `merit` ranks the rest.
 
 mod attempt;
-mod cast;
 mod clauses;
 mod constants;
 mod deadness;
@@ -21,6 +20,7 @@ mod proposal;
 mod ranking;
 mod reactions;
 mod rehearsal;
+mod role_terms;
 mod search;
 mod wording;
 
@@ -231,7 +231,7 @@ impl Repair {
                 .copied()
                 .chain(next.places.iter().map(|(subject, _)| (*subject, self.places[0].1)))
                 .collect(),
-            merit: next.merit - merit::toll(self),
+            merit: next.merit - merit::first_change_penalty(self),
             ladder: None,
             cost: self.cost + next.cost,
             deadness: self.deadness + next.deadness,

@@ -97,7 +97,8 @@ pub(super) fn find(
         _ if assumes
             && is_large
             && !is_error
-            && (comparison.only_forbids_violations || proposal.is_wishful && comparison.forbids_a_violation) =>
+            && (comparison.only_forbids_violations
+                || proposal.assumes_no_conflict && comparison.forbids_a_violation) =>
         {
             Nonsense::ForbidsTheViolation
         }

@@ -3,18 +3,18 @@
 use checker::budget::Checked;
 use language::{Side, Spec};
 
-use super::cast::Cast;
 use super::draft::Draft;
 use super::evidence::{Evidence, Run};
+use super::role_terms::RoleTerms;
 use crate::lexicon::Term;
 use crate::new_scenario::{MUST, body, for_ever, record};
 
 const MOST_TICKS: usize = 16;
 
-pub(super) fn drafts(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
-    let &Cast { roles, terms, clock, .. } = cast;
+pub(super) fn drafts(evidence: &Evidence<'_>, role_terms: &RoleTerms<'_>) -> Vec<Draft> {
+    let &RoleTerms { roles, terms, clock, .. } = role_terms;
     let (graph, mut drafts) = (evidence.graph, Vec::new());
-    let actors = cast.actors();
+    let actors = role_terms.actors();
     let in_every_run = |holds: &dyn Fn(&Run, usize) -> bool| {
         evidence.failing.iter().all(|run| actors.clone().any(|it| holds(run, it)))
     };
@@ -70,8 +70,9 @@ pub(super) fn drafts(evidence: &Evidence<'_>, cast: &Cast<'_>) -> Vec<Draft> {
                 let fields = vec![("trigger", from.fragment()), body([wait])];
                 let sentence = format!("after {}, {} comes {time}", from.quoted(), end.quoted());
                 let cost = cost + 0.1 + 0.01 * (too_long - count) as f64 + if count == 0 { 0.2 } else { 0.0 };
-                let rung = Some((format!("{} by {}", from.quoted(), due.quoted()), count as i64));
-                drafts.push(Draft { rung, ..draft(format!("{}ComesInTime", due.word), sentence, fields, cost) });
+                let series_member = Some((format!("{} by {}", from.quoted(), due.quoted()), count as i64));
+                drafts
+                    .push(Draft { series_member, ..draft(format!("{}ComesInTime", due.word), sentence, fields, cost) });
             }
         }
     }

@@ -19,11 +19,11 @@ pub(super) struct Proposal {
     pub cost: f64,
     pub size: Size,
     /// As an assumption, it would have the environment's objects keep out of each other's way with no help from the system.
-    pub is_wishful: bool,
+    pub assumes_no_conflict: bool,
     /// The signatures of a request that it rewrites.
     pub replaced: Vec<usize>,
     /// For one of several that differ only in a number: what they share, and that number.
-    pub rung: Option<(String, Value)>,
+    pub series_member: Option<(String, Value)>,
 }
 
 impl Proposal {
@@ -37,9 +37,9 @@ impl Proposal {
             description,
             cost,
             size,
-            is_wishful: false,
+            assumes_no_conflict: false,
             replaced: Vec::new(),
-            rung: None,
+            series_member: None,
         }
     }
 
@@ -57,9 +57,9 @@ impl Proposal {
     pub fn of_slip(readers: &Readers, edit: mutation::Edit) -> Self {
         let plain = Self::editing(readers, edit.subject, edit.change, edit.description, edit.cost);
         let new = plain.change.new_text();
-        let is_wishful =
+        let assumes_no_conflict =
             edit.size > Size::Phrase && (new.contains("priority") || new.contains("block") && new.contains('*'));
-        Self { size: edit.size, replaced: edit.replaced, is_wishful, ..plain }
+        Self { size: edit.size, replaced: edit.replaced, assumes_no_conflict, ..plain }
     }
 
     /// Whether it changes what the environment is taken to do.

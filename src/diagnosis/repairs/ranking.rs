@@ -6,7 +6,7 @@ const MOST_FOR_ONE_SUBJECT: usize = 3;
 const MOST_REPAIRS: usize = 10;
 const MOST_WEAKENINGS: usize = 6;
 /// What a repair loses for each better one of its kind. If the best is the wrong sort of thing, so are its likes.
-const TEDIUM: f64 = 0.15;
+const REPETITION_PENALTY: f64 = 0.15;
 
 pub(super) fn best_of(found: &[Repair]) -> Vec<Repair> {
     // A change that uncovers a group is no news beside the same with a further change that mends that.
@@ -31,8 +31,9 @@ pub(super) fn best_of(found: &[Repair]) -> Vec<Repair> {
         distinct.into_iter().partition(|it| !it.weakens() || slip.is_some_and(|slip| std::ptr::eq(slip, *it)));
     let mut ranked: Vec<&Repair> = Vec::new();
     while ranked.len() < MOST_REPAIRS {
-        let worth =
-            |repair: &Repair| repair.merit - TEDIUM * ranked.iter().filter(|it| it.kind == repair.kind).count() as f64;
+        let worth = |repair: &Repair| {
+            repair.merit - REPETITION_PENALTY * ranked.iter().filter(|it| it.kind == repair.kind).count() as f64
+        };
         let Some(best) = (0..open.len()).min_by(|&a, &b| worth(open[b]).total_cmp(&worth(open[a]))) else { break };
         ranked.push(open.remove(best));
     }

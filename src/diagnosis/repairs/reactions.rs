@@ -9,14 +9,14 @@ use language::{Fragment, Side, StatementKind};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::cast::Cast;
 use super::draft::{Draft, cheapest, ticks, wait_for, word_for};
 use super::evidence::Evidence;
 use super::moments::Moments;
+use super::role_terms::RoleTerms;
 use crate::lexicon::{Clock, Condition, Lexicon, Term, combinations, mentions};
 use crate::new_scenario::{MUST, body, call, for_ever, record};
 
-/// For each cast.
+/// For each list of roles.
 const MOST_OCCASIONS: usize = 1_200;
 const MOST_REACTIONS: usize = 2_000;
 const MOST_CONDITIONS: usize = 70;
@@ -36,7 +36,7 @@ enum Occasion<'a> {
 
 struct Reactor<'a> {
     lexicon: &'a Lexicon<'a>,
-    cast: &'a Cast<'a>,
+    role_terms: &'a RoleTerms<'a>,
     conditions: Vec<Condition>,
     /// For each condition and actor.
     truth: Vec<Vec<Moments>>,
@@ -48,11 +48,11 @@ struct Reactor<'a> {
 pub(super) fn drafts(
     evidence: &Evidence<'_>,
     lexicon: &Lexicon<'_>,
-    cast: &Cast<'_>,
+    role_terms: &RoleTerms<'_>,
     awaited: &BTreeSet<usize>,
 ) -> Vec<Draft> {
-    let (program, reactor) = (lexicon.program, Reactor::new(evidence, lexicon, cast));
-    let &Cast { roles, terms, clock, timeline, .. } = cast;
+    let (program, reactor) = (lexicon.program, Reactor::new(evidence, lexicon, role_terms));
+    let &RoleTerms { roles, terms, clock, timeline, .. } = role_terms;
     let (failing, good) = (0..evidence.failing.len(), evidence.failing.len()..evidence.runs().count());
     let live: BTreeSet<usize> = evidence.graph.coverage.occurred.iter().map(|&it| program.signature_of(it)).collect();
     let requests = lexicon.requests(roles);
@@ -117,25 +117,27 @@ pub(super) fn drafts(
 }
 
 impl<'a> Reactor<'a> {
-    fn new(evidence: &Evidence<'_>, lexicon: &'a Lexicon<'a>, cast: &'a Cast<'a>) -> Self {
-        let (actors, mut conditions) = (combinations(cast.roles, usize::MAX), lexicon.conditions(cast.roles));
+    fn new(evidence: &Evidence<'_>, lexicon: &'a Lexicon<'a>, role_terms: &'a RoleTerms<'a>) -> Self {
+        let (actors, mut conditions) =
+            (combinations(role_terms.roles, usize::MAX), lexicon.conditions(role_terms.roles));
         conditions.truncate(MOST_CONDITIONS);
         let times = |condition: &Condition, values: &[_]| {
-            cast.timeline
+            role_terms
+                .timeline
                 .in_states(|state| condition.holds(lexicon.program, evidence.graph.state(state), values) == Some(true))
         };
         let budget = checker::budget::current();
         let of_condition = |it| budget.enter(|| actors.iter().checked().map(|values| times(it, values)).collect());
         let (truth, in_a_state) =
-            (conditions.par_iter().map(of_condition).collect(), cast.timeline.in_states(|_| true));
-        Self { lexicon, cast, conditions, truth, in_a_state }
+            (conditions.par_iter().map(of_condition).collect(), role_terms.timeline.in_states(|_| true));
+        Self { lexicon, role_terms, conditions, truth, in_a_state }
     }
 
     /// Those that hold whenever the evidence has the event, and otherwise often do not.
     fn usual_conditions(&self, request: &Term) -> FixedBitSet {
-        let (cast, timeline) = (self.cast, self.cast.timeline);
+        let (role_terms, timeline) = (self.role_terms, self.role_terms.timeline);
         let occurrences: Vec<Moments> =
-            cast.actors().map(|actor| timeline.before(|it| request.surely_has(actor, it))).collect();
+            role_terms.actors().map(|actor| timeline.before(|it| request.surely_has(actor, it))).collect();
         let count = |all: &[Moments]| all.iter().map(|it| timeline.count_from(0, it)).sum::<usize>();
         let (occurs, times) = (count(&occurrences) > 0, timeline.count_from(0, &self.in_a_state) * occurrences.len());
         let is_usual = |&condition: &usize| {
@@ -180,10 +182,11 @@ impl<'a> Reactor<'a> {
 
     /// The moments at which a request would begin, for any actor.
     fn times(&self, occasion: Occasion<'_>) -> Moments {
-        let (cast, timeline) = (self.cast, self.cast.timeline);
+        let (role_terms, timeline) = (self.role_terms, self.role_terms.timeline);
         let mut times = timeline.none();
-        for actor in cast.actors() {
-            let (holds, came) = (|it: usize| &self.truth[it][actor], |term| timeline.after(cast.before(term, actor)));
+        for actor in role_terms.actors() {
+            let (holds, came) =
+                (|it: usize| &self.truth[it][actor], |term| timeline.after(role_terms.before(term, actor)));
             let due = match occasion {
                 Occasion::After(from) => came(from),
                 Occasion::AfterIf(from, it) => came(from) & &timeline.after(holds(it)),
@@ -191,7 +194,7 @@ impl<'a> Reactor<'a> {
                 Occasion::AfterBoth(from, next) => timeline.stretches(&came(from), &came(next)) & &came(next),
                 Occasion::AfterTicks(from, count, clock) => {
                     let last =
-                        cast.intervals(from, clock.tick, actor).nth(count - 1).unwrap_or_else(|| timeline.none());
+                        role_terms.intervals(from, clock.tick, actor).nth(count - 1).unwrap_or_else(|| timeline.none());
                     timeline.after(&last) & &came(clock.tick)
                 }
                 Occasion::Whenever(first, second) => {
@@ -214,7 +217,7 @@ impl<'a> Reactor<'a> {
             Occasion::Whenever(first, second) => second
                 .into_iter()
                 .chain([first])
-                .any(|it| self.cast.roles.iter().any(|role| mentions(&self.conditions[it].text, &role.name))),
+                .any(|it| self.role_terms.roles.iter().any(|role| mentions(&self.conditions[it].text, &role.name))),
         }
     }
 
@@ -255,7 +258,7 @@ impl<'a> Reactor<'a> {
                 let fields = vec![for_ever([ask(&request.when(&condition))])];
                 return Draft::new(
                     request.side,
-                    self.cast.roles,
+                    self.role_terms.roles,
                     name,
                     format!("whenever `{condition}`, {deed}"),
                     fields,
@@ -266,6 +269,6 @@ impl<'a> Reactor<'a> {
         let fields = vec![("trigger", trigger), body(wait.into_iter().chain([ask(request)]))];
         let (name, sentence) =
             (format!("{}After{}", request.word, from.word), format!("after {},{middle} {deed}", from.quoted()));
-        Draft::new(request.side, self.cast.roles, name, sentence, fields, cost)
+        Draft::new(request.side, self.role_terms.roles, name, sentence, fields, cost)
     }
 }

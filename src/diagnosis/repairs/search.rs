@@ -144,7 +144,7 @@ impl Search<'_> {
 
     fn record(&mut self, proposal: Proposal, attempt: Attempt, mode: Mode) {
         let is_decided = !matches!(attempt, Attempt::Undecided | Attempt::Inapplicable);
-        if let Some((name, value)) = proposal.rung.as_ref().filter(|_| is_decided && mode == Mode::Whole) {
+        if let Some((name, value)) = proposal.series_member.as_ref().filter(|_| is_decided && mode == Mode::Whole) {
             self.ladders.entry(name.clone()).or_default().push((*value, matches!(attempt, Attempt::Works(..))));
         }
         match attempt {

@@ -1,6 +1,7 @@
 //! What an editor asks about a text that may be broken. Offsets are in a text with `\n` at each line's end.
 
 mod completion;
+pub mod highlight;
 mod rename;
 #[cfg(test)]
 mod tests;

@@ -9,7 +9,7 @@ mod node;
 pub(crate) mod shape;
 #[cfg(test)]
 mod tests;
-mod tokens;
+pub(crate) mod tokens;
 
 use std::fmt;
 use std::sync::Arc;

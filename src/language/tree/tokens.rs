@@ -28,7 +28,7 @@ pub(super) fn tokens(text: &str) -> Vec<Token> {
     tokens
 }
 
-fn token(first: char, rest: &str) -> (Kind, usize) {
+pub(crate) fn token(first: char, rest: &str) -> (Kind, usize) {
     let run =
         |from: usize, fits: fn(char) -> bool| rest[from..].find(|it| !fits(it)).map_or(rest.len(), |it| from + it);
     match first {

@@ -6,7 +6,6 @@ use checker::engine::Program;
 use checker::game::Machine;
 use indexmap::IndexSet;
 use language::{Fragment, Side, written_name};
-use serde_json::{Map, Value, json};
 
 use super::graph::quoted;
 
@@ -33,12 +32,17 @@ impl ControllerFormat {
     }
 }
 
+#[derive(serde::Serialize)]
+struct Node {
+    pick: Option<String>,
+    next: indexmap::IndexMap<String, usize>,
+}
+
 fn write_json(out: &mut dyn Write, program: &Program, machine: &Machine) -> io::Result<()> {
     write!(out, "{{\"format\": 1, \"nodes\": [")?;
     for (number, node) in machine.nodes.iter().enumerate() {
-        let next: Map<String, Value> =
-            node.next.iter().map(|(&event, &target)| (program.event_name(event), target.into())).collect();
-        let node = json!({"pick": node.pick.map(|event| program.event_name(event)), "next": next});
+        let next = node.next.iter().map(|(&event, &target)| (program.event_name(event), target)).collect();
+        let node = serde_json::to_string(&Node { pick: node.pick.map(|event| program.event_name(event)), next })?;
         write!(out, "{}\n  {node}", if number == 0 { "" } else { "," })?;
     }
     writeln!(out, "\n]}}")

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use checker::budget::Checked;
 use checker::engine::{EventId, Program};
 use checker::play::Suite;
+use indexmap::IndexMap;
 use language::text::grouped;
 use language::{Container, Diagnostics, FileId, Type};
-use serde_json::{Map, Value, json};
+use serde::Serialize;
 
 use super::log::test_step;
 use super::output::{check_unread, refusal};
@@ -37,7 +38,7 @@ pub fn save(suite: &Suite, path: &Path) -> Result<Vec<PathBuf>, Diagnostics> {
     let inputs = Vec::from_iter(suite.exploration.program().spec.source.files().iter().map(|it| &it.name));
     paths.iter().checked().try_for_each(|path| check_unread(path, &inputs))?;
     for (path, test) in paths.iter().zip(&suite.tests).checked() {
-        write_file(path, |out| writeln!(out, "{}", trace(suite, test)))?;
+        write_file(path, |out| writeln!(out, "{}", serde_json::to_string(&trace(suite, test))?))?;
     }
     stale.iter().try_for_each(|path| std::fs::remove_file(path).map_err(|error| refusal(path, error)))?;
     Ok(paths)
@@ -63,58 +64,104 @@ fn stale_files(path: &Path, count: usize) -> io::Result<Vec<PathBuf>> {
     Ok(stale)
 }
 
+#[derive(Serialize)]
+struct Trace {
+    #[serde(rename = "#meta")]
+    about: About,
+    vars: Vec<String>,
+    states: Vec<State>,
+}
+
+#[derive(Serialize)]
+struct About {
+    format: &'static str,
+    source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    incomplete: Option<String>,
+}
+
+#[derive(Serialize)]
+struct State {
+    #[serde(rename = "#meta")]
+    position: Position,
+    #[serde(flatten)]
+    variables: IndexMap<String, Value>,
+}
+
+#[derive(Serialize)]
+struct Position {
+    index: usize,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Value {
+    Bool(bool),
+    Text(String),
+    Integer {
+        #[serde(rename = "#bigint")]
+        digits: String,
+    },
+    List(Vec<Value>),
+    Set {
+        #[serde(rename = "#set")]
+        members: Vec<Value>,
+    },
+    Record(IndexMap<String, Value>),
+    Variant {
+        tag: &'static str,
+        value: Box<Value>,
+    },
+}
+
 /// A state holds the objects after a step, and that step. Names with `::` cannot clash with an object's.
-fn trace(suite: &Suite, test: &[EventId]) -> Value {
+fn trace(suite: &Suite, test: &[EventId]) -> Trace {
     let (graph, program, ids) = (&suite.exploration.graph, suite.exploration.program(), suite.states(test));
     let state = |(index, &id): (usize, _)| {
-        let mut state = Map::from_iter([("#meta".to_owned(), json!({"index": index}))]);
+        let mut objects = IndexMap::<&str, IndexMap<_, _>>::new();
         for (object, attribute) in program.all_attributes() {
             let declared = &program.spec.classes[program.objects[object].class].attributes[attribute];
-            let shown = value(
-                program,
-                program.attribute_value(graph.state(id), (object, attribute)),
-                declared.domain.value_type(),
-            );
-            state.entry(&program.objects[object].name).or_insert(json!({}))[&declared.name] = shown;
+            let number = program.attribute_value(graph.state(id), (object, attribute));
+            let shown = value(program, number, declared.domain.value_type());
+            objects.entry(&program.objects[object].name).or_default().insert(declared.name.clone(), shown);
         }
         let event = index.checked_sub(1).map(|at| test[at]);
         let (role, allowed) = event.map_or(("start", Vec::new()), |event| test_step(suite, ids[index - 1], event));
         let step = [
-            ("mbt::actionTaken", json!(event.map_or("init", |it| &program.signature(it).name))),
-            ("mbt::nondetPicks", event.map_or(json!({}), |it| picks(program, it))),
-            ("playout::event", json!(event.map(|it| program.event_name(it)).unwrap_or_default())),
-            ("playout::role", json!(role)),
-            ("playout::allowed", json!({"#set": allowed})),
+            ("mbt::actionTaken", Value::Text(event.map_or("init", |it| &program.signature(it).name).to_owned())),
+            ("mbt::nondetPicks", Value::Record(event.map(|it| picks(program, it)).unwrap_or_default())),
+            ("playout::event", Value::Text(event.map(|it| program.event_name(it)).unwrap_or_default())),
+            ("playout::role", Value::Text(role.to_owned())),
+            ("playout::allowed", Value::Set { members: allowed.into_iter().map(Value::Text).collect() }),
         ];
-        state.extend(step.map(|(name, value)| (name.to_owned(), value)));
-        state
+        let variables = objects.into_iter().map(|(name, attributes)| (name, Value::Record(attributes))).chain(step);
+        State { position: Position { index }, variables: variables.map(|(name, it)| (name.to_owned(), it)).collect() }
     };
     let states: Vec<_> = ids.iter().enumerate().checked().map(state).collect();
-    let vars: Vec<&String> = states[0].keys().skip(1).collect();
-    let mut about = json!({"format": "ITF", "source": program.spec.source.short_name(FileId::MAIN)});
-    graph.cut.into_iter().for_each(|cut| about[traces::formats::INCOMPLETE] = cut.to_string().into());
-    json!({"#meta": about, "vars": vars, "states": states})
+    let source = program.spec.source.short_name(FileId::MAIN).to_string();
+    let about = About { format: "ITF", source, incomplete: graph.cut.map(|cut| cut.to_string()) };
+    Trace { about, vars: states[0].variables.keys().cloned().collect(), states }
 }
 
 /// The event's values by the names of its parameters, each wrapped as Quint wraps a pick.
-fn picks(program: &Program, event: EventId) -> Value {
+fn picks(program: &Program, event: EventId) -> IndexMap<String, Value> {
     let signature = program.signature(event);
     let parties = signature.route.iter().flat_map(|_| ["sender", "receiver"]).map(|name| (name, Type::AnyObject));
     let names = parties.chain(signature.parameters.iter().map(|it| (it.name.as_str(), it.domain.value_type())));
     let pick = |((name, of), number): ((&str, Type), i64)| {
-        (name.to_owned(), json!({"tag": "Some", "value": value(program, number, of)}))
+        (name.to_owned(), Value::Variant { tag: "Some", value: Box::new(value(program, number, of)) })
     };
-    Value::Object(names.zip(program.event_values(event)).map(pick).collect())
+    names.zip(program.event_values(event)).map(pick).collect()
 }
 
 fn value(program: &Program, number: i64, of: Type) -> Value {
     if let Some((container, element)) = of.opened() {
-        let members = Value::from_iter(program.members(number, of).into_iter().map(|it| value(program, it, element)));
-        return if container == Container::Set { json!({"#set": members}) } else { members };
+        let members = program.members(number, of).into_iter().map(|it| value(program, it, element)).collect();
+        return if container == Container::Set { Value::Set { members } } else { Value::List(members) };
     }
     match of {
-        Type::Bool => json!(number != 0),
-        Type::Integer => json!({"#bigint": number.to_string()}),
-        _ => json!(program.show(number, of)),
+        Type::Bool => Value::Bool(number != 0),
+        Type::Integer => Value::Integer { digits: number.to_string() },
+        _ => Value::Text(program.show(number, of)),
     }
 }

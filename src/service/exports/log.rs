@@ -12,7 +12,7 @@ use diagnosis::{Replay, Replayer};
 use language::text::grouped;
 use language::{Diagnostics, Side};
 use num_bigint::BigUint;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use traces::formats::{INCOMPLETE, Layout, written_time};
 use traces::logs::{HIDDEN, LogFormat, is_gzip};
 use traces::sets::{Alphabet, Trace, TraceSet};
@@ -122,11 +122,10 @@ impl Export {
                 replayer.as_mut().map(|it| it.replay(&Trace::of([&trace.lead_in[..], &trace.events].concat(), 0)));
             let source = log.zip(trace.logged);
             let id: Value = source.map_or(number.into(), |(log, trace)| log.name(trace).into());
-            let row = |fields: Value| {
+            let row = |name: &str, value: &str| {
                 Map::from_iter(
-                    [("trace".to_owned(), id.clone())]
+                    [("trace".to_owned(), id.clone()), (name.to_owned(), value.into())]
                         .into_iter()
-                        .chain(fields.as_object().cloned().into_iter().flatten())
                         .chain(in_rows.map(|caveat| (INCOMPLETE.to_owned(), caveat.into()))),
                 )
             };
@@ -139,8 +138,7 @@ impl Export {
             for (at, (&event, &is_shown)) in trace.events.iter().zip(&trace.is_shown).enumerate().checked() {
                 let name = if is_shown { self.alphabet.event_name(event) } else { HIDDEN.to_owned() };
                 // A spec may have an event of its own with the hidden one's name.
-                let mut row =
-                    row(json!({"event": if is_shown && name == HIDDEN { format!("{name}()") } else { name }}));
+                let mut row = row("event", &if is_shown && name == HIDDEN { format!("{name}()") } else { name });
                 let time =
                     source.and_then(|(log, trace)| Some(written_time(log, log.time_as_read(trace, at)?, format)));
                 row.extend(time.map(|time| ("time".to_owned(), time)));
@@ -161,7 +159,7 @@ impl Export {
                 writer.row(row)?;
             }
             if has_mark {
-                let mut row = row(json!({"mark": if is_deadlock { "deadlock" } else { "empty" }}));
+                let mut row = row("mark", if is_deadlock { "deadlock" } else { "empty" });
                 row.extend(end);
                 writer.row(row)?;
             }

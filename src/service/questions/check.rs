@@ -8,10 +8,9 @@ use checker::explore::{self, Count, Cut, Limits};
 use checker::game::{Avoidance, avoidances};
 use checker::{Error, budget};
 use serde::Serialize;
-use serde_json::Number;
 use traces::sets::{GroupBy, Trace, regroup};
 
-use super::{exactly, rounded};
+use super::{Total, exactly};
 use crate::exports::log::Export;
 use crate::exports::{graph, write_file};
 use crate::{Answer, Checked, Method, Warning};
@@ -31,10 +30,8 @@ pub struct Question<'a> {
 #[derive(Serialize)]
 pub struct Found {
     pub complete: bool,
-    states: Number,
-    transitions: Number,
-    pub state_count: String,
-    pub transition_count: String,
+    pub states: Total,
+    pub transitions: Total,
     pub engine: Option<&'static str>,
     growth: Option<Growth>,
     hunt: Option<Hunt>,
@@ -124,10 +121,8 @@ impl Default for Found {
         let (engine, growth, hunt, forced, realizable, groups, regrouped, caveats, summary) = Default::default();
         Self {
             complete: false,
-            states: 0.into(),
-            transitions: 0.into(),
-            state_count: "0".to_owned(),
-            transition_count: "0".to_owned(),
+            states: Total::default(),
+            transitions: Total::default(),
             verdict: "unknown",
             engine,
             growth,
@@ -209,10 +204,8 @@ impl Found {
         });
         Self {
             complete: exploration.is_complete(),
-            states: rounded(&size.states),
-            transitions: rounded(&size.transitions),
-            state_count: size.states.to_string(),
-            transition_count: size.transitions.to_string(),
+            states: Total(size.states),
+            transitions: Total(size.transitions),
             engine: Some(checked.engine()),
             growth,
             hunt,

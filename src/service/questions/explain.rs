@@ -39,7 +39,6 @@ pub struct Subject {
 pub struct Explained {
     #[serde(flatten)]
     pub subject: Subject,
-    suspects: Vec<Suspect>,
     culprits: Vec<Suspect>,
     diagnoses: Vec<Vec<String>>,
     ochiai: Vec<Heat>,
@@ -51,7 +50,6 @@ pub struct Explained {
 struct Suspect {
     kind: &'static str,
     name: Option<String>,
-    scenario: Option<String>,
     score: f64,
     file: String,
     line: usize,
@@ -81,9 +79,7 @@ pub struct Repair {
     kind: &'static str,
     pub description: String,
     pub diff: String,
-    spec: String,
     files: Vec<ChangedFile>,
-    weakens_requirement: bool,
     uncovered: Vec<String>,
     behaviour_kept: f64,
     other_defects: usize,
@@ -114,13 +110,11 @@ impl Question {
             };
             let (program, source) = (&self.program, &self.program.spec.source);
             let (outcome, subject) = Subject::of(&exploration, it.titles.clone(), &it.phases, it.is_complete());
-            let suspects = || it.suspects.ranking.iter().map(|it| Suspect::of(&program.spec, it));
             let heat =
                 |&(span, score)| Heat { file: source.file_name(span).clone(), line: source.shown_line(span), score };
             let found = Explained {
                 subject,
-                suspects: suspects().filter(|it| it.scenario.is_some()).collect(),
-                culprits: suspects().collect(),
+                culprits: it.suspects.ranking.iter().map(|it| Suspect::of(&program.spec, it)).collect(),
                 diagnoses: it.suspects.diagnoses.iter().map(|it| program.scenario_names(it)).collect(),
                 ochiai: it.suspects.heat.iter().map(heat).collect(),
                 needed: program.scenario_names(&it.isolation.needed),
@@ -186,11 +180,9 @@ impl Subject {
 
 impl Suspect {
     fn of(spec: &Spec, it: &diagnosis::Suspect) -> Self {
-        let name = it.subject.name(spec).map(str::to_owned);
         Self {
             kind: it.subject.sort(),
-            scenario: it.subject.scenario().and(name.clone()),
-            name,
+            name: it.subject.name(spec).map(str::to_owned),
             score: it.score(),
             file: spec.source.file_name(it.span).clone(),
             line: spec.source.shown_line(it.span),
@@ -208,9 +200,7 @@ impl Repair {
             kind: it.kind.name(),
             description: it.labelled(),
             diff: it.diff(spec),
-            spec: as_saved(&spec.source.name, &it.text),
             files: it.files(spec).map(file).collect(),
-            weakens_requirement: it.weakens(),
             uncovered: it.uncovered.clone(),
             behaviour_kept: it.behaviour_kept,
             other_defects: it.other_defects,

@@ -23,11 +23,17 @@ use num_bigint::BigUint;
 /// Where the graph is only the material for an answer, which needs the rest of the time.
 pub const SHARE_OF_A_GRAPH: f64 = 0.5;
 
-/// Past 2^53, the nearest that JSON's readers can hold.
-fn rounded(count: &BigUint) -> serde_json::Number {
-    let nearest =
-        |_| serde_json::Number::from_f64(count.to_string().parse().map_or(f64::MAX, |it: f64| it.min(f64::MAX)));
-    u64::try_from(count).map_or_else(nearest, |it| Some(it.into())).unwrap_or(0.into())
+/// A number where JSON's readers can hold it exactly, and past that a string of its digits.
+#[derive(Default)]
+pub struct Total(pub BigUint);
+
+impl serde::Serialize for Total {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match u64::try_from(&self.0) {
+            Ok(number) if number <= 1 << f64::MANTISSA_DIGITS => out.serialize_u64(number),
+            _ => out.collect_str(&self.0),
+        }
+    }
 }
 
 fn exactly(count: &Count) -> Option<String> {

@@ -9,9 +9,8 @@ use indexmap::IndexMap;
 use language::Spec;
 use language::text::{counted, listed};
 use serde::Serialize;
-use serde_json::Number;
 
-use super::rounded;
+use super::Total;
 use crate::{Answer, Axis, Sample, Warning};
 
 #[derive(Default, Serialize)]
@@ -27,8 +26,7 @@ pub struct Combination {
     pub outcome: Outcome,
     complete: bool,
     defect: Option<bool>,
-    states: Option<Number>,
-    pub state_count: Option<String>,
+    pub states: Option<Total>,
     pub groups: Option<Vec<String>>,
     pub error: Option<String>,
     warnings: Vec<Warning>,
@@ -71,8 +69,7 @@ impl Combination {
             constants: axes.iter().map(|it| it.constant.clone()).zip(values).collect(),
             complete: checked.as_ref().is_some_and(|it| it.cut.is_none()),
             defect: outcome.reason().is_none().then_some(outcome == Outcome::Refuted),
-            states: checked.as_ref().map(|it| rounded(&it.states)),
-            state_count: checked.as_ref().map(|it| it.states.to_string()),
+            states: checked.as_ref().map(|it| Total(it.states.clone())),
             groups: checked.as_ref().map(|it| it.defects.clone()),
             cut: checked.as_ref().and_then(|it| it.cut).map(|it| it.to_string()),
             warnings: checked.map(|it| it.warnings).unwrap_or_default(),

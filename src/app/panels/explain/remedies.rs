@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{RichText, Ui};
 use service::Same;
-use service::diagnosis::{self, Allowance, Defect, Repair, Repairs};
+use service::diagnosis::{self, Defect, Repair, Repairs};
 use service::engine::Config;
 use service::spec::Spec;
 

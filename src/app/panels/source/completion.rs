@@ -1,11 +1,11 @@
 //! The list of what could be written at the caret.
 
 use egui::{Align, Key, Modifiers, Rect, Ui};
+use service::spec::highlight::is_word_letter;
 use service::spec::{Candidate, FileId, Survey};
 
 use super::page::Page;
 use super::text::Lines;
-use super::tokens::is_word_letter;
 use crate::model::{Document, Setup};
 use crate::panels::PanelContext;
 use crate::{theme, widgets};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Surroundings, surroundings};
+use service::spec::highlight::{Surroundings, surroundings};
 
 const INDENT: &str = "    ";
 const PAIRS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('"', '"')];

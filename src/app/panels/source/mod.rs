@@ -1,5 +1,6 @@
 //! The editor: a tab for each file, with mistakes, breakpoints and the statements at which instances rest.
 
+mod colours;
 mod completion;
 mod draft;
 mod finder;
@@ -11,7 +12,6 @@ mod names;
 mod page;
 mod surface;
 mod text;
-mod tokens;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ use completion::Completion;
 use draft::Draft;
 use finder::Finder;
 use mistakes::Mistakes;
-use names::{Errand, Place, Progress};
+use names::{NameRequest, Place, Progress};
 use page::Page;
 use surface::Surface;
 use text::carried_over;
@@ -46,7 +46,7 @@ pub(crate) struct Source {
     asked: Vec<Editing>,
     mistakes: Mistakes,
     finder: Finder,
-    errand: Option<Errand>,
+    name_request: Option<NameRequest>,
     surface: Surface,
     revealed: Option<u64>,
     followed: Option<Stamp>,
@@ -81,7 +81,7 @@ impl Source {
             Some((file, page)) => (surface::File::Visited(file), page),
             None => (surface::File::Open(document), self.pages.get_mut(&document.number).expect("each has a page")),
         };
-        let has_bar = self.errand.is_some() || self.finder.is_open;
+        let has_bar = self.name_request.is_some() || self.finder.is_open;
         let around = surface::Around {
             file,
             finder: &mut self.finder,
@@ -213,11 +213,11 @@ impl Source {
             Editing::Outdent => page.change(Draft::outdent),
             Editing::Comment => page.change(Draft::toggle_comment),
             Editing::Complete => self.surface.completion = Some(Completion::start(cx, document, page, true)),
-            Editing::Definition => self.errand = Some(Errand::Definition),
-            Editing::Uses => self.errand = Some(Errand::FindUses),
-            Editing::Rename => self.errand = Some(Errand::StartRenaming),
-            Editing::Outline => self.errand = Some(Errand::outline(ui)),
-            Editing::Format => self.errand = Some(Errand::Format),
+            Editing::Definition => self.name_request = Some(NameRequest::Definition),
+            Editing::Uses => self.name_request = Some(NameRequest::FindUses),
+            Editing::Rename => self.name_request = Some(NameRequest::StartRenaming),
+            Editing::Outline => self.name_request = Some(NameRequest::outline(ui)),
+            Editing::Format => self.name_request = Some(NameRequest::Format),
         }
     }
 
@@ -225,27 +225,27 @@ impl Source {
     fn bars(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
         let is_completing = self.surface.completion.as_ref().is_some_and(Completion::is_shown);
         let is_escaped = !is_completing && ui.input(|input| input.key_pressed(Key::Escape));
-        if is_escaped && (self.errand.take().is_some() || std::mem::take(&mut self.finder.is_open)) {
+        if is_escaped && (self.name_request.take().is_some() || std::mem::take(&mut self.finder.is_open)) {
             self.page(cx).focus(ui);
         }
         let (page, finder) = self.page_and_finder(cx);
         if finder.is_open {
             finder.show(ui, page);
         }
-        let Some(mut errand) = self.errand.take() else { return };
+        let Some(mut name_request) = self.name_request.take() else { return };
         let document = self.document(cx);
         let page = self.pages.get_mut(&document.number).expect("each has a page");
-        match ui.push_id("errand", |ui| errand.show(ui, cx, document, page)).inner {
-            Progress::Waiting => return self.errand = Some(errand),
+        match ui.push_id("name_request", |ui| name_request.show(ui, cx, document, page)).inner {
+            Progress::Waiting => return self.name_request = Some(name_request),
             Progress::Done => self.page(cx).focus(ui),
             Progress::Then(next) => {
                 // Only a control that is on show may have the focus.
                 self.page(cx).focus(ui);
-                self.errand = Some(next);
+                self.name_request = Some(next);
             }
             Progress::GoTo(place, stays) => {
                 self.go_to(cx, &place).focus(ui);
-                self.errand = stays.then_some(errand);
+                self.name_request = stays.then_some(name_request);
             }
         }
         ui.ctx().request_repaint();

@@ -32,7 +32,7 @@ impl Place {
 }
 
 /// What the user has asked for. It stands above the text until it is done or closed.
-pub(super) enum Errand {
+pub(super) enum NameRequest {
     Definition,
     FindUses,
     Uses(Arc<Survey>, Vec<Span>),
@@ -46,8 +46,8 @@ pub(super) enum Errand {
 pub(super) enum Progress {
     Waiting,
     Done,
-    Then(Errand),
-    /// With `true`, the errand stays.
+    Then(NameRequest),
+    /// With `true`, the request stays.
     GoTo(Place, bool),
 }
 
@@ -62,10 +62,10 @@ pub(super) fn file_of(cx: PanelContext<'_>, source: &Source, document: &Document
 }
 
 fn refusal(text: impl Into<String>) -> Progress {
-    Progress::Then(Errand::Refusal(text.into()))
+    Progress::Then(NameRequest::Refusal(text.into()))
 }
 
-impl Errand {
+impl NameRequest {
     pub fn outline(ui: &Ui) -> Self {
         widgets::focus_input(ui, "Name or line");
         Self::Outline { typed: String::new(), position: 0 }
@@ -98,7 +98,7 @@ impl Errand {
                         typed,
                         position,
                     ),
-                    (errand, Some((survey, Some(file)))) => errand.at_caret(survey, file, page),
+                    (name_request, Some((survey, Some(file)))) => name_request.at_caret(survey, file, page),
                     (_, None) => Progress::Waiting,
                 }
             }

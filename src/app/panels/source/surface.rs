@@ -1,6 +1,7 @@
 //! The page on show, with its gutter and all that is drawn on it.
 
 use egui::{Rect, Response, Shape, Stroke, StrokeKind, Ui, UiBuilder};
+use service::spec::highlight::is_word_letter;
 use service::spec::{Diagnostics, FileId, Source, SourceFile};
 
 use super::completion::Completion;
@@ -8,7 +9,6 @@ use super::finder::Finder;
 use super::marks::{self, Running};
 use super::page::Page;
 use super::text::Lines;
-use super::tokens::is_word_letter;
 use super::{hover, mistakes, names};
 use crate::commands::Editing;
 use crate::model::Document;

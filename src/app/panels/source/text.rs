@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use egui::text::{CCursor, CharIndex, LayoutJob, TextFormat};
 use egui::{Galley, Pos2, Rect};
+use service::spec::highlight::{Class, Token, tokens_from};
 
-use super::tokens::{Class, Token, tokens_from};
 use crate::theme::{self, Palette};
 
 /// After this, a comparison of two texts settles for a rough answer.
@@ -92,7 +92,7 @@ impl Text {
         append(0..start, palette.weak);
         let first = self.tokens.partition_point(|token| token.bytes.end <= start);
         for token in self.tokens[first..].iter().take_while(|token| token.bytes.start < end) {
-            append(done..token.bytes.end, token.colour(&self.string, palette));
+            append(done..token.bytes.end, super::colours::colour(token, &self.string, palette));
             done = token.bytes.end;
         }
         append(done..self.string.len(), palette.weak);
@@ -227,6 +227,6 @@ fn a_changed_text_has_the_tokens_of_a_new_one() {
         string
             .replace_range(start..end, ["", "\"", "/", "/*", "*/", "\n", "\\", " ", "é", "a", "("][random.usize(..11)]);
         text.change_to(string.as_str().into());
-        assert_eq!(text.tokens, Vec::from_iter(super::tokens::tokens(&string)), "{string}");
+        assert_eq!(text.tokens, Vec::from_iter(service::spec::highlight::tokens(&string)), "{string}");
     }
 }

@@ -6,7 +6,7 @@ mod player;
 use std::io::{self, Write};
 
 use checker::engine::Program;
-use checker::explore::{Census, Exploration};
+use checker::explore::{Exploration, Totals};
 use diagnosis::warnings;
 use diagnosis::{Explanation, Finding, Passage};
 use html_escape::encode_text as text;
@@ -31,7 +31,7 @@ pub fn write_report(
         "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}{}</style>\n<h1>{title}</h1>",
         player::style()
     )?;
-    let Census { states, transitions } = exploration.size();
+    let Totals { states, transitions } = exploration.size();
     let size = format!("{}, {}.", counted(states, "state"), counted(transitions, "transition"));
     writeln!(out, "<p><b>{}</b> {size}</p>", text(&exploration.verdict()))?;
     let config = &program.config;

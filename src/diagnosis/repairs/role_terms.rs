@@ -7,7 +7,7 @@ use checker::budget::Checked;
 use super::moments::{Moments, Timeline};
 use crate::lexicon::{Clock, Local, Term};
 
-pub(super) struct Cast<'a> {
+pub(super) struct RoleTerms<'a> {
     pub roles: &'a [Local],
     pub terms: &'a [Term],
     pub clock: Option<&'a Clock<'a>>,
@@ -17,16 +17,17 @@ pub(super) struct Cast<'a> {
     occurrences: Vec<Vec<Moments>>,
 }
 
-impl<'a> Cast<'a> {
+impl<'a> RoleTerms<'a> {
     pub fn new(
         timeline: &'a Timeline<'a>,
         roles: &'a [Local],
         terms: &'a [Term],
         clock: Option<&'a Clock<'a>>,
     ) -> Self {
-        let cast = Self { roles, terms, clock, timeline, starts: timeline.starts(), occurrences: Vec::new() };
-        let of_term = |term: &Term| cast.actors().map(|actor| timeline.before(|it| term.has(actor, it))).collect();
-        Self { occurrences: terms.iter().checked().map(of_term).collect(), ..cast }
+        let role_terms = Self { roles, terms, clock, timeline, starts: timeline.starts(), occurrences: Vec::new() };
+        let of_term =
+            |term: &Term| role_terms.actors().map(|actor| timeline.before(|it| term.has(actor, it))).collect();
+        Self { occurrences: terms.iter().checked().map(of_term).collect(), ..role_terms }
     }
 
     /// The positions of the role's values.
@@ -35,7 +36,7 @@ impl<'a> Cast<'a> {
     }
 
     pub fn position(&self, term: &Term) -> usize {
-        self.terms.element_offset(term).expect("a cast is asked only about its own terms")
+        self.terms.element_offset(term).expect("a role_terms is asked only about its own terms")
     }
 
     /// For each actor, the moments at which an event of the term comes next.
