@@ -6,7 +6,13 @@ use std::path::Path;
 use super::{PLAYOUT, ROOT, measure, median};
 
 /// A command in which `@` stands for the size, and the smaller of the two sizes.
-const AXES: [(&str, usize); 9] = [
+const AXES: [(&str, usize); 15] = [
+    ("check body-@.ron", 10_000),
+    ("check strict-@.ron", 10_000),
+    ("check queue.ron --set N=@", 1_000),
+    ("check rules-@.ron", 500),
+    ("explain body-@.ron", 200),
+    ("check wide.ron --set N=@ --engine symbolic", 50),
     ("explain counter.ron --set N=@", 10_000),
     ("explain instances.ron --set N=@", 1_000),
     ("explain groups.ron --set N=@", 300),
@@ -61,7 +67,11 @@ fn inputs() -> tempfile::TempDir {
         std::fs::copy(&spec, folder.path().join(spec.file_name().expect("a file"))).expect("room for a spec");
     }
     let write = |name: String, text: String| std::fs::write(folder.path().join(name), text).expect("room for a file");
-    for size in [200, 2_000] {
+    for size in [200, 2_000, 10_000, 100_000] {
+        write(format!("body-{size}.ron"), long_body(size, false));
+        write(format!("strict-{size}.ron"), long_body(size, true));
+    }
+    for size in [200, 500, 2_000, 5_000] {
         write(format!("rules-{size}.ron"), chained_rules(size));
     }
     for size in [20_000, 200_000] {
@@ -69,6 +79,15 @@ fn inputs() -> tempfile::TempDir {
         write(format!("ids-{size}.seq"), traces.collect());
     }
     folder
+}
+
+/// One rule asks for two events in turn, and at last for one that is forbidden.
+fn long_body(length: usize, is_strict: bool) -> String {
+    let body = "Request(\"a\"), Request(\"b\"),\n".repeat(length / 2);
+    format!(
+        r#"Spec(events: {{"a": System(), "b": System(), "c": System()}}, scenarios: [
+            Rule(name: "R", strict: {is_strict}, body: [{body} Request("c")]), Monitor(name: "M", block: "c")])"#
+    )
 }
 
 /// Each rule asks for the event that starts the next, and the last event is forbidden.

@@ -1,8 +1,9 @@
 //! Times whole commands side by side, and prints their ratios. `docs/performance.md` has the method.
 //!
-//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs`, `-- xes`, `-- growth`, `-- limits`, `-- symbolic` or `-- spin` runs one part.
+//! `cargo bench --no-default-features -- traces`, `-- scaling`, `-- logs`, `-- xes`, `-- growth`, `-- limits`, `-- symbolic` or `-- peers` runs one part.
 
 mod growth;
+mod peers;
 mod symbolic;
 mod xes;
 
@@ -51,12 +52,8 @@ fn main() {
         symbolic::beside_spin();
         symbolic::where_it_loses();
     }
-    if is_wanted("spin") {
-        for (model, size) in
-            [("two-phase-commit", 8), ("two-phase-commit", 9), ("philosophers", 12), ("philosophers", 13)]
-        {
-            beside_spin(model, size);
-        }
+    if is_wanted("peers") {
+        peers::side_by_side();
     }
 }
 
@@ -160,37 +157,6 @@ fn beside_awk(events: usize) {
         ours.mebibytes * 1_048_576.0 / events as f64,
         awk.seconds,
         awk.seconds / ours.seconds
-    );
-}
-
-fn spin(model: &str, size: u32) -> Measurement {
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    let promela = format!("{ROOT}/benches/spin/{model}.pml");
-    std::fs::copy(promela, folder.path().join("model.pml")).expect("the Promela model");
-    measure("spin", &format!("-DN={size} -a model.pml"), folder.path());
-    measure("gcc", "-O3 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DMEMLIM=16000 -o pan pan.c", folder.path());
-    let depth = if model == "philosophers" { 7_000_000 } else { 10_000 };
-    median(|| measure("./pan", &format!("-E -n -w24 -m{depth}"), folder.path()))
-}
-
-fn beside_spin(model: &str, size: u32) {
-    let (spin, command) =
-        (spin(model, size), format!("check specs/{model}.ron --set N={size} --engine explicit --json"));
-    let ours = median(|| measure(PLAYOUT, &command, Path::new(ROOT)));
-    let states =
-        serde_json::from_str::<serde_json::Value>(&ours.output).expect("JSON from playout")["states"].to_string();
-    assert!(
-        spin.output.contains(&format!("{states} states, stored")),
-        "SPIN did not find {states} states:\n{}",
-        spin.output
-    );
-    println!(
-        "{model}, N={size}, {states} states: playout {:.1} s, {:.0} MiB; SPIN {:.1} s, {:.0} MiB; {:.1} times as fast",
-        ours.seconds,
-        ours.mebibytes,
-        spin.seconds,
-        spin.mebibytes,
-        spin.seconds / ours.seconds
     );
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Measurement, PLAYOUT, ROOT, measure, median, spin};
+use super::peers::spin;
+use super::{Measurement, PLAYOUT, ROOT, measure, median};
 
 const LARGER_WAREHOUSE: &str =
     "specs/warehouse.ron --set V=3 --set J=2 --set N=8 --set CAP=20 --set LOW=9 --set K=30 --set DROP=3 --set FORK=5";

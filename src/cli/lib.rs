@@ -6,6 +6,7 @@ mod explain;
 mod fmt;
 mod groups;
 mod inject;
+mod installing;
 mod limits;
 mod log_flags;
 mod lsp;
@@ -70,6 +71,10 @@ enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Print the script by which a shell completes subcommands and flags
+    Completions { shell: clap_complete::Shell },
+    /// Write a man page for playout, and one for each subcommand
+    Man { folder: PathBuf },
 }
 
 #[derive(Subcommand)]
@@ -187,6 +192,10 @@ pub fn run(open_window: fn(Option<PathBuf>) -> Result<(), String>) -> ExitCode {
         Some(Command::Analysis(analysis)) => analysis.carry_out(),
         Some(Command::Fmt(format)) => format.carry_out().unwrap_or_else(|error| complain(&error)),
         Some(Command::Lsp { .. }) => lsp::serve().map_or_else(|error| complain(&error), |()| Status::Done),
+        Some(Command::Completions { shell }) => {
+            installing::print_completions(*shell).unwrap_or_else(|error| complain(&error))
+        }
+        Some(Command::Man { folder }) => installing::write_man_pages(folder).unwrap_or_else(|error| complain(&error)),
         None => open_window(arguments.file).map_or_else(|cause| complain(&Error::input(cause)), |()| Status::Done),
     };
     ExitCode::from(status as u8)

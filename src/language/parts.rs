@@ -39,26 +39,29 @@ impl Scenario {
     }
 
     pub fn patterns(&self) -> Vec<Usage<'_>> {
-        let mut lists = vec![(Purpose::Trigger, 0, self.trigger.as_deref().unwrap_or_default())];
-        for (id, statement) in self.statements.iter().enumerate() {
-            match &statement.kind {
-                StatementKind::Sync(sync) => {
-                    for case in &sync.cases {
-                        lists.extend([(Purpose::Request, id, &case.request[..]), (Purpose::Wait, id, &case.wait_for)]);
-                    }
-                    lists.push((Purpose::Block, id, &sync.block));
-                    lists.extend(sync.deadline.iter().map(|it| (Purpose::Block, id, &it.of[..])));
+        (0..self.statements.len()).flat_map(|id| self.patterns_of(id)).collect()
+    }
+
+    /// Not those of the statements inside it. The trigger goes with the first.
+    pub fn patterns_of(&self, statement: StatementId) -> impl Iterator<Item = Usage<'_>> {
+        let mut lists =
+            Vec::from_iter(self.trigger.as_deref().filter(|_| statement == 0).map(|it| (Purpose::Trigger, it)));
+        match &self.statements[statement].kind {
+            StatementKind::Sync(sync) => {
+                for case in &sync.cases {
+                    lists.extend([(Purpose::Request, &case.request[..]), (Purpose::Wait, &case.wait_for)]);
                 }
-                StatementKind::Within(within) => {
-                    lists.extend([(Purpose::Block, id, &within.block[..]), (Purpose::Interrupt, id, &within.interrupt)])
-                }
-                _ => {}
+                lists.push((Purpose::Block, &sync.block));
+                lists.extend(sync.deadline.iter().map(|it| (Purpose::Block, &it.of[..])));
             }
+            StatementKind::Within(within) => {
+                lists.extend([(Purpose::Block, &within.block[..]), (Purpose::Interrupt, &within.interrupt)])
+            }
+            _ => {}
         }
-        let usages = lists.into_iter().flat_map(|(purpose, statement, patterns)| {
-            patterns.iter().map(move |pattern| Usage { purpose, statement, pattern })
-        });
-        usages.collect()
+        lists
+            .into_iter()
+            .flat_map(move |(purpose, all)| all.iter().map(move |pattern| Usage { purpose, statement, pattern }))
     }
 
     /// The outermost expressions, those in patterns included, each with its statement.

@@ -380,7 +380,7 @@ fn the_manual_s_commands_and_specs_work() {
     let folder = tempfile::tempdir().unwrap();
     let pages = std::fs::read_dir("docs").unwrap().map(|entry| entry.unwrap().path()).chain(["README.md".into()]);
     let mut commands: Vec<Vec<String>> = Vec::new();
-    for page in pages.map(|path| std::fs::read_to_string(path).unwrap()) {
+    for page in pages.filter(|path| path.is_file()).map(|path| std::fs::read_to_string(path).unwrap()) {
         for block in page.split("```").skip(1).step_by(2) {
             if let Some(spec) = block.strip_prefix("ron\n").filter(|it| it.starts_with("Spec(")) {
                 let file = folder.path().join(format!("{}.ron", commands.len()));
@@ -416,6 +416,17 @@ fn the_specs_for_newcomers_give_the_reports_that_are_quoted() {
     }
     let (_, answer) = playout_json(&["sweep", &file, "--over", "K=2..3"]);
     assert_eq!([&answer["results"][0]["defect"], &answer["results"][1]["defect"]], [true, false]);
+}
+
+#[test]
+fn completions_and_man_pages_know_every_flag() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(playout(&["completions", shell]).out.contains("skip-undeclared"), "{shell}");
+    }
+    let folder = Folder::with(&[]);
+    folder.expect("man pages", 0, "");
+    let page = |name: &str| std::fs::read_to_string(folder.0.path().join("pages").join(name)).unwrap();
+    assert!(page("playout.1").contains("replay") && page("playout-replay.1").contains(r"skip\-undeclared"));
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl Program {
             event_ids: Default::default(),
             instances: Vec::new(),
             roster: Vec::new(),
-            stops: spec.scenarios.iter().map(stops).collect(),
+            outlines: spec.scenarios.iter().map(|it| super::outline::Outline::of(it, &spec.source)).collect(),
             blank: State::from_elem(0, 1),
             thresholds: Default::default(),
             waivers: Default::default(),
@@ -77,16 +77,6 @@ impl Program {
     fn intervals<'a>(&self, domains: impl IntoIterator<Item = &'a Domain>) -> Result<Vec<Interval>, Fault> {
         domains.into_iter().map(|domain| Evaluator::new(self, &self.blank).interval(domain)).collect()
     }
-}
-
-fn stops(scenario: &Scenario) -> Vec<Vec<StatementId>> {
-    let mut stops = vec![Vec::new(); scenario.thread_count];
-    for (id, statement) in scenario.statements.iter().enumerate() {
-        if matches!(statement.kind, StatementKind::Sync(_) | StatementKind::Parallel(_)) {
-            stops[statement.thread].push(id);
-        }
-    }
-    stops
 }
 
 fn within_limit(count: u64, limit: u64, what: &str, span: Span) -> Result<(), Diagnostic> {
@@ -297,7 +287,8 @@ impl Compiler {
         for ((_, written), blueprint) in scenario.variables.iter().zip(blueprints) {
             variables.push(self.cell(blueprint, written.as_ref(), true, &roles, &variables));
         }
-        let stop_counts: Vec<Value> = self.program.stops[id].iter().map(|stops| stops.len() as Value).collect();
+        let stop_counts: Vec<Value> =
+            self.program.outlines[id].stops.iter().map(|stops| stops.len() as Value).collect();
         let threads: Vec<Field> =
             stop_counts.into_iter().map(|high| self.field(Interval { low: 0, high }, 0)).collect();
         let mut counters = Vec::new();

@@ -99,16 +99,18 @@ impl Packer {
     }
 }
 
-/// Adds bits to a mask, and says whether any was new.
+/// Adds bits to a mask, whose words stay ascending, and says whether any was new.
 pub(super) fn widen(mask: &mut Mask, word: usize, bits: u64) -> bool {
-    match mask.iter_mut().find(|(known, _)| *known == word) {
-        Some((_, known)) => {
-            let old = std::mem::replace(known, *known | bits);
-            old != *known
+    let is_last = mask.last().is_some_and(|&(last, _)| last == word);
+    match if is_last { Ok(mask.len() - 1) } else { mask.binary_search_by_key(&word, |&(known, _)| known) } {
+        Ok(at) => {
+            let old = mask[at].1;
+            mask[at].1 |= bits;
+            old != mask[at].1
         }
-        None if bits == 0 => false,
-        None => {
-            mask.push((word, bits));
+        Err(_) if bits == 0 => false,
+        Err(at) => {
+            mask.insert(at, (word, bits));
             true
         }
     }

@@ -22,6 +22,7 @@ mod memo;
 mod moves;
 mod names;
 mod offers;
+mod outline;
 mod picture;
 mod program;
 mod reactions;

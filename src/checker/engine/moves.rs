@@ -105,6 +105,8 @@ struct Mover<'a> {
     reads: Option<&'a Reads>,
     oracle: Option<&'a dyn Oracle>,
     rounds: u32,
+    /// This move has begun no statement from here on, which spares a search.
+    unentered_from: StatementId,
     /// Whether the event is one of the instance's requests, waits or interrupts.
     expected: bool,
     movement: Movement,
@@ -114,7 +116,19 @@ impl<'a> Mover<'a> {
     fn new(program: &'a Program, instance: InstanceId, before: &'a [u64], state: &'a mut [u64]) -> Self {
         budget::checkpoint();
         let (scenario, (reads, oracle, rounds, expected, movement)) = (program.scenario(instance), Default::default());
-        Self { program, instance, scenario, before, state, reads, oracle, rounds, expected, movement }
+        Self {
+            program,
+            instance,
+            scenario,
+            before,
+            state,
+            reads,
+            oracle,
+            rounds,
+            unentered_from: 0,
+            expected,
+            movement,
+        }
     }
 
     fn run(&mut self, event: Option<EventId>) -> Result<(), Fault> {
@@ -173,8 +187,9 @@ impl<'a> Mover<'a> {
 
     /// Runs a statement from its beginning.
     fn enter(&mut self, id: StatementId) -> Result<Flow, Fault> {
-        if !self.movement.entered.contains(&id) {
+        if id >= self.unentered_from || !self.movement.entered.contains(&id) {
             self.movement.entered.push(id);
+            self.unentered_from = self.unentered_from.max(id + 1);
         }
         match &self.scenario.statements[id].kind {
             StatementKind::Sync(sync) if self.until_holds(sync)? => Ok(Flow::Done),
@@ -293,7 +308,7 @@ impl<'a> Mover<'a> {
         event: EventId,
     ) -> Result<Flow, Fault> {
         for block in blocks {
-            if let Some(at) = block.iter().position(|&id| self.is_inside(id)) {
+            if let Some(at) = self.position_in(block) {
                 return match self.resume(block[at], event)? {
                     Flow::Done => self.enter_block(&block[at + 1..]),
                     flow => Ok(flow),
@@ -335,7 +350,7 @@ impl<'a> Mover<'a> {
 
     fn stop_at(&mut self, id: StatementId) -> Flow {
         let thread = self.scenario.statements[id].thread;
-        let stops = &self.program.stops[self.program.instances[self.instance].scenario][thread];
+        let stops = &self.program.outline(self.instance).stops[thread];
         self.set_thread(thread, stops.partition_point(|&stop| stop <= id) as Value);
         Flow::Rest
     }
@@ -399,9 +414,11 @@ impl<'a> Mover<'a> {
         self.program.stop(self.state, self.instance, thread)
     }
 
-    fn is_inside(&self, id: StatementId) -> bool {
-        let statement = &self.scenario.statements[id];
-        self.stop(statement.thread).is_some_and(|stop| statement.extent.contains(&stop))
+    /// Of the statement that the instance is at or inside.
+    fn position_in(&self, block: &[StatementId]) -> Option<usize> {
+        let stop = self.stop(self.scenario.statements[*block.first()?].thread)?;
+        let at = block.partition_point(|&id| id <= stop).checked_sub(1)?;
+        self.scenario.statements[block[at]].extent.contains(&stop).then_some(at)
     }
 
     fn is_active(&self) -> bool {

@@ -107,14 +107,7 @@ impl Program {
         }
         for (id, _) in withins().filter(|(_, within)| within.strict) {
             list.spare(|stance| stance.awaits() || stance == Stance::Interrupt);
-            for statement in &scenario.statements[scenario.statements[id].extent.clone()] {
-                if let StatementKind::Sync(sync) = &statement.kind {
-                    list.add_out_of_order(sync.cases.iter().flat_map(|case| case.patterns()), id);
-                }
-            }
-            if id == 0 {
-                list.add_out_of_order(trigger, id);
-            }
+            list.add_out_of_order(&self.outline(instance).out_of_order[&id], id);
         }
         Ok(list.offers)
     }
@@ -143,7 +136,7 @@ impl OfferList<'_> {
         patterns.iter().try_for_each(|pattern| self.add_matches(pattern, Reading::Exact, stance, statement))
     }
 
-    fn add_out_of_order<'p>(&mut self, patterns: impl IntoIterator<Item = &'p Pattern>, statement: StatementId) {
+    fn add_out_of_order(&mut self, patterns: &[Pattern], statement: StatementId) {
         for pattern in patterns {
             // Here a pattern that cannot be evaluated matches nothing.
             let _ = self.add_matches(pattern, Reading::Loose, Stance::OutOfOrder, statement);

@@ -12,6 +12,7 @@ use super::collections::Numbering;
 use super::config::Config;
 use super::events::{EventId, Family};
 use super::layout::{Field, Interval, Mask, State};
+use super::outline::Outline;
 use super::waivers::Waivers;
 use super::wiring::Wiring;
 
@@ -32,8 +33,8 @@ pub struct Program {
     pub instances: Vec<Instance>,
     /// For each scenario, every instance that it could have.
     pub roster: Vec<Vec<Switch>>,
-    /// For each scenario and thread, the statements at which the thread can stop. Its field holds 1 for the first.
-    pub(super) stops: Vec<Vec<Vec<StatementId>>>,
+    /// For each scenario.
+    pub(super) outlines: Vec<Outline>,
     /// The initial attributes and variables, with no instance active.
     pub blank: State,
     pub thresholds: super::Thresholds,
@@ -126,7 +127,7 @@ impl Program {
     pub(super) fn stop(&self, state: &[u64], instance: InstanceId, thread: usize) -> Option<StatementId> {
         let instance = &self.instances[instance];
         let number = instance.threads[thread].get(state) as usize;
-        number.checked_sub(1).map(|at| self.stops[instance.scenario][thread][at])
+        number.checked_sub(1).map(|at| self.outlines[instance.scenario].stops[thread][at])
     }
 
     /// The statements at which an instance rests.
@@ -142,7 +143,7 @@ impl Program {
     /// The same, for asking of many states.
     pub fn test_for_resting_at(&self, place: Place) -> impl Fn(&[u64]) -> bool + use<> {
         let (instance, thread) = (&self.instances[place.instance], self.statement(place).thread);
-        let at = self.stops[instance.scenario][thread].iter().position(|&stop| stop == place.statement);
+        let at = self.outlines[instance.scenario].stops[thread].binary_search(&place.statement).ok();
         let (field, number) = (instance.threads[thread], at.map_or(-1, |at| at as Value + 1));
         move |state| field.get(state) == number
     }
@@ -162,22 +163,6 @@ impl Program {
         places.filter(|&place| self.sync(place).is_some_and(|(_, sync)| sync.must))
     }
 
-    /// The statements that an instance is at or inside, outermost first.
-    pub fn enclosing<'a>(&'a self, state: &'a [u64], instance: InstanceId) -> impl Iterator<Item = StatementId> + 'a {
-        let statements = &self.scenario(instance).statements;
-        let mut next = 0;
-        std::iter::from_fn(move || {
-            while let Some(statement) = statements.get(next) {
-                if self.stop(state, instance, statement.thread).is_some_and(|stop| statement.extent.contains(&stop)) {
-                    next += 1;
-                    return Some(statement.extent.start);
-                }
-                next = statement.extent.end;
-            }
-            None
-        })
-    }
-
     /// The rounds that each enclosing `Repeat` has left after the present one.
     pub fn rounds_left(&self, state: &[u64], instance: InstanceId) -> Vec<(StatementId, Value)> {
         let repeats = self.enclosing(state, instance).map(|statement| Place { instance, statement });
@@ -192,7 +177,8 @@ impl Program {
     }
 
     pub(super) fn counter(&self, place: Place) -> Option<&Field> {
-        self.instances[place.instance].counters.iter().find(|(id, _)| *id == place.statement).map(|(_, field)| field)
+        let counters = &self.instances[place.instance].counters;
+        counters.binary_search_by_key(&place.statement, |(id, _)| *id).ok().map(|at| &counters[at].1)
     }
 
     /// Each of an instance's variables, with its value as text.

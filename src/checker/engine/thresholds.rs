@@ -12,6 +12,6 @@ pub struct Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { largest_attention_table: 1 << 19, widest_whole_range: 512, first_sweep_at: 1 << 21 }
+        Self { largest_attention_table: 1 << 19, widest_whole_range: 32, first_sweep_at: 1 << 21 }
     }
 }

@@ -14,6 +14,8 @@ use crate::engine::{Attribute, Cell, Content, Evaluator, EventId, InstanceId, In
 
 /// A value this near to a known one is taken to begin a series.
 const SHORT_STRIDE: u64 = 16;
+/// A slot that needs more than this gets all of a range that is not much wider, so as not to begin again and again.
+const MANY_VALUES: usize = 64;
 const MOST_CONTENTS: usize = 1 << 14;
 
 /// For each slot with a wide range, the values that it is known to need beside its first.
@@ -104,6 +106,9 @@ impl<'p> Parts<'p> {
     pub fn widen(&self, widenings: &mut Widenings, slot: usize, needed: &[Value]) {
         let Slot { cell, attribute, values } = &self.slots[slot];
         let Cell::One(field) = cell else { refuse(format!("the contents of {}", self.name(*attribute))) };
+        if values.len() + needed.len() > MANY_VALUES && field.range.size() <= 8 * MANY_VALUES as u64 {
+            return widenings.entry(slot).or_default().extend(field.range.low..=field.range.high);
+        }
         let room = MOST_VALUES.saturating_sub(values.len() + needed.len()).min(3 * values.len() + 16);
         for &value in needed {
             let at = values.partition_point(|&it| it < value);

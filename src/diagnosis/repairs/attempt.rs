@@ -285,7 +285,7 @@ impl<'a> Bench<'a> {
             program: program.clone(),
             cost: proposal.cost,
             deadness: qualities.deadness,
-            ladder: proposal.series_member.as_ref().map(|(name, _)| name.clone()),
+            series: proposal.series_member.as_ref().map(|(name, _)| name.clone()),
             graph_size: [changed.graph.state_count(), changed.graph.transition_count()],
             defects_left: qualities.defects_left,
         };

@@ -109,7 +109,7 @@ pub struct Repair {
     cost: f64,
     deadness: f64,
     /// What it shares with those that differ from it only in a number.
-    ladder: Option<String>,
+    series: Option<String>,
     /// States and transitions.
     graph_size: [usize; 2],
     /// As a share of those that there were.
@@ -212,7 +212,7 @@ impl Repair {
         let is_new = matches!(self.kind, RepairKind::NewRule | RepairKind::NewAssumption);
         self.subjects() == other.subjects()
             && self.behaviour_kept == other.behaviour_kept
-            && self.ladder.is_some() == other.ladder.is_some()
+            && self.series.is_some() == other.series.is_some()
             && (is_new || self.graph_size == other.graph_size)
     }
 
@@ -232,7 +232,7 @@ impl Repair {
                 .chain(next.places.iter().map(|(subject, _)| (*subject, self.places[0].1)))
                 .collect(),
             merit: next.merit - merit::first_change_penalty(self),
-            ladder: None,
+            series: None,
             cost: self.cost + next.cost,
             deadness: self.deadness + next.deadness,
             ..next

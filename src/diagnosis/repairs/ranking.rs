@@ -22,7 +22,7 @@ pub(super) fn best_of(found: &[Repair]) -> Vec<Repair> {
         let is_repeat = |it: &&Repair| {
             it.program.spec.source == repair.program.spec.source
                 || !repair.weakens() && it.comes_to_the_same(repair)
-                || it.ladder.is_some() && it.ladder == repair.ladder
+                || it.series.is_some() && it.series == repair.series
         };
         distinct.extend((rivals < MOST_FOR_ONE_SUBJECT && !distinct.iter().any(is_repeat)).then_some(repair));
     }

@@ -9,7 +9,7 @@ use checker::explore::GroupKey;
 /// How far ahead in the script it looks for an event that is enabled.
 const LOOK_AHEAD: usize = 12;
 /// The events that it may take beyond the script's length.
-const ENCORE: usize = 12;
+const EXTRA_EVENTS: usize = 12;
 
 pub(super) struct Rehearsal {
     program: Arc<Program>,
@@ -27,7 +27,7 @@ impl Rehearsal {
         let (program, mut random) = (&self.program, fastrand::Rng::with_seed(script.len() as u64));
         let mut rest: Vec<EventId> = script.iter().rev().copied().collect();
         let (mut outcome, mut last) = (program.start().outcome, None);
-        for taken in 0..script.len() + script.len() / 2 + ENCORE {
+        for taken in 0..script.len() + script.len() / 2 + EXTRA_EVENTS {
             self.steps += 1;
             let expansion = match &outcome {
                 Outcome::State(state) => self.stepper.look(state),

@@ -31,7 +31,7 @@ struct Search<'a> {
     spent: usize,
     repairs: Repairs,
     /// For each constant, the values that were tried, and whether each works.
-    ladders: BTreeMap<String, Vec<(Value, bool)>>,
+    series: BTreeMap<String, Vec<(Value, bool)>>,
     /// Those that mend the first groups, and leave or bring others.
     near_misses: Vec<Proposal>,
     partial: Vec<(Repair, Arc<Exploration>)>,
@@ -54,13 +54,13 @@ impl Defect {
         let Ok(bench) = budget::attempt(|| Bench::new(self, suspects)) else {
             return Repairs::untried(&self.exploration);
         };
-        let (ladders, near_misses, partial) = Default::default();
+        let (series, near_misses, partial) = Default::default();
         let mut search = Search {
             bench,
             allowance,
             spent: 0,
             repairs,
-            ladders,
+            series,
             near_misses,
             partial,
             is_outermost: changes == MOST_CHANGES,
@@ -145,7 +145,7 @@ impl Search<'_> {
     fn record(&mut self, proposal: Proposal, attempt: Attempt, mode: Mode) {
         let is_decided = !matches!(attempt, Attempt::Undecided | Attempt::Inapplicable);
         if let Some((name, value)) = proposal.series_member.as_ref().filter(|_| is_decided && mode == Mode::Whole) {
-            self.ladders.entry(name.clone()).or_default().push((*value, matches!(attempt, Attempt::Works(..))));
+            self.series.entry(name.clone()).or_default().push((*value, matches!(attempt, Attempt::Works(..))));
         }
         match attempt {
             Attempt::Inapplicable | Attempt::Failed(None) => {}
@@ -208,7 +208,7 @@ impl Search<'_> {
     fn so_far(&self) -> Repairs {
         let mut found = best_of(&self.repairs.found);
         for repair in found.iter_mut().filter(|it| it.places.len() == 1 && it.uncovered.is_empty()) {
-            if let Some(outcomes) = repair.constants.first().and_then(|(name, _)| self.ladders.get(name)) {
+            if let Some(outcomes) = repair.constants.first().and_then(|(name, _)| self.series.get(name)) {
                 repair.description = format!("{} {}", repair.description, constants::range(&mut outcomes.clone()));
             }
         }

@@ -16,6 +16,8 @@ use crate::subject::Subject;
 use crate::suspects::isolate::Isolation;
 use crate::suspects::{Suspect, Suspects};
 
+const EARLY_CAUSES: usize = 10;
+
 pub struct Explanation {
     pub titles: Vec<String>,
     pub suspects: Suspects,
@@ -33,6 +35,11 @@ impl Explanation {
             (Trace::example_of(groups.first()?), Vec::<GroupKey>::from_iter(groups.iter().map(|it| it.key)));
         let mut phases = Phases::default();
         let passages = phases.run("the causes", 0.5, || Slice::account(program, &run, &keys).1).unwrap_or_default();
+        // These are ready long before the rest.
+        let whole = checker::budget::current();
+        for finding in passages.iter().flat_map(|it| &it.findings).take(EARLY_CAUSES) {
+            whole.progress().note_finding(|| finding.text.clone());
+        }
         let defect = phases.run("all that compares runs or tries changes", 0.7, || Defect::of(exploration, selectors));
         let mut explanation = Self {
             titles: keys.iter().map(|key| key.title(program)).collect(),

@@ -49,7 +49,7 @@ impl Why {
     pub fn of(program: &Program, situation: &Situation, event: EventId, past: (&[EventId], &[State])) -> Self {
         let (state, instances) = (&situation.state, 0..program.instances.len());
         let with_guard = |(instance, offer): (InstanceId, Offer)| {
-            let usage = program.scenario(instance).patterns().into_iter().find(|it| it.pattern.span == offer.span);
+            let usage = program.pattern_at(state, instance, offer.span);
             let guard = usage.and_then(|Usage { pattern, purpose, .. }| {
                 let evaluator = Evaluator::of_instance(program, state, instance);
                 let mut evaluator = if purpose == Purpose::Trigger { evaluator.for_trigger() } else { evaluator };

@@ -9,7 +9,7 @@ use checker::budget;
 use checker::engine::{Attribute, Culprit, Evaluator, EventId, InstanceId, Kind, Offer, Stance, Standing};
 use checker::explore::GroupKey;
 use language::text::listed;
-use language::{Purpose, Span, Spec, Term, Usage};
+use language::{Span, Spec, Term, Usage};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::finding::Finding;
@@ -239,8 +239,7 @@ impl Slicer<'_> {
         for instance in (0..program.instances.len()).filter(|&it| program.scenario(it).kind.is_on(program.side(event)))
         {
             let evaluator = Evaluator::of_instance(program, state, instance);
-            let mut usages = program.scenario(instance).patterns().into_iter();
-            let block = usages.find(|it| it.purpose == Purpose::Block && evaluator.could_ever_fit(it.pattern, event));
+            let block = program.blocks(instance).find(|it| evaluator.could_ever_fit(it.pattern, event));
             let Some(block) = block else { continue };
             let is_there = program.enclosing(state, instance).any(|it| it == block.statement);
             let ability = format!("could have blocked {}", program.event_name(event));
@@ -315,9 +314,7 @@ impl Slicer<'_> {
     /// The arguments of a pattern that are worked out, and then its guard if the event gets that far.
     fn opened(&self, instance: InstanceId, span: Span, event: EventId, time: usize) -> Vec<Arc<Breakdown>> {
         let program = &*self.replay.program;
-        let Some(Usage { pattern, .. }) =
-            program.scenario(instance).patterns().into_iter().find(|it| it.pattern.span == span)
-        else {
+        let Some(Usage { pattern, .. }) = program.pattern_at(&self.replay.states[time], instance, span) else {
             return Vec::new();
         };
         let mut evaluator = Evaluator::of_instance(program, &self.replay.states[time], instance);
@@ -349,8 +346,9 @@ impl Slicer<'_> {
     /// What the instance's patterns that matched an event read.
     fn read_by_offers(&self, instance: InstanceId, event: EventId, time: usize) -> Vec<Attribute> {
         let (program, situation) = (&self.replay.program, &self.replay.situation(time));
-        let has_matched = |span| situation.offers[instance].iter().any(|it| it.event == event && it.span == span);
-        let usages = program.scenario(instance).patterns().into_iter().filter(|it| has_matched(it.pattern.span));
+        let spans =
+            BTreeSet::from_iter(situation.offers[instance].iter().filter(|it| it.event == event).map(|it| it.span));
+        let usages = spans.into_iter().filter_map(|span| program.pattern_at(&situation.state, instance, span));
         usages.flat_map(|it| program.read_by_pattern(&situation.state, instance, it.pattern, event)).collect()
     }
 

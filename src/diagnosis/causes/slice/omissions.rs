@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use checker::engine::{Attribute, Evaluator, EventId, InstanceId, Offer, Place, Stance, Standing, Status};
+use checker::engine::{Attribute, Evaluator, EventId, InstanceId, Offer, Stance, Standing, Status};
 use language::text::listed;
-use language::{Side, Span, Type, Usage};
+use language::{Side, Span, Type};
 use rustc_hash::FxHashSet;
 
 use super::{MOST_AWAITED, Question, Role, Slicer};
@@ -121,11 +121,10 @@ impl Slicer<'_> {
         if let Some((step, guard)) = &sender.missed {
             return self.false_guard(guard, ability, *step);
         }
-        let is_there = |it: &Usage<'_>| {
-            it.pattern.span == sender.span
-                && program.rests_at(&replay.states[time], Place { instance, statement: it.statement })
-        };
-        if let Some(event) = wanted.filter(|_| program.scenario(instance).patterns().iter().any(is_there)) {
+        let state = &replay.states[time];
+        let mut present =
+            program.rests(state, instance).flat_map(|(it, _)| program.scenario(instance).patterns_of(it.statement));
+        if let Some(event) = wanted.filter(|_| present.any(|it| it.pattern.span == sender.span)) {
             let (name, pattern) = (&program.instances[instance].name, program.spec.source.quote(sender.span));
             let text = format!("{name} {ability}, but `{pattern}` names another event or none.");
             let cause = self.note(Role::FalseCondition, Some(instance), sender.span, Some(time), text);
