@@ -1,6 +1,7 @@
 //! What a spec can do: its steps, its graph, its game and its play-out, each within a budget.
 
 pub mod budget;
+pub mod check;
 mod components;
 pub mod engine;
 mod error;

@@ -5,8 +5,8 @@ use service::questions::bounds::{self, Deadline, Found};
 use service::text::counted;
 use service::{Answer, Error};
 
-use crate::limits::{BudgetFlags, SearchOptions};
-use crate::task::numbered;
+use crate::limits::SearchOptions;
+use crate::task::{Flags, numbered};
 use crate::{Input, Task};
 
 #[derive(Args)]
@@ -22,12 +22,8 @@ pub(crate) struct Bounds {
 impl Task for Bounds {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

@@ -1,19 +1,20 @@
 //! `playout check`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use service::engine::Program;
 use service::explore::Limits;
 use service::exports::Output;
-use service::logs::LogOptions;
 use service::questions::check::{Found, Question};
 use service::sets::GroupBy;
 use service::text::counted;
 use service::{Answer, Engine, Error, Method};
 
-use crate::limits::{BudgetFlags, SearchOptions};
-use crate::task::numbered;
+use crate::limits::SearchOptions;
+use crate::task::{Flags, numbered};
 use crate::{Input, Task};
 
 #[derive(Args)]
@@ -71,7 +72,7 @@ impl Check {
         self.dot.is_some() || self.aut.is_some() || self.regroup.is_some()
     }
 
-    fn method(&self) -> Result<Method, Error> {
+    fn method(&self, program: &Arc<Program>) -> Result<Method, Error> {
         let engine = match self.engine {
             EngineName::Symbolic => Engine::Symbolic,
             EngineName::Hunt => Engine::Hunt,
@@ -90,8 +91,8 @@ impl Check {
         } else if engine != Engine::Hunt && (self.steps.is_some() || !self.from.is_empty()) {
             return Err(Error::input("--steps and --from need --engine hunt"));
         }
-        let read = |path: &PathBuf| Ok((path.display().to_string(), service::read_log(path, &LogOptions::new())?));
-        let given = self.from.iter().map(read).collect::<Result<_, Error>>()?;
+        let runs = self.from.iter().map(|path| service::runs_in(path, program)).collect::<Result<Vec<_>, _>>()?;
+        let given = (!runs.is_empty()).then(|| runs.concat());
         Ok(Method { engine, seed: self.seed, steps: self.steps, given, needs_graph: self.needs_graph() })
     }
 }
@@ -111,21 +112,18 @@ impl Task for Check {
 
     const REPORTS_WARNINGS: bool = true;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {
         let outputs = [(&self.dot, Output::DOT), (&self.aut, Output::AUT), (&self.out, Output::LOG)];
         Output::check_all(outputs, self.from.iter().chain([&self.input.spec]))?;
+        let program = self.input.program()?;
         let question = Question {
-            program: self.input.program()?,
+            method: self.method(&program)?,
+            program,
             limits: Limits { stop_at_first_defect: self.first, ..self.search.limits() },
-            method: self.method()?,
             asks_for_controller: !self.groups_only,
             regroup: self.regroup,
             out: &self.out,

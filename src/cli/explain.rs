@@ -11,9 +11,10 @@ use service::questions::passages::Passage;
 use service::text::listed;
 use service::{Answer, Error};
 
+use crate::Input;
 use crate::groups::Groups;
-use crate::limits::{BudgetFlags, SearchOptions};
-use crate::{Input, Task};
+use crate::limits::SearchOptions;
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 struct Inquiry {
@@ -64,12 +65,8 @@ impl Inquiry {
 impl Task for Explain {
     type Found = Explained;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.inquiry.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.inquiry.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.inquiry.search.budget, json: self.inquiry.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Explained>, Error> {
@@ -85,12 +82,8 @@ impl Task for Explain {
 impl Task for Repair {
     type Found = Repaired;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.inquiry.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.inquiry.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.inquiry.search.budget, json: self.inquiry.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Repaired>, Error> {
@@ -109,12 +102,8 @@ impl Task for Repair {
 impl Task for Coverage {
     type Found = coverage::Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<coverage::Found>, Error> {

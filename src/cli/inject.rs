@@ -9,8 +9,9 @@ use service::questions::inject::{Found, Question};
 use service::text::counted;
 use service::{Answer, Error};
 
-use crate::limits::{BudgetFlags, SearchOptions};
-use crate::{Options, Task};
+use crate::Options;
+use crate::limits::SearchOptions;
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 pub(crate) struct Inject {
@@ -38,12 +39,8 @@ pub(crate) struct Inject {
 impl Task for Inject {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

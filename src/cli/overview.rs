@@ -8,9 +8,9 @@ use service::questions::overview::{self, Found};
 use service::text::{counted, duration, grouped, percent};
 use service::{Answer, Error};
 
-use crate::Task;
 use crate::limits::BudgetFlags;
 use crate::log_flags::LogFlags;
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 pub(crate) struct Overview {
@@ -34,12 +34,8 @@ pub(crate) struct Overview {
 impl Task for Overview {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.budget, json: self.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

@@ -7,9 +7,9 @@ use service::questions::query::{Found, Question};
 use service::text::{counted, grouped};
 use service::{Answer, Error};
 
-use crate::Task;
 use crate::limits::BudgetFlags;
 use crate::log_flags::LogFlags;
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 pub(crate) struct Search {
@@ -38,12 +38,8 @@ pub(crate) struct Search {
 impl Task for Search {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.budget, json: self.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

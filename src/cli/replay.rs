@@ -13,7 +13,8 @@ use service::{Answer, Error, Outcome, budget};
 
 use crate::limits::BudgetFlags;
 use crate::log_flags::LogFlags;
-use crate::{Input, Status, Task};
+use crate::task::{Flags, Task};
+use crate::{Input, Status};
 
 #[derive(Args)]
 pub(crate) struct Replay {
@@ -44,12 +45,8 @@ pub(crate) struct Replay {
 impl Task for Replay {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

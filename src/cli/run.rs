@@ -9,8 +9,9 @@ use service::questions::run::{Found, Question};
 use service::text::counted;
 use service::{Answer, Error};
 
-use crate::limits::{BudgetFlags, SearchOptions};
-use crate::{Input, Task};
+use crate::Input;
+use crate::limits::SearchOptions;
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 pub(crate) struct Run {
@@ -62,12 +63,8 @@ fn horizon(text: &str) -> Result<Horizon, String> {
 impl Task for Run {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

@@ -4,8 +4,9 @@ use clap::Args;
 use service::questions::state::{self, Found};
 use service::{Answer, Error};
 
+use crate::Input;
 use crate::limits::BudgetFlags;
-use crate::{Input, Task};
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 pub(crate) struct ShowState {
@@ -21,12 +22,8 @@ pub(crate) struct ShowState {
 impl Task for ShowState {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

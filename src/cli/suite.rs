@@ -8,8 +8,9 @@ use service::play::Cover;
 use service::questions::suite::{Found, Question};
 use service::{Answer, Error};
 
-use crate::limits::{BudgetFlags, SearchOptions};
-use crate::{Input, Task};
+use crate::Input;
+use crate::limits::SearchOptions;
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 pub(crate) struct Tests {
@@ -31,12 +32,8 @@ pub(crate) struct Tests {
 impl Task for Tests {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

@@ -8,8 +8,9 @@ use service::spec::Spec;
 use service::text::counted;
 use service::{Answer, Axis, Error};
 
-use crate::limits::{BudgetFlags, SearchOptions};
-use crate::{Input, Task};
+use crate::Input;
+use crate::limits::SearchOptions;
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 pub(crate) struct Sweep {
@@ -32,12 +33,8 @@ fn axis(text: &str) -> Result<Axis, String> {
 impl Task for Sweep {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

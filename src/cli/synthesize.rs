@@ -9,8 +9,9 @@ use service::questions::synthesize::{Found, Question};
 use service::text::{counted, grouped};
 use service::{Answer, Error};
 
-use crate::limits::{BudgetFlags, SearchOptions};
-use crate::{Input, Task};
+use crate::Input;
+use crate::limits::SearchOptions;
+use crate::task::{Flags, Task};
 
 #[derive(Args)]
 pub(crate) struct Synthesize {
@@ -35,12 +36,8 @@ pub(crate) struct Synthesize {
 impl Task for Synthesize {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.input.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.input.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

@@ -16,9 +16,7 @@ pub(crate) trait Task: Sync {
     /// Whether its report has the warnings, which otherwise go to standard error.
     const REPORTS_WARNINGS: bool = false;
 
-    fn budget(&self) -> &BudgetFlags;
-
-    fn wants_json(&self) -> bool;
+    fn flags(&self) -> Flags<'_>;
 
     fn answer(&self) -> Result<Answer<Self::Found>, Error>;
 
@@ -28,6 +26,12 @@ pub(crate) trait Task: Sync {
     fn has_refuted(&self) -> bool {
         false
     }
+}
+
+/// What every subcommand takes.
+pub(crate) struct Flags<'a> {
+    pub budget: &'a BudgetFlags,
+    pub json: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +56,7 @@ pub(crate) fn carry_out<T: Task>(task: &T) -> Status {
     let without_result = |error: Error| {
         let (status, Error::Stopped(stop)) = (complain(&error), error) else { return Status::BadInput };
         let answer = Answer::new(Outcome::of_judging(task.has_refuted(), Some(stop)), T::Found::default(), Vec::new());
-        if let Some(mut json) = serde_json::to_value(&answer).ok().filter(|_| task.wants_json()) {
+        if let Some(mut json) = serde_json::to_value(&answer).ok().filter(|_| task.flags().json) {
             (json["complete"], json["stopped"]) = (false.into(), stop.to_string().into());
             let _ = print(&format!("{json:#}"));
         }
@@ -60,7 +64,7 @@ pub(crate) fn carry_out<T: Task>(task: &T) -> Status {
     };
     let abandon = |stop| std::process::exit(without_result(Error::Stopped(stop)) as i32);
     let work = || task.answer().map(|answer| budget::exempt(|| (Status::from(&answer.outcome), texts(task, &answer))));
-    let printed = task.budget().supervise(work, abandon).and_then(|(status, [remarks, report])| {
+    let printed = task.flags().budget.supervise(work, abandon).and_then(|(status, [remarks, report])| {
         let _ = io::stderr().write_all(remarks.as_bytes());
         print(&report).map(|()| status)
     });
@@ -72,7 +76,7 @@ fn texts<T: Task>(task: &T, answer: &Answer<T::Found>) -> [String; 2] {
     let note = answer.note.iter().map(|note| format!("note: {note}\n"));
     let warnings = answer.warnings.iter().filter(|_| !T::REPORTS_WARNINGS).map(|warning| format!("{warning}\n"));
     let remarks = note.chain(warnings).collect();
-    if task.wants_json() {
+    if task.flags().json {
         return [remarks, serde_json::to_string_pretty(answer).expect("an answer has only strings for keys")];
     }
     let mut lines = task.report(answer);

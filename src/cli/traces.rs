@@ -11,9 +11,10 @@ use service::sets::{Bound, Endless, Filter, FilterKind, Measure, Selector, SetOp
 use service::{Answer, Error, Origin, Recipe};
 
 use crate::groups::Groups;
-use crate::limits::{BudgetFlags, SearchOptions};
+use crate::limits::SearchOptions;
 use crate::log_flags::LogFlags;
-use crate::{Options, Task, trace_report};
+use crate::task::{Flags, Task};
+use crate::{Options, trace_report};
 
 #[derive(Args)]
 pub(crate) struct Traces {
@@ -171,12 +172,8 @@ impl FromArgMatches for Filters {
 impl Task for Traces {
     type Found = Found;
 
-    fn budget(&self) -> &BudgetFlags {
-        &self.search.budget
-    }
-
-    fn wants_json(&self) -> bool {
-        self.options.json
+    fn flags(&self) -> Flags<'_> {
+        Flags { budget: &self.search.budget, json: self.options.json }
     }
 
     fn answer(&self) -> Result<Answer<Found>, Error> {

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use checker::engine::{Config, Program};
+use checker::engine::{Config, EventId, Program};
 use checker::explore::{Exploration, Limits};
 use checker::play::Suite;
 use checker::{Error, budget};
 use diagnosis::{Defect, Properties};
 use language::{Diagnostics, Spec};
-use traces::logs::{Log, LogOptions};
+use traces::logs::{Judge, Log, LogOptions, ReplayOptions};
 use traces::sets::TraceSet;
 
 use crate::exports::itf;
@@ -47,4 +47,16 @@ pub fn save_suite(suite: &Arc<Suite>, path: &Path, enriched: bool) -> Result<Vec
     }
     Export::of_suite(suite).save(path, enriched)?;
     Ok(vec![path.to_owned()])
+}
+
+/// The traces of a log as events of a spec, each with where it is from.
+pub fn runs_in(path: &Path, program: &Arc<Program>) -> Result<Vec<(String, Vec<EventId>)>, Error> {
+    let (log, mut judge) = (read_log(path, &LogOptions::new())?, Judge::new(program, ReplayOptions::default())?);
+    let run = |trace: usize| {
+        let events = log.events(trace).iter().filter_map(|&it| judge.event_of(log.label(it)).transpose());
+        let events =
+            events.collect::<Result<_, _>>().map_err(|cause| Error::input(format!("{}: {cause}", path.display())))?;
+        Ok((format!("{}: in trace {}", path.display(), log.name(trace)), events))
+    };
+    (0..log.trace_count()).map(run).collect()
 }

@@ -1,6 +1,6 @@
 //! The pictures in `screenshots/`. This needs a Vulkan or OpenGL driver; a software one will do.
 //!
-//! `UPDATE_SNAPSHOTS=1 cargo test -p playout-app pictures -- --ignored` takes them anew. Nothing else writes them.
+//! `UPDATE_SNAPSHOTS=1 cargo test --workspace --lib pictures -- --ignored` takes them anew. Nothing else writes them.
 
 use std::collections::HashSet;
 

@@ -7,7 +7,7 @@ use language::{Expr, ExprKind, Purpose, Side, StatementKind, Type, Value};
 
 use super::evaluate::Evaluator;
 use super::events::EventId;
-use super::program::{InstanceId, Program};
+use super::program::{InstanceId, Program, Status};
 use crate::budget::Checked;
 
 /// With more events than this, or more pairs of a request and an event, every event is taken to be possible.
@@ -109,4 +109,23 @@ fn requestable(program: &Program) -> Option<Vec<EventId>> {
     events.sort_unstable();
     events.dedup();
     Some(events)
+}
+
+impl Program {
+    /// The conditions of an instance that an event can turn by changing what they read. Nothing, if any event can.
+    ///
+    /// In a state that a run reaches, every invariant holds, and no `until` does at which an instance rests. Another
+    /// branch may have set a variable since, though.
+    pub fn watched_conditions<'a>(
+        &'a self,
+        state: &'a [u64],
+        instance: InstanceId,
+    ) -> Option<impl Iterator<Item = &'a Expr>> {
+        let scenario = self.scenario(instance);
+        let untils = || self.rests(state, instance).filter_map(|(_, sync)| sync.until.as_ref());
+        let is_restless =
+            scenario.thread_count > 1 && untils().any(|it| it.contains(&|kind| matches!(kind, ExprKind::Variable(_))));
+        let invariant = scenario.invariant.as_ref().filter(|_| self.status(state, instance) == Status::Active);
+        (!is_restless).then(|| untils().chain(invariant))
+    }
 }

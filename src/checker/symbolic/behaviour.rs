@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
 use language::text::grouped;
-use language::{ExprKind, StatementId, Value};
+use language::{StatementId, Value};
 use rustc_hash::FxBuildHasher;
 
 use super::logic::{ALWAYS, Condition, Logic, NEVER};
@@ -15,7 +15,7 @@ use super::offers::{Matcher, Offers};
 use super::reader::{Layout, Reader};
 use super::relations::MOST_VALUES;
 use super::table::Level;
-use crate::engine::{EventId, InstanceId, Program, State, Status};
+use crate::engine::{EventId, InstanceId, Program, State};
 
 /// The readers before and after each event that is possible.
 pub(super) struct Effects<'p> {
@@ -103,9 +103,6 @@ impl Behaviour {
 }
 
 /// The events that can move an instance, or go wrong in it.
-///
-/// In a state that a run reaches, every invariant holds, and no `until` does at which an instance rests. So those matter
-/// only after an event that changes what they read. Another branch may have set a variable since, though.
 fn stirring_events(
     program: &Program,
     effects: &Effects<'_>,
@@ -114,13 +111,10 @@ fn stirring_events(
     state: &[u64],
     offers: &Offers,
 ) -> BTreeSet<EventId> {
-    let scenario = program.scenario(instance);
-    let untils = || program.rests(state, instance).filter_map(|(_, sync)| sync.until.as_ref());
-    if scenario.thread_count > 1 && untils().any(|it| it.contains(&|kind| matches!(kind, ExprKind::Variable(_)))) {
+    let Some(watched) = program.watched_conditions(state, instance) else {
         return effects.after.keys().copied().collect();
-    }
-    let invariant = scenario.invariant.as_ref().filter(|_| program.status(state, instance) == Status::Active);
-    let read = untils().chain(invariant).flat_map(|condition| mover.levels_read(condition, state));
+    };
+    let read = watched.flat_map(|condition| mover.levels_read(condition, state));
     let heeded = offers.heeded.values().flat_map(|matches| matches.events.0.keys());
     read.flat_map(|level| &effects.writers[level as usize]).chain(heeded).copied().collect()
 }

@@ -24,10 +24,13 @@ pub fn warnings(exploration: &Exploration) -> Vec<Diagnostic> {
     // A spec that fails before its first event has had no chance to use anything.
     let has_seen_all = graph.cut.is_none()
         && !(graph.coverage.occurred.is_empty() && exploration.groups.iter().any(|it| it.key.kind == Kind::Error));
+    let requests = graph.coverage.requested.iter();
+    let granted =
+        requests.filter(|(_, event)| graph.coverage.occurred.contains(event)).map(|&(span, _)| span).collect();
     for (id, scenario) in program.spec.scenarios.iter().enumerate() {
         let first = warnings.len();
         for usage in scenario.patterns() {
-            let never = || has_seen_all.then(|| dead_pattern(graph, id, usage))?;
+            let never = || has_seen_all.then(|| dead_pattern(graph, &granted, id, usage))?;
             let message = misleading_pattern(&graph.coverage, scenario, usage).or_else(never);
             warnings
                 .extend(message.map(|it| Diagnostic::at(usage.pattern.span, format!("in {}, {it}", scenario.name))));
@@ -122,17 +125,19 @@ pub(crate) fn names_no_event(graph: &Graph, scenario: usize, pattern: &Pattern) 
         && !instances.any(|it| Evaluator::of_instance(program, graph.state(0), it).names_an_event(pattern))
 }
 
-fn dead_pattern(graph: &Graph, scenario: usize, usage: Usage<'_>) -> Option<&'static str> {
+fn dead_pattern(
+    graph: &Graph,
+    granted: &BTreeSet<language::Span>,
+    scenario: usize,
+    usage: Usage<'_>,
+) -> Option<&'static str> {
     let (program, coverage) = (&graph.program, &graph.coverage);
     let Usage { purpose, statement, pattern } = usage;
     let is_offered = coverage.offered.contains(&pattern.span);
     let has_run = program.is_on(scenario) && !coverage.occurred.is_empty();
     let is_read =
         if purpose == Purpose::Trigger { has_run } else { coverage.occupied.contains(&(scenario, statement)) };
-    let is_granted = || {
-        coverage.left.contains(&(scenario, statement))
-            && coverage.requested.iter().any(|(span, event)| *span == pattern.span && coverage.occurred.contains(event))
-    };
+    let is_granted = || coverage.left.contains(&(scenario, statement)) && granted.contains(&pattern.span);
     let shuts_out = || {
         let mut spontaneous = program.events().filter(|&event| program.signature(event).spontaneous).peekable();
         coverage.urgent.contains(&pattern.span)

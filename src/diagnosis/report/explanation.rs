@@ -16,7 +16,8 @@ use crate::subject::Subject;
 use crate::suspects::isolate::Isolation;
 use crate::suspects::{Suspect, Suspects};
 
-const EARLY_CAUSES: usize = 10;
+/// Of each passage.
+const EARLY_CAUSES: usize = 5;
 
 pub struct Explanation {
     pub titles: Vec<String>,
@@ -35,11 +36,7 @@ impl Explanation {
             (Trace::example_of(groups.first()?), Vec::<GroupKey>::from_iter(groups.iter().map(|it| it.key)));
         let mut phases = Phases::default();
         let passages = phases.run("the causes", 0.5, || Slice::account(program, &run, &keys).1).unwrap_or_default();
-        // These are ready long before the rest.
-        let whole = checker::budget::current();
-        for finding in passages.iter().flat_map(|it| &it.findings).take(EARLY_CAUSES) {
-            whole.progress().note_finding(|| finding.text.clone());
-        }
+        announce_causes(&passages);
         let defect = phases.run("all that compares runs or tries changes", 0.7, || Defect::of(exploration, selectors));
         let mut explanation = Self {
             titles: keys.iter().map(|key| key.title(program)).collect(),
@@ -98,6 +95,17 @@ impl Explanation {
         self.passages.extend(details);
         let summary = self.phases.run("the summary", 1.0, || defect.summary(run, &self.suspects, Some(&self.repairs)));
         self.passages.splice(..0, summary);
+    }
+}
+
+/// They are ready long before the repairs.
+fn announce_causes(passages: &[Passage]) {
+    let whole = checker::budget::current();
+    for passage in passages {
+        for with_reasons in passage.findings.chunk_by(|_, next| next.depth > 0).take(EARLY_CAUSES) {
+            let texts = Vec::from_iter(with_reasons.iter().take(3).map(|it| it.text.trim_end_matches('.')));
+            whole.progress().note_finding(|| format!("{}: {}", passage.title.to_lowercase(), texts.join("; ")));
+        }
     }
 }
 

@@ -231,7 +231,8 @@ pub(super) fn evident(hint: Hint, text: &str) -> Option<Moment> {
     let spelled = || SPELLINGS.iter().find_map(|it| dates::formatted(text, it).ok()).filter(|_| text.len() >= 14);
     if let Some(number) = number(text, true) {
         let is_time = hint == Hint::Time || matches!(Size::of(number), Size::Since1970(_));
-        return is_time.then(|| in_unit(number, TimeUnit::Seconds)).unwrap_or_else(spelled).map(Moment::Known);
+        let time = if is_time { in_unit(number, TimeUnit::Seconds) } else { spelled() };
+        return time.map(Moment::Known);
     }
     let without_zone = || dates::parse(text.trim_end_matches(|it: char| it.is_ascii_uppercase()).trim_end());
     let with_year = || dates::parse(&format!("{text} 2000")).filter(|_| text.contains(':'));

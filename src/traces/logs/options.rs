@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-/// How to read a log, for [`Log::read_with`](service::api::Log::read_with). What is not set goes by the usual names.
+/// How to read a log, for `Log::read_with`. What is not set goes by the usual names.
 // A workspace stores it, so a field may only be added, with a default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename = "Reading", default, deny_unknown_fields)]

@@ -7,7 +7,7 @@ mod block;
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use language::{ExprKind, StatementId};
+use language::StatementId;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -21,7 +21,7 @@ use super::expansion::Expansion;
 use super::layout::{Mask, State};
 use super::memo::Memo;
 use super::moves::Movement;
-use super::program::{InstanceId, Place, Program, Status};
+use super::program::{InstanceId, Place, Program};
 use super::wiring::{Number, Wiring};
 
 /// Where a view's links lie. An event whose column is past its end does nothing to the instance.
@@ -101,9 +101,6 @@ impl Reactions {
     }
 
     /// For an instance that rests as in `state`, and has these events among its offers.
-    ///
-    /// In a state that a run reaches, every invariant holds, and no `until` does at which an instance rests. So those
-    /// matter only after an event that changes what they read. Another branch may have set a variable since, though.
     pub fn add_row(
         &mut self,
         program: &Program,
@@ -112,17 +109,12 @@ impl Reactions {
         instance: InstanceId,
         concerns: BTreeMap<Number, Option<Fault>>,
     ) -> Row {
-        let scenario = program.scenario(instance);
-        let untils = || program.rests(state, instance).filter_map(|(_, sync)| sync.until.as_ref());
-        let is_restless = scenario.thread_count > 1
-            && untils().any(|until| until.contains(&|kind| matches!(kind, ExprKind::Variable(_))));
-        let has_invariant = scenario.invariant.is_some() && program.status(state, instance) == Status::Active;
-        let watched = if is_restless {
-            (0..wiring.events.len()).collect()
-        } else if has_invariant || untils().next().is_some() {
-            self.stirring.entry(instance).or_insert_with(|| wiring.stirring(program, instance)).clone()
-        } else {
-            Vec::new()
+        let watched = match program.watched_conditions(state, instance).map(|mut all| all.next()) {
+            None => (0..wiring.events.len()).collect(),
+            Some(Some(_)) => {
+                self.stirring.entry(instance).or_insert_with(|| wiring.stirring(program, instance)).clone()
+            }
+            Some(None) => Vec::new(),
         };
         let start = self.links.len();
         if !watched.is_empty() {

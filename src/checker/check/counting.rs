@@ -5,13 +5,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use checker::budget;
-use checker::engine::Program;
-use checker::explore::{Exploration, Graph, GroupKey, Limits};
-use checker::symbolic::{Halt, Reached};
 use language::text::counted;
 
-use crate::checking::{HURRY, STATES_NEAR_START};
+use super::{HURRY, STATES_NEAR_START};
+use crate::budget;
+use crate::engine::Program;
+use crate::explore::{Exploration, Graph, GroupKey, Limits};
+use crate::symbolic::{Halt, Reached};
 
 /// The steps of work that the symbolic engine gets in a pause, for each state of the search.
 const STEPS_PER_STATE: u64 = 2;

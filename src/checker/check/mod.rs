@@ -1,17 +1,18 @@
 //! The best answer that can be had to "does this spec have a defect?", by searching, hunting, decision diagrams
 //! or all three.
 
+mod counting;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use checker::engine::{EventId, Kind, Program};
-use checker::explore::{Cut, Effort, Exploration, Graph, Group, GroupKey, Growth, Hunt, Limits};
-use checker::symbolic::{Halt, Reached};
-use checker::{Error, budget};
 use language::text::counted;
-use traces::logs::{Judge, Log, ReplayOptions};
 
-use crate::counting::{self, Tries};
+use crate::engine::{EventId, Kind, Program};
+use crate::explore::{Cut, Effort, Exploration, Graph, Group, GroupKey, Growth, Hunt, Limits};
+use crate::symbolic::{Halt, Reached};
+use crate::{Error, budget};
+use counting::Tries;
 
 /// Of the time that is left. Every question that looks for defects takes as much, so that all find the same.
 pub const SHARE_OF_A_SEARCH: f64 = 0.85;
@@ -44,8 +45,8 @@ pub struct Method {
     pub seed: u64,
     /// For [`Engine::Hunt`].
     pub steps: Option<usize>,
-    /// Runs to take over, such as the findings of other hunts, each with the name of its file.
-    pub given: Vec<(String, Arc<Log>)>,
+    /// Runs to take over, such as the findings of other hunts, each with where it is from.
+    pub given: Option<Vec<(String, Vec<EventId>)>>,
     /// Whether a count is no answer, since the stored graph itself is wanted.
     pub needs_graph: bool,
 }
@@ -258,15 +259,18 @@ fn hunt_alone(program: &Arc<Program>, limits: &Limits, method: &Method) -> Resul
     let near = Limits { states: STATES_NEAR_START, ..limits.clone() };
     let near = Exploration::as_far_as_possible(program.clone(), &near, 0.25)?;
     let mut hunt = Hunt::new(program, method.seed);
-    for (file, log) in &method.given {
-        adopt(&mut hunt, program, log).map_err(|cause| Error::input(format!("{file}: {cause}")))?;
+    for (source, events) in method.given.iter().flatten() {
+        hunt.adopt(events).map_err(|at| {
+            let event = program.event_name(events[at]);
+            Error::input(format!("{source}, event {}, {event}, is not enabled; `playout replay` says why", at + 1))
+        })?;
     }
     let complete_depth = near.graph.complete_depth;
     if near.graph.cut.is_none() {
         return Ok(Checked::of(near));
     }
     let usual = if limits.time.is_some() { usize::MAX } else { USUAL_STEPS };
-    let steps = method.steps.unwrap_or(if method.given.is_empty() { usual } else { 0 });
+    let steps = method.steps.unwrap_or(if method.given.is_none() { usual } else { 0 });
     let rounds = || {
         hunt.go_on(0);
         for done in (0..steps).step_by(STEPS_PER_ROUND) {
@@ -292,17 +296,4 @@ fn hunt_alone(program: &Arc<Program>, limits: &Limits, method: &Method) -> Resul
     let effort = Some(effort).filter(|it| it.runs > 0 && exploration.graph.cut.is_some());
     let complete_depth = complete_depth.min(exploration.graph.complete_depth);
     Ok(Checked { effort, complete_depth, ..Checked::of(exploration) })
-}
-
-fn adopt(hunt: &mut Hunt, program: &Arc<Program>, log: &Log) -> Result<(), String> {
-    let mut judge = Judge::new(program, ReplayOptions::default()).map_err(|it| it.headline())?;
-    for trace in 0..log.trace_count() {
-        let events = log.events(trace).iter().filter_map(|&it| judge.event_of(log.label(it)).transpose());
-        let events: Vec<EventId> = events.collect::<Result<_, _>>()?;
-        hunt.adopt(&events).map_err(|at| {
-            let (name, event) = (log.name(trace), program.event_name(events[at]));
-            format!("in trace {name}, event {}, {event}, is not enabled; `playout replay` says why", at + 1)
-        })?;
-    }
-    Ok(())
 }
