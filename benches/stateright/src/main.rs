@@ -10,18 +10,25 @@ fn main() {
     let [_, model, size] = &Vec::from_iter(std::env::args())[..] else { panic!("give a model and its size") };
     let size = size.parse().ok().filter(|&it| it <= 16).expect("a size of at most 16");
     match model.as_str() {
-        "two-phase-commit" => count(TwoPhaseCommit(size)),
-        "philosophers" => count(Philosophers(size)),
+        "two-phase-commit" => count(TwoPhaseCommit(size), true),
+        "philosophers" => count(Philosophers(size), false),
         other => panic!("there is no model {other}"),
     }
 }
 
-fn count<M: Model<State: Clone + Hash + PartialEq + Send + Sync> + Send + Sync + 'static>(model: M)
+fn count<M: Model<State: Clone + Hash + PartialEq + Send + Sync> + Send + Sync + 'static>(model: M, is_shallow: bool)
 where
     M::Action: Clone + PartialEq,
 {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    println!("{}", model.checker().threads(threads).spawn_dfs().join().unique_state_count());
+    let checker = model.checker().threads(threads);
+    // Its search in depth copies the path to each state, which fits in memory only where runs are short.
+    let states = if is_shallow {
+        checker.spawn_dfs().join().unique_state_count()
+    } else {
+        checker.spawn_bfs().join().unique_state_count()
+    };
+    println!("{states}");
 }
 
 struct TwoPhaseCommit(usize);

@@ -25,8 +25,10 @@ pub(super) struct Banners {
 impl Banners {
     pub fn show(&mut self, ui: &mut Ui, cx: PanelContext<'_>) {
         // However many there are, the views keep most of the window.
-        let area = egui::ScrollArea::vertical().id_salt("banners").max_height(ui.available_height() / 3.0);
-        area.min_scrolled_height(0.0).show(ui, |ui| messages(ui, cx));
+        // The panel around them is only as tall as it was a frame ago, so its room is no measure.
+        let most = ui.ctx().content_rect().height() / 3.0;
+        let area = egui::ScrollArea::vertical().id_salt("banners").max_height(most).min_scrolled_height(most);
+        area.show(ui, |ui| messages(ui, cx));
         match &cx.model.path_request {
             Some(request) => {
                 widgets::banner(ui, cx.palette.accent, |ui| _ = ui.horizontal(|ui| self.path(ui, cx, request)))

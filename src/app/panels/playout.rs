@@ -76,6 +76,9 @@ impl Playout {
                 marks::counter_play(ui, cx, session);
                 self.next_events(ui, cx, session, situation);
             }
+            _ if session.timeline.cursor == 0 => widgets::banner(ui, cx.palette.blocked, |ui| {
+                ui.colored_label(cx.palette.blocked, "The run is over before its first event.");
+            }),
             _ => widgets::banner(ui, cx.palette.requested, |ui| {
                 ui.colored_label(
                     cx.palette.requested,

@@ -88,7 +88,8 @@ fn a_suite_is_written_in_the_format_of_its_ending() {
         window.command(command).texts().join("\n")
     };
     assert!(
-        write("tests transitions", "all.csv").contains("1 test with 5 events in all. They take 5 of the 5 transitions")
+        write("tests transitions", "all.csv")
+            .contains("1 test with 5 events in all. The suite takes 5 of the 5 transitions")
     );
     assert!(write("tests events", "few.itf.json").contains("3 of the 3 events"));
     write("tests statements", "spec.ron");

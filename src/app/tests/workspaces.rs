@@ -129,7 +129,9 @@ fn all_that_a_workspace_would_save_is_asked_about() {
     let folder = tempfile::tempdir().unwrap();
     let mut window = Window::on("Hot and cold");
     let is_asked = |window: &mut Window| {
-        window.command("quit").shows("The workspace has unsaved changes").click("Stay here");
+        // With the mouse, which reaches only what is on show.
+        let button = window.command("quit").shows("The workspace has unsaved changes").node("Stay here").rect();
+        window.click_at(button.center()).lacks("The workspace has unsaved changes");
         saved_as(window, &folder.path().join("case.playout"));
         assert!(!window.app().model.would_lose_work());
     };

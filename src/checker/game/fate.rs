@@ -12,7 +12,7 @@ pub enum Fate {
     Losing,
     /// The environment can end the run in a defect within this many events.
     Doomed(u32),
-    /// It depends on what is unexplored, or the game has not been solved.
+    /// It depends on what is unexplored, the game has not been solved, or the spec has no run to judge.
     Unknown,
 }
 
@@ -21,9 +21,9 @@ impl Exploration {
     pub fn fate(&self, state: StateId) -> Fate {
         match (self.outlook().forced.get(state), self.solved_game().and_then(|game| game.winner(state))) {
             (Some(within), _) => Fate::Doomed(within),
-            (None, Some(Side::System)) => Fate::Winning,
+            (None, Some(Side::System)) if self.vacuity().is_none() => Fate::Winning,
             (None, Some(Side::Environment)) => Fate::Losing,
-            (None, None) => Fate::Unknown,
+            (None, _) => Fate::Unknown,
         }
     }
 
@@ -35,8 +35,8 @@ impl Exploration {
                 other => other,
             },
             Target::Ending(ending) if self.graph.ending(ending).kind.is_defect() => Fate::Doomed(1),
-            Target::Ending(_) => Fate::Winning,
-            Target::Unexplored => Fate::Unknown,
+            Target::Ending(_) if self.vacuity().is_none() => Fate::Winning,
+            Target::Ending(_) | Target::Unexplored => Fate::Unknown,
         }
     }
 }

@@ -159,7 +159,7 @@ fn counterpart(
     if size(&runs) == BigUint::ZERO && measure != Measure::Lengths {
         let length = set.histogram(Measure::Lengths)?.last().and_then(|it| it.subject).unwrap_or(0);
         (recipe.origin, title) =
-            (Origin::Unfailing(length), format!("busy runs that have not failed after {}", counted(length, "event")));
+            (Origin::Unfailing(length), format!("runs that have not failed after {}", counted(length, "event")));
         runs = recipe.prepare(&sources)?.set;
     }
     let title = format!("{} {title}, {}", widgets::brief_number(&size(&runs)), widgets::exactness(&runs));

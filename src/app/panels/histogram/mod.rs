@@ -62,6 +62,7 @@ impl Histogram {
             Some(chart) if !chart.columns.is_empty() => {
                 containers::scrolled(ui, "histogram", |ui| plot(ui, cx, chart, self.options.weight, !self.of_run))
             }
+            Some(_) if !self.options.search.is_empty() => widgets::hint(ui, "No bar matches the search."),
             Some(_) if self.of_run => widgets::hint(ui, "Nothing to count yet. Take a step."),
             Some(_) => widgets::hint(ui, "Nothing to count in these traces."),
             None => {}

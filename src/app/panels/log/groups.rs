@@ -21,9 +21,12 @@ pub(in crate::panels) fn groups(ui: &mut Ui, cx: PanelContext<'_>) {
         Some((_, [failing, ..], all)) if failing > 0 => format!("{} of {all} false", grouped(failing)),
         Some((it, ..)) if it.is_nothing_judged => "nothing was judged".to_owned(),
         Some((it, ..)) if it.outcome.reason().is_some() => "not all was judged".to_owned(),
+        Some((_, [_, open, _], all)) if open > 0 => format!("none false, {} of {all} not sure", grouped(open)),
         Some((.., all)) => format!("none of {all} is false"),
     };
-    let colour = verdicts.map_or(palette.weak, |it| palette.outcome(&it.outcome));
+    let is_refused = open_log.verdicts.error().or(open_log.contents.error()).is_some();
+    let colour =
+        verdicts.map_or(if is_refused { palette.blocked } else { palette.weak }, |it| palette.outcome(&it.outcome));
     let text = format!("In the log: {outcome}{}", if has_warning { ", with a warning" } else { "" });
     cx.on_click(&ui.link(RichText::new(text).font(theme::strong()).color(colour)), || {
         Message::ShowLog(LogView::Verdicts)

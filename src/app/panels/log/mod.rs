@@ -138,7 +138,7 @@ fn status<'a>(ui: &mut Ui, cx: PanelContext<'_>, open_log: &'a OpenLog) -> Optio
     if let Some(columns) =
         log.remarks.columns.as_ref().filter(|_| matches!(open_log.view, LogView::Verdicts | LogView::Columns))
     {
-        let note = RichText::new(format!("Read with {}", columns.replace('`', ""))).small().weak();
+        let note = RichText::new(format!("Columns: {}", columns.replace('`', "\""))).small().weak();
         ui.add(egui::Label::new(note).truncate());
     }
     // Verdicts has a place of its own for why there are none.

@@ -94,7 +94,7 @@ impl Suite {
 
     pub fn describe(&self, cover: Cover) -> String {
         format!(
-            "{} with {} in all. They take {} of the {} {} that a run can take without ending badly.",
+            "{} with {} in all. The suite takes {} of the {} {} that a run can take without ending badly.",
             counted(self.tests.len(), "test"),
             counted(self.event_count(), "event"),
             grouped(self.covered),
