@@ -105,7 +105,7 @@ fn unclear_columns_are_picked_and_remembered() {
     window.dialogs_answer(Some(Some(workspace.clone())));
     window.command("save the workspace");
     let mut window = Window::with(Some(&workspace), [1600.0, 1400.0]);
-    window.shows("2 false").shows("trace from Nr").shows("1 row not kept").lacks("cannot be shown");
+    window.shows("2 false").shows(r#"trace from "Nr""#).shows("1 row not kept").lacks("cannot be shown");
     assert_eq!(window.app().model.sets[0].count.to_string(), "2");
 }
 
