@@ -164,7 +164,7 @@ fn neovim_renames_and_formats_with_the_manual_s_lines() {
     neovim.args(["--headless", "--clean", "-u", "init.lua", "a.ron"]).args(steps.iter().flat_map(|step| ["-c", step]));
     let output = neovim.env("PATH", path).env("HOME", folder.path()).current_dir(&folder).output().unwrap();
     let written = std::fs::read_to_string(folder.path().join("a.ron")).unwrap();
-    let expected = format!("Spec( /*🚗*/\n    {},\n)\n", spec("go").replace(", scenarios", ",\n    scenarios"));
+    let expected = format!("Spec(\n    /*🚗*/\n    {},\n)\n", spec("go").replace(", scenarios", ",\n    scenarios"));
     assert_eq!(written, expected, "{output:?}");
 }
 

@@ -73,5 +73,8 @@ fn the_manual_s_recipe_for_parallel_works() {
     let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
     let output = Command::new("bash").args(["-c", recipe]).env("PATH", path).current_dir(&folder).output().unwrap();
     assert_eq!(output.status.code(), Some(1), "{}", String::from_utf8_lossy(&output.stderr));
-    assert_eq!(std::fs::read_to_string(folder.path().join("found.seq")).unwrap(), "\"tick\"\n".repeat(200));
+    let found = std::fs::read_to_string(folder.path().join("found.seq")).unwrap();
+    let (comment, events) = found.split_once('\n').unwrap();
+    assert!(comment.starts_with("These traces are incomplete"), "{comment}");
+    assert_eq!(events, "\"tick\"\n".repeat(200));
 }

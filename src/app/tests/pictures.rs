@@ -80,6 +80,8 @@ fn the_workbench_renders() {
 fn a_counted_spec_renders() {
     let mut window = Window::with(None, [1440.0, 900.0]);
     window.click("Examples").click("Dining philosophers");
+    // Each repair that is tried is a large search here.
+    window.0.state_mut().app.model.allowance = Allowance::of(0);
     window.app().outbox.send(crate::message::Message::Configure(service::engine::Config::new().set("N", 50)));
     window.settle().click("stuck after 50 events").click("State graph tab").click("Explain tab").photograph("counted");
 }
