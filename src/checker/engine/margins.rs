@@ -35,14 +35,13 @@ impl Program {
                     });
                 }
             };
-            for usage in scenario
-                .patterns()
-                .into_iter()
+            for usage in self
+                .enclosing(before, instance)
+                .flat_map(|statement| scenario.patterns_of(statement))
                 .filter(|it| it.purpose == Purpose::Block || unrequested && it.purpose == Purpose::Request)
             {
                 let mut evaluator = Evaluator::of_instance(self, before, instance);
-                let is_there = self.enclosing(before, instance).any(|it| it == usage.statement)
-                    && !scenario.is_deadline_at(usage.pattern.span);
+                let is_there = usage.pattern.guard.is_some() && !scenario.is_deadline_at(usage.pattern.span);
                 if let Some(guard) = usage
                     .pattern
                     .guard
