@@ -57,7 +57,7 @@ pub fn compile(read: &Spec, config: &Config) -> Result<Program, Diagnostics> {
         Ok(started) => started,
         Err(setback) => return stuck(&blank, config, setback),
     };
-    let event = |name: &String| threads.words.event(EventText(name.clone(), None, None), Span::default());
+    let event = |name: &String| threads.words.event(EventText(name.clone(), None, None, None), Span::default());
     let options =
         Options { external: config.hosting.external.iter().map(event).collect(), hosting: config.hosting.clone() };
     let knowledge =

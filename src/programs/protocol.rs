@@ -4,9 +4,17 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) type SiteId = usize;
 
-/// Its name, its data as it prints, and its data as JavaScript can make it again.
+/// Its name, and its data as it prints, as JavaScript can make it again, and as BPjs compares it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct EventText(pub String, pub Option<String>, pub Option<String>);
+pub(crate) struct EventText(pub String, pub Option<String>, pub Option<String>, pub Option<String>);
+
+/// A value in the store, in the same three ways. How BPjs compares it may not be known.
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
+pub(crate) struct ValueText {
+    pub shown: String,
+    pub encoded: String,
+    pub in_java: Option<String>,
+}
 
 /// One move of a thread, or the way to another thread. A store has a value for each key, counted from 1.
 #[derive(Clone, Serialize)]
@@ -55,8 +63,8 @@ pub(crate) enum Place {
     Line { file: usize, line: usize },
 }
 
-/// A key of the store with its value as shown and as encoded, and whether the stored object itself was changed.
-type Write = (String, Option<(String, String)>, bool);
+/// A key of the store with its value, and whether the stored object itself was changed.
+type Write = (String, Option<ValueText>, bool);
 
 /// All that one thread has done in one step. For the setting up, the first threads are the children.
 #[derive(Default, Deserialize)]

@@ -9,14 +9,15 @@ use std::time::Duration;
 
 use checker::budget;
 use rquickjs::context::EvalOptions;
-use rquickjs::{Context, Ctx, Function, Runtime};
+use rquickjs::{Context, Ctx, Function, Runtime, Value};
 
 use crate::protocol::{Command, End, Place, Report};
 use crate::rewrite::Code;
 
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 6] = [
     include_str!("js/state.js"),
     include_str!("js/values.js"),
+    include_str!("js/java.js"),
     include_str!("js/bpjs.js"),
     include_str!("js/rhino.js"),
     include_str!("js/threads.js"),
@@ -101,7 +102,7 @@ fn serve(
     Context::full(&runtime).map_err(|_| None)?.with(|context| {
         let Setup { code, globals } = &*setup;
         let script = format!(
-            "(function (ask, load, hostGlobals, javaNames, firstUserSite, isProvengo) {{ 'use strict'; {BUILT_INS} {} }})",
+            "(function (ask, load, isFloat, hostGlobals, javaNames, firstUserSite, isProvengo) {{ 'use strict'; {BUILT_INS} {} }})",
             SCRIPTS.concat()
         );
         let files = setup.clone();
@@ -116,7 +117,9 @@ fn serve(
             let main: Function<'_> = context.eval_with_options(script, named("runtime"))?;
             let [ask, load] = [Function::new(context.clone(), ask)?, Function::new(context.clone(), load)?];
             let globals = context.json_parse(globals.as_str())?;
-            main.call::<_, ()>((ask, load, globals, code.java_names(), code.first_user_site, code.first_user_site > 0))
+            let is_float = Function::new(context.clone(), |it: Value<'_>| it.is_float())?;
+            let (names, site) = (code.java_names(), code.first_user_site);
+            main.call::<_, ()>((ask, load, is_float, globals, names, site, site > 0))
         };
         run().map_err(|_| first_place(&context.catch().into_exception()?.stack()?))
     })

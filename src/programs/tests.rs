@@ -107,10 +107,7 @@ fn scopes_and_values_are_rhinos() {
         (r#"{ const c = 1; } R("c" + c);"#, "c1"),
         (r#"var f = []; for (let i = 0; i < 2; i++) f.push(() => i); R("f" + f[0]());"#, "f2"),
         (r#"var f = []; for (var i = 0; i < 2; i++) { let j = i; f.push(() => j); } R("f" + f[0]());"#, "f0"),
-        (
-            r#"var a = E("a"), e = bp.sync({request: a}); R("" + (e == a) + (e == E("a")) + e.equals(E("a")));"#,
-            "a truefalsetrue",
-        ),
+        (r#"var a = E("a"), e = bp.sync({request: a}); R("" + (e == E("a")) + e.equals(a));"#, "a falsetrue"),
         (r#"R(typeof bp.sync({request: bp.Event("a", undefined)}).data);"#, r#"a("undefined") string"#),
         (r#"R("a", {y: [1, "z"], x: null});"#, r#"a({"x":null,"y":[1,"z"]})"#),
         (r#"try { bp.ASSERT(false, "caught"); } catch (e) {} R("a"); bp.ASSERT(1, "no boolean");"#, "a !error"),
@@ -213,11 +210,11 @@ fn what_cannot_be_run_faithfully_is_refused_with_its_line() {
         ),
         (
             "T('t', function () { bp.sync({request: [bp.Event('a', {f: Math.min}), bp.Event('a', {f: Math.max})]}); });",
-            "two events named a differ only in a function",
+            "BPjs does not tell the events a({\"f\":function min}) and",
         ),
         (
             "T('t', function () { bp.sync({request: bp.Event('a', {x: null}), block: bp.Event('a', {x: undefined})}); });",
-            "two events named a differ only in",
+            "BPjs does not tell the events",
         ),
         (
             "var A = E('a'); T('r', function () { R('a'); }); T('t', function () { bp.sync({block: bp.EventSet('s', e => e == A)}); });",
@@ -229,6 +226,10 @@ fn what_cannot_be_run_faithfully_is_refused_with_its_line() {
         ),
         ("T('t', function () { R('' + 'a b'.localeCompare('ab')); });", "`localeCompare` goes by"),
         ("T('t', function () { let a = 1; while (a) {\nlet a; } });", "line 2: playout cannot run a `let` with no"),
+        ("T('t', function () { try { null.a; } catch (e) { R(e.message); } });", "whose text would be Rhino's"),
+        ("T('t', function () { for (var key in E('a')) R(key); });", "the names of Java's methods"),
+        ("T('t', function () { var l = [E('a')]; l.indexOf(bp.sync({request: l})); });", "its verifier a copy"),
+        ("T('t', function () { var a = E('a'); R('' + (bp.sync({request: a}) == a)); });", "its verifier a copy"),
         ("T('t', () =>\nR('a'));", "line 2: playout cannot run a sync inside an arrow function"),
         ("\nfor each (var a in []) {}", "line 2: playout cannot run Rhino's `for each`"),
         ("\nT('t', function () {", "line 2: Expected `}`"),
@@ -243,6 +244,57 @@ fn what_cannot_be_run_faithfully_is_refused_with_its_line() {
 }
 
 #[test]
+fn data_that_bpjs_would_compare_otherwise_is_refused() {
+    let program = |first: &str, second: &str| {
+        let thread = |part: &str, value: &str| {
+            format!(
+                "T('{part}', function () {{ var a = [5, 6], at = a.indexOf(6), e = R('go', 1), n; {value};
+                    bp.sync({{{part}: bp.Event('a', {{n: n}})}}); }});"
+            )
+        };
+        thread("request", first) + &thread("block", second)
+    };
+    let doubles = "n = 1.0; n = 0.5 * 2; n = at + 0; n = +at; n = at, n *= 1; n = a.indexOf(5), n++; n = Number(at); \
+        n = Math.max(at, 0); n = Math.floor(1.5); n = [at].length; n = parseFloat('1.0'); n = {k: at}, n = --n.k + 1; \
+        n = at | 0; n = a.findIndex(it => it == 6); new Map([[at, 0]]).forEach((_, key) => n = key)";
+    let longs = "n = at; n = e.data; n = at++; n = [at].slice()[0]; a.forEach((_, i) => n = i); a.reduce((_, __, i) => n = i); \
+        bp.store.put('k', 1), n = bp.store.get('k'); n = R('b', {k: at}).data.k; bp.thread.data = 1, n = bp.thread.data";
+    let integers = "n = 'x'.length; n = 'ab'.indexOf('b'); n = JSON.parse('[1]')[0]; n = new Set([0]).size; n = /b/.exec('ab').index";
+    for (values, is_equal_to) in [(doubles, [true, false]), (longs, [false, true]), (integers, [false, false])] {
+        for value in values.split("; ") {
+            for (other, is_equal) in ["n = 1", "n = e.data"].into_iter().zip(is_equal_to) {
+                let refusal = searched(&program(value, other), &Config::new()).err();
+                assert_eq!(refusal.is_none(), is_equal, "{value} and {other}: {refusal:?}");
+                assert!(refusal.is_none_or(|it| it.contains("may not take two events a({\"n\":1}) for equal")));
+            }
+        }
+    }
+    for (first, second) in [("n = 0", "n = -0"), ("n = []", "n = {}"), ("n = new Set([1])", "n = new Set([2])")] {
+        assert!(searched(&program(first, second), &Config::new()).is_err(), "{first} and {second}");
+    }
+    let writers = |second: &str| {
+        format!(
+            "T('t', function () {{ R('a', 1); bp.store.put('k', {{n: 1}}); }});
+            T('u', function () {{ var e = R('a', 1); bp.store.put('k', {{n: {second}}}); }});"
+        )
+    };
+    assert_runs(&writers("e.data + 0"), "a(1)");
+    assert!(searched(&writers("e.data"), &Config::new()).err().unwrap().contains("by their Java classes"));
+}
+
+#[test]
+fn what_rhino_cannot_read_is_refused() {
+    let texts = "[...a]; f(...a); ({...a}); (function (...a) {}); (function (a = 1) {}); var {b = 1} = a; ((a,) => 1); \
+        ({[a]: 1}); a?.b; a ?? 1; a ||= 1; try {} catch {}; (async function () {}); /a/s; /(?<a>b)/; '\\u{61}'; \
+        for (const b of a) {}; { const b = 1 } { const b = 2 }";
+    for text in texts.split("; ") {
+        let refusal = searched(&format!("function f(a) {{\n{text} }}"), &Config::new()).err().unwrap_or_default();
+        assert!(refusal.starts_with("line 2") && refusal.ends_with("BPjs cannot read either"), "{text}: {refusal}");
+    }
+    assert_runs("const a = 1; T('t', function () { const a = 2, {b} = {b: 2 ** a}; R(`a${b}`,); });", "a4");
+}
+
+#[test]
 fn it_has_rhinos_gaps_and_orders() {
     for (body, runs) in [
         ("for (var i = 0; i < 2; i++) { let w; if (i == 0) w = 'x'; R('' + w); }", "x x"),
@@ -252,6 +304,15 @@ fn it_has_rhinos_gaps_and_orders() {
         ("R('a'); E('b').owner = 1;", "a !error"),
         ("var o = {b: 1, 1: 2, '-1': 3}; for (var key in o) R(key); R(Object.values(o).join(''));", "-1 1 b 321"),
         ("R(['B', 'b', 'a1', 'a_'].sort((a, b) => a.localeCompare(b)).join(''));", "a_a1bB"),
+        ("R('' + E('a', 1) + JSON.stringify(E('b')));", "[BEvent name:a data:1]\"[BEvent name:b]\""),
+        (
+            "R('' + E('a', {l: [1, 'y', [0].indexOf(0), null, 1e7]}));",
+            "[BEvent name:a data:{l:[0:1.0 | 1:\"y\" | 2:0 | 3:<null> | 4:1.0E7]}]",
+        ),
+        ("R('' + bp.EventSet('s', e => true).negate() + bp.all);", "not([JsEventSet: s]){all}"),
+        ("R('' + [E('a') instanceof Object, [] instanceof Object]);", "false,true"),
+        ("try { throw new Error('own'); } catch (e) { R(e.message); }", "own"),
+        ("try { null.a; } catch (e) { bp.log.warn('' + e); R('a'); }", "a"),
         ("var a = 1, b = '1'; R('' + [a == b, a === b, a != b, a !== b]);", "true,false,false,true"),
     ] {
         assert_runs(&format!("T('t', function () {{ {body} }});"), runs);
@@ -289,10 +350,10 @@ fn a_thread_that_never_rests_or_never_repeats_ends_at_a_limit_with_its_line() {
         let groups = exploration.map_or(0, |it| it.groups.len());
         format!("{}, line {}, {groups} groups", limit.message, program.line(limit.span.unwrap()) - 1)
     };
-    assert_eq!(
-        limit_of("T('t', function () { R('a');\nwhile (true) {} });"),
-        "the thread `t` runs on without coming to a sync, line 2, 0 groups"
-    );
+    for endless in ["while (true) {}", "for (var i = 0; ; ) i = -i;"] {
+        let limit = limit_of(&format!("T('t', function () {{ R('a');\n{endless} }});"));
+        assert_eq!(limit, "the thread `t` runs on without coming to a sync, line 2, 0 groups");
+    }
     assert_eq!(
         limit_of("T('t', function () { var l = [];\nwhile (true) l.push('x'.repeat(1e7) + l.length); });"),
         "the thread `t` takes too much memory, line 2, 0 groups"

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use language::Span;
 
-use crate::protocol::{Command, EventText};
+use crate::protocol::{Command, EventText, ValueText};
 
 pub(crate) type Name = usize;
 pub(crate) type Event = usize;
@@ -18,8 +18,7 @@ pub(crate) struct Words {
     /// By name and data as they print, each with where it is first used.
     pub events: IndexMap<(String, Option<String>), (EventText, Span)>,
     pub keys: IndexSet<String>,
-    /// As JavaScript can make each again, and as it prints.
-    values: IndexMap<String, String>,
+    values: IndexSet<ValueText>,
 }
 
 impl Words {
@@ -37,12 +36,19 @@ impl Words {
         number
     }
 
-    pub fn value(&mut self, text: Option<(String, String)>) -> Stored {
-        text.map_or(0, |(shown, encoded)| self.values.insert_full(encoded, shown).0 as Stored + 1)
+    pub fn value(&mut self, text: Option<ValueText>) -> Stored {
+        text.map_or(0, |it| self.values.insert_full(it).0 as Stored + 1)
     }
 
     pub fn shown(&self, value: Stored) -> &str {
-        value.checked_sub(1).map_or("absent", |at| &self.values[at as usize])
+        value.checked_sub(1).map_or("absent", |at| &self.values[at as usize].shown)
+    }
+
+    /// Whether BPjs takes them for equal, if that is known.
+    pub fn are_equal_in_java(&self, values: [Stored; 2]) -> Option<bool> {
+        let [first, second] =
+            values.map(|it| it.checked_sub(1).map_or(Some(""), |at| self.values[at as usize].in_java.as_deref()));
+        Some(first? == second?)
     }
 
     /// A command with all that an engine has not been `told` yet.
@@ -51,7 +57,7 @@ impl Words {
         Command {
             events: self.events[events..].values().map(|(text, _)| text).collect(),
             keys: self.keys[keys..].iter().map(String::as_str).collect(),
-            values: self.values[values..].keys().map(String::as_str).collect(),
+            values: self.values[values..].iter().map(|it| it.encoded.as_str()).collect(),
             ..Command::default()
         }
     }

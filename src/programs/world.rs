@@ -206,9 +206,16 @@ impl Tables {
                         format!("one thread changes the object at `{name}` in the store, and another reads it"),
                     );
                 }
-                let earlier = *written.entry(key).or_insert(value);
-                if words.shown(earlier) != words.shown(value) {
-                    let (first, second) = (words.shown(earlier), words.shown(value));
+                let Some(earlier) = written.insert(key, value) else { continue };
+                let (first, second) = (words.shown(earlier), words.shown(value));
+                if words.are_equal_in_java([earlier, value]) != Some(first == second) {
+                    let message = format!(
+                        "playout cannot run this: two threads set `{name}` in the store to {first} and {second} in one \
+                         step, and BPjs compares these by their Java classes"
+                    );
+                    return Err(Setback::Refused(Diagnostic::at(words.names[slot.0], message)));
+                }
+                if first != second {
                     let message = format!(
                         "it sets `{name}` in the store to {second}, and another thread to {first} in the same step"
                     );

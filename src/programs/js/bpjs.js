@@ -71,7 +71,13 @@ class EventSet {
   }
   /** @returns {string} */
   toString() {
-    return this.name ?? `${this.kind}${this.parts?.length ? `(${this.parts.map((it) => sketch(it)).join(", ")})` : ""}`;
+    if (isProvengo) return show(this);
+    if (this.test) return `[JsEventSet: ${this.name}]`;
+    const isPlain = this.kind === "all" || this.kind === "none";
+    return isPlain ? `{${this.kind}}` : `${this.kind}(${this.parts?.join(this.kind === "xor" ? ", " : ",")})`;
+  }
+  toJSON() {
+    return isProvengo ? { ...this } : String(this);
   }
 }
 
@@ -106,11 +112,11 @@ class BEvent extends EventSet {
   }
   /** @param {unknown} data */
   setData(data) {
-    noteWrite(this, lastSite).data = data;
+    noteWrite(this, lastSite).data = forJava(data);
   }
   /** @override */
   toString() {
-    const data = typeof this.data === "string" ? this.data : sketch(this.data);
+    const data = hasParts(this.data) ? javaText(this.data) : String(this.data);
     return `[BEvent name:${this.name}${this.data === null ? "" : ` data:${data}`}]`;
   }
 }
@@ -140,11 +146,6 @@ class Optional {
 function asSet(value) {
   if (value instanceof EventSet) return value;
   throw new TypeError(`${sketch(value)} is neither an event nor a set of events`);
-}
-
-/** Rhino hands `undefined` to Java as a word. @param {unknown} value */
-function forJava(value) {
-  return value === undefined ? "undefined" : value;
 }
 
 /** What `bp.hot` gives. */
@@ -206,8 +207,8 @@ function readStore(key) {
   if (!isInThread()) return firstStore.get(key);
   if (!step.entries.has(key)) {
     const encoded = step.store.get(key);
-    const value = encoded === undefined ? undefined : decode(JSON.parse(encoded));
-    step.entries.set(key, { value, isPut: false, fetched: [value, JSON.stringify(encode(value))] });
+    const value = encoded === undefined ? undefined : decodeWhole(encoded);
+    step.entries.set(key, { value, isPut: false, fetched: [value, JSON.stringify(encodeWhole(value))] });
   }
   return step.entries.get(key)?.value;
 }

@@ -4,6 +4,8 @@
 declare function ask(report: string): string;
 /** Runs the program's files. */
 declare function load(): void;
+/** Whether the engine holds the number as a float. */
+declare function isFloat(value: number): boolean;
 declare const hostGlobals: [string, unknown][];
 /** The globals that Rhino may take from Java. */
 declare const javaNames: string[];

@@ -43,6 +43,21 @@ function noteIdentity(event, use) {
   }
 }
 
+/** The events that a thread has made, requested and been given. @type {WeakSet<object>} */
+const cameBack = new WeakSet();
+
+/** For an event that `==` or `indexOf` has found equal to another, or might have. @param {unknown} event */
+function noteComparison(event) {
+  if (cameBack.has(/** @type {object} */ (event))) {
+    refuse("BPjs's runner gives a thread back the very event that it has made, and its verifier a copy; use `equals`, not `==` or `indexOf`");
+  }
+  if (event instanceof BEvent && world.has(event)) noteIdentity(worldEvents.get(eventKey(event)), "isCompared");
+}
+
+function refuseListing() {
+  if (!isProvengo) refuse("the keys of an event or a set of events are the names of Java's methods");
+}
+
 function imitateRhino() {
   // Provengo need not have BPjs's version of it.
   for (const [owner, names] of isProvengo ? [] : LACKING) for (const name of names.split(" ")) ORIGINAL.remove(owner, name);
@@ -51,10 +66,13 @@ function imitateRhino() {
   });
   wrapMethods(Object, "keys", (original, _, [it]) => inRhinosOrder(original(it), (key) => key));
   wrapMethods(Object, "entries", (original, _, [it]) => inRhinosOrder(original(it), ([key]) => key));
+  wrapMethods(Object, "keys entries", (original, _, [it]) => (it instanceof EventSet && refuseListing(), original(it)));
+  const isObject = (/** @type {any} */ it) => Object.prototype.isPrototypeOf.call(Object.prototype, it) && !(it instanceof EventSet);
+  if (!isProvengo) Object.defineProperty(Object, Symbol.hasInstance, { value: isObject });
   wrapMethods(Object, "values", (_, __, [it]) => Object.entries(it).map(([, value]) => value));
   wrapMethods(Array.prototype, "indexOf lastIndexOf includes", (original, self, args) => {
     const answer = ORIGINAL.apply(original, self, args);
-    if (answer !== false && answer !== -1) noteIdentity(args[0], "isCompared");
+    if (answer !== false && answer !== -1) noteComparison(args[0]);
     return answer;
   });
   hide(String.prototype, "equals", /** @this {string} @param {unknown} other */ function (other) {

@@ -14,6 +14,8 @@ const ORIGINAL = {
   remove: Reflect.deleteProperty,
   keys: Object.keys,
   values: Object.values,
+  entries: Object.entries,
+  parse: JSON.parse,
   flat: Array.prototype.flat,
   matchAll: String.prototype.matchAll,
 };
@@ -26,6 +28,8 @@ function flat(items) {
 /** Copy it before calling `map` or the like on it, which would add a frame. @type {Frame[]} */
 const frames = [];
 let lastSite = 0;
+/** By the program itself. @type {unknown} */
+let lastThrown;
 let isSettingUp = true;
 /** All that the threads find when they start. @type {Map<unknown, Mark>} */
 const world = new Map();
@@ -64,6 +68,7 @@ class Loop {
     /** @type {any[]} */
     this.items = [];
     if (overKeys) {
+      if (source instanceof EventSet) refuseListing();
       for (const key in source) this.items[this.items.length] = key;
       this.items = inRhinosOrder(this.items, (key) => key);
     } else {
@@ -114,10 +119,10 @@ function restorer(thing) {
     const [value, isNewGlobal] = [thing.read(), globalCells.get(thing.name) === thing && !(thing.name in globalThis)];
     return () => void (isNewGlobal ? ORIGINAL.remove(globalThis, thing.name) : thing.access(true, value));
   }
-  const [entries, length] = [Object.entries(thing), Array.isArray(thing) ? thing.length : null];
+  const [entries, length] = [ORIGINAL.entries(thing), Array.isArray(thing) ? thing.length : null];
   const members = thing instanceof Map || thing instanceof Set ? [...thing.entries()] : null;
   return () => {
-    for (const key of Object.keys(thing)) delete thing[key];
+    for (const key of ORIGINAL.keys(thing)) delete thing[key];
     for (const [key, value] of entries) thing[key] = value;
     if (length !== null) thing.length = length;
     if (members) thing.clear();
@@ -183,9 +188,7 @@ const HOOKS = {
   },
   /** Has the operands of `==` and the like. @param {unknown} left @param {unknown} right @param {boolean} isStrict */
   __equal(left, right, isStrict) {
-    if (left instanceof BEvent && world.has(left) && world.has(right) && left.equals(right)) {
-      noteIdentity(worldEvents.get(eventKey(left)), "isCompared");
-    }
+    if (left instanceof BEvent && (left === right || (world.has(left) && world.has(right) && left.equals(right)))) noteComparison(left);
     return isStrict ? left === right : left == right;
   },
   /** @param {Cell} cell */
@@ -205,15 +208,20 @@ const HOOKS = {
   /** @param {number} site @param {unknown} value */
   __throw(site, value) {
     lastSite = site;
-    return value;
+    return (lastThrown = value);
   },
   /** Begins each `catch` and `finally`, which must not run while a thread is only being put away. @param {unknown} [error] */
-  __handle(error) {
+  __handle(error, isRead = false) {
     if (departure) throw departure;
     if (error instanceof Error && isExhaustion(error)) throw error;
+    if (isRead && error instanceof Error && error !== lastThrown && !(error instanceof FailedAssertion) && !isProvengo) {
+      refuse(`this reads an exception whose text would be Rhino's or Java's (${error.message})`);
+    }
   },
   /** @param {unknown} value */
   __same: (value) => value,
+  __double: unmarked,
+  __counting: counting,
 };
 
 /** @param {object} owner @param {string} name @param {unknown} value */
@@ -303,7 +311,8 @@ function fingerprint(values, isWorldUntouched = changed.size === 0) {
   /** @param {unknown} value */
   const write = (value) => {
     if (typeof value === "string") text += JSON.stringify(value);
-    else if (!hasParts(value)) text += Object.is(value, -0) ? "-0" : `${(typeof value)[0]}${String(value)}`;
+    else if (typeof value === "number") text += javaKey(value);
+    else if (!hasParts(value)) text += `${(typeof value)[0]}${String(value)}`;
     else if (seen.has(value)) text += `@${seen.get(value)}`;
     else {
       const mark = world.get(value);

@@ -121,7 +121,7 @@ function register(...args) {
   if (typeof body !== "function" || args.length > 3) throw new TypeError("`bp.registerBThread` takes a name and a function");
   const all = isSettingUp ? roots : step.children;
   const number = isSettingUp ? `-${roots.filter((it) => /^autoadded-\d+$/.test(it.name)).length + 1}` : "";
-  all.push({ name: args.length > 1 ? String(args[0]) : `autoadded${number}`, site, data: args.length > 2 ? args[1] : null, body });
+  all.push({ name: args.length > 1 ? String(args[0]) : `autoadded${number}`, site, data: args.length > 2 ? marked(args[1], LONG) : null, body });
 }
 
 function fork() {
@@ -162,6 +162,7 @@ function sync(statement, isHot, priority) {
   const sets = isReplaying() ? [] : [statement.waitFor, statement.block, statement.interrupt].map(membersOf);
   const input = pause(() => ({ rests: restOf(own, requests, sets, isHot, priority) }), sets);
   const event = eventNumbered(input.event ?? input.interrupt ?? 0, requests);
+  if (!world.has(event) && requests.some((it) => it === event)) cameBack.add(event);
   if (input.interrupt === undefined) return event;
   own.isAside = true;
   let end = { done: null };
@@ -241,9 +242,13 @@ function ownThings(value) {
 function reportOf(end) {
   const entries = [...step.entries];
   /** @param {Entry} entry */
-  const isMutated = ({ fetched }) => fetched !== undefined && JSON.stringify(encode(fetched[0])) !== fetched[1];
+  const isMutated = ({ fetched }) => fetched !== undefined && JSON.stringify(encodeWhole(fetched[0])) !== fetched[1];
   /** @param {unknown} value */
-  const text = (value) => (value === undefined ? null : [show(value), JSON.stringify(encode(value))]);
+  const text = (value) => {
+    if (value === undefined) return null;
+    const [shown, key] = [show(value), dataKey(value)];
+    return { shown, encoded: JSON.stringify(encodeWhole(value)), in_java: isKnown(key) ? key : null };
+  };
   return {
     end,
     reads: step.readsAll ? null : entries.filter(([, it]) => it.fetched).map(([key]) => key),
@@ -288,10 +293,12 @@ function exchange(report) {
     text = JSON.stringify(reportOf(end));
   }
   departure = null;
-  const command = JSON.parse(ask(text));
+  const command = ORIGINAL.parse(ask(text));
   for (const list of /** @type {const} */ (["events", "keys", "values"])) {
     for (const item of command[list] ?? []) known[list][known[list].length] = item;
   }
+  // Another engine may have met these, so this one has yet to learn how BPjs tells them.
+  for (const [name, shown, , inJava] of command.events ?? []) if (inJava !== null) pair(`${name}(${shown})`, inJava);
   return command;
 }
 
@@ -327,6 +334,7 @@ function play(path) {
   thread = null;
   for (const restore of changed.values()) restore();
   changed.clear();
+  ownClasses.clear();
   [inputs, cursor, step] = [path, 1, newStep(path[0].store ?? [])];
   /** @type {[Birth, number | null, Map<unknown, Mark>]} */
   let [birth, root, borrowed] = [roots[path[0].root ?? 0], path[0].root ?? 0, new Map()];
@@ -378,6 +386,7 @@ function survey() {
 }
 
 function main() {
+  markWhatBuiltInsGive();
   imitateRhino();
   watchBuiltIns();
   let command = exchange(() => {

@@ -1,6 +1,6 @@
 // The data of events and the values in the store: as people read them, and as they go from thread to thread.
 
-/** @typedef {[name: string, shown: string | null, encoded: string | null]} EventText */
+/** @typedef {[name: string, shown: string | null, encoded: string | null, inJava: string | null]} EventText */
 
 const DEEPEST_DATA = 100;
 
@@ -13,7 +13,8 @@ function show(value, depth = 0) {
   /** @param {unknown} part */
   const inner = (part) => show(part, depth + 1);
   if (value instanceof BEvent) return value.data === null ? value.name : `${value.name}(${inner(value.data)})`;
-  if (value instanceof EventSet || value instanceof RegExp) return String(value);
+  if (value instanceof EventSet) return value.name ?? `${value.kind}${value.parts?.length ? `(${value.parts.map(inner).join(", ")})` : ""}`;
+  if (value instanceof RegExp) return String(value);
   if (Array.isArray(value) || value instanceof Set || value instanceof Map) return `[${[...value].map(inner)}]`;
   if (value instanceof String || value instanceof Number || value instanceof Date) return inner(value.valueOf());
   return `{${Object.keys(value).sort().map((key) => `${JSON.stringify(key)}:${inner(value[key])}`)}}`;
@@ -26,7 +27,7 @@ function sketch(value, depth = 0) {
   if (depth > 2) return "…";
   const isList = Array.isArray(value) || value instanceof Set || value instanceof Map;
   /** @type {[unknown, unknown][]} */
-  const entries = isList ? [...[...value].entries()] : Object.entries(value);
+  const entries = isList ? [...value].map((it, at) => [at, it]) : Object.entries(value);
   const shown = entries.slice(0, 12).map(([key, it]) => `${isList ? "" : `${key}: `}${sketch(it, depth + 1)}`);
   const text = [...shown, ...(entries.length > 12 ? ["…"] : [])].join(", ");
   return isList ? `[${text}]` : `{${text}}`;
@@ -34,13 +35,16 @@ function sketch(value, depth = 0) {
 
 /** What is part of the world goes by its number, so that it stays the same object. @param {any} value @returns {unknown} */
 function encode(value) {
-  if (typeof value === "number") return Number.isFinite(value) ? value : { number: String(value) };
+  if (typeof value === "number") {
+    if (Object.is(value, -0)) return { number: "-0" };
+    return Number.isFinite(value) && classOf(value) === 0 ? value : { number: String(value), class: classOf(value) };
+  }
   if (value === undefined) return {};
   if (typeof value !== "object" && typeof value !== "function") return value;
   if (value === null) return null;
   if (world.has(value) && isUntouched(value)) return { thing: Number(world.get(value)?.key.slice(1)) };
   if (Array.isArray(value)) return [...value].map(encode);
-  if (value instanceof BEvent) return { event: [value.name, encode(value.data)] };
+  if (value instanceof BEvent) return { event: [value.name, encodeWhole(value.data)] };
   if (value instanceof Set) return { set: encode([...value]) };
   if (value instanceof Map) return { map: encode([...value]) };
   if (value instanceof String || value instanceof Number) return encode(value.valueOf());
@@ -53,6 +57,16 @@ function encode(value) {
   return { fields, prototype: prototype === Object.prototype ? undefined : encode(prototype) };
 }
 
+/** For what has been through `forJava`. @param {unknown} value */
+function encodeWhole(value) {
+  return Number.isFinite(value) ? value : encode(value);
+}
+
+/** @param {string} text */
+function decodeWhole(text) {
+  return marked(decode(ORIGINAL.parse(text)), LONG);
+}
+
 /** @param {unknown} value */
 function isUntouched(value) {
   const seen = new Set();
@@ -62,17 +76,18 @@ function isUntouched(value) {
 
 /** @param {any} code @returns {any} */
 function decode(code) {
-  if (typeof code !== "object" || code === null) return code;
+  if (typeof code !== "object" || code === null) return unmarked(code);
   if (Array.isArray(code)) return code.map(decode);
   if (code.fields) {
     const object = code.prototype ? Object.create(decode(code.prototype)) : {};
     for (const [key, value] of code.fields) object[key] = decode(value);
     return object;
   }
-  if (code.event) return new BEvent(code.event[0], decode(code.event[1]));
+  if (code.event) return new BEvent(code.event[0], marked(decode(code.event[1]), LONG));
   if (code.set) return new Set(decode(code.set));
   if (code.map) return new Map(decode(code.map));
   if (code.lost) return callLostFunction;
+  if (code.class) return marked(Number(code.number), code.class);
   return code.number ? Number(code.number) : worldThings[code.thing];
 }
 
@@ -82,9 +97,10 @@ function callLostFunction() {
 
 /** @param {BEvent} event @returns {EventText} */
 function eventText(event) {
-  if (event.data === null) return [event.name, null, null];
+  if (event.data === null) return [event.name, null, null, null];
   const shown = showData(event);
-  return [event.name, toldByName.has(event.data) ? null : shown, JSON.stringify(encode(event.data))];
+  const inJava = asBpjsHasIt.get(`${event.name}(${shown})`) ?? null;
+  return [event.name, toldByName.has(event.data) ? null : shown, JSON.stringify(encodeWhole(event.data)), inJava];
 }
 
 /** The data of events whose names say all, so that it need not be printed. @type {WeakSet<any>} */
@@ -95,24 +111,36 @@ function eventKey(event) {
   return event.data === null || toldByName.has(event.data) ? event.name : `${event.name}\n${showData(event)}`;
 }
 
-/** By an event as BPjs sees it, the data that it was first seen with. @type {Map<string, string>} */
-const firstData = new Map();
+/** Each event as playout tells it, with how BPjs does, and the other way round. @type {Map<string, string>[]} */
+const [asBpjsHasIt, asWeHaveIt] = [new Map(), new Map()];
 
 /** @param {BEvent} event */
 function showData(event) {
   const shown = show(event.data);
-  if (!/function |undefined|null/.test(shown)) return shown;
-  const key = `${event.name}\n${shown.replace(/("(?:[^"\\]|\\.)*")|function [^,\]})]*|undefined|null/g, "$1")}`;
-  if ((firstData.get(key) ?? shown) !== shown) {
-    refuse(`two events named ${event.name} differ only in a function, \`null\` or \`undefined\`, which BPjs does not tell apart`);
+  if (isProvengo || !hasParts(event.data)) return shown;
+  const [ours, theirs] = [`${event.name}(${shown})`, javaKey(event)];
+  if ((asBpjsHasIt.get(ours) ?? theirs) !== theirs || !isKnown(theirs)) {
+    refuse(
+      `BPjs may not take two events ${ours} for equal, since a number inside their data can be a \`Double\`, a \`Long\` ` +
+        "(as from `e.data`, the store or an index), an `Integer` or -0; add `+ 0` to each such number",
+    );
   }
-  ORIGINAL.set.call(firstData, key, shown);
+  if ((asWeHaveIt.get(theirs) ?? ours) !== ours) {
+    refuse(`BPjs does not tell the events ${asWeHaveIt.get(theirs)} and ${ours} apart; give them different names`);
+  }
+  pair(ours, theirs);
   return shown;
+}
+
+/** @param {string} ours @param {string} theirs */
+function pair(ours, theirs) {
+  ORIGINAL.set.call(asBpjsHasIt, ours, theirs);
+  ORIGINAL.set.call(asWeHaveIt, theirs, ours);
 }
 
 /** @param {EventText} text */
 function eventOf([name, shown, encoded]) {
-  const data = encoded === null ? null : decode(JSON.parse(encoded));
+  const data = encoded === null ? null : decodeWhole(encoded);
   if (shown === null && data !== null) toldByName.add(data);
   return new BEvent(name, data);
 }

@@ -8,7 +8,7 @@ use oxc_ast::ast::{
     ArrowFunctionBody, BinaryExpression, BindingPattern, CallExpression, Expression, UnaryOperator,
     VariableDeclarationKind,
 };
-use oxc_semantic::{NodeId, Semantic};
+use oxc_semantic::{NodeId, Semantic, SymbolId};
 use oxc_span::{GetSpan, Span};
 
 use super::insertions::Insertions;
@@ -53,7 +53,12 @@ pub(super) fn add(
     let mut hooks = Hooks { code, file, semantic, variables, text, constants, calls, openings, targets };
     nodes.iter().for_each(|node| hooks.plan(node.id()));
     hooks.plan_cells();
-    nodes.iter().for_each(|node| hooks.hook(node.id()));
+    for node in nodes.iter() {
+        hooks.hook(node.id());
+        if hooks.code.is_for_bpjs(file) {
+            super::numbers::hook(semantic, node.id(), &mut hooks.text);
+        }
+    }
     Ok(hooks.text.apply())
 }
 
@@ -181,10 +186,8 @@ impl<'a> Hooks<'a, '_> {
         let is_in_finally = around.any(|kind| {
             matches!(kind, AstKind::TryStatement(it) if it.finalizer.as_ref().is_some_and(|it| it.span.contains_inclusive(span)))
         });
-        // Provengo need not have BPjs's version of Rhino.
         let is_in_arrow = matches!(self.kind(self.variables.function_of(id)), AstKind::ArrowFunctionExpression(_))
-            && self.code.first_user_site == 0
-            && self.file.origin != Origin::Library;
+            && self.code.is_for_bpjs(self.file);
         let obstacle = is_in_finally
             .then_some("`finally`")
             .or(is_in_arrow.then_some("an arrow function, nor can BPjs; write `function`"));
@@ -238,6 +241,12 @@ impl<'a> Hooks<'a, '_> {
     fn hook(&mut self, id: NodeId) {
         let (kind, parent) = (self.kind(id), self.semantic.nodes().parent_kind(id));
         let opening = self.openings.get(&id).cloned().unwrap_or_default();
+        // An engine that is stopped as a loop goes round names the line of the last thing before the loop.
+        if kind.is_iteration_statement()
+            && matches!(parent, AstKind::BlockStatement(_) | AstKind::FunctionBody(_) | AstKind::Program(_))
+        {
+            self.text.insert(kind.span().start, ";__same();");
+        }
         match kind {
             AstKind::Program(it) => {
                 it.body.iter().take(1).for_each(|it| self.text.insert(it.span().start, format!(";{opening}")))
@@ -247,11 +256,10 @@ impl<'a> Hooks<'a, '_> {
                     AstKind::CatchClause(clause) => {
                         let error = clause.param.as_ref().and_then(|it| it.pattern.get_binding_identifier());
                         let own = self.openings.get(&self.semantic.nodes().parent_id(id)).map_or("", String::as_str);
-                        format!("__handle({});{own}", error.map_or("", |it| it.name.as_str()))
+                        let error = error.map(|it| format!("{}, {}", it.name, self.is_read(it.symbol_id())));
+                        format!("__handle({});{own}", error.unwrap_or_default())
                     }
                     AstKind::TryStatement(statement) if statement.block.span != it.span => "__handle();".to_owned(),
-                    // The engine knows the line only of what does something.
-                    _ if it.body.is_empty() && parent.is_iteration_statement() => "__same();".to_owned(),
                     _ => String::new(),
                 };
                 self.text.insert(it.span.start + 1, guard + &opening);
@@ -287,6 +295,28 @@ impl<'a> Hooks<'a, '_> {
             }
             _ => {}
         }
+    }
+
+    /// Whether a caught exception is more than logged, reported or thrown again.
+    fn is_read(&self, error: SymbolId) -> bool {
+        let is_harmless = |kind: AstKind<'_>| match kind {
+            AstKind::CallExpression(it) => {
+                let callee = it.callee.span().source_text(self.semantic.source_text());
+                callee.starts_with("bp.log.")
+                    || callee == "bp.ASSERT"
+                        && it.arguments.first().and_then(|it| it.as_expression()).is_some_and(Expression::is_literal)
+            }
+            _ => matches!(kind, AstKind::ThrowStatement(_)),
+        };
+        let mut uses = self.semantic.scoping().get_resolved_references(error);
+        uses.any(|it| {
+            !self
+                .semantic
+                .nodes()
+                .ancestor_kinds(it.node_id())
+                .take_while(|it| !matches!(it, AstKind::BlockStatement(_)))
+                .any(is_harmless)
+        })
     }
 
     /// Only where both sides may be events.

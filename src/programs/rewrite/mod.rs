@@ -6,6 +6,8 @@
 
 mod hooks;
 mod insertions;
+mod numbers;
+mod syntax;
 mod variables;
 
 use std::collections::BTreeSet;
@@ -70,6 +72,11 @@ impl Code {
         Ok(code)
     }
 
+    /// Provengo need not have BPjs's version of Rhino.
+    fn is_for_bpjs(&self, file: &SourceFile) -> bool {
+        self.first_user_site == 0 && file.origin != Origin::Library
+    }
+
     /// The globals that Rhino may take from Java, unless the language or the program has them.
     pub fn java_names(&self) -> Vec<&str> {
         let roots = "java javax org com edu net Packages importPackage importClass JavaImporter JavaAdapter".split(' ');
@@ -132,7 +139,9 @@ fn in_rhinos_scopes(
 ) -> Result<(String, BTreeSet<u32>), Diagnostic> {
     let (mut text, mut constants) = (Insertions::new(&file.text), BTreeSet::new());
     for node in semantic.nodes().iter() {
-        if let Some(what) = obstacle(semantic, node.id()) {
+        let too_new = || syntax::too_new(semantic, node.id()).filter(|_| code.is_for_bpjs(file));
+        let too_new = || too_new().map(|it| format!("{it}, which BPjs cannot read either"));
+        if let Some(what) = obstacle(semantic, node.id()).map(str::to_owned).or_else(too_new) {
             let span = span_in(file, node.kind().span());
             let first_line = span.start + file.text[span.range()].lines().next().map_or(0, str::len);
             return Err(Diagnostic::at(Span { end: first_line, ..span }, format!("playout cannot run {what}")));
