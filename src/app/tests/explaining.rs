@@ -104,13 +104,18 @@ fn warnings_lead_to_their_place_and_findings_are_exported() {
     );
 }
 
-#[test]
-fn the_repairs_follow_what_the_user_says() {
-    let (mut window, folder) = (Window::new().with_repairs(), tempfile::tempdir().unwrap());
+pub(super) fn crossing_without_a_rule(window: Window) -> (Window, tempfile::TempDir) {
+    let (mut window, folder) = (window.with_repairs(), tempfile::tempdir().unwrap());
     let lines = include_str!("../../../specs/level-crossing.ron").lines().filter(|it| !it.contains("StayDown"));
     let path = folder.path().join("crossing.ron");
     std::fs::write(&path, Vec::from_iter(lines).join("\n")).unwrap();
     window.open(path.display().to_string());
+    (window, folder)
+}
+
+#[test]
+fn the_repairs_follow_what_the_user_says() {
+    let (mut window, _folder) = crossing_without_a_rule(Window::new());
     let best = |window: &Window| window.session().explained.repairs().unwrap().found[0].text.clone();
     let first = best(window.click("Cause tab"));
     assert_ne!(best(window.click("Not this repair 1")), first);

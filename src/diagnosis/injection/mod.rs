@@ -47,6 +47,9 @@ pub struct Trial {
     pub right_repair: Option<usize>,
     /// How many questions, answered from the sound spec, it takes to make a right repair the first.
     pub questions: Option<usize>,
+    /// Whether the search for repairs came to its end.
+    #[serde(rename = "complete")]
+    pub is_complete: bool,
     /// In an ablation: for each condition and each part of the score, `right_repair` without it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub without: BTreeMap<&'static str, Option<usize>>,
@@ -164,6 +167,7 @@ fn trial(sound: &Exploration, defect: &Defect, story: Story, allowance: Allowanc
         is_exact: repairs.found.first().is_some_and(|it| it.other_defects == 0 && it.runs == runs),
         right_repair: position(&repairs.found),
         questions: narrowed.position(|it| position(&it.found) == Some(1)),
+        is_complete: repairs.is_complete,
         without: principles.map(|it| (it, position(&repairs.without(it)))).collect(),
         kind: story.kind,
         origin: story.origin,

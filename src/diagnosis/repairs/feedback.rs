@@ -38,19 +38,25 @@ impl Feedback {
 impl Repairs {
     /// Those that agree with it. Some that were too far down to be listed move up.
     pub fn heeding(&self, feedback: &Feedback) -> Self {
-        self.with(self.all.iter().filter(|it| feedback.allows(it)).cloned().collect(), !feedback.answers.is_empty())
+        let left = self.all.iter().filter(|it| feedback.allows(it)).cloned().collect();
+        // The search went only as far as it had to, to find the best.
+        let is_complete = self.is_complete && self.found.first().is_none_or(|best| feedback.allows(best));
+        Self { is_complete, ..self.with(left, !feedback.answers.is_empty()) }
     }
 
-    /// A run that some of the best repairs allow and others forbid. Of the shortest that tell two of them apart, it is
-    /// the one that splits them most evenly, where a better repair counts for more.
+    /// A run that some of the best repairs allow and others forbid. Of the shortest that tell two of them apart, it is one
+    /// that parts the best from the next, so that two answers can lift the third, and splits the others most evenly.
     pub fn question(&self) -> Option<Vec<EventId>> {
         let best = &self.found[..self.convincing().min(MOST_COMPARED)];
         let pairs = (1..best.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         let differing = pairs.filter(|&[first, second]| best[first].runs != best[second].runs);
-        let imbalance = |run: &Vec<EventId>| {
-            let vote = |(rank, it): (i32, &Repair)| if has_run(&it.program, run) { 840 / rank } else { -840 / rank };
-            ((1..).zip(best).map(vote).sum::<i32>().abs(), run.len())
+        let unfitness = |run: &Vec<EventId>| {
+            let sides = Vec::from_iter(best.iter().map(|it| has_run(&it.program, run)));
+            let allies = sides.iter().take_while(|&&it| it == sides[0]).count();
+            let imbalance =
+                (1..).zip(sides).map(|(rank, side)| if side { 840 / rank } else { -840 / rank }).sum::<i32>();
+            (allies, imbalance.abs(), run.len())
         };
-        differing.filter_map(|pair| first_difference(pair.map(|it| &best[it].program))).min_by_key(imbalance)
+        differing.filter_map(|pair| first_difference(pair.map(|it| &best[it].program))).min_by_key(unfitness)
     }
 }

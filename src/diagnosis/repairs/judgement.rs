@@ -31,6 +31,7 @@ pub(super) struct Judge<'a> {
     pub unused: usize,
     /// Whether the system could avoid the defects by its own choices.
     is_avoidable: bool,
+    has_dead_events: bool,
     is_ablation: bool,
     hidden: OnceLock<FxHashSet<GroupKey>>,
 }
@@ -44,6 +45,7 @@ impl<'a> Judge<'a> {
             values: Values::of(exploration),
             unused: unused::parts(exploration),
             is_avoidable: exploration.realizability() == Realizability::Realizable,
+            has_dead_events: unused::signatures(exploration) > 0,
             is_ablation,
             hidden: OnceLock::new(),
         }
@@ -59,6 +61,38 @@ impl<'a> Judge<'a> {
             _ => id - added,
         };
         GroupKey { scenario: key.scenario.map(before), ..key }
+    }
+
+    /// What can be told against a change without trying it.
+    pub fn foresee(&self, proposal: &Proposal) -> Score {
+        self.score_of(proposal, proposal.kind, self.has_dead_events)
+    }
+
+    /// What it counts for that a change makes so many states. Another number leaves the design as it is.
+    pub fn growth(&self, proposal: &Proposal, states: usize) -> f64 {
+        let factor = states as f64 / self.defect.graph().state_count().max(1) as f64;
+        if proposal.form == Form::Constant { 0.0 } else { factor.ln().max(0.0) }
+    }
+
+    /// `revives` says whether it lets events occur that never did.
+    fn score_of(&self, proposal: &Proposal, kind: RepairKind, revives: bool) -> Score {
+        // Nearly any defect can be assumed away. That time passes, that an event can come at all, or what the author has
+        // written already, is another matter.
+        let is_obvious = revives || matches!(proposal.form, Form::TimePasses | Form::SwitchOn);
+        let assumes = !is_obvious && proposal.is_about_the_environment(&self.defect.program().spec);
+        let is_a_constant = matches!(proposal.subject, Subject::Constant(_));
+        Score {
+            // Of two that come to the same, the one in a definition mends all its uses.
+            size: f64::from(proposal.size)
+                - if matches!(proposal.subject, Subject::Definition(_)) { 0.01 } else { 0.0 },
+            new_rule: f64::from(kind == RepairKind::NewRule),
+            environment: f64::from(assumes),
+            avoidable: f64::from(assumes && self.is_avoidable),
+            effect: f64::from(matches!(proposal.subject, Subject::Effect(_) | Subject::Start(_))),
+            // Authors guess their bounds, and often guess too low.
+            requirement: f64::from(kind == RepairKind::Weakening) * if is_a_constant { BOUND } else { 1.0 },
+            ..Score::default()
+        }
     }
 
     /// Nothing, if it fails a condition.
@@ -87,29 +121,20 @@ impl<'a> Judge<'a> {
         let does_harm = caused.iter().any(|&&key| !is_of_the_defect(self.as_before(program, key)));
         let [uncovered, caused]: [Vec<String>; 2] =
             [uncovered, caused].map(|all| all.iter().map(|key: &&GroupKey| key.title(program)).collect());
-        // Nearly any defect can be assumed away. That time passes, that an event can come at all, or what the author has
-        // written already, is another matter.
-        let is_obvious = comparison.revives || matches!(proposal.form, Form::TimePasses | Form::SwitchOn);
-        let assumes = !is_obvious && proposal.is_about_the_environment(&self.defect.program().spec);
         let failures = |it: &Exploration| (it.groups.len() + it.graph.exits().count()) as f64;
         let share_left = failures(changed) / failures(&self.defect.exploration);
-        let growth = changed.graph.state_count() as f64 / self.defect.graph().state_count().max(1) as f64;
-        let is_a_constant = matches!(proposal.subject, Subject::Constant(_));
-        let score = Score([
-            // Of two that come to the same, the one in a definition mends all its uses.
-            f64::from(proposal.size) - if matches!(proposal.subject, Subject::Definition(_)) { 0.01 } else { 0.0 },
-            if comparison.loses_only_failures || comparison.kept == 1.0 { 0.0 } else { 1.3 - comparison.kept },
-            // Another number leaves the design as it is.
-            if proposal.form == Form::Constant { 0.0 } else { growth.ln().max(0.0) },
-            f64::from(kind == RepairKind::NewRule),
-            f64::from(assumes),
-            f64::from(assumes && self.is_avoidable),
-            f64::from(is_in_effect),
-            // Authors guess their bounds, and often guess too low.
-            f64::from(kind == RepairKind::Weakening) * if is_a_constant { BOUND } else { 1.0 },
-            (unused + usize::from(assumes && self.assumes_the_goal(program))) as f64,
-            if left.is_empty() { 0.0 } else { share_left.min(2.0).midpoint(1.0) + f64::from(does_harm) },
-        ]);
+        let own = self.score_of(proposal, kind, comparison.revives);
+        let score = Score {
+            behaviour_lost: if comparison.loses_only_failures || comparison.kept == 1.0 {
+                0.0
+            } else {
+                1.3 - comparison.kept
+            },
+            more_states: self.growth(proposal, changed.graph.state_count()),
+            unused: (unused + usize::from(own.environment > 0.0 && self.assumes_the_goal(program))) as f64,
+            defects_left: if left.is_empty() { 0.0 } else { share_left.min(2.0).midpoint(1.0) + f64::from(does_harm) },
+            ..own
+        };
         Some(Repair {
             kind,
             description: proposal.description.clone(),

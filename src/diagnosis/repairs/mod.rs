@@ -45,7 +45,7 @@ impl Allowance {
 
 impl Default for Allowance {
     fn default() -> Self {
-        Self::of(16_000_000)
+        Self::of(32_000_000)
     }
 }
 
@@ -78,7 +78,7 @@ pub struct Repairs {
     /// Also those that are not worth listing, unless the author turns others down.
     all: Vec<Repair>,
     pub tried: usize,
-    /// Whether every candidate that could rank well was tried, and explored to the end.
+    /// Whether every single change that could come first was tried, and explored to the end.
     pub is_complete: bool,
     /// Whether it stopped with such candidates left, so that a larger budget may find more.
     has_run_out: bool,
@@ -134,7 +134,7 @@ impl Repairs {
 
     /// The names of the conditions, and of the parts of the score.
     pub fn principles() -> impl Iterator<Item = &'static str> {
-        Condition::ALL.map(Condition::name).into_iter().chain(score::PARTS.map(|(name, _)| name))
+        Condition::ALL.map(Condition::name).into_iter().chain(Score::default().parts().map(|it| it.0))
     }
 
     /// The list as it would be without one of those.
@@ -169,7 +169,7 @@ impl Repairs {
             }
             None if self.is_complete => String::new(),
             None if self.has_run_out => " The search was cut short, so there may be other repairs.".to_owned(),
-            None => " Others were too many to list or too large to check, so there may be more repairs.".to_owned(),
+            None => " Not every other change was checked, so there may be more repairs.".to_owned(),
         };
         let none = match self.convincing() {
             0 if self.cut.is_some() || self.tried == 0 && !self.is_complete => {

@@ -58,10 +58,18 @@ impl Queues {
         self.promising.pop_first().map(|(_, it)| it)
     }
 
-    /// Drops those whose size alone is more.
-    pub fn keep_within(&mut self, points: f64) {
-        self.families.iter_mut().for_each(|(queue, _)| queue.retain(|it| f64::from(it.size) <= points));
-        self.promising.retain(|_, it| f64::from(it.size) <= points);
+    /// Takes out those that are `wanted`, as they stand.
+    pub fn split_off(&mut self, wanted: impl Fn(&Proposal) -> bool) -> Self {
+        let split = |(queue, given): &mut (VecDeque<Proposal>, u32)| {
+            let taken;
+            (taken, *queue) = std::mem::take(queue).into_iter().partition(&wanted);
+            (taken, *given)
+        };
+        Self {
+            families: self.families.iter_mut().map(split).collect(),
+            promising: self.promising.extract_if(.., |_, it| wanted(it)).collect(),
+            arrivals: self.arrivals,
+        }
     }
 
     pub fn has_any_to_rehearse(&self) -> bool {

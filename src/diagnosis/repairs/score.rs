@@ -2,49 +2,59 @@
 
 use super::Repair;
 
-/// Each with the points for one unit of it. `Judge::repair` measures them.
-pub(super) const PARTS: [(&str, f64); 10] = [
-    ("size", 1.0),
-    ("behaviour lost", 3.0),
-    ("more states", 2.0),
-    ("new rule", 1.0),
-    ("environment", 3.0),
-    ("avoidable", 2.0),
-    ("effect", 4.0),
-    ("requirement", 5.0),
-    ("unused parts", 5.0),
-    ("defects left", 3.0),
-];
-/// The last parts are about the repaired spec, and the others about the change.
-const OF_THE_RESULT: usize = 2;
-
 const MOST_REPAIRS: usize = 10;
 const MOST_WEAKENINGS: usize = 6;
 
-/// In the order of [`PARTS`].
+/// How much of each thing there is against a repair. `Judge` measures them.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Score(pub(super) [f64; PARTS.len()]);
+pub(crate) struct Score {
+    pub size: f64,
+    pub behaviour_lost: f64,
+    pub more_states: f64,
+    pub new_rule: f64,
+    pub environment: f64,
+    pub avoidable: f64,
+    pub effect: f64,
+    pub requirement: f64,
+    pub unused: f64,
+    pub defects_left: f64,
+}
 
 impl Score {
+    /// Each with its name, and the points for one unit of it.
+    pub(super) fn parts(&mut self) -> [(&'static str, f64, &mut f64); 10] {
+        [
+            ("size", 1.0, &mut self.size),
+            ("behaviour lost", 3.0, &mut self.behaviour_lost),
+            ("more states", 2.0, &mut self.more_states),
+            ("new rule", 1.0, &mut self.new_rule),
+            ("environment", 3.0, &mut self.environment),
+            ("avoidable", 2.0, &mut self.avoidable),
+            ("effect", 4.0, &mut self.effect),
+            ("requirement", 5.0, &mut self.requirement),
+            ("unused parts", 5.0, &mut self.unused),
+            ("defects left", 3.0, &mut self.defects_left),
+        ]
+    }
+
     pub fn points(self) -> f64 {
         self.points_without(None)
     }
 
-    /// Without the unused parts that the spec had before.
-    pub(super) fn points_beyond(mut self, unused: usize) -> f64 {
-        let own = &mut self.0[PARTS.len() - OF_THE_RESULT];
-        *own = (*own - unused as f64).max(0.0);
-        self.points()
+    /// Without so many unused parts.
+    pub(super) fn points_beyond(self, unused: f64) -> f64 {
+        Self { unused: (self.unused - unused).max(0.0), ..self }.points()
     }
 
-    fn points_without(self, part: Option<&str>) -> f64 {
-        let parts = PARTS.iter().zip(self.0).filter(|((name, _), _)| Some(*name) != part);
-        parts.map(|((_, weight), amount)| weight * amount).sum()
+    fn points_without(mut self, part: Option<&str>) -> f64 {
+        self.parts().into_iter().filter(|it| Some(it.0) != part).map(|(_, weight, amount)| weight * *amount).sum()
     }
 
-    pub(super) fn followed_by(mut self, next: Self) -> Self {
-        self.0[PARTS.len() - OF_THE_RESULT..].fill(0.0);
-        Self(std::array::from_fn(|at| self.0[at] + next.0[at]))
+    /// What is unused or left counts only in the end.
+    pub(super) fn followed_by(self, mut next: Self) -> Self {
+        let mut first = Self { unused: 0.0, defects_left: 0.0, ..self };
+        next.parts().into_iter().zip(first.parts()).for_each(|(sum, own)| *sum.2 += *own.2);
+        next
     }
 }
 

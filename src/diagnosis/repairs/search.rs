@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::attempt::{Attempt, Bench, Mode};
 use super::grammar::{self, Evidence, Form, Proposal};
 use super::queues::Queues;
+use super::score::Score;
 use super::{Allowance, Repair, RepairKind, Repairs, worst_wait};
 use crate::defect::Defect;
 use crate::sample::Sample;
@@ -24,8 +25,7 @@ const BEAM: usize = 2;
 const REHEARSED_AT_ONCE: usize = 48;
 const EXPLORED_AT_ONCE: usize = 6;
 const FIRST_VALUES: usize = 12;
-/// A change has at least its size against it. So one whose size is more than the best repair's points cannot come
-/// first, and it is tried only if it is within this of them.
+/// A change that cannot come first is tried for the list's sake, if its size is within this of the best repair's points.
 const MARGIN: f64 = 1.0;
 const MOST_KEPT: usize = 200;
 
@@ -44,6 +44,8 @@ struct Search<'a> {
     stopgaps: Vec<Repair>,
     /// How many changes a repair may still have.
     changes: usize,
+    /// The fewest points that a change may have which was too large to explore.
+    undecided: f64,
 }
 
 impl Defect {
@@ -74,8 +76,19 @@ impl Defect {
             return Repairs::untried(&self.exploration);
         };
         let (series, near_misses, partial, stopgaps) = Default::default();
-        let mut search =
-            Search { bench, suspects, allowance, spent: 0, repairs, series, near_misses, partial, stopgaps, changes };
+        let mut search = Search {
+            bench,
+            suspects,
+            allowance,
+            spent: 0,
+            repairs,
+            series,
+            near_misses,
+            partial,
+            stopgaps,
+            changes,
+            undecided: f64::INFINITY,
+        };
         let outcome = budget::attempt(|| search.run());
         search.repairs.has_run_out |= outcome.is_err() || budget::stopped().is_some() && !search.repairs.is_complete;
         budget::exempt(|| search.so_far())
@@ -94,7 +107,7 @@ impl Search<'_> {
         let mut constants = self.in_order(grammar::constants(defect));
         // The likeliest values are tried at once, for a first answer while the rest is being thought of.
         let likeliest = constants.drain(..FIRST_VALUES.min(constants.len())).collect();
-        self.work_through(&mut Queues::of([likeliest]), Mode::Whole, whole);
+        self.work_through(&mut Queues::of([likeliest]), Mode::Whole, whole, false);
         if self.has_enough() {
             return self.repairs.has_run_out = true;
         }
@@ -103,12 +116,18 @@ impl Search<'_> {
         self.repairs.is_complete &= is_whole;
         let mut queues = Queues::of([constants].into_iter().chain(families.into_iter().map(|it| self.in_order(it))));
         // Where several scenarios are violated and no small change mends them all, there are likely several faults.
-        self.work_through(&mut queues, Mode::Whole, whole / 3);
+        self.work_through(&mut queues, Mode::Whole, whole / 6, false);
         let has_several = self.sound().next().is_none() && !defect.keys.iter().all(|it| self.bench.is_in_focus(it));
         if has_several {
             self.combine(1);
         }
-        self.repairs.has_run_out |= !self.work_through(&mut queues, Mode::Whole, whole / 10 * 8);
+        // Those that could still come first get most of the budget, and the others what is left of a smaller share.
+        let (lead, share) = (self.lead(), whole / 5 * 2);
+        let mut rest = queues.split_off(|it| !self.could_come_first(lead, it));
+        let most = if self.changes == MOST_CHANGES && !has_several { whole / 10 * 9 } else { share };
+        self.repairs.has_run_out |= !self.work_through(&mut queues, Mode::Whole, most, true);
+        self.work_through(&mut rest, Mode::Whole, share, false);
+        self.repairs.is_complete &= self.undecided >= self.lead();
         if !has_several || self.sound().next().is_none() && self.stopgaps.is_empty() {
             self.combine(if self.changes == MOST_CHANGES { BEAM } else { 1 });
         }
@@ -124,7 +143,8 @@ impl Search<'_> {
             self.near_misses.drain(..).filter(|it| it.kind != RepairKind::Weakening && f64::from(it.size) < room);
         worth_trying.for_each(|it| of_kind.entry(it.kind).or_default().push(it));
         let mut queues = Queues::of(of_kind.into_values().map(|it| self.in_order(it)));
-        self.repairs.has_run_out |= !self.work_through(&mut queues, Mode::Part, self.spent + self.allowance.states / 5);
+        let is_through = self.work_through(&mut queues, Mode::Part, self.spent + self.allowance.states / 10, false);
+        self.repairs.has_run_out |= !is_through && self.sound().next().is_none();
         self.partial.truncate(if self.changes > 1 { beam } else { 0 });
         self.go_on();
     }
@@ -150,16 +170,26 @@ impl Search<'_> {
         self.sound().map(|it| it.score.points()).fold(f64::INFINITY, f64::min)
     }
 
+    /// The best repair's points, without the unused parts that all repairs so far have too.
+    fn lead(&self) -> f64 {
+        let unused = self.sound().map(|it| it.score.unused).fold(f64::INFINITY, f64::min);
+        self.sound().map(|it| it.score.points_beyond(unused)).fold(f64::INFINITY, f64::min)
+    }
+
+    fn could_come_first(&self, lead: f64, proposal: &Proposal) -> bool {
+        self.bench.judge.foresee(proposal).points() < lead
+    }
+
     /// The most that a first change can have against it, if with a second it is to beat the best repair so far.
     fn room_for_a_first_change(&self) -> f64 {
         let whole = self.sound().filter(|it| it.new_groups() == 0);
-        let points = whole.map(|it| it.score.points_beyond(self.bench.judge.unused));
+        let points = whole.map(|it| it.score.points_beyond(self.bench.judge.unused as f64));
         points.fold(f64::INFINITY, f64::min) - f64::from(Form::SwitchOn.size())
     }
 
-    /// Says whether it came to their end.
-    fn work_through(&mut self, queues: &mut Queues, mode: Mode, allowance: usize) -> bool {
-        let mut largest = f64::INFINITY;
+    /// Says whether it came to their end. With `only_to_win`, it passes over those that can no longer come first.
+    fn work_through(&mut self, queues: &mut Queues, mode: Mode, allowance: usize, only_to_win: bool) -> bool {
+        let mut best = f64::INFINITY;
         // On rehearsals and on searches, which get equal shares.
         let mut spent = [0; 2];
         while queues.has_any_to_rehearse() || queues.has_any_to_explore() {
@@ -189,9 +219,12 @@ impl Search<'_> {
                 }
             }
             self.report(has_news);
-            if self.best_points() + MARGIN < largest {
-                largest = self.best_points() + MARGIN;
-                queues.keep_within(largest);
+            if self.best_points() < best {
+                let lead;
+                (best, lead) = (self.best_points(), self.lead());
+                queues.split_off(|it| {
+                    f64::from(it.size) > best + MARGIN || only_to_win && !self.could_come_first(lead, it)
+                });
             }
         }
         true
@@ -206,7 +239,11 @@ impl Search<'_> {
         match attempt {
             Attempt::Inapplicable | Attempt::Promising(_) => {}
             Attempt::Failed(run) => run.into_iter().for_each(|it| self.bench.learn(it)),
-            Attempt::Undecided => self.repairs.is_complete = false,
+            Attempt::Undecided => {
+                let more_states = self.bench.judge.growth(&proposal, self.bench.judge.baseline.room());
+                self.undecided =
+                    self.undecided.min(Score { more_states, ..self.bench.judge.foresee(&proposal) }.points());
+            }
             Attempt::NearMiss(run) => {
                 run.into_iter().for_each(|it| self.bench.learn(it));
                 self.near_misses.push(proposal);
@@ -251,7 +288,7 @@ impl Search<'_> {
 
     /// Repairs what the best partial repairs leave.
     fn go_on(&mut self) {
-        let states = self.allowance.states.saturating_sub(self.spent).max(self.allowance.states / 2);
+        let states = self.allowance.states.saturating_sub(2 * self.spent).max(self.allowance.states / 2);
         let allowance = Allowance { states: states / self.partial.len().max(1), is_ablation: false, ..self.allowance };
         for (first, changed) in std::mem::take(&mut self.partial) {
             let defect = self.bench.defect;
@@ -266,8 +303,7 @@ impl Search<'_> {
             let fresh = rest.suspects();
             let further = rest.repairs_by(self.changes - 1, &fresh.clearing(&self.suspects.cleared), allowance);
             self.repairs.tried += further.tried;
-            self.repairs.is_complete &= further.is_complete;
-            self.repairs.has_run_out |= further.has_run_out;
+            self.repairs.has_run_out |= further.has_run_out && self.sound().next().is_none();
             let written = defect.program().spec.own_scenarios().len();
             let is_second_thought = |it: &Repair| it.places.iter().any(|it| it.0.scenario() >= Some(written));
             let next = further.found.into_iter().filter(|it| !it.weakens() && !is_second_thought(it));

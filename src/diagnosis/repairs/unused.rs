@@ -18,7 +18,6 @@ const MOST_STATEMENTS: usize = 3;
 /// Its warnings, the events that never occur, the statements that never run, and the names that nothing reads.
 pub(super) fn parts(exploration: &Exploration) -> usize {
     let (coverage, program) = (&exploration.graph.coverage, exploration.program());
-    let used: BTreeSet<usize> = coverage.occurred.iter().map(|&event| program.signature_of(event)).collect();
     let of_scenario = |(id, scenario): (usize, &Scenario)| {
         let is_dead = |statement: usize| {
             let is_stuck =
@@ -28,13 +27,19 @@ pub(super) fn parts(exploration: &Exploration) -> usize {
         (0..scenario.statements.len()).filter(|&it| is_dead(it)).take(MOST_STATEMENTS).count() + oddities(scenario)
     };
     let scenarios = program.spec.scenarios.iter().enumerate().filter(|(id, _)| program.is_on(*id));
-    let names = program.spec.signatures.len() - used.len() + Unread::of(&program.spec).counts()[1];
+    let names = signatures(exploration) + Unread::of(&program.spec).counts()[1];
     // Such as `LOW >= LOW`.
     let varies = |kind: &ExprKind| matches!(kind, ExprKind::Attribute(..) | ExprKind::Local(_) | ExprKind::Variable(_));
     let is_foregone =
         |it: &&Expr| it.of == Type::Bool && matches!(it.kind, ExprKind::Binary(..)) && !it.contains(&varies);
     let foregone = program.spec.behaviour_expressions().flat_map(Expr::parts).filter(is_foregone).count();
     names + foregone + warnings(exploration).len() + scenarios.map(of_scenario).sum::<usize>()
+}
+
+/// Those of which no event ever occurs.
+pub(super) fn signatures(exploration: &Exploration) -> usize {
+    let (occurred, program) = (&exploration.graph.coverage.occurred, exploration.program());
+    program.spec.signatures.len() - BTreeSet::from_iter(occurred.iter().map(|&it| program.signature_of(it))).len()
 }
 
 /// Roles that it never uses, having no way to affect or judge a run, and other things that nobody writes on purpose.

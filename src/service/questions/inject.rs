@@ -101,6 +101,7 @@ impl Question {
             ("right", mean(&|it| (it.trial.right_repair == Some(1)).into())),
             ("right_in_three", mean(&|it| it.trial.right_repair.is_some().into())),
             ("right_after_questions", mean(&|it| it.trial.questions.is_some().into())),
+            ("complete", mean(&|it| it.trial.is_complete.into())),
         ];
         let without =
             |name| [1, usize::MAX].map(|top| mean(&|it| it.trial.without[name].is_some_and(|it| it <= top).into()));
