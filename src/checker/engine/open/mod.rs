@@ -5,7 +5,6 @@
 //! differ from one whose objects have not been seen yet (`table`).
 
 mod alike;
-mod maps;
 mod objects;
 mod packing;
 mod population;

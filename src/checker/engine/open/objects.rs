@@ -1,12 +1,9 @@
 //! The open objects of one run, and the attributes of all objects. An object that nothing refers to, and whose
 //! attributes are as at the start, is forgotten.
 
-use std::hash::BuildHasher;
-
 use compact_str::CompactString;
-use hashbrown::HashTable;
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 pub(super) type Id = u32;
@@ -35,8 +32,8 @@ struct Object {
 #[derive(Default)]
 pub(super) struct Objects {
     all: Vec<Object>,
-    /// For each class. Without the names, it is small enough to stay in the cache.
-    by_name: Vec<HashTable<Id>>,
+    /// For each class.
+    by_name: Vec<FxHashMap<CompactString, Id>>,
     /// For each class, those whose attributes have changed, by their form.
     changed: Vec<IndexMap<u32, IndexSet<Id, FxBuildHasher>, FxBuildHasher>>,
     vacant: Vec<Id>,
@@ -60,7 +57,7 @@ impl Objects {
 
     #[inline]
     pub fn named(&mut self, class: usize, name: &str) -> Id {
-        if let Some(&id) = self.by_name[class].find(hash(name), |&id| self.name(id) == name) {
+        if let Some(&id) = self.by_name[class].get(name) {
             return id;
         }
         self.serial += 1;
@@ -70,7 +67,7 @@ impl Objects {
             Some(place) => *place = object,
             None => self.all.push(object),
         }
-        self.by_name[class].insert_unique(hash(name), id, |&id| hash(&self.all[id as usize].name));
+        self.by_name[class].insert(name.into(), id);
         self.doubtful.push(id);
         id
     }
@@ -88,7 +85,7 @@ impl Objects {
     }
 
     pub fn of_class(&self, class: usize) -> impl Iterator<Item = Id> + '_ {
-        self.by_name[class].iter().copied()
+        self.by_name[class].values().copied()
     }
 
     /// Those whose attributes have changed, in groups that have the same but for the objects in them.
@@ -145,9 +142,8 @@ impl Objects {
             let object = &self.all[id as usize];
             if object.uses == 0
                 && !self.never_forgets
-                && let Ok(found) = self.by_name[object.class as usize].find_entry(hash(&object.name), |&it| it == id)
+                && self.by_name[object.class as usize].remove(&object.name).is_some()
             {
-                found.remove();
                 self.vacant.push(id);
                 self.has_forgotten = true;
             }
@@ -157,9 +153,4 @@ impl Objects {
     pub fn census(&self) -> Option<Census> {
         (!self.has_forgotten).then(|| self.all.iter().map(|it| (it.class as usize, it.name.clone())).collect())
     }
-}
-
-#[inline]
-fn hash(name: &str) -> u64 {
-    FxBuildHasher.hash_one(name)
 }

@@ -3,12 +3,12 @@
 //! An entry with a free role stands for every object in that role, unless an entry of higher rank covers it. The rank
 //! is the set of bound roles, read as a binary number. No entry is stored that only repeats what is beneath it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::maps::{Entries, Mentions};
 use super::objects::{Id, Ids, Objects};
 use crate::engine::witness::Since;
 
@@ -93,21 +93,21 @@ pub(super) struct Table {
     /// The entry with no role bound.
     fresh: Entry,
     /// By rank, less one.
-    stored: Vec<Entries>,
+    stored: Vec<FxHashMap<Binding, Entry>>,
     /// Absent where each event names all the roles of the instances that it concerns.
     index: Option<Index>,
 }
 
 #[derive(Default)]
 struct Index {
-    mentions: Mentions,
+    mentions: BTreeSet<(Id, Binding)>,
     /// By rank and local state.
     counts: FxHashMap<(usize, u32), usize>,
 }
 
 impl Table {
     pub fn new(roles: usize, fresh: Entry, has_index: bool) -> Self {
-        Self { fresh, stored: (1..1 << roles).map(Entries::of_rank).collect(), index: has_index.then(Index::default) }
+        Self { fresh, stored: vec![Default::default(); (1 << roles) - 1], index: has_index.then(Index::default) }
     }
 
     #[inline]
@@ -116,12 +116,12 @@ impl Table {
     }
 
     pub fn len(&self) -> usize {
-        self.stored.iter().map(Entries::len).sum()
+        self.stored.iter().map(FxHashMap::len).sum()
     }
 
     #[inline]
     pub fn own(&self, binding: Binding) -> Option<&Entry> {
-        binding.rank().checked_sub(1).map_or(Some(&self.fresh), |at| self.stored[at].get(binding))
+        binding.rank().checked_sub(1).map_or(Some(&self.fresh), |at| self.stored[at].get(&binding))
     }
 
     /// The entry that counts for a binding, with its own binding.
@@ -134,8 +134,8 @@ impl Table {
     fn beneath(&self, binding: Binding) -> (Binding, &Entry) {
         let own = binding.rank();
         let mut lower = (1..own).rev().filter(|rank| rank & !own == 0 && !self.stored[rank - 1].is_empty());
-        let found = lower.find_map(|rank| Some((binding.only(rank), self.stored[rank - 1].get(binding.only(rank))?)));
-        found.unwrap_or((Binding::NONE, &self.fresh))
+        let found = lower.find_map(|rank| self.stored[rank - 1].get_key_value(&binding.only(rank)));
+        found.map_or((Binding::NONE, &self.fresh), |(binding, entry)| (*binding, entry))
     }
 
     /// Gives the entry that the binding had of its own, and whether it has one now.
@@ -149,7 +149,7 @@ impl Table {
         let old = match rank.checked_sub(1) {
             None => Some(std::mem::replace(&mut self.fresh, entry)),
             Some(at) if is_kept => self.stored[at].insert(binding, entry),
-            Some(at) => self.stored[at].remove(binding),
+            Some(at) => self.stored[at].remove(&binding),
         };
         if let Some(old) = &old {
             binding.ids().chain(old.refs().iter().copied()).for_each(|it| objects.release(it));
@@ -163,7 +163,7 @@ impl Table {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (Binding, &Entry)> {
-        [(Binding::NONE, &self.fresh)].into_iter().chain(self.stored.iter().flat_map(Entries::iter))
+        [(Binding::NONE, &self.fresh)].into_iter().chain(self.stored.iter().flatten().map(|(it, entry)| (*it, entry)))
     }
 
     /// The joins of a binding with those stored entries that bind some other role, and whose local state is wanted.
@@ -176,26 +176,31 @@ impl Table {
             match (&self.index, binding.only(rank).ids().next()) {
                 (Some(index), _) if !index.counts.keys().any(|it| it.0 == rank && is_wanted(it.1)) => {}
                 (Some(index), Some(shared)) => {
-                    let sharing = index.mentions.of(shared).filter(|it| it.rank() == rank);
-                    sharing.filter_map(|it| Some((it, stored.get(it)?))).for_each(|(other, entry)| join(other, entry));
+                    index.mentioning(shared).filter(|it| it.rank() == rank).for_each(|it| join(it, &stored[&it]));
                 }
-                _ => stored.iter().for_each(|(other, entry)| join(other, entry)),
+                _ => stored.iter().for_each(|(other, entry)| join(*other, entry)),
             }
         }
     }
 
     /// The entries that have an object in a variable.
     pub fn holding(&self, id: Id) -> impl Iterator<Item = Binding> {
-        let all = self.index.iter().flat_map(move |it| it.mentions.of(id)).chain([Binding::NONE]);
+        let all = self.index.iter().flat_map(move |it| it.mentioning(id)).chain([Binding::NONE]);
         all.filter(move |&it| self.own(it).is_some_and(|entry| entry.refs().contains(&id)))
     }
 }
 
 impl Index {
+    fn mentioning(&self, id: Id) -> impl Iterator<Item = Binding> {
+        self.mentions.range((id, Binding([0; MOST_ROLES]))..=(id, Binding::NONE)).map(|(_, it)| *it)
+    }
+
     fn update(&mut self, binding: Binding, roles: &[Id], old: Option<&Entry>, new: Option<&Entry>) {
         if old.map(Entry::refs) != new.map(Entry::refs) {
-            old.iter().flat_map(|it| it.refs().iter().chain(roles)).for_each(|&it| self.mentions.remove(it, binding));
-            new.iter().flat_map(|it| it.refs().iter().chain(roles)).for_each(|&it| self.mentions.insert(it, binding));
+            old.iter()
+                .flat_map(|it| it.refs().iter().chain(roles))
+                .for_each(|&it| _ = self.mentions.remove(&(it, binding)));
+            self.mentions.extend(new.iter().flat_map(|it| it.refs().iter().chain(roles)).map(|&it| (it, binding)));
         }
         new.into_iter().for_each(|it| *self.counts.entry((binding.rank(), it.local)).or_default() += 1);
         if let Some(key) = old.map(|it| (binding.rank(), it.local))

@@ -119,14 +119,13 @@ impl Population {
         targets: &mut Vec<Target>,
     ) -> Result<(), String> {
         let (at, first) = (seeds[0].table, targets.len());
-        let (table, classes) =
-            (&self.tables[at], SmallVec::<[usize; MOST_ROLES]>::from_slice(&spec.layouts[at].classes));
+        let (table, classes) = (&self.tables[at], spec.layouts[at].classes.clone());
         let signature = occasion
             .event
             .map(|it| &spec.forms[it.form as usize])
             .map(|form| form.signature + if form.is_tick { spec.model.program.spec.signatures.len() } else { 0 });
         // Each with whether an entry beneath it changes, so that it has to be stored even if it does not.
-        let mut open = SmallVec::<[(Binding, bool); 8]>::new();
+        let mut open: Vec<(Binding, bool)> = Vec::new();
         for seed in seeds {
             let listens = |local: u32| {
                 let local = &spec.locals[local as usize];
