@@ -73,6 +73,7 @@ impl Task for Inject {
             "  and changes a requirement just if the fault is in one: it is right",
             "One of the first three is right",
             "The first is right after at most two questions",
+            "The search for repairs is complete",
         ];
         let title = format!("{}:", counted(found.defects.len(), "defect"));
         let rates = found.rates.values().zip(names).map(|(rate, name)| format!("{:>4.0}%  {name}", 100.0 * rate));

@@ -63,7 +63,7 @@ impl Window {
 
     /// Repairs take most of the time, so only the tests that look at them have them sought, and on a small budget.
     fn with_repairs(mut self) -> Self {
-        self.0.state_mut().app.allowance = Allowance::of(Allowance::default().states / 5);
+        self.0.state_mut().app.allowance = Allowance::of(Allowance::default().states / 10);
         self
     }
 
