@@ -120,7 +120,8 @@ fn the_repairs_follow_what_the_user_says() {
     let first = best(window.click("Cause tab"));
     assert_ne!(best(window.click("Not this repair 1")), first);
     assert_eq!(best(window.click("Forget what I said")), first);
-    window.click("Other repairs fit too").shows("Should a run be able to start like this?");
+    window.click("Other repairs fit too").shows("be possible after this run?");
+    assert!(window.click("Show the run").session().timeline.cursor > 0);
     window.click("No, never").shows("Not possible:").click("Keep this as a Test").shows("Add the test NoRunTo");
 }
 

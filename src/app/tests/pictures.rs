@@ -166,5 +166,10 @@ fn explanations_and_logs_render() {
     window.command("suspects: ").photograph("suspects").command("other repairs").photograph("repairs");
     window.open("specs/car-to-x-drives.seq").click("Trace 4 in the log").photograph("log");
     let (mut window, _folder) = super::explaining::crossing_without_a_rule(Window::with(None, [1440.0, 900.0]));
-    window.click("Cause tab").click("Other repairs fit too").photograph("question");
+    window
+        .click("Cause tab")
+        .click("Other repairs fit too")
+        .click("Show the run")
+        .click("Run tab")
+        .photograph("question");
 }

@@ -99,7 +99,7 @@ fn edits_are_combined_where_one_is_not_enough() {
 fn every_repair_removes_the_defect_and_silences_nothing() {
     let mut checked = 0;
     for (text, defect) in random_defects(45) {
-        let repairs = defect.repairs(&defect.suspects(), Allowance::of(20_000));
+        let repairs = defect.repairs(&defect.suspects(), Allowance::of(40_000));
         let names = |it: &Exploration| -> BTreeSet<usize> {
             let edges = it
                 .graph

@@ -6,6 +6,7 @@ use egui::{RichText, Ui};
 use service::Same;
 use service::diagnosis::{self, Defect, Feedback, Meaning, PlayIn, Repair, Repairs};
 use service::engine::{Config, EventId};
+use service::sets::Trace;
 
 use super::passages;
 use crate::message::Message;
@@ -76,18 +77,22 @@ fn question(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, repairs: &Arc<
     let job = cx.ask(&cx.caches.question, Same::of(repairs), |it| Ok(it.question()));
     let Some(Some(run)) = job.answer() else { return };
     ui.collapsing("Other repairs fit too. Answer a question to choose", |ui| {
-        widgets::sentence(
-            ui,
-            &format!("Should a run be able to start like this? {}", run_text(session, run)),
-            cx.palette.text,
-        );
+        let (before, last) = run.split_at(run.len() - 1);
+        let when = if before.is_empty() {
+            "at the start?".to_owned()
+        } else {
+            format!("after this run? {}", run_text(session, before))
+        };
+        widgets::sentence(ui, &format!("Should {} be possible {when}", run_text(session, last)), cx.palette.text);
         ui.horizontal(|ui| {
             for (label, is_possible) in [("Yes, it should", true), ("No, never", false)] {
                 if ui.button(label).clicked() {
                     say(cx, session, |it| it.answers.push((run.clone(), is_possible)));
                 }
             }
+            cx.on_click(&ui.button("Show the run"), || Message::OpenTrace(Trace::of(before.to_vec(), 0)));
         });
+        ui.add_space(theme::GAP);
     });
 }
 
