@@ -22,8 +22,8 @@ pub(crate) struct Knowledge {
     /// Where the checker has had no room, for the scouts to go on from.
     pub footholds: Vec<World>,
     pub rounds: u32,
-    /// Whether the predicate of some `block` throws, so that each step has to look at all the threads.
-    pub has_failing_block: bool,
+    /// Whether some `block` throws or is equal to another for BPjs, so that each step has to look at all the threads.
+    pub has_doubtful_block: bool,
 }
 
 pub(crate) struct Threaded {
@@ -73,7 +73,7 @@ impl Host for Threaded {
             let code = |&(key, value, _): &(usize, Stored, _)| {
                 Some((key, *self.outline.columns.get(key).filter(|_| !is_contested)?.codes.get(&value)?))
             };
-            // The queue and the world's events end with the last thread.
+            // The world's events end with the last thread.
             let may_be_last = own.next == Ok(None) && self.outline.arrivals.is_some();
             let writes: Option<Vec<_>> = own.writes.iter().map(code).collect();
             let Some(writes) = writes.filter(|_| own.is_local() && !self.is_wary && !may_be_last) else {
@@ -117,15 +117,7 @@ impl Host for Threaded {
 
     fn event_source(&self, event: EventId) -> Option<String> {
         let knowledge = lock(&self.knowledge);
-        let (text, _) = &knowledge.tables.threads.words.events[self.outline.events[event.index()]];
-        let name = serde_json::to_string(&text.0).ok()?;
-        match (&text.1, &text.2) {
-            (Some(data), _) => {
-                serde_json::from_str::<serde_json::Value>(data).ok().map(|_| format!("bp.Event({name}, {data})"))
-            }
-            (None, None) => Some(format!("bp.Event({name})")),
-            (None, Some(_)) => Some(format!("bp.EventSet({name}, e => e.name == {name})")),
-        }
+        knowledge.tables.threads.words.source(self.outline.events[event.index()])
     }
 
     fn regrown(&self, program: &Program) -> Result<Program, Diagnostics> {
@@ -222,6 +214,10 @@ impl Threaded {
         instance: InstanceId,
     ) -> Result<Vec<Offer>, Setback> {
         let Some((place, sync)) = program.rests(state, instance).next() else { return Ok(Vec::new()) };
+        if knowledge.tables.threads.has_lookalike_blocks && !self.is_wary {
+            knowledge.has_doubtful_block = true;
+            return Err(Setback::Outgrown);
+        }
         let (tables, statement) = (&mut knowledge.tables, place.statement);
         let local = self.local(tables, program, state, instance);
         let site = local.map(|it| &tables.threads.setup.code.sites[tables.threads.locals[it].site]);
@@ -252,7 +248,7 @@ impl Threaded {
             for event in candidates.into_iter().filter(|&it| it < self.event_ids.len()) {
                 match tables.threads.has(local, set, event)? {
                     Err(_) if set == Set::Block && !self.is_wary => {
-                        knowledge.has_failing_block = true;
+                        knowledge.has_doubtful_block = true;
                         return Err(Setback::Outgrown);
                     }
                     // An event on which a predicate throws concerns the thread too.
@@ -349,7 +345,7 @@ impl Threaded {
         }
         let queue = tables.queues.get_index_of(&stride.after.queue).unwrap_or(0) as Value;
         match self.arrivals(program) {
-            Some(instance) if stride.after.threads.is_empty() => {
+            Some(instance) if stride.after.threads.is_empty() && stride.after.queue.is_empty() => {
                 program.put_at(&mut after, instance, []);
                 number_field(program, instance).set(&mut after, 0);
             }

@@ -61,7 +61,7 @@ pub fn compile(read: &Spec, config: &Config) -> Result<Program, Diagnostics> {
     let options =
         Options { external: config.hosting.external.iter().map(event).collect(), hosting: config.hosting.clone() };
     let knowledge =
-        Knowledge { tables: Tables::new(threads, top), footholds: Vec::new(), rounds: 0, has_failing_block: false };
+        Knowledge { tables: Tables::new(threads, top), footholds: Vec::new(), rounds: 0, has_doubtful_block: false };
     fit(Arc::new(Mutex::new(knowledge)), &blank, options, config)
 }
 
@@ -92,7 +92,7 @@ fn fit(
     let (spec, outline) = outline::outline(blank, &knowledge.tables, &options, &config.constants);
     let mut event_ids = vec![EventId(0); outline.events.len()];
     (0..).zip(&outline.events).for_each(|(id, &event)| event_ids[event] = EventId(id));
-    let (is_wary, blank) = (knowledge.has_failing_block, blank.clone());
+    let (is_wary, blank) = (knowledge.has_doubtful_block, blank.clone());
     let contested = knowledge.tables.contested.clone();
     drop(knowledge);
     let host = Threaded { knowledge: shared, blank, options, outline, event_ids, is_wary, contested };

@@ -13,7 +13,7 @@ use language::{
 use rustc_hash::FxHashMap;
 
 use crate::options::Options;
-use crate::protocol::SiteId;
+use crate::protocol::{EventText, SiteId};
 use crate::scouting::FEW_STATES;
 use crate::threads::{MOST_STATES, Set};
 use crate::words::{Event, Name, Stored};
@@ -80,8 +80,14 @@ impl Builder<'_> {
     fn add_events(&mut self, options: &Options) {
         let Tables { threads, queues, .. } = self.tables;
         let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (event, ((name, data), (_, span))) in threads.words.events.iter().enumerate().take(MOST_EVENTS) {
+        let (words, namesakes) = (&threads.words, threads.words.namesakes());
+        for (event, (EventText(name, shown, _, in_java), span)) in words.events.values().enumerate().take(MOST_EVENTS) {
+            let data = if namesakes[event] == event { shown } else { in_java };
             by_name.entry((name, data.is_some())).or_default().push((data.as_deref(), event, *span));
+            // One for each place is enough.
+            if namesakes[event] != event && self.spec.warnings.iter().all(|it| it.span != Some(*span)) {
+                self.spec.warnings.push(Diagnostic::at(*span, words.contrast(event, namesakes[event])));
+            }
         }
         let is_own = |event| {
             threads.locals.iter().any(|it| it.requests.contains(event)) || queues.iter().any(|it| it.contains(event))

@@ -120,6 +120,8 @@ pub(crate) struct Rest {
     pub requests: Vec<EventText>,
     /// `waitFor`, `block` and `interrupt`.
     pub sets: [Members; 3],
+    /// Of a `block` with a predicate. It is the same for those that BPjs takes for equal.
+    pub block_in_java: Option<String>,
     pub variables: Vec<(String, String)>,
 }
 

@@ -133,7 +133,7 @@ fn threads_meet_in_the_store_and_the_queue() {
         T("u", function () { R("a"); R("b"); W("bye"); });"#;
     assert_runs(handler, "a b bye");
     assert_runs(r#"T("t", function () { bp.enqueueExternalEvent(E("x")); bp.sync({block: E("x")}); });"#, "");
-    assert_runs(r#"T("t", function () { R("a"); bp.enqueueExternalEvent(E("too late")); });"#, "a");
+    assert_runs(r#"T("t", function () { R("a"); bp.enqueueExternalEvent(E("late")); });"#, "a late");
 }
 
 #[test]
@@ -230,6 +230,13 @@ fn what_cannot_be_run_faithfully_is_refused_with_its_line() {
         ("T('t', function () { for (var key in E('a')) R(key); });", "the names of Java's methods"),
         ("T('t', function () { var l = [E('a')]; l.indexOf(bp.sync({request: l})); });", "its verifier a copy"),
         ("T('t', function () { var a = E('a'); R('' + (bp.sync({request: a}) == a)); });", "its verifier a copy"),
+        (
+            "var A = E('a'), S = new Set([A]); T('t', function () { S.has(bp.sync({request: A})); });",
+            "seldom finds an event",
+        ),
+        ("T('t', function () { R(JSON.stringify({b: 1, '-1': 1})); });", "puts negative keys first"),
+        ("/(a)/.test('a');\nRegExp.$1;", "line 2: playout cannot run `RegExp.$1`"),
+        ("if (true) {\ng(); function g() {} }", "line 2: playout cannot run a function that is used before"),
         ("T('t', () =>\nR('a'));", "line 2: playout cannot run a sync inside an arrow function"),
         ("\nfor each (var a in []) {}", "line 2: playout cannot run Rhino's `for each`"),
         ("\nT('t', function () {", "line 2: Expected `}`"),
@@ -244,7 +251,7 @@ fn what_cannot_be_run_faithfully_is_refused_with_its_line() {
 }
 
 #[test]
-fn data_that_bpjs_would_compare_otherwise_is_refused() {
+fn data_is_compared_as_bpjs_does_or_refused() {
     let program = |first: &str, second: &str| {
         let thread = |part: &str, value: &str| {
             format!(
@@ -263,15 +270,34 @@ fn data_that_bpjs_would_compare_otherwise_is_refused() {
     for (values, is_equal_to) in [(doubles, [true, false]), (longs, [false, true]), (integers, [false, false])] {
         for value in values.split("; ") {
             for (other, is_equal) in ["n = 1", "n = e.data"].into_iter().zip(is_equal_to) {
-                let refusal = searched(&program(value, other), &Config::new()).err();
-                assert_eq!(refusal.is_none(), is_equal, "{value} and {other}: {refusal:?}");
-                assert!(refusal.is_none_or(|it| it.contains("may not take two events a({\"n\":1}) for equal")));
+                // With both an index and a length of 1 in one thread, the class is not known.
+                let text = program(value, other);
+                let text = if values == integers {
+                    text.replacen("at = a.indexOf(6), e = R('go', 1)", "e = R('later')", 1)
+                } else {
+                    text
+                };
+                let exploration = explored(&text, &Config::new());
+                let warnings = &exploration.program().spec.warnings;
+                assert_eq!(
+                    (exploration.has_defect(), warnings.is_empty()),
+                    (is_equal, is_equal),
+                    "{value} and {other}"
+                );
             }
         }
     }
-    for (first, second) in [("n = 0", "n = -0"), ("n = []", "n = {}"), ("n = new Set([1])", "n = new Set([2])")] {
+    assert_runs(&program("n = 0", "n = -0"), "go(1) a({\"n\":0})");
+    for (first, second) in [("n = []", "n = {}"), ("n = new Set([1])", "n = new Set([2])"), ("n = 'x'.length", "n = 1")]
+    {
         assert!(searched(&program(first, second), &Config::new()).is_err(), "{first} and {second}");
     }
+    let both = "T('t', function () { R('a', {n: 0}); R('a', {n: [1].indexOf(1)}); });";
+    assert_runs(both, "a({\"n\":0}) a({\"n\":0L})");
+    let indexed = "var l = [5, 6].map((_, i) => E('a', {n: [i]})); T('t', function () { bp.sync({request: l}); });";
+    let program = searched(indexed, &Config::new()).unwrap().0;
+    let source = program.host.as_ref().unwrap().event_source(program.events().next().unwrap()).unwrap();
+    assert_runs(&format!("{indexed} T('b', function () {{ bp.sync({{block: {source}}}); }});"), "a({\"n\":[1]})");
     let writers = |second: &str| {
         format!(
             "T('t', function () {{ R('a', 1); bp.store.put('k', {{n: 1}}); }});
@@ -280,6 +306,22 @@ fn data_that_bpjs_would_compare_otherwise_is_refused() {
     };
     assert_runs(&writers("e.data + 0"), "a(1)");
     assert!(searched(&writers("e.data"), &Config::new()).err().unwrap().contains("by their Java classes"));
+}
+
+#[test]
+fn sets_with_one_name_and_text_are_one() {
+    let no = "function no(n) { return bp.EventSet('no', function (e) { return e.name == n; }); } T('r', function () { bp.sync({request: [E('x'), E('y')]}); });";
+    assert_runs(&format!("{no} T('b', function () {{ bp.sync({{block: [no('x'), no('y')]}}); }});"), "y");
+    assert_runs(
+        &format!(
+            "{no} T('b', function () {{ bp.sync({{block: no('x'), waitFor: E('y')}}); bp.sync({{block: no('y')}}); }});"
+        ),
+        "y",
+    );
+    let both = format!("{no} ['x', 'y'].forEach(n => T(n, function () {{ bp.sync({{block: no(n)}}); }}));");
+    assert!(searched(&both, &Config::new()).err().unwrap().contains("heeds only one"));
+    assert_runs(&both.replace("function (e) {", "e => {"), "!deadlock");
+    assert_runs(&both.replace("'no'", "'no ' + n"), "!deadlock");
 }
 
 #[test]
@@ -313,6 +355,7 @@ fn it_has_rhinos_gaps_and_orders() {
         ("R('' + [E('a') instanceof Object, [] instanceof Object]);", "false,true"),
         ("try { throw new Error('own'); } catch (e) { R(e.message); }", "own"),
         ("try { null.a; } catch (e) { bp.log.warn('' + e); R('a'); }", "a"),
+        ("R(`${{valueOf: () => 1, toString: () => 's'}}`);", "1"),
         ("var a = 1, b = '1'; R('' + [a == b, a === b, a != b, a !== b]);", "true,false,false,true"),
     ] {
         assert_runs(&format!("T('t', function () {{ {body} }});"), runs);

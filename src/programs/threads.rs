@@ -33,6 +33,8 @@ pub(crate) struct Local {
     pub requests: Vec<Event>,
     /// By [`Set`]: the events that are listed, and the predicate for the rest.
     pub sets: [(Vec<Event>, Option<usize>); 3],
+    /// The same for the `block`s that BPjs takes for equal.
+    pub block_in_java: Option<usize>,
     pub variables: Vec<(String, String)>,
     name: Name,
     has_handler: bool,
@@ -92,6 +94,10 @@ pub(crate) struct Threads {
     pub failures: IndexSet<Failure>,
     /// The `const`s in loops that have kept their first value, and would have had another.
     pub stale: BTreeSet<SiteId>,
+    /// Whether BPjs takes two `block`s for equal that are not.
+    pub has_lookalike_blocks: bool,
+    /// Each with the predicate of the first.
+    blocks_in_java: IndexMap<String, Option<usize>>,
     predicates: IndexMap<String, Predicate>,
     moves: FxHashMap<(LocalId, Event), Vec<Cases>>,
     /// Finding these out again would take seconds.
@@ -114,6 +120,8 @@ impl Threads {
             states,
             failures,
             stale,
+            has_lookalike_blocks: false,
+            blocks_in_java: IndexMap::new(),
             predicates,
             moves,
             setbacks,
@@ -258,7 +266,7 @@ impl Threads {
         let writes = written.into_iter().zip(&report.writes);
         let writes =
             writes.map(|(key, (_, value, is_in_place))| (key, words.value(value.clone()), *is_in_place)).collect();
-        let enqueued = report.enqueued.iter().map(|it| words.event(it.clone(), span)).collect();
+        let enqueued = report.enqueued.iter().map(|it| words.event_that_occurs(it.clone(), span)).collect();
         Move { reads, writes, enqueued, log: report.log.clone(), ..Move::empty(name) }
     }
 
@@ -275,9 +283,11 @@ impl Threads {
             return Err(Setback::Limit(Diagnostic::at(span, message)));
         }
         let Self { words, predicates, .. } = self;
+        let requests = rest.requests.into_iter().map(|it| words.event_that_occurs(it, span));
+        let requests = Vec::from_iter(BTreeSet::from_iter(requests));
         let mut events =
             |all: Vec<_>| Vec::from_iter(BTreeSet::from_iter(all.into_iter().map(|it| words.event(it, span))));
-        let (requests, mut kinds) = (events(rest.requests), [Set::WaitFor, Set::Block, Set::Interrupt].into_iter());
+        let mut kinds = [Set::WaitFor, Set::Block, Set::Interrupt].into_iter();
         let sets = rest.sets.map(|members| {
             let witness = (id, kinds.next().unwrap_or(Set::Interrupt));
             let predicate = members.predicate.map(|key| {
@@ -287,6 +297,12 @@ impl Threads {
                 number
             });
             (events(members.events), predicate)
+        });
+        let block_in_java = rest.block_in_java.map(|key| {
+            let (entry, predicate) = (self.blocks_in_java.entry(key), sets[Set::Block as usize].1);
+            let number = entry.index();
+            self.has_lookalike_blocks |= *entry.or_insert(predicate) != predicate;
+            number
         });
         let Rest { site, is_hot, priority, has_handler, variables, .. } = rest;
         self.states[name].insert(rest.key, id);
@@ -298,6 +314,7 @@ impl Threads {
             priority,
             requests,
             sets,
+            block_in_java,
             variables,
             name,
             has_handler,

@@ -8,7 +8,8 @@ use indexmap::IndexSet;
 use language::Diagnostic;
 use language::text::grouped;
 
-use crate::threads::{Failure, FailureId, LocalId, Move, Set, Threads};
+use crate::protocol::SiteId;
+use crate::threads::{Failure, FailureId, Local, LocalId, Move, Set, Threads};
 use crate::words::{Event, Key, Name, Stored};
 
 const MOST_OF_ONE_NAME: usize = 256;
@@ -142,7 +143,27 @@ impl Tables {
                 }
             }
         }
+        if self.threads.has_lookalike_blocks {
+            requests.into_iter().try_for_each(|event| self.refuse_a_chance_block(world, event))?;
+        }
         Ok(failures)
+    }
+
+    /// Of the `block`s that BPjs takes for equal, it heeds just one, and which is a matter of chance.
+    fn refuse_a_chance_block(&mut self, world: &World, event: Event) -> Result<(), Setback> {
+        let mut kinds = BTreeMap::<_, (Option<SiteId>, bool)>::new();
+        for &local in world.threads.values() {
+            let blocks = self.threads.has(local, Set::Block, event)? == Ok(true);
+            let Local { block_in_java, site, .. } = self.threads.locals[local];
+            let (blocker, is_sure) = kinds.entry(block_in_java.ok_or(local)).or_insert((None, true));
+            (*blocker, *is_sure) = (blocker.or(blocks.then_some(site)), *is_sure && blocks);
+        }
+        let Some(site) = kinds.values().find_map(|it| it.0).filter(|_| kinds.values().all(|it| !it.1)) else {
+            return Ok(());
+        };
+        let message = "playout cannot run this: two threads block sets with the same name and text, and BPjs heeds only one of them";
+        let help = "give each set a name of its own, as in `bp.EventSet(\"row \" + row, …)`".to_owned();
+        Err(Setback::Refused(Diagnostic::at(self.threads.site(site), message).help(help)))
     }
 
     fn give_birth<'a>(
@@ -232,8 +253,6 @@ impl Tables {
             stride.log.extend(own.log.iter().map(|line| (slot, line.clone())));
         }
         written.into_iter().for_each(|(key, value)| stride.after.put(key, value));
-        // A run of BPjs ends with its last thread.
-        stride.after.queue.retain(|_| !stride.after.threads.is_empty());
         if stride.after.queue.len() > LONGEST_QUEUE {
             return Err(Setback::Limit(Diagnostic::unplaced(format!(
                 "over {LONGEST_QUEUE} external events are waiting"

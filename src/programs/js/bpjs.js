@@ -8,7 +8,7 @@ class EventSet {
     if (kind === "event") return;
     this.kind = kind;
     /** @type {EventSet[]} */
-    this.parts = (parts ?? []).map(asSet);
+    this.parts = kind === "xor" ? [...(parts ?? [])].map(asSet) : withoutLookalikes([...(parts ?? [])].map(asSet));
     this.name = name;
     this.test = test;
   }
@@ -31,11 +31,11 @@ class EventSet {
 
   /** @param {EventSet} other */
   and(other) {
-    return new EventSet("allOf", [this, other]);
+    return joined("allOf", this, other);
   }
   /** @param {EventSet} other */
   or(other) {
-    return new EventSet("anyOf", [this, other]);
+    return joined("anyOf", this, other);
   }
   /** @param {EventSet} other */
   xor(other) {
@@ -79,6 +79,13 @@ class EventSet {
   toJSON() {
     return isProvengo ? { ...this } : String(this);
   }
+}
+
+/** @param {SetKind} kind @param {EventSet} first @param {EventSet} second */
+function joined(kind, first, second) {
+  if (first.kind === kind) return new EventSet(kind, [...(first.parts ?? []), ...(second?.kind === kind ? (second.parts ?? []) : [second])]);
+  if (!isProvengo && setKey(first) === setKey(asSet(second))) refuse("BPjs fails to join two sets that it takes for equal");
+  return new EventSet(kind, [first, second]);
 }
 
 class BEvent extends EventSet {

@@ -42,14 +42,19 @@ function forJava(value) {
   return value === undefined ? "undefined" : marked(value, LONG);
 }
 
-/** Stands in for the owner of a field or a method that may give a count or a position. @param {any} owner @param {string} name */
-function counting(owner, name, isCalled = false) {
+/** Stands in for the owner of a field or a method that means something else to Rhino. `rewrite/values.rs` lists them. @param {any} owner @param {string} name */
+function standIn(owner, name, isCalled = false) {
   const [value, isArray] = [owner[name], Array.isArray(owner)];
   if (isCalled && typeof value === "function") {
     /** @param {unknown[]} args */
     const call = (...args) => {
+      if ((owner instanceof Map || owner instanceof Set) && args[0] instanceof EventSet && owner.has(args[0])) {
+        refuse("in BPjs a `Map` or `Set` seldom finds an event again; use its name as the key");
+      }
       const result = ORIGINAL.apply(value, owner, args);
-      return closures.has(value) ? result : marked(result, isArray && name.endsWith("ndexOf") ? LONG : INTEGER);
+      if (owner === JSON && /,\s*"-\d+":/.test(String(result))) refuse("Rhino's `JSON.stringify` puts negative keys first");
+      if (closures.has(value) || /^(get|delete|has|set|add)$/.test(name)) return result;
+      return marked(result, isArray && name.endsWith("ndexOf") ? LONG : INTEGER);
     };
     return { [name]: call };
   }
@@ -94,11 +99,30 @@ function markWhatBuiltInsGive() {
 
 /** The same only for values that BPjs takes for equal. It has `?` outside quotes if that is not known. @param {any} value @returns {string} */
 function javaKey(value) {
-  if (typeof value === "number") return `${Object.is(value, -0) ? "-0" : value}${["", "L", "I", "?"][classOf(value)]}`;
+  if (typeof value === "number") {
+    return `${Object.is(value, -0) ? "-0" : value}${[value % 1 === 0 ? ".0" : "", "L", "I", "?"][classOf(value)]}`;
+  }
   if (value instanceof BEvent) return `${JSON.stringify(value.name)}(${dataKey(value.data)})`;
-  if (value instanceof EventSet) return `set ${JSON.stringify(show(value))}`;
+  if (value instanceof EventSet) return `set ${JSON.stringify(setKey(value))}`;
   if (!hasParts(value)) return value === undefined ? "null" : show(value);
   return `{${ORIGINAL.keys(value).sort().map((key) => `${JSON.stringify(key)}:${javaKey(/** @type {any} */ (value)[key])}`)}}`;
+}
+
+/** To BPjs, two predicates with the same name and text are equal, whatever their variables hold. @param {EventSet} set @returns {string} */
+function setKey(set) {
+  if (set instanceof BEvent) return eventKey(set);
+  // It cannot get at the text of an arrow function.
+  if (set.test && !set.test.prototype) return `${set.name} ${fingerprint([set.test])}`;
+  if (set.test) return `${set.name} ${String(set.test).replace(/__\w+(\(\d+)?/g, "").replace(/\s+/g, " ")}`;
+  const parts = (set.parts ?? []).map(setKey);
+  return `${set.kind}(${JSON.stringify(set.kind === "xor" ? parts : parts.sort())})`;
+}
+
+/** A Java set keeps the first of those that it takes for equal. @param {EventSet[]} sets */
+function withoutLookalikes(sets) {
+  if (isProvengo || sets.filter((it) => !(it instanceof BEvent)).length < 2) return sets;
+  const keys = sets.map(setKey);
+  return sets.filter((_, at) => keys.indexOf(keys[at]) === at);
 }
 
 /** For what has been through `forJava`. @param {unknown} value */

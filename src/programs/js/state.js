@@ -221,7 +221,7 @@ const HOOKS = {
   /** @param {unknown} value */
   __same: (value) => value,
   __double: unmarked,
-  __counting: counting,
+  __standIn: standIn,
 };
 
 /** @param {object} owner @param {string} name @param {unknown} value */

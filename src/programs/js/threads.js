@@ -16,7 +16,7 @@
 /** @typedef {{value: unknown, isPut: boolean, fetched?: [unknown, string]}} Entry */
 /** @typedef {{root?: number, event?: number, interrupt?: number, child?: number, fork?: number, store?: number[]}} Input */
 /** @typedef {{inputs?: Input[], is_anew?: boolean, test?: [set: number, from: number]}} Command */
-/** @typedef {{events: BEvent[], rest: EventSet[]}} Members */
+/** @typedef {{events: BEvent[], rest: EventSet[], whole: EventSet}} Members */
 
 const NO_OWNER = { key: "data", label: "bp.thread.data" };
 
@@ -137,14 +137,14 @@ function fork() {
 /** @param {unknown} value @returns {Members} */
 function membersOf(value) {
   /** @type {Members} */
-  const members = { events: [], rest: [] };
+  const members = { events: [], rest: [], whole: Array.isArray(value) ? new EventSet("anyOf", value) : asSet(value ?? NONE) };
   /** @param {EventSet} set */
   const add = (set) => {
     if (set instanceof BEvent) members.events.push(set);
     else if (set.kind === "anyOf") set.parts?.forEach(add);
     else if (set.kind !== "none") members.rest.push(set);
   };
-  for (const it of Array.isArray(value) ? value : value === null || value === undefined ? [] : [value]) add(asSet(it));
+  add(members.whole);
   return members;
 }
 
@@ -179,8 +179,8 @@ function sync(statement, isHot, priority) {
 
 /** As Rhino compares events with `==`, it has to be the object that the source knows. @param {number} number @param {BEvent[]} own */
 function eventNumbered(number, own) {
-  const [name, shown] = known.events[number];
-  const key = shown === null ? name : `${name}\n${shown}`;
+  const [name, shown, , compared] = known.events[number];
+  const key = shown === null ? name : `${name}\n${compared ?? shown}`;
   /** @param {BEvent | undefined} event */
   const isIt = (event) => event?.name === name && eventKey(event) === key;
   return own.find(isIt) ?? [worldEvents.get(key)].find(isIt) ?? eventOf(known.events[number]);
@@ -208,6 +208,7 @@ function restOf(own, requests, sets, isHot, priority) {
       events: it.events.map(eventText),
       predicate: it.rest.length > 0 ? fingerprint(it.rest) : null,
     })),
+    block_in_java: sets[1]?.rest.length > 0 && !isProvengo ? setKey(sets[1].whole) : null,
   };
   const owner = changed.size > 0 ? own.root : null;
   // A request's data may come back to this thread as the very object that it was.
@@ -298,7 +299,7 @@ function exchange(report) {
     for (const item of command[list] ?? []) known[list][known[list].length] = item;
   }
   // Another engine may have met these, so this one has yet to learn how BPjs tells them.
-  for (const [name, shown, , inJava] of command.events ?? []) if (inJava !== null) pair(`${name}(${shown})`, inJava);
+  for (const [name, shown, , key] of command.events ?? []) if (key !== null) ORIGINAL.set.call(shownData, `${name}\n${key}`, shown);
   return command;
 }
 

@@ -98,9 +98,8 @@ function callLostFunction() {
 /** @param {BEvent} event @returns {EventText} */
 function eventText(event) {
   if (event.data === null) return [event.name, null, null, null];
-  const shown = showData(event);
-  const inJava = asBpjsHasIt.get(`${event.name}(${shown})`) ?? null;
-  return [event.name, toldByName.has(event.data) ? null : shown, JSON.stringify(encodeWhole(event.data)), inJava];
+  const shown = toldByName.has(event.data) ? null : show(event.data);
+  return [event.name, shown, JSON.stringify(encodeWhole(event.data)), inJava(event, shown)];
 }
 
 /** The data of events whose names say all, so that it need not be printed. @type {WeakSet<any>} */
@@ -108,34 +107,25 @@ const toldByName = new WeakSet();
 
 /** Equal for equal events. @param {BEvent} event */
 function eventKey(event) {
-  return event.data === null || toldByName.has(event.data) ? event.name : `${event.name}\n${showData(event)}`;
-}
-
-/** Each event as playout tells it, with how BPjs does, and the other way round. @type {Map<string, string>[]} */
-const [asBpjsHasIt, asWeHaveIt] = [new Map(), new Map()];
-
-/** @param {BEvent} event */
-function showData(event) {
+  if (event.data === null || toldByName.has(event.data)) return event.name;
   const shown = show(event.data);
-  if (isProvengo || !hasParts(event.data)) return shown;
-  const [ours, theirs] = [`${event.name}(${shown})`, javaKey(event)];
-  if ((asBpjsHasIt.get(ours) ?? theirs) !== theirs || !isKnown(theirs)) {
-    refuse(
-      `BPjs may not take two events ${ours} for equal, since a number inside their data can be a \`Double\`, a \`Long\` ` +
-        "(as from `e.data`, the store or an index), an `Integer` or -0; add `+ 0` to each such number",
-    );
-  }
-  if ((asWeHaveIt.get(theirs) ?? ours) !== ours) {
-    refuse(`BPjs does not tell the events ${asWeHaveIt.get(theirs)} and ${ours} apart; give them different names`);
-  }
-  pair(ours, theirs);
-  return shown;
+  return `${event.name}\n${inJava(event, shown) ?? shown}`;
 }
 
-/** @param {string} ours @param {string} theirs */
-function pair(ours, theirs) {
-  ORIGINAL.set.call(asBpjsHasIt, ours, theirs);
-  ORIGINAL.set.call(asWeHaveIt, theirs, ours);
+/** By an event as BPjs tells it, how its data prints. @type {Map<string, string>} */
+const shownData = new Map();
+
+/** Its data as BPjs compares it, where that is not as it prints. @param {BEvent} event @param {string | null} shown */
+function inJava({ name, data }, shown) {
+  if (isProvengo || shown === null || !hasParts(data)) return null;
+  const key = javaKey(data);
+  const other = shownData.get(`${name}\n${key}`) ?? shown;
+  if (!isKnown(key)) {
+    refuse(`it is not known which of Java's classes a number in ${name}(${shown}) has, and BPjs compares by that; add \`+ 0\` to each`);
+  }
+  if (other !== shown) refuse(`BPjs does not tell the events ${name}(${other}) and ${name}(${shown}) apart; give them different names`);
+  ORIGINAL.set.call(shownData, `${name}\n${key}`, shown);
+  return key;
 }
 
 /** @param {EventText} text */

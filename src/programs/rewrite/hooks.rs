@@ -56,7 +56,7 @@ pub(super) fn add(
     for node in nodes.iter() {
         hooks.hook(node.id());
         if hooks.code.is_for_bpjs(file) {
-            super::numbers::hook(semantic, node.id(), &mut hooks.text);
+            super::values::hook(semantic, node.id(), &mut hooks.text);
         }
     }
     Ok(hooks.text.apply())

@@ -6,8 +6,8 @@
 
 mod hooks;
 mod insertions;
-mod numbers;
 mod syntax;
+mod values;
 mod variables;
 
 use std::collections::BTreeSet;
@@ -226,6 +226,11 @@ fn obstacle(semantic: &Semantic<'_>, id: NodeId) -> Option<&'static str> {
             "a `let` with no first value in a loop, whose name is used elsewhere in the function; give it a value"
         }
         AstKind::WithStatement(_) => "`with`",
+        AstKind::StaticMemberExpression(it)
+            if it.object.is_specific_id("RegExp") && it.property.name != "prototype" =>
+        {
+            "`RegExp.$1` or the like, which all threads share; use what `exec` gives"
+        }
         AstKind::YieldExpression(_) => "a generator",
         AstKind::AwaitExpression(_) | AstKind::ImportExpression(_) => "`await` or `import`, which BPjs lacks too",
         AstKind::ObjectProperty(it) if it.kind != PropertyKind::Init => "a getter or a setter",
@@ -241,6 +246,15 @@ fn obstacle(semantic: &Semantic<'_>, id: NodeId) -> Option<&'static str> {
         }
         AstKind::IdentifierReference(it) => {
             let reference = scoping.get_reference(it.reference_id());
+            let function = |id| nodes.ancestor_ids(id).find(|&it| nodes.kind(it).is_function_like());
+            if let Some(declaration) = reference.symbol_id().map(|it| scoping.symbol_declaration(it))
+                && let (AstKind::Function(own), AstKind::BlockStatement(_)) =
+                    (nodes.kind(declaration), nodes.parent_kind(declaration))
+                && it.span.start < own.span.start
+                && function(id) == function(declaration)
+            {
+                return Some("a function that is used before its block declares it, since Rhino does not have it yet");
+            }
             let is_constant = reference.symbol_id().is_some_and(|it| scoping.symbol_flags(it).is_const_variable());
             (is_constant && reference.is_write()).then_some("an assignment to a `const`, which BPjs would ignore")?
         }

@@ -1,4 +1,4 @@
-//! Where a number gets or loses the mark that says that it is no `Double` to Rhino. `js/java.js` has the reason.
+//! The expressions whose values differ under Rhino, above all in the class of a number. `js/java.js` has the hooks.
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{BinaryOperator, Expression, UnaryOperator};
@@ -10,6 +10,9 @@ use super::insertions::Insertions;
 /// The fields and methods that give a count or a position.
 const COUNTS: [&str; 9] =
     ["length", "size", "index", "indexOf", "lastIndexOf", "search", "charCodeAt", "codePointAt", "compareTo"];
+
+/// The methods that may look for an event, or print an object.
+const WATCHED: [&str; 6] = ["get", "has", "set", "add", "delete", "stringify"];
 
 pub(super) fn hook(semantic: &Semantic<'_>, id: NodeId, text: &mut Insertions) {
     let (nodes, source) = (semantic.nodes(), semantic.source_text());
@@ -49,8 +52,20 @@ pub(super) fn hook(semantic: &Semantic<'_>, id: NodeId, text: &mut Insertions) {
                 && (is_called || !is_method)
                 && may_be_kept(semantic, if is_called { nodes.parent_id(id) } else { id })
             {
-                text.wrap(it.object.span(), " __counting(", format!(", \"{}\", {is_called})", it.property.name));
+                text.wrap(it.object.span(), " __standIn(", format!(", \"{}\", {is_called})", it.property.name));
             }
+            false
+        }
+        AstKind::StaticMemberExpression(it) if WATCHED.contains(&it.property.name.as_str()) => {
+            let call = parent.as_call_expression().filter(|call| call.callee.span() == it.span);
+            if call.and_then(|it| it.arguments.first()?.as_expression()).is_some_and(|it| !it.is_literal()) {
+                text.wrap(it.object.span(), " __standIn(", format!(", \"{}\", true)", it.property.name));
+            }
+            false
+        }
+        // Rhino joins the parts with `+`, which asks `valueOf` first.
+        AstKind::TemplateLiteral(it) if !matches!(parent, AstKind::TaggedTemplateExpression(_)) => {
+            it.expressions.iter().for_each(|part| text.wrap(part.span(), "'' + (", ")"));
             false
         }
         _ => false,
