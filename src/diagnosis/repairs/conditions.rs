@@ -40,8 +40,13 @@ pub(super) fn abandons_an_event(defect: &Defect, changed: &Exploration) -> bool 
 }
 
 /// Whether some requirement is put to the test less than before: it never starts, its violation is assumed away, or the
-/// runs that would show its violation count as unfair.
-pub(super) fn tests_less(defect: &Defect, proposal: &Proposal, changed: &Exploration, comparison: &Comparison) -> bool {
+/// runs that would show its violation count as unfair. `starved` is of the spec with the defect.
+pub(super) fn tests_less(
+    (defect, starved): (&Defect, usize),
+    proposal: &Proposal,
+    changed: &Exploration,
+    comparison: &Comparison,
+) -> bool {
     let (old, spec) = (&defect.graph().coverage, &defect.program().spec);
     let is_idle = |(id, scenario): (usize, &Scenario)| {
         // One that fails whenever it starts is meant never to.
@@ -56,7 +61,7 @@ pub(super) fn tests_less(defect: &Defect, proposal: &Proposal, changed: &Explora
     let is_violation = defect.keys.iter().any(|key| key.kind != checker::engine::Kind::Error);
     spec.scenarios.iter().enumerate().any(is_idle)
         || proposal.is_about_the_environment(spec) && !is_a_slip && is_violation && comparison.only_forbids_violations
-        || !(is_a_slip && defect.hopeless.has(0)) && starved_promises(changed) > starved_promises(&defect.exploration)
+        || !(is_a_slip && defect.hopeless.has(0)) && starved_promises(changed) > starved
 }
 
 pub(super) fn is_judge(scenario: &Scenario) -> bool {
@@ -64,7 +69,7 @@ pub(super) fn is_judge(scenario: &Scenario) -> bool {
 }
 
 /// The assumptions' `must`s at which a run can go on for ever with no way of leaving them.
-fn starved_promises(exploration: &Exploration) -> usize {
+pub(super) fn starved_promises(exploration: &Exploration) -> usize {
     let (graph, program) = (&exploration.graph, exploration.program());
     let is_starved = |&must: &_| {
         let rests = program.test_for_resting_at(must);

@@ -8,7 +8,7 @@ use checker::game::Realizability;
 use language::Spec;
 use rustc_hash::FxHashSet;
 
-use super::conditions::{Condition, abandons_an_event, is_judge, tests_less};
+use super::conditions::{Condition, abandons_an_event, is_judge, starved_promises, tests_less};
 use super::grammar::{Form, Proposal};
 use super::score::Score;
 use super::unused::{self, Values};
@@ -32,6 +32,7 @@ pub(super) struct Judge<'a> {
     /// Whether the system could avoid the defects by its own choices.
     is_avoidable: bool,
     has_dead_events: bool,
+    starved: usize,
     is_ablation: bool,
     hidden: OnceLock<FxHashSet<GroupKey>>,
 }
@@ -46,6 +47,7 @@ impl<'a> Judge<'a> {
             unused: unused::parts(exploration),
             is_avoidable: exploration.realizability() == Realizability::Realizable,
             has_dead_events: unused::signatures(exploration) > 0,
+            starved: starved_promises(exploration),
             is_ablation,
             hidden: OnceLock::new(),
         }
@@ -110,7 +112,10 @@ impl<'a> Judge<'a> {
         let moves_the_goal = matches!(proposal.subject, Subject::Definition(_)) && self.fails_the_old_goals(changed);
         let kind = if moves_the_goal { RepairKind::Weakening } else { proposal.kind };
         let is_blinded = kind == RepairKind::Weakening && (unused > self.unused || self.assumes_the_goal(program));
-        object(Condition::Tested, is_blinded || tests_less(self.defect, proposal, changed, &comparison))?;
+        object(
+            Condition::Tested,
+            is_blinded || tests_less((self.defect, self.starved), proposal, changed, &comparison),
+        )?;
 
         let left = Vec::from_iter(changed.groups.iter().map(|it| it.key).filter(|it| it.kind.is_defect()));
         let new = left.iter().filter(|&&key| !self.baseline.had(&self.as_before(program, key)));
