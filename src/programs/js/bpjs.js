@@ -7,8 +7,9 @@ class EventSet {
   constructor(kind, parts, name, test) {
     if (kind === "event") return;
     this.kind = kind;
+    const sets = [...(parts ?? [])].map(asSet);
     /** @type {EventSet[]} */
-    this.parts = kind === "xor" ? [...(parts ?? [])].map(asSet) : withoutLookalikes([...(parts ?? [])].map(asSet));
+    this.parts = kind === "xor" ? sets : withoutLookalikes(sets);
     this.name = name;
     this.test = test;
   }

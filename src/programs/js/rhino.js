@@ -54,8 +54,10 @@ function noteComparison(event) {
   if (event instanceof BEvent && world.has(event)) noteIdentity(worldEvents.get(eventKey(event)), "isCompared");
 }
 
-function refuseListing() {
-  if (!isProvengo) refuse("the keys of an event or a set of events are the names of Java's methods");
+/** @template T @param {T} value */
+function listable(value) {
+  if (value instanceof EventSet && !isProvengo) refuse("the keys of an event or a set of events are the names of Java's methods");
+  return value;
 }
 
 function imitateRhino() {
@@ -64,9 +66,8 @@ function imitateRhino() {
   hide(String.prototype, "localeCompare", /** @this {string} @param {unknown} other */ function (other) {
     return collate(String(this), String(other));
   });
-  wrapMethods(Object, "keys", (original, _, [it]) => inRhinosOrder(original(it), (key) => key));
-  wrapMethods(Object, "entries", (original, _, [it]) => inRhinosOrder(original(it), ([key]) => key));
-  wrapMethods(Object, "keys entries", (original, _, [it]) => (it instanceof EventSet && refuseListing(), original(it)));
+  wrapMethods(Object, "keys", (original, _, [it]) => inRhinosOrder(original(listable(it)), (key) => key));
+  wrapMethods(Object, "entries", (original, _, [it]) => inRhinosOrder(original(listable(it)), ([key]) => key));
   const isObject = (/** @type {any} */ it) => Object.prototype.isPrototypeOf.call(Object.prototype, it) && !(it instanceof EventSet);
   if (!isProvengo) Object.defineProperty(Object, Symbol.hasInstance, { value: isObject });
   wrapMethods(Object, "values", (_, __, [it]) => Object.entries(it).map(([, value]) => value));

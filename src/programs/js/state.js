@@ -68,8 +68,7 @@ class Loop {
     /** @type {any[]} */
     this.items = [];
     if (overKeys) {
-      if (source instanceof EventSet) refuseListing();
-      for (const key in source) this.items[this.items.length] = key;
+      for (const key in listable(source)) this.items[this.items.length] = key;
       this.items = inRhinosOrder(this.items, (key) => key);
     } else {
       this.items = Array.isArray(source) ? source : [...source];

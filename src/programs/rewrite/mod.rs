@@ -139,8 +139,10 @@ fn in_rhinos_scopes(
 ) -> Result<(String, BTreeSet<u32>), Diagnostic> {
     let (mut text, mut constants) = (Insertions::new(&file.text), BTreeSet::new());
     for node in semantic.nodes().iter() {
-        let too_new = || syntax::too_new(semantic, node.id()).filter(|_| code.is_for_bpjs(file));
-        let too_new = || too_new().map(|it| format!("{it}, which BPjs cannot read either"));
+        let too_new = || {
+            let what = code.is_for_bpjs(file).then(|| syntax::too_new(semantic, node.id()))??;
+            Some(format!("{what}, which BPjs cannot read either"))
+        };
         if let Some(what) = obstacle(semantic, node.id()).map(str::to_owned).or_else(too_new) {
             let span = span_in(file, node.kind().span());
             let first_line = span.start + file.text[span.range()].lines().next().map_or(0, str::len);
@@ -185,10 +187,15 @@ fn outlives_its_round(semantic: &Semantic<'_>, id: NodeId) -> bool {
         && function_around(semantic, id).is_some_and(|mut inside| !inside.any(needs_objects))
 }
 
+/// The innermost one around a node. The top level has none.
+fn function_of(semantic: &Semantic<'_>, id: NodeId) -> Option<NodeId> {
+    semantic.nodes().ancestor_ids(id).find(|&it| semantic.nodes().kind(it).is_function_like())
+}
+
 /// All that is in the innermost function around a node.
 fn function_around<'a>(semantic: &Semantic<'a>, id: NodeId) -> Option<impl Iterator<Item = AstKind<'a>>> {
     let nodes = semantic.nodes();
-    let function = nodes.ancestor_ids(id).find(|&it| nodes.kind(it).is_function_like())?;
+    let function = function_of(semantic, id)?;
     let whole = nodes.kind(function).span();
     Some(
         nodes
@@ -246,12 +253,11 @@ fn obstacle(semantic: &Semantic<'_>, id: NodeId) -> Option<&'static str> {
         }
         AstKind::IdentifierReference(it) => {
             let reference = scoping.get_reference(it.reference_id());
-            let function = |id| nodes.ancestor_ids(id).find(|&it| nodes.kind(it).is_function_like());
             if let Some(declaration) = reference.symbol_id().map(|it| scoping.symbol_declaration(it))
                 && let (AstKind::Function(own), AstKind::BlockStatement(_)) =
                     (nodes.kind(declaration), nodes.parent_kind(declaration))
                 && it.span.start < own.span.start
-                && function(id) == function(declaration)
+                && function_of(semantic, id) == function_of(semantic, declaration)
             {
                 return Some("a function that is used before its block declares it, since Rhino does not have it yet");
             }

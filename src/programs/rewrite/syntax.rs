@@ -5,10 +5,11 @@ use oxc_ast::ast::{LogicalOperator, RegExpFlags, VariableDeclarationKind};
 use oxc_semantic::{NodeId, Semantic};
 use oxc_span::GetSpan;
 
+use super::function_of;
+
 pub(super) fn too_new(semantic: &Semantic<'_>, id: NodeId) -> Option<&'static str> {
     let nodes = semantic.nodes();
     let text = || nodes.kind(id).span().source_text(semantic.source_text());
-    let function = |id| nodes.ancestor_ids(id).find(|&it| nodes.kind(it).is_function_like());
     Some(match nodes.kind(id) {
         AstKind::SpreadElement(_) | AstKind::BindingRestElement(_) | AstKind::AssignmentTargetRest(_) => "`...`",
         AstKind::FormalParameter(it) if it.initializer.is_some() => "a default value",
@@ -39,7 +40,7 @@ pub(super) fn too_new(semantic: &Semantic<'_>, id: NodeId) -> Option<&'static st
             let is_namesake = |other| {
                 scoping.symbol_flags(other).is_const_variable()
                     && scoping.symbol_name(other) == it.name.as_str()
-                    && function(scoping.symbol_declaration(other)) == function(id)
+                    && function_of(semantic, scoping.symbol_declaration(other)) == function_of(semantic, id)
             };
             earlier.any(is_namesake).then_some("a second `const` of this name in one function")?
         }
