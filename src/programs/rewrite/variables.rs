@@ -60,8 +60,7 @@ impl<'a, 's> Variables<'a, 's> {
 
     /// The function around a node, or the root.
     pub fn function_of(&self, node: NodeId) -> NodeId {
-        let nodes = self.semantic.nodes();
-        nodes.ancestor_ids(node).find(|&it| nodes.kind(it).is_function_like()).unwrap_or(NodeId::ROOT)
+        super::function_of(self.semantic, node).unwrap_or(NodeId::ROOT)
     }
 
     /// The node whose scope has the symbol.
