@@ -74,8 +74,8 @@ impl Columns {
         self.uses().any(|(_, used)| used == at)
     }
 
-    /// How much a row looks like a header: 0 without an event column, and else the number of roles that it fills.
-    pub fn likeness(names: &[String], options: &LogOptions) -> usize {
+    /// How many of the event, the trace and the time have a column among these, or 0 if the event has none.
+    pub fn roles_filled(names: &[String], options: &LogOptions) -> usize {
         let has = |chosen, usual| !candidates(names, chosen, usual).is_empty();
         let others = usize::from(has(&options.trace_column, TRACE)) + usize::from(has(&options.time_column, TIME));
         if has(&options.event_column, EVENT) { 1 + others } else { 0 }
@@ -98,6 +98,11 @@ pub(super) fn roles(names: &[String], options: &LogOptions, format: LogFormat) -
 
 pub(super) fn has_event_column<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     !usually_named(&Vec::from_iter(cells.map(str::to_owned)), EVENT).is_empty()
+}
+
+/// Quick enough for every cell of a table.
+pub(super) fn may_name_event(cell: &str, options: &LogOptions) -> bool {
+    EVENT.iter().copied().chain(options.event_column.as_deref()).any(|name| name.eq_ignore_ascii_case(cell))
 }
 
 /// An empty name asks for no column.

@@ -1,10 +1,63 @@
-//! Writes tables for spreadsheets: histograms, and logs with a column `event`.
+//! Splits lines of CSV into cells, and writes tables for spreadsheets: histograms, and logs with a column `event`.
 
 use std::io::{self, Write};
 
 use serde_json::{Map, Value};
 
+use super::lines::check_length;
+use super::reading::Mistake;
 use super::{INCOMPLETE, RowWriter};
+
+/// It is given one line at a time, so that it knows each row's line, and a pipe can be followed.
+pub(super) struct Reader {
+    pub separator: u8,
+    parser: csv_core::Reader,
+    /// The cells of the row so far, and where each ends.
+    text: Vec<u8>,
+    ends: Vec<usize>,
+    /// The line of the row that has a quote still open.
+    pub open_row: Option<u64>,
+}
+
+impl Reader {
+    pub fn new(separator: u8) -> Self {
+        let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        Self { separator, parser, text: Vec::new(), ends: Vec::new(), open_row: None }
+    }
+
+    /// The row that ends with this line, and the line at which it began.
+    pub fn take(&mut self, number: u64, mut line: &str) -> Result<Option<(u64, Vec<&str>)>, Mistake> {
+        if self.open_row.is_none() {
+            line =
+                line.trim_start_matches(|it| matches!(it, ' ' | '\t' | '\u{feff}') && it != char::from(self.separator));
+            if line.is_empty() {
+                return Ok(None);
+            }
+            self.text.clear();
+            self.ends.clear();
+        }
+        let (first, mut length) = (*self.open_row.get_or_insert(number), self.text.len());
+        check_length(length + self.ends.len() + line.len()).map_err(|error| (first, error.to_string()))?;
+        self.text.resize(length + line.len() + 1, 0);
+        for mut input in [line.as_bytes(), b"\n"] {
+            // The parser would take no input for the end of the file.
+            while !input.is_empty() {
+                let (outcome, read, written) = self.parser.read_field(input, &mut self.text[length..]);
+                (input, length) = (&input[read..], length + written);
+                if let csv_core::ReadFieldResult::Field { record_end } = outcome {
+                    self.ends.push(length);
+                    self.open_row.take_if(|_| record_end);
+                }
+            }
+        }
+        self.text.truncate(length);
+        Ok(self.open_row.is_none().then(|| {
+            let text = std::str::from_utf8(&self.text).expect("only ASCII is taken out of the lines");
+            let starts = [0].iter().chain(&self.ends);
+            (first, starts.zip(&self.ends).map(|(&start, &end)| &text[start..end]).collect())
+        }))
+    }
+}
 
 pub fn write_table<'a>(
     out: &mut dyn Write,

@@ -19,7 +19,7 @@ const LONGEST_PREFIX: usize = 100;
 
 pub(super) fn read(input: impl BufRead, rows: &mut Rows<'_>) -> Result<(), Mistake> {
     let read_line = |number: u64, line: &str| {
-        if line.is_empty() {
+        if line.trim_ascii().is_empty() {
             return Ok(());
         }
         let Object { fields, .. } = serde_json::from_str(line).map_err(|error| {

@@ -20,31 +20,26 @@ pub(super) fn check_length(bytes: usize) -> io::Result<()> {
     }
 }
 
-/// Calls `take` with each line and its number, without the space around it. It reads no further than it must, so
+/// Calls `take` with each line and its number, whether it ends in LF, CRLF or CR. It reads no further than it must, so
 /// that a pipe can be followed.
 pub(super) fn each_line(
     mut input: impl BufRead,
     mut take: impl FnMut(u64, &str) -> Result<(), Mistake>,
 ) -> Result<u64, Mistake> {
-    let (mut number, mut partial) = (0, Vec::new());
+    let (mut number, mut partial, mut is_after_cr) = (0, Vec::new(), false);
     let mut take_all = |bytes: &[u8], number: &mut u64| -> Result<(), Mistake> {
-        let mistake = |at: usize, cause: &str| {
-            (*number + 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count() as u64, cause.to_owned())
-        };
-        let text = std::str::from_utf8(bytes).map_err(|error| mistake(error.valid_up_to(), NOT_TEXT))?;
-        if let Some(at) =
-            memchr::memchr_iter(b'\r', bytes).find(|&at| !matches!(bytes.get(at + 1), Some(b'\n' | b'\r' | b' ')))
-        {
-            return Err(mistake(at, "a line ends in CR alone; save the file with LF or CRLF"));
-        }
+        let text =
+            std::str::from_utf8(bytes).unwrap_or_else(|_| bytes.utf8_chunks().next().map_or("", |it| it.valid()));
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', text.as_bytes()) {
-            *number += 1;
-            let line = &text[std::mem::replace(&mut start, end + 1)..end];
-            // Files that were joined have a byte-order mark in the middle.
-            take(*number, line.strip_prefix('\u{feff}').unwrap_or(line).trim_ascii())?;
+        for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()) {
+            let (line, is_cr) = (&text[std::mem::replace(&mut start, end + 1)..end], bytes[end] == b'\r');
+            if !std::mem::replace(&mut is_after_cr, is_cr) || is_cr || !line.is_empty() {
+                *number += 1;
+                // Files that were joined have a byte-order mark in the middle.
+                take(*number, line.trim_start_matches('\u{feff}'))?;
+            }
         }
-        Ok(())
+        if text.len() < bytes.len() { Err((*number + 1, NOT_TEXT.to_owned())) } else { Ok(()) }
     };
     loop {
         budget::checkpoint();
@@ -55,7 +50,7 @@ pub(super) fn each_line(
             return take_all(&partial, &mut number).map(|()| number);
         }
         check_length(partial.len()).map_err(|error| (number + 1, error.to_string()))?;
-        match memchr::memchr(b'\n', chunk).zip(memchr::memrchr(b'\n', chunk)) {
+        match memchr::memchr2(b'\n', b'\r', chunk).zip(memchr::memrchr2(b'\n', b'\r', chunk)) {
             None => partial.extend_from_slice(chunk),
             Some((first, last)) => {
                 partial.extend_from_slice(&chunk[..=first]);

@@ -63,7 +63,7 @@ pub(super) fn read(
         is_deadlocked = matches!(entry, Entry::Deadlock);
         take(Record { line: number, trace: None, entry })
     };
-    let lines = each_line(input, |number, line| read_line(number, line).map_err(|cause| (number, cause)))?;
+    let lines = each_line(input, |number, line| read_line(number, line.trim_ascii()).map_err(|cause| (number, cause)))?;
     if in_comment {
         Err((lines, "a comment that begins with the byte 0x01 is never closed by 0x02".to_owned()))
     } else if has_comments && !has_events {
@@ -85,7 +85,7 @@ fn doubt(line: u64, comment: &str, may_be_header: bool) -> Result<Option<Doubt>,
         return Err("this event is in curly quotes; SEQ needs straight ones, as in \"pay\"".to_owned());
     } else if comment.starts_with("{\"") && comment.ends_with('}') {
         return Err("this is JSON, and the log is read as SEQ; say --format jsonl".to_owned());
-    } else if may_be_header && columns::has_event_column(comment.split([',', ';', '\t', '|'])) {
+    } else if may_be_header && columns::has_event_column(comment.split(super::table::SEPARATORS)) {
         return Err("this is the header of a table, and the log is read as SEQ; say --format csv".to_owned());
     } else if matches!(comment, "Input" | "Output") || comment.starts_with(['#', '/', '%']) {
         return Ok(None);

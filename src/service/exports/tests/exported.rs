@@ -22,8 +22,50 @@ fn tables_read_the_same_in_any_layout() {
         "5\" disks\nnote\tcase\tEvent #\tEvent\n\t1\t1\ta\n\t2\t2\tb\nx\t1\t3\tc",
         "trace,\"a; long\nname\",event\n1,\"x,\r\n\r\ny\",a\n2,, \"b\"\n  \"1\",,c",
         "case,trace,activity,event\nx,1,no,a\nx,2,no,b\nx,1,no,c",
+        "case,event\n \u{feff}\n1,a\n2,b\n\u{feff}case,event\n1,c",
     ] {
         assert_eq!(shown(&read(LogFormat::Csv, text).unwrap()), ["a; c", "b"], "{text:?}");
+    }
+}
+
+#[test]
+fn a_table_gives_back_the_events_that_were_written() {
+    const EVENTS: [&str; 6] = ["a", "pack(A17, m1)", "b; c", "x|y", "say(\"é\")", "sep=;"];
+    const NOTES: [&str; 6] = ["", "late, again", "a; b", "a|b|c", "5\" disk", "one\n\ntwo"];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..500 {
+        let (separator, end) = ([",", ";", "\t", "|"][random.usize(..4)], ["\n", "\r\n", "\r"][random.usize(..3)]);
+        let mut names = vec!["event"];
+        names.extend(["trace", "Amount, EUR", "note; free", ""].into_iter().filter(|_| random.bool()));
+        random.shuffle(&mut names);
+        let row = |cells: &[&str]| {
+            let written = |cell: &&str| match cell.contains(['"', '\n']) || cell.contains(separator) || cells.len() == 1
+            {
+                true => format!("\"{}\"", cell.replace('"', "\"\"")),
+                false => cell.to_string(),
+            };
+            Vec::from_iter(cells.iter().map(written)).join(separator) + "\n"
+        };
+        let mut text = ["", "Orders, March\n\n", "Report;;\n;;\n"][random.usize(..3)].to_owned() + &row(&names);
+        let events = Vec::from_iter((0..random.usize(1..5)).map(|_| EVENTS[random.usize(..EVENTS.len())]));
+        for event in &events {
+            text += &row(&Vec::from_iter(names.iter().map(|&name| match name {
+                "event" => event,
+                "trace" => "1",
+                _ => NOTES[random.usize(..NOTES.len())],
+            })));
+        }
+        let log = read(LogFormat::Csv, text.replace('\n', end)).unwrap_or_else(|it| panic!("{it} in {text:?}"));
+        assert_eq!(shown(&log), [events.join("; ")], "{text:?}");
+    }
+}
+
+#[test]
+fn lines_may_end_in_any_way() {
+    for (format, text) in FORMATS.into_iter().zip([SEQ, JSON, CSV, XES]) {
+        for end in ["\r\n", "\r", "\r\r\n"] {
+            assert_eq!(shown(&read(format, text.replace('\n', end)).unwrap()), shown(&read(format, text).unwrap()));
+        }
     }
 }
 
@@ -72,6 +114,8 @@ fn sorting_keeps_ties_and_untimed_events_in_place() {
 fn what_could_hide_an_event_is_refused_or_warned_of() {
     for (format, text, cause) in [
         (LogFormat::Csv, "event,Event\na,b", "log:1: the columns `event` and `Event` cannot be told apart"),
+        (LogFormat::Csv, "case,event\n1,a\nEvent,Case\nb,2", "log:3: this row is a header, unlike that in line 1"),
+        (LogFormat::Csv, "Filter:,Event\nBy:,me\ncase,event\n1,a", "log:3: this row is a header, unlike"),
         (LogFormat::Csv, "event,note\ra,\"5\rb,x\r", "log:2: this row has a quote that is not closed"),
         (LogFormat::Csv, "event,note\na,\"5\nb,x\nc,\"6\n", "log:2: a quoted cell here runs over lines"),
         (LogFormat::Csv, "case,event\n1.23457E+20,a", "log:2: the trace id `1.23457E+20` seems to be rounded"),

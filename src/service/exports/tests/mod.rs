@@ -83,7 +83,7 @@ fn a_malformed_line_is_reported_with_its_number() {
         (LogFormat::Seq, b"hot\n[]\ncold", "log:1: there is text here, but no event"),
         (LogFormat::Seq, b"\"a\"\n\n\"b\n", "log:3: the event's closing quote"),
         (LogFormat::Seq, b"\"a\" \"b\"", "log:1: there are several events"),
-        (LogFormat::Seq, b"\"a\"\nnote\r\"b\"\r", "log:2: a line ends in CR alone"),
+        (LogFormat::Seq, b"\"a\"\r\nnote\r\r\"b\r", "log:4: the event's closing quote"),
         (LogFormat::Seq, b"\"a\"\n<while> \"b\"", "log:2: expected a quoted event"),
         (LogFormat::Seq, b"<deadlock>\n\"a\"", "log:2: an event follows"),
         (LogFormat::Seq, b"\"a\"\n\"\xe9\"", "log:2: this is not UTF-8"),
