@@ -30,7 +30,7 @@
 //! ```
 //!
 //! It also checks specs that are too large to explore ([`Spec::check`]), steps ([`Spec::start`]),
-//! judges logs ([`Spec::replay`]), keeps any call within [`Limits`], and has `assert_`
+//! judges logs ([`Spec::judge`]), keeps any call within [`Limits`], and has `assert_`
 //! methods for your own tests:
 //!
 //! ```

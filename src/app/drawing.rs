@@ -120,7 +120,7 @@ fn write_text(out: &mut dyn Write, text: &TextShape) -> io::Result<()> {
             .chars()
             .filter(|letter| !letter.is_control() && !('\u{e000}'..='\u{f8ff}').contains(letter))
             .collect();
-        let escaped = line.trim().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let escaped = html_escape::encode_text(line.trim());
         let middle = text.pos + row.rect().center().to_vec2();
         let (x, y, fill) = (middle.x, middle.y + size * 0.35, colour(text.fallback_color));
         writeln!(

@@ -1,6 +1,5 @@
 //! Judges a changed spec against the one that has the defect. Both have the same events, so their numbers agree.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -175,7 +174,7 @@ impl<'a> Baseline<'a> {
             let is_environments_turn = changed.edges(theirs).all(|edge| !changed.is_by_system(edge))
                 || program.spec.timing == Timing::Interleaved;
             for edge in old.edges(mine) {
-                if edge_by(changed, theirs, edge.event).is_some() {
+                if changed.edge_by(theirs, edge.event).is_some() {
                     matched.insert(edge.number as usize);
                 } else if is_environments_turn && !old.is_by_system(edge) {
                     forbidden[usize::from(edge.target.state().is_some())] = true;
@@ -183,7 +182,7 @@ impl<'a> Baseline<'a> {
             }
             let was_environments_turn =
                 old.edges(mine).all(|edge| !old.is_by_system(edge)) || program.spec.timing == Timing::Interleaved;
-            for edge in changed.edges(theirs).filter(|it| is_live(it.event) && edge_by(old, mine, it.event).is_none()) {
+            for edge in changed.edges(theirs).filter(|it| is_live(it.event) && old.edge_by(mine, it.event).is_none()) {
                 // To hand over in place of a step that is now blocked is no new choice.
                 added.extend(
                     (!hopeless.has(mine) && (was_environments_turn || changed.is_by_system(edge)))
@@ -210,20 +209,6 @@ impl<'a> Baseline<'a> {
     }
 }
 
-/// A state's edges are in the order of their events.
-fn edge_by(graph: &Graph, state: StateId, event: EventId) -> Option<Edge> {
-    let mut numbers = graph.edge_numbers(state);
-    while !numbers.is_empty() {
-        let edge = graph.edge(state, numbers.start.midpoint(numbers.end));
-        match edge.event.cmp(&event) {
-            Ordering::Less => numbers.start = edge.number + 1,
-            Ordering::Equal => return Some(edge),
-            Ordering::Greater => numbers.end = edge.number,
-        }
-    }
-    None
-}
-
 /// The pairs of states that the same events lead to in two graphs, breadth first. Where the system does something in
 /// the second alone, the first waits for it.
 fn in_step<'a>(first: &'a Graph, second: &'a Graph) -> impl Iterator<Item = (StateId, StateId)> + 'a {
@@ -233,9 +218,9 @@ fn in_step<'a>(first: &'a Graph, second: &'a Graph) -> impl Iterator<Item = (Sta
         let (mine, theirs) = open.pop_front()?;
         let both = first
             .edges(mine)
-            .filter_map(|edge| Some((edge.target.state()?, edge_by(second, theirs, edge.event)?.target.state()?)));
+            .filter_map(|edge| Some((edge.target.state()?, second.edge_by(theirs, edge.event)?.target.state()?)));
         open.extend(both.filter(|&pair| seen.insert(pair)));
-        if second.edges(theirs).all(|edge| second.is_by_system(edge) && edge_by(first, mine, edge.event).is_none()) {
+        if second.edges(theirs).all(|edge| second.is_by_system(edge) && first.edge_by(mine, edge.event).is_none()) {
             open.extend(second.successors(theirs).map(|next| (mine, next)).filter(|&pair| seen.insert(pair)));
         }
         Some((mine, theirs))

@@ -356,6 +356,8 @@ pub struct Pattern {
     /// Sees the bound names as further locals, in the order of `terms`.
     pub guard: Option<Expr>,
     pub span: Span,
+    /// Where a message's sender and receiver are written.
+    pub parties: Option<[Span; 2]>,
     /// Where the event's name is written. Absent for `*`.
     pub name: Option<Span>,
     /// All of `span` but the guard and its `when`.

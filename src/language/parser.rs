@@ -83,18 +83,20 @@ impl<'a> Parser<'a> {
 
     pub fn pattern(&mut self) -> Parsed<Pattern> {
         let first = self.peek(0).span;
-        let mut route = None;
+        let (mut route, mut parties) = (None, None);
         if self.has_arrow() {
-            let sender = self.term(Self::expression)?;
+            let sender = (self.term(Self::expression)?, self.since(first));
             self.expect("->")?;
-            route = Some([sender, self.term(|parser| parser.postfix(true))?]);
+            let second = self.peek(0).span;
+            route = Some([sender.0, self.term(|parser| parser.postfix(true))?]);
+            parties = Some([sender.1, self.since(second)]);
             self.expect(".")?;
         }
         let name = if self.eat("*") { None } else { Some(self.outside_name("an event name or `*`")?) };
         let arguments = self.bracketed(|parser| parser.term(Self::expression))?;
         let events = self.since(first);
         let guard = if self.eat("when") { Some(self.expression()?) } else { None };
-        Ok(Pattern { route, name, arguments, events, guard, span: self.since(first) })
+        Ok(Pattern { route, parties, name, arguments, events, guard, span: self.since(first) })
     }
 
     /// Whether the pattern that starts here is a message's. Among a template's arguments, others may follow it.

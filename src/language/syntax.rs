@@ -229,6 +229,8 @@ pub(crate) struct Signature {
 pub(crate) struct Pattern {
     /// Sender and receiver.
     pub route: Option<[Term; 2]>,
+    /// Where the route's sender and receiver are written.
+    pub parties: Option<[Span; 2]>,
     /// Absent for `*`.
     pub name: Option<Name>,
     pub arguments: Option<Vec<Term>>,

@@ -209,8 +209,15 @@ impl Builder<'_> {
 
     fn patterns(&self, events: &BTreeSet<Event>, span: Span) -> Vec<Pattern> {
         let places = events.iter().filter_map(|it| self.places.get(it).copied());
-        let pattern =
-            |signatures, terms| Pattern { signatures, terms, guard: None, span, name: Some(span), events: span };
+        let pattern = |signatures, terms| Pattern {
+            signatures,
+            terms,
+            guard: None,
+            span,
+            parties: None,
+            name: Some(span),
+            events: span,
+        };
         if events.len() > MOST_LISTED {
             return vec![pattern(
                 Vec::from_iter(BTreeSet::from_iter(places.map(|(signature, _)| signature))),

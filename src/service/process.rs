@@ -13,7 +13,7 @@ use checker::budget;
 use checker::engine::{EventId, Program};
 use checker::play::{Subject, Trouble};
 use language::text::duration;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
 use crate::api::{Event, Value};
 
@@ -50,7 +50,34 @@ struct Running {
     complaints: Arc<Mutex<VecDeque<u8>>>,
 }
 
-#[derive(serde::Deserialize)]
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Question {
+    Reset {
+        reset: bool,
+    },
+    Input {
+        event: String,
+        name: String,
+        args: Vec<Argument>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        sender: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        receiver: Option<String>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Argument {
+    Bool(bool),
+    Integer(i64),
+    Name(Option<String>),
+    List(Vec<Argument>),
+    Record(indexmap::IndexMap<String, Argument>),
+}
+
+#[derive(Deserialize)]
 struct Answer {
     events: Vec<String>,
 }
@@ -60,31 +87,33 @@ impl Process {
         Self { program: program.clone(), command, reply_time, patience: None, running: None }
     }
 
-    fn question(&self, input: Option<EventId>) -> serde_json::Value {
-        let Some(event) = input.map(|it| Event::of(&self.program, it)) else { return json!({"reset": true}) };
-        let mut question = json!({"event": event.to_string(), "name": event.name, "args": Vec::from_iter(event.arguments.iter().map(as_json))});
-        if let Some((sender, receiver)) = event.sender.zip(event.receiver) {
-            (question["sender"], question["receiver"]) = (sender.into(), receiver.into());
-        }
-        question
+    fn question(&self, input: Option<EventId>) -> String {
+        let question = input.map(|it| Event::of(&self.program, it)).map_or(Question::Reset { reset: true }, |it| {
+            let (event, args) = (it.to_string(), it.arguments.into_iter().map(Argument::from).collect());
+            Question::Input { event, name: it.name, args, sender: it.sender, receiver: it.receiver }
+        });
+        serde_json::to_string(&question).expect("all its keys are strings") + "\n"
     }
 }
 
-fn as_json(value: &Value) -> serde_json::Value {
-    match value {
-        Value::Bool(it) => json!(it),
-        Value::Integer(it) => json!(it),
-        Value::Enum(it) => json!(it),
-        Value::Object(it) => json!(it),
-        Value::List(items) => items.iter().map(as_json).collect(),
-        Value::Record(fields) => fields.iter().map(|(name, it)| (name.clone(), as_json(it))).collect(),
-        Value::Map(entries) => entries.iter().map(|(key, it)| json!([as_json(key), as_json(it)])).collect(),
+impl From<Value> for Argument {
+    fn from(value: Value) -> Self {
+        let pair = |(key, value): (Value, Value)| Self::List(vec![key.into(), value.into()]);
+        match value {
+            Value::Bool(it) => Self::Bool(it),
+            Value::Integer(it) => Self::Integer(it),
+            Value::Enum(name) => Self::Name(Some(name)),
+            Value::Object(name) => Self::Name(name),
+            Value::List(items) => Self::List(items.into_iter().map(Self::from).collect()),
+            Value::Record(fields) => Self::Record(fields.into_iter().map(|(name, it)| (name, it.into())).collect()),
+            Value::Map(entries) => Self::List(entries.into_iter().map(pair).collect()),
+        }
     }
 }
 
 impl Subject for Process {
     fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, Trouble> {
-        let question = format!("{}\n", self.question(input));
+        let question = self.question(input);
         // Starting may take longer than answering.
         let patience = self.patience.filter(|_| self.running.is_some()).unwrap_or(self.reply_time);
         let mut running = self.running.take().map_or_else(|| Running::start(&self.command), Ok)?;
@@ -233,4 +262,21 @@ fn converse(
         }
         Ok(answer) => Ok(answer.events),
     })
+}
+
+#[test]
+fn an_input_is_sent_with_its_parts() {
+    let program = checker::testing::program(
+        r#"Spec(classes: {"C": {}}, objects: {"c": Object(class: "C")},
+        events: {"C -> C.go(n: 2..2, on: bool)": Environment()}, scenarios: [])"#,
+    );
+    let process = Process::new(&program, Launch { words: Vec::new(), folder: None }, Duration::ZERO);
+    assert_eq!(process.question(None), "{\"reset\":true}\n");
+    assert_eq!(
+        process.question(program.spontaneous_events().next()).trim_end(),
+        r#"{"event":"c -> c.go(2, false)","name":"go","args":[2,false],"sender":"c","receiver":"c"}"#
+    );
+    let map = Value::Map(vec![(Value::Enum("Red".to_owned()), Value::Object(None))]);
+    let record = Value::Record(vec![("z".to_owned(), map), ("a".to_owned(), Value::List(Vec::new()))]);
+    assert_eq!(serde_json::to_string(&Argument::from(record)).unwrap(), r#"{"z":[["Red",null]],"a":[]}"#);
 }

@@ -176,7 +176,7 @@ impl Session {
     /// What the game makes of an enabled event, if that is known.
     pub fn fate_of(&self, event: EventId) -> Option<Fate> {
         let exploration = self.exploration()?;
-        let edge = exploration.graph.edges(self.state_id()?).find(|edge| edge.event == event)?;
+        let edge = exploration.graph.edge_by(self.state_id()?, event)?;
         Some(exploration.fate_after(edge)).filter(|fate| *fate != Fate::Unknown)
     }
 

@@ -108,19 +108,12 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session) {
 
 /// A pattern as written: its sender and receiver if it has them, and the rest.
 fn parts(program: &Program, pattern: &Pattern) -> (Option<[String; 2]>, String) {
-    let text = program.spec.source.quote(pattern.span);
-    let Some((sender, rest)) = text.split_once("->") else { return (None, text) };
-    let mut depth = 0;
-    let outside = rest.trim().char_indices().filter(|&(_, letter)| {
-        depth += i32::from(matches!(letter, '(' | '[')) - i32::from(matches!(letter, ')' | ']'));
-        depth == 0
-    });
-    let (rest, guard) = (rest.trim(), rest.trim().find(" when ").unwrap_or(usize::MAX));
-    let dot = outside.filter(|&(at, letter)| letter == '.' && at < guard).last().map_or(0, |(at, _)| at);
-    (
-        Some([sender.trim().to_owned(), rest[..dot].trim().to_owned()]),
-        rest[dot..].trim_start_matches('.').trim().to_owned(),
-    )
+    let source = &program.spec.source;
+    let Some(parties) = pattern.parties.filter(|_| pattern.is_written()) else {
+        return (None, source.quote(pattern.span));
+    };
+    let rest = source.quote(Span { start: parties[1].end, ..pattern.span });
+    (Some(parties.map(|it| source.quote(it))), rest.trim_start_matches(['.', ' ']).to_owned())
 }
 
 struct Chart<'a> {
@@ -429,4 +422,15 @@ impl<'a> Chart<'a> {
         self.rows.push((rect, text.to_owned(), span));
         self.y += PITCH;
     }
+}
+
+#[test]
+fn a_pattern_falls_into_its_lanes_and_its_label() {
+    let text = r#"Spec(classes: {"C": {"on": "bool"}}, objects: {"c": Object(class: "C", count: 2)},
+        events: {"C -> C.`x.y`": Environment(), "`a -> b`": Environment()},
+        scenarios: [Monitor(name: "M", trigger: ["* -> c[1] . `x.y` when c[0].on", "`a -> b`"], body: [Exit])])"#;
+    let program = checker::testing::program(text);
+    let found = Vec::from_iter(program.spec.scenarios[0].trigger.iter().flatten().map(|it| parts(&program, it)));
+    let lanes = ["*", "c[1]"].map(str::to_owned);
+    assert_eq!(found, [(Some(lanes), "`x.y` when c[0].on".to_owned()), (None, "`a -> b`".to_owned())]);
 }

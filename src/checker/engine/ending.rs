@@ -28,6 +28,9 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Of the faults in one step, only those of the earliest kind count.
+    pub(crate) const BY_PRECEDENCE: [Self; 3] = [Self::Assumption, Self::Safety, Self::Error];
+
     /// Those that a run of a spec can end in.
     #[doc(hidden)]
     pub const ALL: [Self; 6] =

@@ -9,20 +9,20 @@ use super::program::{InstanceId, Program};
 use super::step::Situation;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Standing<Event = EventId, Block = (InstanceId, Offer)> {
     Enabled,
     /// A pattern cannot be evaluated in this state, so nothing is enabled.
     BrokenState,
     Finished,
     NotRequested,
-    Prevented(Vec<(InstanceId, Offer)>),
+    Prevented(Vec<Block>),
     Outranked {
         priority: Value,
-        by: EventId,
+        by: Event,
         needed: Value,
     },
     /// It is the environment's, and the system still has this event to take.
-    NotItsTurn(EventId),
+    NotItsTurn(Event),
 }
 
 impl Program {
@@ -70,26 +70,29 @@ impl Program {
 
 impl Standing {
     pub fn describe(&self, program: &Program) -> String {
+        let block = |&(instance, offer): &(InstanceId, Offer)| {
+            let line = program.line_name(program.shown_at(instance, offer.span));
+            format!("{} (line {line})", program.instances[instance].name)
+        };
+        self.in_words(|&event| program.event_name(event), block)
+    }
+}
+
+impl<Event, Block> Standing<Event, Block> {
+    pub(super) fn in_words(&self, event: impl Fn(&Event) -> String, block: impl Fn(&Block) -> String) -> String {
         match self {
             Standing::Enabled => "it is enabled".to_owned(),
             Standing::BrokenState => "a pattern cannot be evaluated in this state".to_owned(),
             Standing::Finished => "a `Finish` has ended the run".to_owned(),
             Standing::NotRequested => "nobody requests it".to_owned(),
             Standing::Prevented(blocks) => {
-                let blocker = |(instance, offer): &(InstanceId, Offer)| {
-                    format!(
-                        "{} (line {})",
-                        program.instances[*instance].name,
-                        program.line_name(program.shown_at(*instance, offer.span))
-                    )
-                };
-                format!("it is prevented by {}", blocks.iter().map(blocker).collect::<Vec<_>>().join(", "))
+                format!("it is prevented by {}", Vec::from_iter(blocks.iter().map(block)).join(", "))
             }
             Standing::Outranked { priority, by, needed } => {
-                format!("its priority, {priority}, is outranked by {} at {needed}", program.event_name(*by))
+                format!("its priority, {priority}, is outranked by {} at {needed}", event(by))
             }
             Standing::NotItsTurn(first) => {
-                format!("it is not the environment's turn: the system still has {}", program.event_name(*first))
+                format!("it is not the environment's turn: the system still has {}", event(first))
             }
         }
     }

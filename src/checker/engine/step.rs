@@ -206,7 +206,7 @@ impl Program {
     pub(super) fn judge(&self, event: Option<EventId>, mut culprits: Vec<Culprit>) -> Ending {
         let kind_of = |culprit: &Culprit| self.kind_of(event, culprit);
         let applies = |kind: &Kind| culprits.iter().any(|culprit| kind_of(culprit) == *kind);
-        let kind = [Kind::Assumption, Kind::Safety].into_iter().find(applies).unwrap_or(Kind::Error);
+        let kind = Kind::BY_PRECEDENCE.into_iter().find(applies).unwrap_or(Kind::Error);
         culprits.retain(|culprit| kind_of(culprit) == kind);
         culprits.sort_by_key(|culprit| culprit.instance);
         Ending { kind, culprits }

@@ -1,4 +1,4 @@
-//! The sizes at which the engines change their ways. No answer depends on them.
+//! The sizes at which the engines change their ways. No verdict depends on them.
 
 #[derive(Clone, Copy, Debug)]
 pub struct Thresholds {
@@ -8,10 +8,17 @@ pub struct Thresholds {
     pub widest_whole_range: u64,
     /// With fewer edges than this, the nodes of a diagram that are no longer used are left where they are.
     pub first_sweep_at: usize,
+    /// In steps. After these, the symbolic engine's examples may be longer than they need be.
+    pub work_for_shortest_runs: u64,
 }
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { largest_attention_table: 1 << 19, widest_whole_range: 32, first_sweep_at: 1 << 21 }
+        Self {
+            largest_attention_table: 1 << 19,
+            widest_whole_range: 32,
+            first_sweep_at: 1 << 21,
+            work_for_shortest_runs: 20_000_000,
+        }
     }
 }

@@ -258,10 +258,24 @@ impl Graph {
         events
     }
 
+    /// A state's edges are in the order of their events.
+    pub fn edge_by(&self, state: StateId, event: EventId) -> Option<Edge> {
+        let mut numbers = self.edge_numbers(state);
+        while !numbers.is_empty() {
+            let edge = self.edge(state, numbers.start.midpoint(numbers.end));
+            match edge.event.cmp(&event) {
+                std::cmp::Ordering::Less => numbers.start = edge.number + 1,
+                std::cmp::Ordering::Equal => return Some(edge),
+                std::cmp::Ordering::Greater => numbers.end = edge.number,
+            }
+        }
+        None
+    }
+
     /// The edges of a run from the start, as far as the graph has them.
     pub fn follow<'a>(&'a self, events: impl IntoIterator<Item = &'a EventId> + 'a) -> impl Iterator<Item = Edge> + 'a {
         events.into_iter().scan(Some(0), |state, event| {
-            let edge = self.edges((*state)?).find(|edge| edge.event == *event)?;
+            let edge = self.edge_by((*state)?, *event)?;
             *state = edge.target.state();
             Some(edge)
         })

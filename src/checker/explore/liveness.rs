@@ -3,12 +3,11 @@
 //! Strong fairness is decided by refinement. Within a component, an obligation that none of its edges meets rules out
 //! the states that raise it. What is left is split again, until a component has no such states, and so is fair.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
 use language::Side;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::components::Components;
 use super::graph::{Edge, Graph, StateId};
@@ -216,25 +215,9 @@ impl Suspicion<'_> {
 
     /// A shortest path inside the component whose last edge is wanted.
     fn path(&self, component: &[StateId], from: StateId, wanted: impl Fn(Edge) -> bool) -> Vec<Edge> {
-        let mut parents: FxHashMap<StateId, Edge> = FxHashMap::default();
-        let mut queue = VecDeque::from([from]);
-        while let Some(state) = queue.pop_front() {
-            for edge in self.graph.edges(state).filter(|&edge| self.follows(edge)) {
-                let Some(target) = edge.target.state().filter(|target| component.binary_search(target).is_ok()) else {
-                    continue;
-                };
-                if wanted(edge) {
-                    let mut path: Vec<Edge> =
-                        std::iter::successors(Some(edge), |edge| parents.get(&edge.source).copied()).collect();
-                    path.reverse();
-                    return path;
-                }
-                if target != from && !parents.contains_key(&target) {
-                    parents.insert(target, edge);
-                    queue.push_back(target);
-                }
-            }
-        }
-        Vec::new()
+        let stays = |edge: &Edge| edge.target.state().is_some_and(|target| component.binary_search(&target).is_ok());
+        let edges = |state| self.graph.edges(state).filter(|edge| self.follows(*edge) && stays(edge));
+        super::paths::shortest_path(from, usize::MAX, edges, |mut edges| edges.find(|&it| wanted(it)))
+            .unwrap_or_default()
     }
 }

@@ -13,6 +13,7 @@ mod growth;
 mod hunt;
 mod liveness;
 mod numbering;
+pub(crate) mod paths;
 mod search;
 mod sieve;
 mod store;

@@ -22,7 +22,8 @@ pub struct Controller {
     plain: Strategy,
     /// Has fewer hollow wins, but may win from fewer states.
     preferred: Option<Strategy>,
-    hollow: Vec<Hollow>,
+    /// The ways in which it wins from the start at the environment's expense.
+    pub(super) hollow: Vec<Hollow>,
 }
 
 /// What the controller is working toward.
@@ -61,13 +62,7 @@ impl Controller {
         Self { exploration, plain, preferred, hollow }
     }
 
-    /// The ways in which it wins from the start at the environment's expense.
-    #[cfg(test)]
-    pub fn hollow_wins(&self) -> &[Hollow] {
-        &self.hollow
-    }
-
-    /// The same, in words.
+    /// The hollow wins, in words.
     pub fn warnings(&self) -> Vec<String> {
         self.hollow.iter().map(|hollow| hollow.describe(self.exploration.program())).collect()
     }
@@ -83,8 +78,7 @@ impl Controller {
     pub fn after(&mut self, state: StateId, memory: &Memory, event: EventId) -> Memory {
         let (graph, strategy) = self.strategy_at(state);
         let memory = strategy.on_arrival(state, memory.clone());
-        let edge = graph.edges(state).find(|edge| edge.event == event);
-        edge.map(|edge| strategy.after(graph, &memory, edge)).unwrap_or_default()
+        graph.edge_by(state, event).map(|edge| strategy.after(graph, &memory, edge)).unwrap_or_default()
     }
 
     /// Nothing, where the system is not known to win.

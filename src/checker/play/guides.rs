@@ -95,7 +95,7 @@ impl Follower {
         }
         for &event in &run[self.run.len()..] {
             self.position = self.position.as_ref().and_then(|(state, memory)| {
-                let edge = self.guides.exploration.graph.edges(*state).find(|edge| edge.event == event)?;
+                let edge = self.guides.exploration.graph.edge_by(*state, event)?;
                 let memory = match self.is_system {
                     true => self.guides.with_controller(|controller| controller.after(*state, memory, event)),
                     false => self.guides.with_counter_play(|counter| counter.after(memory, edge)),

@@ -218,7 +218,7 @@ fn add_endings(
     mut goes_on: Condition,
     faults: &Faults,
 ) -> Condition {
-    for kind in [Kind::Assumption, Kind::Safety, Kind::Error] {
+    for kind in Kind::BY_PRECEDENCE {
         let first = endings.len();
         for (&(_, scenario), faults) in faults.iter().filter(|((other, _), _)| *other == kind) {
             let ends = logic.and(goes_on, logic.any(faults.iter().copied()));

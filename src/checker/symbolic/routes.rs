@@ -4,9 +4,6 @@ use super::meter::refuse;
 use super::sets::{Point, States};
 use super::space::{Moves, Space};
 
-/// The steps of work that a search may spend on finding shortest runs.
-const PATIENCE: u64 = 20_000_000;
-
 pub(super) struct Route {
     /// Each state but the last, with the position in the model of the transition that is taken there.
     pub steps: Vec<(Point, usize)>,
@@ -16,7 +13,7 @@ pub(super) struct Route {
 /// Ever larger sets around one state, each of whose states is one step from the set before.
 ///
 /// At first the search is breadth first, so that a state's ring is its distance. Those sets can be far larger than
-/// the last, so once it is out of patience, it takes the events in turn, each from all that it has by then.
+/// the last, so once it has used up its work, it takes the events in turn, each from all that it has by then.
 pub(super) struct Rings {
     rings: Vec<States>,
     /// How many of them are breadth first.
@@ -31,12 +28,14 @@ impl Rings {
     pub fn new(space: &mut Space, centre: &[u32], within: Option<&States>) -> Self {
         let first = space.sets.only(centre);
         let (rings, within) = (vec![first.clone()], within.cloned());
-        Self { rings, exact: 1, frontier: first, within, patience: PATIENCE, turn: 0 }
-    }
-
-    #[cfg(test)]
-    pub fn lose_patience(&mut self) {
-        self.patience = 0;
+        Self {
+            rings,
+            exact: 1,
+            frontier: first,
+            within,
+            patience: space.program.thresholds.work_for_shortest_runs,
+            turn: 0,
+        }
     }
 
     /// Whether no state outside this ring is as near as those in it.

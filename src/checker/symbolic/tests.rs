@@ -92,8 +92,9 @@ fn it_counts_what_could_never_be_listed() {
 fn examples_are_real_even_where_they_are_not_shortest() {
     let mut longer = 0;
     for (text, explicit) in small_explorations(150, 500) {
-        let mut reached = Reached::of(explicit.program(), u64::MAX).unwrap();
-        reached.search.iter_mut().for_each(|search| search.rings.lose_patience());
+        let mut hasty = program(&text);
+        Arc::get_mut(&mut hasty).unwrap().thresholds.work_for_shortest_runs = 0;
+        let mut reached = Reached::of(&hasty, u64::MAX).unwrap();
         reached.find_groups(u64::MAX).unwrap();
         assert!(reached.examples.keys().eq(explicit.groups.iter().map(|it| &it.key)), "{text}");
         assert_examples_are_real(explicit.program(), &reached, &text);

@@ -37,7 +37,7 @@ impl Scope<'_> {
         let guard = written.guard.as_ref().map(|guard| self.expect(guard, Type::Bool));
         self.ended_bindings.extend(self.locals.drain(outer..).map(|(name, _)| name));
         let name = written.name.as_ref().map(|name| name.span);
-        Pattern { signatures, terms, guard, span: written.span, name, events: written.events }
+        Pattern { signatures, terms, guard, span: written.span, parties: written.parties, name, events: written.events }
     }
 
     fn signatures_named(&mut self, written: &syntax::Pattern) -> Vec<usize> {

@@ -9,6 +9,8 @@ mod overview;
 mod pointing;
 mod rows;
 mod shapes;
+#[cfg(test)]
+mod testing;
 mod tree;
 mod viewport;
 
@@ -300,21 +302,5 @@ impl GraphPanel {
         // Opening a state far from the cursor must not pull the view back to it.
         self.followed.take_if(|_| self.focus.opened.is_empty());
         job
-    }
-
-    /// Where a state is in the view, for tests that click it.
-    #[cfg(test)]
-    pub fn place_of(&self, state: StateId) -> Option<Vec2> {
-        let (_, picture) = self.picture.as_ref()?;
-        Some(self.camera.canvas_to_screen_pos(picture.location(state)?).to_vec2())
-    }
-
-    #[cfg(test)]
-    pub fn node_rects_in_view(&self) -> Vec<Rect> {
-        let nodes = self.picture.iter().flat_map(|(_, picture)| picture.canvas.nodes_iter());
-        let place = |at| self.camera.canvas_to_screen_pos(at);
-        nodes
-            .map(|(_, it)| Rect::from_center_size(place(it.location()), it.payload().size * self.camera.zoom))
-            .collect()
     }
 }

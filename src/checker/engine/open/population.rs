@@ -219,8 +219,8 @@ impl Population {
         let mut faults =
             Vec::from_iter(targets.iter().filter(counts).filter_map(|it| Some((it, it.moved.fault.as_ref()?))));
         faults.sort_by_key(|(it, _)| self.order(spec, it.table, it.binding));
-        let gravest = [Kind::Assumption, Kind::Safety].into_iter().find(|kind| faults.iter().any(|it| it.1.0 == *kind));
-        for (target, (kind, what)) in faults.into_iter().filter(|it| gravest.is_none_or(|kind| it.1.0 == kind)) {
+        let gravest = Kind::BY_PRECEDENCE.into_iter().find(|kind| faults.iter().any(|it| it.1.0 == *kind));
+        for (target, (kind, what)) in faults.into_iter().filter(|it| gravest == Some(it.1.0)) {
             let who = spec.who(target.table, target.binding, &self.objects);
             witness.fail(self.at(spec, event, Failure::by(*kind, spec.layouts[target.table].scenario, who, what)));
         }

@@ -10,6 +10,7 @@ use super::questions::{Request, is_unseen};
 use super::stand_ins::{OpenEvent, Slot, StandIns};
 use super::table::{Binding, FREE};
 use super::targets::{Occasion, Target};
+use crate::engine::Standing;
 use crate::engine::witness::Since;
 
 /// A search that ends with what it looked for, or because a step needs too many objects.
@@ -34,8 +35,9 @@ impl Population {
         event: &OpenEvent,
         targets: &[Target],
     ) -> Result<Option<String>, String> {
+        let in_words = |it: Standing<String, String>| it.in_words(String::clone, String::clone);
         if self.is_finished(spec) {
-            return Ok(Some("a `Finish` has ended the run".to_owned()));
+            return Ok(Some(in_words(Standing::Finished)));
         }
         let whole = || targets.iter().filter(|it| self.tables[it.table].is_whole(it.binding));
         let signature = &spec.model.program.spec.signatures[spec.forms[event.form as usize].signature];
@@ -50,22 +52,22 @@ impl Population {
         let Some(priority) = priority else {
             let hint =
                 whole().find_map(|it| Some(format!("; {} would, but {}", who(it), it.moved.held_back.as_ref()?)));
-            return Ok(Some(format!("nobody requests it{}", hint.unwrap_or_default())));
+            return Ok(Some(in_words(Standing::NotRequested) + &hint.unwrap_or_default()));
         };
         if whole().any(|it| it.moved.prevents.is_some()) {
             let blockers =
                 whole().filter_map(|it| it.moved.prevents.as_ref().map(|line| format!("{} (line {line})", who(it))));
-            return Ok(Some(format!("it is prevented by {}", Vec::from_iter(blockers.take(5)).join(", "))));
+            return Ok(Some(in_words(Standing::Prevented(blockers.take(5).collect()))));
         }
         if (!self.noted.is_empty() || priority < 0)
             && let Some((by, needed)) = self.contender(spec, side, Some(priority), false)?
         {
             let by = spec.label(&by, &self.objects);
-            return Ok(Some(format!("its priority, {priority}, is outranked by {by} at {needed}")));
+            return Ok(Some(in_words(Standing::Outranked { priority, by, needed })));
         }
         if side == Side::Environment && timing == Timing::SystemFirst && !self.noted.is_empty() {
             let first = self.contender(spec, Side::System, None, false)?.map(|(it, _)| spec.label(&it, &self.objects));
-            return Ok(first.map(|it| format!("it is not the environment's turn: the system still has {it}")));
+            return Ok(first.map(|it| in_words(Standing::NotItsTurn(it))));
         }
         Ok(None)
     }

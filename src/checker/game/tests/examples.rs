@@ -54,7 +54,7 @@ fn hollow_wins(assumption: &str, requirement: &str) -> (Vec<Hollow>, Vec<String>
     )));
     let mut controller = Controller::new(exploration.clone());
     let picks: Vec<EventId> = controller.machine().unwrap().nodes.iter().flat_map(|node| node.pick).collect();
-    (controller.hollow_wins().to_vec(), exploration.program().event_names(&picks))
+    (controller.hollow, exploration.program().event_names(&picks))
 }
 
 #[test]
@@ -69,8 +69,8 @@ fn a_hollow_win_is_taken_only_where_there_is_no_other() {
     assert_eq!(hollow_wins(promise, locked).0, [], "it wins without that promise too");
     assert_eq!(hollow_wins(trap, locked).0, [Hollow::Breaks(0)]);
     let starving = Controller::new(conformance("games/starve-the-promise"));
-    assert!(matches!(starving.hollow_wins(), [Hollow::Starves(Place { instance: 0, .. })]));
-    assert_eq!(Controller::new(conformance("games/arbiter")).hollow_wins(), []);
+    assert!(matches!(starving.hollow[..], [Hollow::Starves(Place { instance: 0, .. })]));
+    assert_eq!(Controller::new(conformance("games/arbiter")).hollow, []);
 }
 
 #[test]

@@ -5,7 +5,6 @@ mod tests;
 mod tour;
 mod ways;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -143,24 +142,12 @@ impl Suite {
 
 /// A shortest path that ends in a wanted edge, among about `reach` states.
 fn path_to_wanted(ways: &Ways<'_>, goals: &Goals, from: StateId, reach: usize) -> Option<Vec<Edge>> {
-    let (mut parents, mut queue) = (FxHashMap::<StateId, Edge>::default(), VecDeque::from([from]));
-    while let Some(state) = queue.pop_front() {
-        // An edge that stays costs no way back.
-        let wanted = ways.from(state).filter(|&edge| goals.is_wanted(edge));
-        if let Some(last) = wanted.min_by_key(|edge| edge.target.state() != Some(state)) {
-            let mut path: Vec<Edge> =
-                std::iter::successors(Some(last), |it| parents.get(&it.source).copied()).collect();
-            path.reverse();
-            return Some(path);
-        }
-        for (edge, target) in ways.from(state).filter_map(|edge| Some((edge, edge.target.state()?))) {
-            if target != from && parents.len() < reach && !parents.contains_key(&target) {
-                parents.insert(target, edge);
-                queue.push_back(target);
-            }
-        }
-    }
-    None
+    // An edge that stays costs no way back.
+    let leaves = |edge: &Edge| edge.target.state() != Some(edge.source);
+    let edges = |state| ways.from(state);
+    crate::explore::paths::shortest_path(from, reach, edges, |all| {
+        all.filter(|&it| goals.is_wanted(it)).min_by_key(leaves)
+    })
 }
 
 /// A statement, with its scenario.
