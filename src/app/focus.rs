@@ -14,15 +14,15 @@ pub(crate) fn outline(ui: &Ui) {
     }
 }
 
-/// Gives a view the focus on each new summons. Tab then leads into it, and the arrow keys still step.
-pub(crate) fn whole_view(ui: &Ui, tab: Tab, summons: Option<u32>) {
+/// Gives a view the focus on each new focus request. Tab then leads into it, and the arrow keys still step.
+pub(crate) fn whole_view(ui: &Ui, tab: Tab, focus_request: Option<u32>) {
     let (id, answered) = (Id::new(("whole view", tab)), Id::new("summons"));
-    let is_new = summons.is_some() && ui.data(|data| data.get_temp(answered)) != summons;
+    let is_new = focus_request.is_some() && ui.data(|data| data.get_temp(answered)) != focus_request;
     if is_new || ui.memory(|memory| memory.has_focus(id)) {
         let response = ui.interact(ui.max_rect().shrink(1.0), id, Sense::focusable_noninteractive());
         widgets::describe(&response, egui::WidgetType::Other, &format!("{} view", tab.name()));
-        if let Some(summons) = summons.filter(|_| is_new) {
-            ui.data_mut(|data| data.insert_temp(answered, summons));
+        if let Some(focus_request) = focus_request.filter(|_| is_new) {
+            ui.data_mut(|data| data.insert_temp(answered, focus_request));
             response.request_focus();
         }
     }

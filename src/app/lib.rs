@@ -30,7 +30,7 @@ use service::Workers;
 pub use bundle::{Bundle, Example};
 pub use window::open_window;
 
-use message::{Departure, Message};
+use message::{Message, OpenRequest};
 use model::{Document, Model};
 use outbox::Outbox;
 
@@ -40,7 +40,7 @@ struct App {
     derived: update::Derived,
     workers: Workers,
     /// How far a search for repairs goes.
-    allowance: service::diagnosis::Allowance,
+    repair_budget: service::diagnosis::RepairBudget,
     outbox: Outbox,
     inbox: Receiver<Message>,
     /// One for each file of the spec.
@@ -59,12 +59,12 @@ impl App {
     fn new(bundle: &'static Bundle, files: Vec<PathBuf>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let workers = Workers::new(wake);
         let (outbox, inbox) = Outbox::new(workers.clone());
-        files.into_iter().for_each(|path| outbox.send(Message::Leave(Departure::File(path))));
+        files.into_iter().for_each(|path| outbox.send(Message::Leave(OpenRequest::File(path))));
         Self {
             model: Model::new(bundle, Document::unfiled(bundle.examples[0].file, bundle.examples[0].text), &workers),
             derived: Default::default(),
             workers,
-            allowance: Default::default(),
+            repair_budget: Default::default(),
             outbox,
             inbox,
             watches: Vec::new(),

@@ -24,8 +24,8 @@ pub(crate) enum Message {
     Dismiss(Problem),
 
     /// Leaves the present document, once its unsaved edits are settled.
-    Leave(Departure),
-    Settle(Settlement),
+    Leave(OpenRequest),
+    Settle(UnsavedChoice),
     /// The text of the editor, with the number of the document that it showed.
     Edit {
         document: u64,
@@ -120,7 +120,7 @@ pub(crate) enum Message {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Departure {
+pub(crate) enum OpenRequest {
     /// A spec, a log or a workspace.
     File(PathBuf),
     Recovered(PathBuf),
@@ -142,7 +142,7 @@ pub(crate) enum LiveAction {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Settlement {
+pub(crate) enum UnsavedChoice {
     Save,
     Discard,
     Stay,

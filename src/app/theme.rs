@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use egui::{Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Theme, vec2};
 use service::Outcome;
-use service::engine::{Kind, Stance};
-use service::game::Fate;
+use service::engine::{Kind, SyncKind};
+use service::game::GameValue;
 use service::play::Rating;
 use service::spec::Side;
 
@@ -114,15 +114,15 @@ impl Palette {
         }
     }
 
-    pub fn stance(&self, stance: Stance) -> Sign {
-        match stance {
-            Stance::Request { .. } => sign(icon::PAPER_PLANE_RIGHT, "requests", self.requested),
-            Stance::Wait => sign(icon::HOURGLASS, "waits for", self.waited),
-            Stance::Block => sign(icon::PROHIBIT, "blocks", self.blocked),
-            Stance::OutOfOrder => sign(icon::PROHIBIT, "strictly blocks", self.blocked),
-            Stance::Counted => sign(icon::TIMER, "counts", self.weak),
-            Stance::Interrupt => sign(icon::SIGN_OUT, "is interrupted by", self.weak),
-            Stance::Trigger => sign(icon::LIGHTNING, "is triggered by", self.weak),
+    pub fn sync_kind(&self, sync_kind: SyncKind) -> Sign {
+        match sync_kind {
+            SyncKind::Request { .. } => sign(icon::PAPER_PLANE_RIGHT, "requests", self.requested),
+            SyncKind::Wait => sign(icon::HOURGLASS, "waits for", self.waited),
+            SyncKind::Block => sign(icon::PROHIBIT, "blocks", self.blocked),
+            SyncKind::OutOfOrder => sign(icon::PROHIBIT, "strictly blocks", self.blocked),
+            SyncKind::Counted => sign(icon::TIMER, "counts", self.weak),
+            SyncKind::Interrupt => sign(icon::SIGN_OUT, "is interrupted by", self.weak),
+            SyncKind::Trigger => sign(icon::LIGHTNING, "is triggered by", self.weak),
         }
     }
 
@@ -144,17 +144,17 @@ impl Palette {
             Rating::Safe => sign(icon::SHIELD, "safe so far", self.weak),
             Rating::Avoidable => sign(icon::SHIELD, "not doomed so far", self.weak),
             Rating::Risky => sign(icon::WARNING, "risky", self.weak),
-            Rating::Unknown => self.fate(Fate::Unknown),
-            Rating::Doomed(_) => self.fate(Fate::Doomed(0)),
+            Rating::Unknown => self.game_value(GameValue::Unknown),
+            Rating::Doomed(_) => self.game_value(GameValue::Doomed(0)),
         }
     }
 
-    pub fn fate(&self, fate: Fate) -> Sign {
-        match fate {
-            Fate::Winning => sign(icon::SHIELD_CHECK, "winning", self.requested),
-            Fate::Losing => sign(icon::HOURGLASS_LOW, "losing", self.blocked),
-            Fate::Doomed(_) => sign(icon::SKULL, "doomed", self.violated),
-            Fate::Unknown => sign(icon::QUESTION, "unknown", self.weak),
+    pub fn game_value(&self, game_value: GameValue) -> Sign {
+        match game_value {
+            GameValue::Winning => sign(icon::SHIELD_CHECK, "winning", self.requested),
+            GameValue::Losing => sign(icon::HOURGLASS_LOW, "losing", self.blocked),
+            GameValue::Doomed(_) => sign(icon::SKULL, "doomed", self.violated),
+            GameValue::Unknown => sign(icon::QUESTION, "unknown", self.weak),
         }
     }
 }

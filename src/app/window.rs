@@ -7,7 +7,7 @@ use service::engine::Config;
 
 use crate::commands::{self, Command};
 use crate::dialogs::Dialogs;
-use crate::message::{Departure, Message};
+use crate::message::{Message, OpenRequest};
 use crate::model::Document;
 use crate::panels::{self, Caches, PanelContext, Panels};
 use crate::{App, Bundle, focus, no_window, theme, widgets};
@@ -73,14 +73,14 @@ impl MainWindow {
         commands::pressed(context).into_iter().for_each(|command| self.app.outbox.send(Message::Command(command)));
         let dropped =
             context.input(|input| Vec::from_iter(input.raw.dropped_files.iter().map(|it| it.path().to_owned())));
-        dropped.into_iter().for_each(|path| self.app.outbox.send(Message::Leave(Departure::File(path))));
+        dropped.into_iter().for_each(|path| self.app.outbox.send(Message::Leave(OpenRequest::File(path))));
     }
 
     /// The window's close button asks about unsaved work, just as Quit does.
     fn close_if_settled(&mut self, context: &egui::Context) {
         let is_requested = context.input(|input| input.viewport().close_requested());
         if is_requested && !self.app.is_closing {
-            self.app.leave(Departure::Quit);
+            self.app.leave(OpenRequest::Quit);
             self.app.keep_copy();
         }
         match (is_requested, self.app.is_closing) {

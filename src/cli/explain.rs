@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
-use service::diagnosis::Allowance;
+use service::diagnosis::RepairBudget;
 use service::exports::Output;
 use service::questions::coverage;
 use service::questions::explain::{Explained, Question, Repaired, Replies};
@@ -27,7 +27,7 @@ struct Inquiry {
     #[command(flatten)]
     groups: Groups,
     /// Explore at most about this many states in all, to check repairs
-    #[arg(long, value_name = "STATES", default_value_t = Allowance::default().states)]
+    #[arg(long, value_name = "STATES", default_value_t = RepairBudget::default().states)]
     budget: usize,
     #[command(flatten)]
     search: SearchOptions,
@@ -81,11 +81,11 @@ impl Inquiry {
         stops_at_first: bool,
         answer: impl Fn(Question) -> Result<Answer<T>, Error>,
     ) -> Result<Answer<T>, Error> {
-        let (mut config, allowance) =
-            (self.input.options.config(), Allowance { stops_at_first, ..Allowance::of(self.budget) });
+        let (mut config, repair_budget) =
+            (self.input.options.config(), RepairBudget { stops_at_first, ..RepairBudget::of(self.budget) });
         config.hosting.foresees_switches = true;
         service::ask(&service::compile(Arc::new(Spec::read(&self.input.spec)?), &config)?, |program| {
-            answer(Question { program, limits: self.search.limits(), groups: self.groups.selectors(), allowance })
+            answer(Question { program, limits: self.search.limits(), groups: self.groups.selectors(), repair_budget })
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use service::diagnosis::Allowance;
+use service::diagnosis::RepairBudget;
 use service::diagnosis::injection::Faults;
 use service::questions::inject::{Found, Question};
 use service::text::counted;
@@ -31,7 +31,7 @@ pub(crate) struct Inject {
     #[arg(long)]
     design: bool,
     /// Explore at most about this many states for each defect, to check repairs
-    #[arg(long, value_name = "STATES", default_value_t = Allowance::default().states)]
+    #[arg(long, value_name = "STATES", default_value_t = RepairBudget::default().states)]
     budget: usize,
     /// The same seed gives the same defects
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -55,7 +55,7 @@ impl Task for Inject {
             lists: self.faults.clone(),
             limits: self.search.limits(),
             faults: if self.design { Faults::OfDesign } else { Faults::Slips },
-            allowance: Allowance { is_ablation: self.ablation, ..Allowance::of(self.budget) },
+            repair_budget: RepairBudget { is_ablation: self.ablation, ..RepairBudget::of(self.budget) },
             count: self.count,
             seed: self.seed,
         };

@@ -34,7 +34,7 @@ use service::engine::{Config, Program};
 use service::spec::{Diagnostics, Spec};
 use service::{Answer, Error};
 
-use task::{Status, Task, carry_out, complain};
+use task::{Status, Task, carry_out, report_error};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -200,14 +200,16 @@ pub fn run(open_window: fn(Vec<PathBuf>, Config) -> Result<(), String>) -> ExitC
     let arguments = Arguments::parse();
     let status = match &arguments.command {
         Some(Command::Analysis(analysis)) => analysis.carry_out(),
-        Some(Command::Fmt(format)) => format.carry_out().unwrap_or_else(|error| complain(&error)),
-        Some(Command::Lsp { .. }) => lsp::serve().map_or_else(|error| complain(&error), |()| Status::Done),
+        Some(Command::Fmt(format)) => format.carry_out().unwrap_or_else(|error| report_error(&error)),
+        Some(Command::Lsp { .. }) => lsp::serve().map_or_else(|error| report_error(&error), |()| Status::Done),
         Some(Command::Completions { shell }) => {
-            installing::print_completions(*shell).unwrap_or_else(|error| complain(&error))
+            installing::print_completions(*shell).unwrap_or_else(|error| report_error(&error))
         }
-        Some(Command::Man { folder }) => installing::write_man_pages(folder).unwrap_or_else(|error| complain(&error)),
+        Some(Command::Man { folder }) => {
+            installing::write_man_pages(folder).unwrap_or_else(|error| report_error(&error))
+        }
         None => open_window(arguments.files, arguments.setting.config())
-            .map_or_else(|cause| complain(&Error::input(cause)), |()| Status::Done),
+            .map_or_else(|cause| report_error(&Error::input(cause)), |()| Status::Done),
     };
     ExitCode::from(status as u8)
 }

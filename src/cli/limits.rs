@@ -84,7 +84,7 @@ impl BudgetFlags {
         std::thread::scope(|scope| {
             scope.spawn(move || {
                 let is_running = || finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout);
-                attend(budget, is_running).map(abandon)
+                show_progress(budget, is_running).map(abandon)
             });
             let _running = running;
             pool.install(|| budget.run(work))?
@@ -93,7 +93,7 @@ impl BudgetFlags {
 }
 
 /// Shows the progress and the first findings, until the work ends or is overdue.
-fn attend(budget: &Budget, is_running: impl Fn() -> bool) -> Option<Stop> {
+fn show_progress(budget: &Budget, is_running: impl Fn() -> bool) -> Option<Stop> {
     let (began, mut due) = (Instant::now(), None);
     let spinner = std::io::stderr().is_terminal().then(indicatif::ProgressBar::new_spinner);
     let mut is_overdue = false;

@@ -68,7 +68,7 @@ pub(crate) fn carry_out<T: Task>(task: &T) -> Status {
     if let Err(problem) =
         task.junit().map_or(Ok(()), |(path, inputs)| Output::check_all([(&Some(path.clone()), Output::XML)], inputs))
     {
-        return complain(&problem.into());
+        return report_error(&problem.into());
     }
     let tell_ci = |cases: &dyn Fn() -> Vec<Case>, outcome: &Outcome| {
         task.junit()
@@ -77,7 +77,7 @@ pub(crate) fn carry_out<T: Task>(task: &T) -> Status {
     let without_result = |error: Error| {
         // An earlier report must not pass for this one's.
         let _ = tell_ci(&Vec::new, &Outcome::Undecided(error.headline()));
-        let (status, Error::Stopped(stop)) = (complain(&error), error) else { return Status::BadInput };
+        let (status, Error::Stopped(stop)) = (report_error(&error), error) else { return Status::BadInput };
         let answer = Answer::new(Outcome::of_judging(task.has_refuted(), Some(stop)), T::Found::default(), Vec::new());
         if let Some(mut json) = serde_json::to_value(&answer).ok().filter(|_| task.flags().json) {
             (json["complete"], json["stopped"]) = (false.into(), stop.to_string().into());
@@ -116,7 +116,7 @@ fn texts<T: Task>(task: &T, answer: &Answer<T::Found>) -> [String; 2] {
     [remarks, lines.join("\n")]
 }
 
-pub(crate) fn complain(error: &Error) -> Status {
+pub(crate) fn report_error(error: &Error) -> Status {
     let (status, message) = match error {
         Error::Input(problems) => (Status::BadInput, problems.to_string()),
         Error::Stopped(stop) => {

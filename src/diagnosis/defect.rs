@@ -29,7 +29,7 @@ pub struct Defect {
 
 /// What is known of the runs from a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum Passability {
     CanPass,
     Fails,
     /// Each of them fails, or leaves the part that was explored.
@@ -65,12 +65,12 @@ impl Defect {
         let keys: Vec<GroupKey> = groups.iter().map(|group| group.key).collect();
         let key_set = keys.iter().copied().collect();
         let exits = exits(graph, &groups, &key_set);
-        let unrelieved: Vec<StateId> = groups.iter().flat_map(|group| unrelieved(exploration, group)).collect();
-        let starving = unrelieved.iter().filter(|&&state| !exploration.outlook().leads_to_unexplored(state));
+        let trapped: Vec<StateId> = groups.iter().flat_map(|group| trapped(exploration, group)).collect();
+        let starving = trapped.iter().filter(|&&state| !exploration.defect_distances().leads_to_unexplored(state));
         let failures = defects(graph).chain(starving.map(|&state| (state, None)));
         let doubts = || {
             let unexpanded = graph.state_ids().skip(graph.expanded_count());
-            let states = unexpanded.chain(unrelieved.iter().copied()).map(|state| (state, None));
+            let states = unexpanded.chain(trapped.iter().copied()).map(|state| (state, None));
             let edges = graph.state_ids().flat_map(|state| graph.edges(state));
             let unexplored = edges.filter(|it| it.target == Target::Unexplored).map(|it| (it.source, Some(it.event)));
             defects(graph).chain(states).chain(unexplored)
@@ -98,22 +98,22 @@ impl Defect {
         self.key_set.contains(key)
     }
 
-    pub(crate) fn fate(&self, state: StateId) -> Fate {
+    pub(crate) fn passability(&self, state: StateId) -> Passability {
         if self.hopeless.has(state) || self.graph().failed_start.is_some() {
-            Fate::Fails
+            Passability::Fails
         } else if self.doubtful.as_ref().is_some_and(|it| it.has(state)) {
-            Fate::Unknown
+            Passability::Unknown
         } else {
-            Fate::CanPass
+            Passability::CanPass
         }
     }
 
-    pub(crate) fn fate_after(&self, edge: Edge) -> Fate {
+    pub(crate) fn passability_after(&self, edge: Edge) -> Passability {
         match edge.target {
-            Target::State(state) => self.fate(state),
-            Target::Ending(ending) if self.graph().ending(ending).kind.is_defect() => Fate::Fails,
-            Target::Ending(_) => Fate::CanPass,
-            Target::Unexplored => Fate::Unknown,
+            Target::State(state) => self.passability(state),
+            Target::Ending(ending) if self.graph().ending(ending).kind.is_defect() => Passability::Fails,
+            Target::Ending(_) => Passability::CanPass,
+            Target::Unexplored => Passability::Unknown,
         }
     }
 
@@ -213,7 +213,7 @@ fn exits(graph: &Graph, groups: &[&Group], keys: &FxHashSet<GroupKey>) -> BTreeM
 
 /// The states from which no known run gets out of an endless group: it cannot leave the starved `must`, or the
 /// environment never has another turn.
-fn unrelieved(exploration: &Exploration, group: &Group) -> Vec<StateId> {
+fn trapped(exploration: &Exploration, group: &Group) -> Vec<StateId> {
     let graph = &exploration.graph;
     if group.cycle.is_empty() {
         return Vec::new();

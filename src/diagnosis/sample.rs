@@ -4,7 +4,7 @@ use checker::explore::{Distances, Resistance, StateId};
 use language::text::counted;
 use traces::sets::{Bound, Collection, Selector, Trace, TraceSet};
 
-use crate::defect::{Defect, Fate};
+use crate::defect::{Defect, Passability};
 
 /// Of the failing runs, and of the passing ones.
 const MOST_RUNS: usize = 100;
@@ -130,7 +130,7 @@ fn harmless_walks(defect: &Defect, wanted: usize, length: usize) -> Vec<Trace> {
         let (mut state, mut events) = (0, Vec::new());
         while events.len() < length {
             let ways = graph.edges(state).filter_map(|edge| Some((edge.event, edge.target.state()?)));
-            let ways: Vec<_> = ways.filter(|&(_, target)| defect.fate(target) == Fate::CanPass).collect();
+            let ways: Vec<_> = ways.filter(|&(_, target)| defect.passability(target) == Passability::CanPass).collect();
             let Some((event, target)) = random.choice(ways) else { break };
             events.push(event);
             state = target;

@@ -10,14 +10,14 @@ use language::Timing;
 use language::Type;
 use rustc_hash::FxHashSet;
 
-use crate::defect::{Defect, Fate};
+use crate::defect::{Defect, Passability};
 
 /// A changed spec may have this many states, or four times those of the original if that is more.
 const ROOM: usize = 30_000;
 /// For each state of the larger of two graphs that are compared.
 const MOST_PAIRS: usize = 8;
 /// How much a transition counts as behaviour to keep, if no run through it passes.
-const WORTH_OF_HOPELESS: f64 = 0.15;
+const FAILING_EDGE_WEIGHT: f64 = 0.15;
 
 /// The spec with the defect, as what changed specs are compared with.
 pub(crate) struct Baseline<'a> {
@@ -131,7 +131,7 @@ impl<'a> Baseline<'a> {
         // A request for the wrong event is put right by one for another, as long as as many events still occur.
         let is_replaced =
             |event| replaced.contains(&program.signature_of(event)) && now.events.len() >= before.events.len();
-        let passed_before = self.defect.fate(0) != Fate::Fails;
+        let passed_before = self.defect.passability(0) != Passability::Fails;
         if let Some(&lost) =
             before.events.difference(&now.events).find(|&&event| !is_replaced(event) && self.matters(event, &now))
         {
@@ -193,7 +193,7 @@ impl<'a> Baseline<'a> {
         let (mut kept, mut total, mut loses) = (0.0, added.len() as f64, [false; 2]);
         for edge in old.state_ids().flat_map(|state| old.edges(state)) {
             let Some(is_hopeless) = edge.target.state().map(|it| hopeless.has(it)) else { continue };
-            let worth = if is_hopeless { WORTH_OF_HOPELESS } else { 1.0 };
+            let worth = if is_hopeless { FAILING_EDGE_WEIGHT } else { 1.0 };
             total += worth;
             match matched.contains(edge.number as usize) {
                 true => kept += worth,

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use checker::engine::{
-    Cause, Cell, Culprit, Evaluator, EventId, Fault, Field, Host, InstanceId, JointStep, Movement, Offer, Program,
-    Reads, Setback, Stance, State,
+    Cause, Cell, Culprit, Evaluator, EventId, Fault, Field, Host, HostError, InstanceId, JointStep, Movement, Offer,
+    Program, Reads, State, SyncKind,
 };
 use language::text::grouped;
 use language::{Diagnostic, Diagnostics, Side, Spec, StatementId, Value};
@@ -66,7 +66,7 @@ impl Host for Threaded {
             let slot = slot_of(program, instance);
             tables.note_uses(event, slot, &own);
             let is_contested = self.contested.contains(&event);
-            (is_contested == tables.contested.contains(&event)).then_some(()).ok_or(Setback::Outgrown)?;
+            (is_contested == tables.contested.contains(&event)).then_some(()).ok_or(HostError::Outgrown)?;
             let keys = own.reads.clone().unwrap_or_else(|| (0..store.len()).collect());
             let keys = keys.into_iter().chain(own.writes.iter().map(|it| it.0));
             keys.filter(|&key| key < store.len()).for_each(|key| program.note_read((0, key), reads));
@@ -134,14 +134,16 @@ impl Threaded {
         &self,
         program: &Program,
         state: &[u64],
-        work: impl FnOnce(&mut Knowledge) -> Result<T, Setback>,
+        work: impl FnOnce(&mut Knowledge) -> Result<T, HostError>,
     ) -> T {
         let mut knowledge = lock(&self.knowledge);
-        work(&mut knowledge).unwrap_or_else(|setback| {
+        work(&mut knowledge).unwrap_or_else(|host_error| {
             let world = self.world(&knowledge.tables, program, state);
-            knowledge.footholds.extend((setback == Setback::Outgrown && !world.threads.is_empty()).then_some(world));
+            knowledge
+                .footholds
+                .extend((host_error == HostError::Outgrown && !world.threads.is_empty()).then_some(world));
             drop(knowledge);
-            program.set_back(setback)
+            program.set_back(host_error)
         })
     }
 
@@ -178,7 +180,7 @@ impl Threaded {
         program: &Program,
         event: Option<EventId>,
         state: &[u64],
-    ) -> Result<Stride, Setback> {
+    ) -> Result<Stride, HostError> {
         let is_on = |slot: Slot| {
             !self.has_room_for(slot) && !self.is_all_off(program, slot) || instance_at(program, slot).is_some()
         };
@@ -196,13 +198,13 @@ impl Threaded {
         name < self.outline.slots.len() && !program.is_on(name)
     }
 
-    fn event_id(&self, tables: &Tables, event: Event) -> Result<EventId, Setback> {
+    fn event_id(&self, tables: &Tables, event: Event) -> Result<EventId, HostError> {
         self.event_ids.get(event).copied().ok_or_else(|| match self.event_ids.len() {
             MOST_EVENTS => {
                 let message = format!("the program has over {} different events", grouped(MOST_EVENTS));
-                Setback::Limit(Diagnostic::at(tables.threads.words.events[event].1, message))
+                HostError::Limit(Diagnostic::at(tables.threads.words.events[event].1, message))
             }
-            _ => Setback::Outgrown,
+            _ => HostError::Outgrown,
         })
     }
 
@@ -212,11 +214,11 @@ impl Threaded {
         program: &Program,
         state: &[u64],
         instance: InstanceId,
-    ) -> Result<Vec<Offer>, Setback> {
+    ) -> Result<Vec<Offer>, HostError> {
         let Some((place, sync)) = program.rests(state, instance).next() else { return Ok(Vec::new()) };
         if knowledge.tables.threads.has_lookalike_blocks && !self.is_wary {
             knowledge.has_doubtful_block = true;
-            return Err(Setback::Outgrown);
+            return Err(HostError::Outgrown);
         }
         let (tables, statement) = (&mut knowledge.tables, place.statement);
         let local = self.local(tables, program, state, instance);
@@ -235,13 +237,13 @@ impl Threaded {
             // The analyses go by the outline in saying who could request what.
             let is_outlined = sync.cases[0].request.iter().any(|it| evaluator.could_ever_fit(it, event));
             if !is_outlined || local.is_some() && program.side(event) == Side::Environment {
-                return Err(Setback::Outgrown);
+                return Err(HostError::Outgrown);
             }
-            offers.push(Offer { event, stance: Stance::Request { priority }, statement, span: spans[0], copy: 0 });
+            offers.push(Offer { event, sync_kind: SyncKind::Request { priority }, statement, span: spans[0], copy: 0 });
         }
         let Some(local) = local else { return Ok(offers) };
-        for (set, stance) in
-            [(Set::WaitFor, Stance::Wait), (Set::Block, Stance::Block), (Set::Interrupt, Stance::Interrupt)]
+        for (set, sync_kind) in
+            [(Set::WaitFor, SyncKind::Wait), (Set::Block, SyncKind::Block), (Set::Interrupt, SyncKind::Interrupt)]
         {
             let (listed, predicate) = &tables.threads.locals[local].sets[set as usize];
             let candidates = if predicate.is_some() { &self.outline.events } else { listed }.clone();
@@ -249,14 +251,14 @@ impl Threaded {
                 match tables.threads.has(local, set, event)? {
                     Err(_) if set == Set::Block && !self.is_wary => {
                         knowledge.has_doubtful_block = true;
-                        return Err(Setback::Outgrown);
+                        return Err(HostError::Outgrown);
                     }
                     // An event on which a predicate throws concerns the thread too.
                     answer if answer.unwrap_or(set != Set::Block) => {
                         offers.push(Offer {
                             copy: 0,
                             event: self.event_ids[event],
-                            stance,
+                            sync_kind,
                             statement,
                             span: spans[set as usize + 1],
                         });
@@ -276,15 +278,15 @@ impl Threaded {
         state: &mut [u64],
         instance: InstanceId,
         change: &Change,
-    ) -> Result<Movement, Setback> {
+    ) -> Result<Movement, HostError> {
         let (scenario, after) = (program.scenario(instance), change.after.unwrap_or_default());
-        let statements = |local: Option<LocalId>| -> Result<[Option<StatementId>; 2], Setback> {
+        let statements = |local: Option<LocalId>| -> Result<[Option<StatementId>; 2], HostError> {
             let Some(local) = local.map(|it| &tables.threads.locals[it]) else { return Ok([None; 2]) };
-            let at = self.outline.sites[change.slot.0].binary_search(&local.site).map_err(|_| Setback::Outgrown)?;
+            let at = self.outline.sites[change.slot.0].binary_search(&local.site).map_err(|_| HostError::Outgrown)?;
             let fits = number_field(program, instance).range.contains(local.number as Value)
                 && (!local.is_hot || scenario.thread_count > 1);
             fits.then_some([Some(at + 1), local.is_hot.then_some(scenario.statements.len() - 1)])
-                .ok_or(Setback::Outgrown)
+                .ok_or(HostError::Outgrown)
         };
         let ([old, old_must], [new, new_must]) = (statements(change.before)?, statements(after)?);
         program.put_at(state, instance, new.into_iter().chain(new_must));
@@ -307,13 +309,13 @@ impl Threaded {
         program: &Program,
         before: &[u64],
         stride: &Stride,
-    ) -> Result<JointStep, Setback> {
+    ) -> Result<JointStep, HostError> {
         let (mut after, mut movements) = (State::from_slice(before), Vec::<(InstanceId, Movement)>::new());
         for change in &stride.changes {
             let Some(instance) = instance_at(program, change.slot).filter(|_| self.has_room_for(change.slot)) else {
                 (self.has_room_for(change.slot) || self.is_all_off(program, change.slot))
                     .then_some(())
-                    .ok_or(Setback::Outgrown)?;
+                    .ok_or(HostError::Outgrown)?;
                 continue;
             };
             let mut movement = self.apply(tables, program, &mut after, instance, change)?;
@@ -340,7 +342,7 @@ impl Threaded {
             match self.outline.columns.get(key).map(|it| it.codes.get(stored)) {
                 Some(Some(&code)) => store_field(program, key).set(&mut after, code),
                 None if *stored == 0 => {}
-                _ => return Err(Setback::Outgrown),
+                _ => return Err(HostError::Outgrown),
             }
         }
         let queue = tables.queues.get_index_of(&stride.after.queue).unwrap_or(0) as Value;
@@ -359,7 +361,7 @@ impl Threaded {
                 number_field(program, instance).set(&mut after, queue);
             }
             None if queue == 0 || self.outline.arrivals.is_some() => {}
-            _ => return Err(Setback::Outgrown),
+            _ => return Err(HostError::Outgrown),
         }
         movements.sort_by_key(|(instance, _)| *instance);
         Ok(JointStep { after, movements, culprits: culprits(tables, program, &stride.failures) })

@@ -22,7 +22,7 @@ mod world;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use checker::engine::{Config, EventId, Program, Setback};
+use checker::engine::{Config, EventId, HostError, Program};
 use language::{Diagnostics, Span, Spec, read_text};
 use serde_json::Value;
 
@@ -55,7 +55,7 @@ pub fn compile(read: &Spec, config: &Config) -> Result<Program, Diagnostics> {
     let code = Code::of(&blank.source).map_err(|it| mistake(&blank, it))?;
     let (mut threads, top) = match Threads::start(blank.source.clone(), Setup { code, globals: globals(config) }) {
         Ok(started) => started,
-        Err(setback) => return stuck(&blank, config, setback),
+        Err(host_error) => return stuck(&blank, config, host_error),
     };
     let event = |name: &String| threads.words.event(EventText(name.clone(), None, None, None), Span::default());
     let options =
@@ -85,7 +85,7 @@ fn fit(
 ) -> Result<Program, Diagnostics> {
     let mut knowledge = lock(&shared);
     match scout_ahead(&mut knowledge, &options, config) {
-        Err(refusal @ Setback::Refused(_)) => return stuck(blank, config, refusal),
+        Err(refusal @ HostError::Refused(_)) => return stuck(blank, config, refusal),
         // The checker finds the defects that come before a limit, and then the limit.
         Err(_) | Ok(()) => checker::budget::checkpoint(),
     }
@@ -99,7 +99,7 @@ fn fit(
     Program::hosted(Arc::new(spec), config, Some(Arc::new(host)))
 }
 
-fn scout_ahead(knowledge: &mut Knowledge, options: &Options, config: &Config) -> Result<(), Setback> {
+fn scout_ahead(knowledge: &mut Knowledge, options: &Options, config: &Config) -> Result<(), HostError> {
     let Knowledge { tables, footholds, rounds, .. } = knowledge;
     *rounds += 1;
     let is_off = |name: &String| config.disabled.contains(name);
@@ -118,9 +118,9 @@ fn scout_ahead(knowledge: &mut Knowledge, options: &Options, config: &Config) ->
 }
 
 /// A refusal is bad input, while a limit leaves a program that has no verdict.
-fn stuck(blank: &Arc<Spec>, config: &Config, setback: Setback) -> Result<Program, Diagnostics> {
-    if let Setback::Refused(problem) = setback {
+fn stuck(blank: &Arc<Spec>, config: &Config, host_error: HostError) -> Result<Program, Diagnostics> {
+    if let HostError::Refused(problem) = host_error {
         return Err(Diagnostics::new(blank.source.clone(), vec![problem]));
     }
-    Ok(Program::compile(blank.clone(), &Config { is_lenient: true, ..config.clone() })?.stuck_at(setback))
+    Ok(Program::compile(blank.clone(), &Config { is_lenient: true, ..config.clone() })?.stuck_at(host_error))
 }

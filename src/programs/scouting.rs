@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use checker::budget;
-use checker::engine::Setback;
+use checker::engine::HostError;
 
 use crate::options::Options;
 use crate::threads::Set;
@@ -29,7 +29,7 @@ pub(crate) fn scout(
     is_on: &dyn Fn(Slot) -> bool,
     mut footholds: Vec<World>,
     Effort { patience, most_news }: Effort,
-) -> Result<(), Setback> {
+) -> Result<(), HostError> {
     let start = tables.start(is_on)?;
     let (mut random, first_size, mut idle) = (fastrand::Rng::with_seed(patience as u64), size(tables), 0);
     let (mut known, mut here) = (first_size, None);
@@ -58,7 +58,7 @@ fn size(tables: &Tables) -> usize {
     tables.threads.words.events.len() + tables.queues.len() + states.chain(others).sum::<usize>()
 }
 
-fn enabled(tables: &mut Tables, options: &Options, world: &World) -> Result<Vec<Event>, Setback> {
+fn enabled(tables: &mut Tables, options: &Options, world: &World) -> Result<Vec<Event>, HostError> {
     let mut requests = BTreeSet::from_iter(options.arrivals(&world.queue));
     for (&(name, _), &local) in &world.threads {
         let priority = options.priority(&tables.threads, name, local);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use checker::check::{Method, check};
-use checker::engine::{Config, Outcome, Program, Selection, Setback};
+use checker::engine::{Config, HostError, Outcome, Program, Selection};
 use checker::explore::{Exploration, Limits};
 use language::Spec;
 
@@ -388,7 +388,7 @@ fn a_program_reaches_nothing_outside() {
 fn a_thread_that_never_rests_or_never_repeats_ends_at_a_limit_with_its_line() {
     let limit_of = |text: &str| {
         let (program, exploration) = searched(text, &Config::new()).unwrap();
-        let Some(Setback::Limit(limit)) = program.setback() else { panic!("no limit in {text}") };
+        let Some(HostError::Limit(limit)) = program.host_error() else { panic!("no limit in {text}") };
         assert!(exploration.as_ref().is_none_or(|it| !it.is_complete()));
         let groups = exploration.map_or(0, |it| it.groups.len());
         format!("{}, line {}, {groups} groups", limit.message, program.line(limit.span.unwrap()) - 1)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use checker::budget;
-use checker::engine::Setback;
+use checker::engine::HostError;
 use indexmap::{IndexMap, IndexSet};
 use language::text::grouped;
 use language::{Diagnostic, Source, Span};
@@ -81,7 +81,7 @@ type Cases = (Option<Vec<Key>>, FxHashMap<Vec<Stored>, Arc<Move>>);
 struct Predicate {
     witness: (LocalId, Set),
     /// For the first so many events.
-    answers: Vec<Result<Result<bool, FailureId>, Setback>>,
+    answers: Vec<Result<Result<bool, FailureId>, HostError>>,
 }
 
 pub(crate) struct Threads {
@@ -101,17 +101,17 @@ pub(crate) struct Threads {
     predicates: IndexMap<String, Predicate>,
     moves: FxHashMap<(LocalId, Event), Vec<Cases>>,
     /// Finding these out again would take seconds.
-    setbacks: FxHashMap<(LocalId, Event, Vec<Stored>), Setback>,
+    host_errors: FxHashMap<(LocalId, Event, Vec<Stored>), HostError>,
     runners: Runners,
     sharing: Sharing,
 }
 
 impl Threads {
     /// Also gives what the top level does, with the first threads as its children.
-    pub fn start(source: Arc<Source>, setup: Setup) -> Result<(Self, Move), Setback> {
+    pub fn start(source: Arc<Source>, setup: Setup) -> Result<(Self, Move), HostError> {
         let setup = Arc::new(setup);
         let (runners, report) = Runners::new(setup.clone());
-        let (words, locals, states, failures, stale, predicates, moves, setbacks, sharing) = Default::default();
+        let (words, locals, states, failures, stale, predicates, moves, host_errors, sharing) = Default::default();
         let mut threads = Self {
             source,
             setup,
@@ -124,7 +124,7 @@ impl Threads {
             blocks_in_java: IndexMap::new(),
             predicates,
             moves,
-            setbacks,
+            host_errors,
             runners,
             sharing,
         };
@@ -134,7 +134,7 @@ impl Threads {
             });
             let problem =
                 Diagnostic::at(threads.span(*place), format!("the program fails before its threads start: {message}"));
-            return Err(Setback::Refused(problem.help(help)));
+            return Err(HostError::Refused(problem.help(help)));
         }
         threads.check(&report.end, "the top level of the program")?;
         let mut top = threads.effects(0, &report, Span::default());
@@ -149,7 +149,7 @@ impl Threads {
     }
 
     /// Whether an event is in one of a statement's sets, or how the predicate fails.
-    pub fn has(&mut self, local: LocalId, set: Set, event: Event) -> Result<Result<bool, FailureId>, Setback> {
+    pub fn has(&mut self, local: LocalId, set: Set, event: Event) -> Result<Result<bool, FailureId>, HostError> {
         let (listed, predicate) = &self.locals[local].sets[set as usize];
         let is_listed = listed.binary_search(&event).is_ok();
         let Some(predicate) = predicate.filter(|_| !is_listed) else { return Ok(Ok(is_listed)) };
@@ -172,7 +172,7 @@ impl Threads {
         local: LocalId,
         event: Event,
         store: &[Stored],
-    ) -> Result<Option<(Arc<Move>, bool)>, Setback> {
+    ) -> Result<Option<(Arc<Move>, bool)>, HostError> {
         let Local { name, has_handler, way, owner, .. } = self.locals[local];
         let ending = |next| Arc::new(Move { next, ..Move::empty(name) });
         let is_interrupted = match self.has(local, Set::Interrupt, event)? {
@@ -192,15 +192,15 @@ impl Threads {
             return Ok(Some((known.clone(), is_interrupted)));
         }
         let (occasion, whole) = ((local, event, store.to_vec()), store.to_vec());
-        self.setbacks.get(&occasion).cloned().map_or(Ok(()), Err)?;
+        self.host_errors.get(&occasion).cloned().map_or(Ok(()), Err)?;
         let input = if is_interrupted {
             Input::Interrupt { interrupt: event, store: whole }
         } else {
             Input::Event { event, store: whole }
         };
         let way = self.runners.extend(Some(way), input);
-        let new = self.run(name, way, owner, 0).map(Arc::new).inspect_err(|setback| {
-            self.setbacks.extend(budget::stopped().is_none().then(|| (occasion, setback.clone())));
+        let new = self.run(name, way, owner, 0).map(Arc::new).inspect_err(|host_error| {
+            self.host_errors.extend(budget::stopped().is_none().then(|| (occasion, host_error.clone())));
         })?;
         let (keys, cases) = (new.all_reads(), self.moves.entry((local, event)).or_default());
         let at = cases.iter().position(|(known, _)| *known == keys).unwrap_or(cases.len());
@@ -224,16 +224,18 @@ impl Threads {
         number
     }
 
-    fn run(&mut self, name: Name, way: Way, owner: Owner, generation: usize) -> Result<Move, Setback> {
+    fn run(&mut self, name: Name, way: Way, owner: Owner, generation: usize) -> Result<Move, HostError> {
         let report = self.runners.run(way, &self.words);
-        self.check(&report.end, &self.title(name)).map_err(|setback| match setback {
-            Setback::Limit(it) => Setback::Limit(Diagnostic { span: it.span.or(Some(self.words.names[name])), ..it }),
+        self.check(&report.end, &self.title(name)).map_err(|host_error| match host_error {
+            HostError::Limit(it) => {
+                HostError::Limit(Diagnostic { span: it.span.or(Some(self.words.names[name])), ..it })
+            }
             other => other,
         })?;
         self.sharing.note(owner, &report).map_err(|(variable, site)| self.shared(&variable, site))?;
         let registered = self.words.names[name];
         if generation > MOST_GENERATIONS || report.children.len() + report.forks.len() > MOST_CHILDREN {
-            return Err(Setback::Limit(Diagnostic::at(
+            return Err(HostError::Limit(Diagnostic::at(
                 registered,
                 format!("{} starts too many threads in one step", self.title(name)),
             )));
@@ -270,17 +272,17 @@ impl Threads {
         Move { reads, writes, enqueued, log: report.log.clone(), ..Move::empty(name) }
     }
 
-    fn local(&mut self, name: Name, rest: Rest, way: Way, owner: Owner) -> Result<LocalId, Setback> {
+    fn local(&mut self, name: Name, rest: Rest, way: Way, owner: Owner) -> Result<LocalId, HostError> {
         if let Some(&known) = self.states[name].get(&rest.key) {
             self.runners.merge(way, self.locals[known].way);
             return Ok(known);
         }
         let (id, span) = (self.locals.len(), self.site(rest.site));
         if let Some(problem) = rest.calls.iter().find_map(|&it| self.setup.code.sites[it].refusal_of_sync()) {
-            return Err(Setback::Refused(problem));
+            return Err(HostError::Refused(problem));
         } else if self.states[name].len() == MOST_STATES {
             let message = format!("{} has over {} states of its own", self.title(name), grouped(MOST_STATES));
-            return Err(Setback::Limit(Diagnostic::at(span, message)));
+            return Err(HostError::Limit(Diagnostic::at(span, message)));
         }
         let Self { words, predicates, .. } = self;
         let requests = rest.requests.into_iter().map(|it| words.event_that_occurs(it, span));
@@ -325,14 +327,14 @@ impl Threads {
     }
 
     /// Asks a predicate about all the events that are new to it.
-    fn test(&mut self, predicate: usize) -> Result<(), Setback> {
+    fn test(&mut self, predicate: usize) -> Result<(), HostError> {
         let Predicate { witness: (local, set), ref answers } = self.predicates[predicate];
         let Local { way, owner, name, .. } = self.locals[local];
         let (report, title) = (self.runners.test(way, set as usize, answers.len(), &self.words), self.title(name));
         self.check(&report.end, &title)?;
         self.sharing.note(owner, &report).map_err(|(variable, site)| self.shared(&variable, site))?;
         let End::Answers(answers) = report.end else {
-            return Err(Setback::Refused(Diagnostic::at(
+            return Err(HostError::Refused(Diagnostic::at(
                 self.words.names[name],
                 format!("{title} does not do the same each time"),
             )));
@@ -347,24 +349,24 @@ impl Threads {
         Ok(())
     }
 
-    fn check(&self, end: &End, who: &str) -> Result<(), Setback> {
+    fn check(&self, end: &End, who: &str) -> Result<(), HostError> {
         Err(match end {
             End::Refused(reason, place) => {
-                Setback::Refused(Diagnostic::at(self.span(*place), format!("playout cannot run this: {reason}")))
+                HostError::Refused(Diagnostic::at(self.span(*place), format!("playout cannot run this: {reason}")))
             }
             End::Sharing(variable, site) => self.shared(variable, *site),
             End::Exhausted(cause, place) => {
                 let span = place.map(|it| self.span(it));
-                Setback::Limit(Diagnostic { span, ..Diagnostic::unplaced(format!("{who} {cause}")) })
+                HostError::Limit(Diagnostic { span, ..Diagnostic::unplaced(format!("{who} {cause}")) })
             }
             _ => return Ok(()),
         })
     }
 
-    fn shared(&self, variable: &str, site: SiteId) -> Setback {
+    fn shared(&self, variable: &str, site: SiteId) -> HostError {
         let message = format!("playout cannot run this: one thread changes `{variable}`, and another can read it");
         let help = "give each thread its own variable with `let`, or keep the value in `bp.store`".to_owned();
-        Setback::Refused(Diagnostic::at(self.site(site), message).help(help))
+        HostError::Refused(Diagnostic::at(self.site(site), message).help(help))
     }
 
     fn failure(&mut self, end: End) -> Option<FailureId> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use checker::engine::Setback;
+use checker::engine::HostError;
 use indexmap::IndexSet;
 use language::Diagnostic;
 use language::text::grouped;
@@ -80,12 +80,12 @@ impl Tables {
         }
     }
 
-    pub fn start(&mut self, is_on: &dyn Fn(Slot) -> bool) -> Result<Stride, Setback> {
+    pub fn start(&mut self, is_on: &dyn Fn(Slot) -> bool) -> Result<Stride, HostError> {
         let (top, mut after) = (self.top.clone(), World::default());
         top.writes.iter().for_each(|&(key, value, _)| after.put(key, value));
         after.queue.clone_from(&top.enqueued);
         let mut gathering = Gathering { stride: Stride { after, ..Stride::default() }, moves: Vec::new() };
-        self.give_birth(&mut gathering, &top.children, is_on)?;
+        self.spawn(&mut gathering, &top.children, is_on)?;
         self.conclude(gathering)
     }
 
@@ -93,7 +93,7 @@ impl Tables {
         &self.top.log
     }
 
-    pub fn step(&mut self, world: &World, event: Event, is_on: &dyn Fn(Slot) -> bool) -> Result<Stride, Setback> {
+    pub fn step(&mut self, world: &World, event: Event, is_on: &dyn Fn(Slot) -> bool) -> Result<Stride, HostError> {
         let mut woken = Vec::new();
         for (&slot, &local) in &world.threads {
             woken.extend(self.threads.react(local, event, &world.store)?.map(|reaction| (slot, local, reaction)));
@@ -113,7 +113,7 @@ impl Tables {
         }
         if woken.iter().any(|(.., (own, _))| !own.children.is_empty()) {
             gathering.merge_twins();
-            woken.iter().try_for_each(|(.., (own, _))| self.give_birth(&mut gathering, &own.children, is_on))?;
+            woken.iter().try_for_each(|(.., (own, _))| self.spawn(&mut gathering, &own.children, is_on))?;
         }
         self.conclude(gathering)
     }
@@ -132,7 +132,7 @@ impl Tables {
     }
 
     /// BPjs asks each `block` about each request, so a predicate that throws there fails as soon as the threads rest.
-    pub fn failing_blocks(&mut self, world: &World) -> Result<Vec<(Slot, FailureId)>, Setback> {
+    pub fn failing_blocks(&mut self, world: &World) -> Result<Vec<(Slot, FailureId)>, HostError> {
         let requests = world.threads.values().flat_map(|&it| &self.threads.locals[it].requests);
         let (requests, mut failures) = (BTreeSet::from_iter(requests.copied()), Vec::new());
         for (&slot, &local) in &world.threads {
@@ -150,7 +150,7 @@ impl Tables {
     }
 
     /// Of the `block`s that BPjs takes for equal, it heeds just one, and which is a matter of chance.
-    fn refuse_a_chance_block(&mut self, world: &World, event: Event) -> Result<(), Setback> {
+    fn refuse_a_chance_block(&mut self, world: &World, event: Event) -> Result<(), HostError> {
         let mut kinds = BTreeMap::<_, (Option<SiteId>, bool)>::new();
         for &local in world.threads.values() {
             let blocks = self.threads.has(local, Set::Block, event)? == Ok(true);
@@ -163,15 +163,15 @@ impl Tables {
         };
         let message = "playout cannot run this: two threads block sets with the same name and text, and BPjs heeds only one of them";
         let help = "give each set a name of its own, as in `bp.EventSet(\"row \" + row, …)`".to_owned();
-        Err(Setback::Refused(Diagnostic::at(self.threads.site(site), message).help(help)))
+        Err(HostError::Refused(Diagnostic::at(self.threads.site(site), message).help(help)))
     }
 
-    fn give_birth<'a>(
+    fn spawn<'a>(
         &mut self,
         gathering: &mut Gathering<'a>,
         children: &'a [Move],
         is_on: &dyn Fn(Slot) -> bool,
-    ) -> Result<(), Setback> {
+    ) -> Result<(), HostError> {
         self.slots.resize(self.threads.words.names.len(), 0);
         for child in children {
             let threads = &gathering.stride.after.threads;
@@ -188,7 +188,7 @@ impl Tables {
                 let message = format!(
                     "{title} is one too many: the limits are {names} names, and {MOST_OF_ONE_NAME} threads of each"
                 );
-                return Err(Setback::Limit(Diagnostic::at(self.threads.words.names[child.name], message)));
+                return Err(HostError::Limit(Diagnostic::at(self.threads.words.names[child.name], message)));
             };
             self.slots[child.name] = self.slots[child.name].max(slot.1 + 1);
             let change = Change { slot, before: None, after: child.next, is_interrupted: false };
@@ -201,18 +201,18 @@ impl Tables {
                 Some(_) => gathering.moves.push((slot, child)),
                 None => gathering.add(change, child),
             }
-            self.give_birth(gathering, &child.children, is_on)?;
+            self.spawn(gathering, &child.children, is_on)?;
         }
         Ok(())
     }
 
     /// Writes to the store and the queue, which all threads have seen as they were.
-    fn conclude(&mut self, Gathering { mut stride, moves }: Gathering<'_>) -> Result<Stride, Setback> {
+    fn conclude(&mut self, Gathering { mut stride, moves }: Gathering<'_>) -> Result<Stride, HostError> {
         let words = &self.threads.words;
         let race = |slot: Slot, what: String| {
             let message =
                 format!("playout cannot run this: {what} in one step, so Java's scheduler decides the result");
-            Err(Setback::Refused(Diagnostic::at(words.names[slot.0], message)))
+            Err(HostError::Refused(Diagnostic::at(words.names[slot.0], message)))
         };
         let mut written: BTreeMap<Key, Stored> = BTreeMap::new();
         for (at, &(slot, own)) in moves.iter().enumerate() {
@@ -234,7 +234,7 @@ impl Tables {
                         "playout cannot run this: two threads set `{name}` in the store to {first} and {second} in one \
                          step, and BPjs compares these by their Java classes"
                     );
-                    return Err(Setback::Refused(Diagnostic::at(words.names[slot.0], message)));
+                    return Err(HostError::Refused(Diagnostic::at(words.names[slot.0], message)));
                 }
                 if first != second {
                     let message = format!(
@@ -254,14 +254,14 @@ impl Tables {
         }
         written.into_iter().for_each(|(key, value)| stride.after.put(key, value));
         if stride.after.queue.len() > LONGEST_QUEUE {
-            return Err(Setback::Limit(Diagnostic::unplaced(format!(
+            return Err(HostError::Limit(Diagnostic::unplaced(format!(
                 "over {LONGEST_QUEUE} external events are waiting"
             ))));
         }
         self.note(&stride.after).map(|()| stride)
     }
 
-    fn note(&mut self, world: &World) -> Result<(), Setback> {
+    fn note(&mut self, world: &World) -> Result<(), HostError> {
         // A key that is new was absent so far.
         let so_far = if std::mem::replace(&mut self.has_started, true) { [0].into() } else { BTreeSet::new() };
         self.values.resize(self.threads.words.keys.len(), so_far);
@@ -269,7 +269,7 @@ impl Tables {
             let value = world.store.get(key).copied().unwrap_or(0);
             if values.len() == MOST_VALUES && !values.contains(&value) {
                 let (name, most) = (&self.threads.words.keys[key], grouped(MOST_VALUES));
-                return Err(Setback::Limit(Diagnostic::unplaced(format!(
+                return Err(HostError::Limit(Diagnostic::unplaced(format!(
                     "`{name}` in the store has over {most} different values"
                 ))));
             }

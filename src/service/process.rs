@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use checker::budget;
 use checker::engine::{EventId, Program};
-use checker::play::{Subject, Trouble};
+use checker::play::{Subject, SubjectError};
 use language::text::duration;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ use crate::api::{Event, Value};
 const LONGEST_LINE: u64 = 16 << 20;
 /// Of its standard error, for the report of a crash.
 const KEPT_BYTES: usize = 2000;
-const GLANCE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// For a program to end by itself.
 const GRACE: Duration = Duration::from_millis(300);
 const FORM: &str = r#"each answer is one line such as {"events": []}, and other output belongs on standard error"#;
@@ -112,14 +112,14 @@ impl From<Value> for Argument {
 }
 
 impl Subject for Process {
-    fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, Trouble> {
+    fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, SubjectError> {
         let question = self.question(input);
         // Starting may take longer than answering.
         let patience = self.patience.filter(|_| self.running.is_some()).unwrap_or(self.reply_time);
         let mut running = self.running.take().map_or_else(|| Running::start(&self.command), Ok)?;
-        let outputs = running.ask(question.clone(), patience).map_err(|trouble| match trouble {
-            Trouble::Unusable(cause) => {
-                Trouble::Unusable(format!("in answer to {} {cause}; {FORM}", question.trim_end()))
+        let outputs = running.ask(question.clone(), patience).map_err(|subject_error| match subject_error {
+            SubjectError::Unusable(cause) => {
+                SubjectError::Unusable(format!("in answer to {} {cause}; {FORM}", question.trim_end()))
             }
             other => other,
         })?;
@@ -137,16 +137,16 @@ impl Subject for Process {
 }
 
 impl Running {
-    fn start(Launch { words, folder }: &Launch) -> Result<Self, Trouble> {
+    fn start(Launch { words, folder }: &Launch) -> Result<Self, SubjectError> {
         let (name, arguments) =
-            words.split_first().ok_or_else(|| Trouble::Unusable("there is no command".to_owned()))?;
+            words.split_first().ok_or_else(|| SubjectError::Unusable("there is no command".to_owned()))?;
         let mut command = Command::new(name);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         folder.iter().for_each(|it| _ = command.current_dir(it));
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child =
-            command.spawn().map_err(|it| Trouble::Unusable(format!("cannot start {}: {it}", name.display())))?;
+            command.spawn().map_err(|it| SubjectError::Unusable(format!("cannot start {}: {it}", name.display())))?;
         let ((questions, asked), (answered, answers)) = (channel::<String>(), channel());
         if let Some((mut input, output)) = child.stdin.take().zip(child.stdout.take()) {
             let mut output = BufReader::new(output);
@@ -169,17 +169,17 @@ impl Running {
         Ok(Self { child, questions: Some(questions), answers, complaints })
     }
 
-    fn ask(&mut self, question: String, patience: Duration) -> Result<Vec<String>, Trouble> {
+    fn ask(&mut self, question: String, patience: Duration) -> Result<Vec<String>, SubjectError> {
         self.questions.iter().for_each(|it| _ = it.send(question.clone()));
         let (began, mut has_ended) = (Instant::now(), false);
         loop {
             budget::checkpoint();
-            match self.answers.recv_timeout(GLANCE) {
-                Ok(Some(answer)) => return answer.map_err(Trouble::Unusable),
+            match self.answers.recv_timeout(POLL_INTERVAL) {
+                Ok(Some(answer)) => return answer.map_err(SubjectError::Unusable),
                 Err(RecvTimeoutError::Timeout) if !has_ended && began.elapsed() > patience => {
                     self.kill();
                     let cause = format!("the program gives no answer within {}", duration(patience.as_secs_f64()));
-                    return Err(Trouble::Timeout(self.with_last_words(cause + "; does it flush each line?")));
+                    return Err(SubjectError::Timeout(self.with_last_words(cause + "; does it flush each line?")));
                 }
                 // A child of its own may keep the pipe open.
                 Err(RecvTimeoutError::Timeout) if !has_ended => {
@@ -189,7 +189,7 @@ impl Running {
                     let cause = self.end().map_or("the program closes its input or output".to_owned(), |it| {
                         format!("the program ends ({it})")
                     });
-                    return Err(Trouble::Crash(self.with_last_words(cause)));
+                    return Err(SubjectError::Crash(self.with_last_words(cause)));
                 }
             }
         }

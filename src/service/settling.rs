@@ -91,7 +91,7 @@ pub(crate) fn settle(remarks: &Remarks, judge: &Judge, traces: &[Judgement]) -> 
     for doubt in remarks.doubts.iter().filter(|doubt| matters(doubt, judge)) {
         let agrees = |options: &LogOptions| {
             budget::announce("Judging another reading of the log");
-            second_opinion(remarks, options, judge).is_some_and(|others| {
+            judge_other_reading(remarks, options, judge).is_some_and(|others| {
                 // Where the rows make other traces, only the worst can be compared.
                 let [own, others] = [traces, &others].map(|all| all.iter().map(standing));
                 if own.len() == others.len() { own.eq(others) } else { worst(own) == worst(others) }
@@ -115,7 +115,7 @@ fn worst(standings: impl Iterator<Item = (Verdict, bool)>) -> Option<(Verdict, b
 }
 
 /// Nothing, if the file cannot be read so.
-fn second_opinion(remarks: &Remarks, options: &LogOptions, first: &Judge) -> Option<Vec<Judgement>> {
+fn judge_other_reading(remarks: &Remarks, options: &LogOptions, first: &Judge) -> Option<Vec<Judgement>> {
     let mut judge = first.fresh().ok()?;
     loop {
         let mut stream = Stream::default();

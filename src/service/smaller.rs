@@ -6,7 +6,7 @@ use checker::engine::{Kind, Program};
 use checker::explore::{Exploration, Growth, Limits};
 
 /// A graph of this size is there at once.
-const HANDY_STATES: usize = 60_000;
+const SMALL_GRAPH_STATES: usize = 60_000;
 const MOST_OFFERS: usize = 3;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -19,8 +19,8 @@ pub struct Smaller {
 
 /// The constants that save most, each with a value as high as was found to give a handy graph.
 pub fn smaller_constants(program: &Arc<Program>) -> Vec<Smaller> {
-    let limits = Limits { states: HANDY_STATES, ..Limits::default() };
-    let mut growth = Growth::of(&Exploration::along(program, HANDY_STATES / 10, []).graph);
+    let limits = Limits { states: SMALL_GRAPH_STATES, ..Limits::default() };
+    let mut growth = Growth::of(&Exploration::along(program, SMALL_GRAPH_STATES / 10, []).graph);
     growth.try_constants(program);
     let offers = growth.lowerings.into_iter().take(MOST_OFFERS).map(|lowering| {
         let mut best = Smaller { constant: lowering.constant, value: lowering.value, states: None };

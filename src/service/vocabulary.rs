@@ -10,16 +10,17 @@ pub mod budget {
 
 pub mod diagnosis {
     pub use diagnosis::{
-        Allowance, Breakdown, Change, Defect, Explanation, FalseGuard, Feedback, Finding, Habit, Isolation, Meaning,
-        Passage, PlayIn, Probe, Properties, Property, Repair, Repairs, Sender, Slice, Subject, Suspect, Suspects, Verb,
-        Why, changes, coverage, group_summaries, injection, probe_requirements, scenario_for, warnings,
+        Breakdown, Change, Defect, Explanation, FalseGuard, Feedback, Finding, Isolation, Meaning, MinedProperty,
+        Passage, PlayIn, Probe, Properties, Property, Repair, RepairBudget, Repairs, Sender, Slice, Subject, Suspect,
+        Suspects, Verb, Why, changes, coverage, group_summaries, injection, probe_requirements, scenario_for, warnings,
     };
 }
 
 pub mod engine {
     pub use checker::engine::{
-        Acceptance, Attribute, Config, Ending, EventId, EventTest, GroupName, Hosting, InstanceId, Kind, Mark, Offer,
-        Outcome, Picture, Place, Program, Selection, Setback, Situation, Stance, Standing, State, Status, Stepper,
+        Acceptance, Attribute, Config, Enabledness, Ending, EventId, EventTest, GroupName, HostError, Hosting,
+        InstanceId, Kind, Mark, Offer, Outcome, Picture, Place, Program, Selection, Situation, State, Status, Stepper,
+        SyncKind,
     };
 }
 
@@ -31,7 +32,7 @@ pub mod explore {
 
 pub mod game {
     pub use checker::game::{
-        Avoidance, Commentary, Conflict, Fate, Machine, Needs, Realizability, Summary, avoidances, conflict,
+        Avoidance, Commentary, Conflict, GameValue, Machine, Needs, Realizability, Summary, avoidances, conflict,
         needed_assumptions,
     };
 }

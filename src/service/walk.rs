@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use checker::engine::{Ending, EventId, Outcome, Program, Setback, Situation, State};
+use checker::engine::{Ending, EventId, HostError, Outcome, Program, Situation, State};
 use checker::{Error, budget};
 use language::Diagnostics;
 
@@ -39,8 +39,8 @@ impl Walk {
             }
             start
         })?;
-        match program.setback() {
-            Some(Setback::Limit(limit)) if start.is_err() || program.instances.is_empty() => {
+        match program.host_error() {
+            Some(HostError::Limit(limit)) if start.is_err() || program.instances.is_empty() => {
                 Err(Diagnostics::new(program.spec.source.clone(), vec![limit.clone()]).into())
             }
             _ => Ok(start.map(|_| program)?),
@@ -68,7 +68,7 @@ impl Walk {
         let refusal = |reason| Error::NotEnabled { event: program.event_name(event), reason };
         let situation = self.now.as_ref().map_err(|it| refusal(format!("the run has ended in {}", it.kind.noun())))?;
         if !situation.enabled.contains(&event) {
-            return Err(refusal(program.standing(situation, event).describe(program)));
+            return Err(refusal(program.enabledness(situation, event).describe(program)));
         }
         let next = arrival(program, program.step(situation, event).outcome);
         self.taken.push((situation.state.clone(), event));

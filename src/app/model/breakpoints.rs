@@ -43,7 +43,7 @@ impl Breakpoint {
 
     fn compile(&self, program: &Program) -> Result<Stop, Diagnostics> {
         Ok(match self.kind {
-            BreakpointKind::Event => Stop::Event(program.event_test(&self.text)?),
+            BreakpointKind::Event => Stop::Event(program.event_test(&self.text)?.into()),
             BreakpointKind::Activation => {
                 Stop::Entering(program.instances_named(&self.text)?.into_iter().map(|it| (it, 0)).collect())
             }
@@ -79,7 +79,7 @@ impl fmt::Display for Breakpoint {
 }
 
 enum Stop {
-    Event(EventTest),
+    Event(Box<EventTest>),
     /// Statement 0 is the whole body.
     Entering(BTreeSet<(InstanceId, StatementId)>),
     Condition(Expr),

@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use service::diagnosis::{Allowance, Defect, Passage, Repairs, Slice, Subject, Suspects};
+use service::diagnosis::{Defect, Passage, RepairBudget, Repairs, Slice, Subject, Suspects};
 use service::engine::{EventId, Program};
 use service::explore::{Exploration, GroupKey, Limits};
 use service::game::Commentary;
@@ -35,7 +35,7 @@ pub(crate) struct Caches {
     pub studied: Cache<(Recipe, Sources), Studied>,
     pub defect: Cache<(Same<Exploration>, Vec<Selector>), Option<Arc<Defect>>>,
     pub suspects: Cache<(Same<Defect>, Vec<Subject>), Suspects>,
-    pub repairs: Cache<(Same<Defect>, Same<Suspects>, Allowance), Arc<Repairs>>,
+    pub repairs: Cache<(Same<Defect>, Same<Suspects>, RepairBudget), Arc<Repairs>>,
     pub log_causes: Cache<(Same<Verdicts>, Same<Log>, (usize, usize)), (Slice, Vec<Passage>)>,
     pub causes: Cache<(Same<Program>, Arc<Trace>, Vec<GroupKey>), (Slice, Vec<Passage>)>,
     pub live_test: Cache<(Same<Program>, Launch, u64), Answer<Found>>,

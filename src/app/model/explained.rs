@@ -39,7 +39,7 @@ impl Explained {
         self.heeded = known.or_else(|| {
             let found = found?;
             let heeded =
-                if feedback == Feedback::default() { found.clone() } else { Arc::new(found.heeding(&feedback)) };
+                if feedback == Feedback::default() { found.clone() } else { Arc::new(found.agreeing_with(&feedback)) };
             Some((Same(found), feedback, heeded))
         });
     }

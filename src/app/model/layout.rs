@@ -13,7 +13,7 @@ pub(crate) struct Layout {
     /// The one that was last asked for.
     latest: Tab,
     /// Goes up whenever that one is to get the keyboard.
-    summons: u32,
+    focus_request: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Layout {
         let mut tiles = Tiles::default();
         match build(&mut tiles, arrangement) {
             Some(root) => {
-                Self { tree: Tree::new("views", root, tiles), maximised: None, latest: Tab::Graph, summons: 0 }
+                Self { tree: Tree::new("views", root, tiles), maximised: None, latest: Tab::Graph, focus_request: 0 }
             }
             None => Self::preset(Preset::Usual),
         }
@@ -126,12 +126,12 @@ impl Layout {
     }
 
     pub fn focus_latest(&mut self) {
-        self.summons += 1;
+        self.focus_request += 1;
     }
 
     /// A number that changes each time that this view is to get the keyboard.
-    pub fn summons(&self, tab: Tab) -> Option<u32> {
-        Some(self.summons).filter(|&it| it > 0 && tab == self.latest)
+    pub fn focus_request(&self, tab: Tab) -> Option<u32> {
+        Some(self.focus_request).filter(|&it| it > 0 && tab == self.latest)
     }
 
     pub fn close(&mut self, tab: Tab) {

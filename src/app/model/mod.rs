@@ -54,12 +54,12 @@ pub(crate) use sweeping::{Sweep, SweepQuestion};
 pub(crate) use timeline::{Branch, Timeline};
 pub(crate) use workspace_file::WorkspaceFile;
 
-use crate::message::{Departure, Part, Tab, TraceView};
+use crate::message::{OpenRequest, Part, Tab, TraceView};
 use crate::recovery::Abandoned;
 use crate::workspace::{Arrangement, Runs, Set};
 
 /// A view's quick answer is worth this much of a frame, since the view would otherwise flicker.
-const PATIENCE_OF_VIEWS: Duration = Duration::from_millis(2);
+const WAIT_FOR_VIEWS: Duration = Duration::from_millis(2);
 
 pub(crate) struct Model {
     pub bundle: &'static Bundle,
@@ -95,7 +95,7 @@ pub(crate) struct Model {
     pub layout: Layout,
     pub pointed: Pointed,
     /// What waits for the user to settle unsaved edits.
-    pub departure: Option<Departure>,
+    pub open_request: Option<OpenRequest>,
     pub path_request: Option<PathRequest>,
     pub notice: Option<String>,
     pub problems: Problems,
@@ -165,7 +165,7 @@ impl Model {
             feedback: None,
             jobs: Jobs::new(workers.clone(), Duration::ZERO),
             caches: Default::default(),
-            view_jobs: Jobs::new(workers.clone(), PATIENCE_OF_VIEWS),
+            view_jobs: Jobs::new(workers.clone(), WAIT_FOR_VIEWS),
             exports: Vec::new(),
             compilation: Job::default(),
             document,
@@ -186,7 +186,7 @@ impl Model {
             configurations: Vec::new(),
             layout: Layout::preset(Preset::Usual),
             pointed: Pointed::default(),
-            departure: None,
+            open_request: None,
             path_request: None,
             notice: None,
             problems: Problems::default(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use service::engine::{Config, EventId, GroupName, InstanceId, Kind, Program, State};
 use service::explore::{Count, Exploration, StateId};
-use service::game::{Commentary, Fate};
+use service::game::{Commentary, GameValue};
 use service::play::{Advisor, Assessment, Guides, Horizon, Line};
 use service::spec::{Diagnostics, Disk, Span, Spec, is_program};
 use service::{Error, Job, Same, budget};
@@ -174,10 +174,10 @@ impl Session {
     }
 
     /// What the game makes of an enabled event, if that is known.
-    pub fn fate_of(&self, event: EventId) -> Option<Fate> {
+    pub fn game_value_of(&self, event: EventId) -> Option<GameValue> {
         let exploration = self.exploration()?;
         let edge = exploration.graph.edge_by(self.state_id()?, event)?;
-        Some(exploration.fate_after(edge)).filter(|fate| *fate != Fate::Unknown)
+        Some(exploration.game_value_after(edge)).filter(|game_value| *game_value != GameValue::Unknown)
     }
 
     /// The defect in which an enabled event ends the run, if it is known to.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use service::engine::{Ending, EventId, Outcome, Program, Setback, State, Stepper};
+use service::engine::{Ending, EventId, HostError, Outcome, Program, State, Stepper};
 use service::sets::Trace;
 
 use crate::workspace::{self, Runs};
@@ -49,7 +49,9 @@ impl Timeline {
                 let reason = match (program.known_event(name), branch.states.get(length)) {
                     (None, _) => "the spec no longer has that event".to_owned(),
                     (_, None) => "the run now ends before it".to_owned(),
-                    (Some(event), Some(state)) => program.standing(&program.situation(state), event).describe(&program),
+                    (Some(event), Some(state)) => {
+                        program.enabledness(&program.situation(state), event).describe(&program)
+                    }
                 };
                 let total = saved.events.len();
                 stop = Some(format!(
@@ -134,7 +136,7 @@ impl Timeline {
     fn grow(&mut self, event: EventId) -> bool {
         let mut fork = self.next_event().map(|_| self.branch().up_to(self.cursor));
         if !fork.as_mut().unwrap_or(&mut self.branches[self.current]).push(&self.program, &mut self.stepper, event) {
-            let is_outgrown = self.program.setback() == Some(&Setback::Outgrown);
+            let is_outgrown = self.program.host_error() == Some(&HostError::Outgrown);
             self.outgrown_by = is_outgrown.then(|| self.program.event_name(event));
             return false;
         }

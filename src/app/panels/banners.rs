@@ -7,7 +7,7 @@ use service::text::listed;
 
 use super::context::PanelContext;
 use crate::commands::Command;
-use crate::message::{Message, Settlement};
+use crate::message::{Message, UnsavedChoice};
 use crate::model::{Document, PathRequest, Purpose, file_name};
 use crate::recovery::Abandoned;
 use crate::widgets;
@@ -87,9 +87,12 @@ fn messages(ui: &mut Ui, cx: PanelContext<'_>) {
             });
         });
     };
-    if model.departure.is_some() {
-        let choices =
-            [("Save them", Settlement::Save), ("Discard them", Settlement::Discard), ("Stay here", Settlement::Stay)];
+    if model.open_request.is_some() {
+        let choices = [
+            ("Save them", UnsavedChoice::Save),
+            ("Discard them", UnsavedChoice::Discard),
+            ("Stay here", UnsavedChoice::Stay),
+        ];
         strip(
             palette.blocked,
             match model.documents().filter(|it| it.is_unsaved()).collect::<Vec<_>>()[..] {

@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 use service::engine::EventId;
-use service::game::{Commentary, Fate};
+use service::game::{Commentary, GameValue};
 use service::play::{Assessment, Horizon, Rating, Strategy};
 use service::spec::Side;
 use service::text::counted;
@@ -14,18 +14,18 @@ use crate::theme::{self, Sign, icon};
 use crate::widgets;
 
 /// In a few words.
-pub(super) fn outlook(cx: PanelContext<'_>, session: &Session) -> String {
+pub(super) fn defect_distances(cx: PanelContext<'_>, session: &Session) -> String {
     if let Some(purpose) = session.purpose.answer().cloned().flatten() {
         return purpose;
     }
-    match session.exploration().zip(session.state_id()).map(|(exploration, state)| exploration.fate(state)) {
-        Some(Fate::Winning) if cx.model.driving.environment == Opponent::CounterPlay => {
+    match session.exploration().zip(session.state_id()).map(|(exploration, state)| exploration.game_value(state)) {
+        Some(GameValue::Winning) if cx.model.driving.environment == Opponent::CounterPlay => {
             "You can win from here, so the environment plays at random".to_owned()
         }
-        Some(Fate::Winning) => "A controller can avoid every defect from here".to_owned(),
-        Some(Fate::Losing) => "No controller wins from here".to_owned(),
-        Some(Fate::Doomed(within)) => format!("A defect can be forced within {}", counted(within, "event")),
-        Some(Fate::Unknown) | None => lookahead(cx, session).unwrap_or_default(),
+        Some(GameValue::Winning) => "A controller can avoid every defect from here".to_owned(),
+        Some(GameValue::Losing) => "No controller wins from here".to_owned(),
+        Some(GameValue::Doomed(within)) => format!("A defect can be forced within {}", counted(within, "event")),
+        Some(GameValue::Unknown) | None => lookahead(cx, session).unwrap_or_default(),
     }
 }
 
@@ -75,7 +75,7 @@ pub(super) fn counter_play(ui: &mut Ui, cx: PanelContext<'_>, session: &Session)
 /// A click shows the line of play behind it.
 pub(super) fn mark(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, event: EventId, name: &str) {
     let assessment = || session.advice.answer()?.iter().find(|it| it.event == event).zip(horizon(cx, session));
-    let (sign, meaning) = match (session.fate_of(event), assessment()) {
+    let (sign, meaning) = match (session.game_value_of(event), assessment()) {
         (Some(_), _) if commentary(session).is_some_and(|it| it.tried.contains(&event)) => (
             Sign { icon: icon::CHECK, word: "tried", colour: cx.palette.weak },
             "You have tried this here, and it loses.".to_owned(),
@@ -84,7 +84,7 @@ pub(super) fn mark(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, event: 
             Sign { word: "a violation at once", ..cx.palette.kind(kind) },
             format!("This event is {} itself.", kind.noun()),
         ),
-        (Some(fate), _) => (cx.palette.fate(fate), meaning_of_fate(fate)),
+        (Some(game_value), _) => (cx.palette.game_value(game_value), meaning_of_game_value(game_value)),
         (None, Some((assessment, horizon))) => {
             (cx.palette.rating(assessment.rating), meaning_of_rating(assessment.rating, horizon))
         }
@@ -95,10 +95,10 @@ pub(super) fn mark(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, event: 
     cx.on_click(&mark.on_hover_text(format!("{meaning}\nClick for the line of play.")), || Message::ShowLine(event));
 }
 
-fn meaning_of_fate(fate: Fate) -> String {
-    match fate {
-        Fate::Winning => "Winning: after this, a controller avoids every defect.".to_owned(),
-        Fate::Doomed(within) => format!("Doomed: a defect can be forced within {}.", counted(within, "event")),
+fn meaning_of_game_value(game_value: GameValue) -> String {
+    match game_value {
+        GameValue::Winning => "Winning: after this, a controller avoids every defect.".to_owned(),
+        GameValue::Doomed(within) => format!("Doomed: a defect can be forced within {}.", counted(within, "event")),
         _ => "Losing: after this, the run ends in a defect or goes on for ever with one.".to_owned(),
     }
 }
@@ -111,7 +111,7 @@ fn meaning_of_rating(rating: Rating, horizon: Horizon) -> String {
         }
         Rating::Risky => format!("A defect can happen {horizon}, but the system can avoid it for that long."),
         Rating::Unknown => "Unknown: the search was cut short.".to_owned(),
-        Rating::Doomed(Some(within)) => meaning_of_fate(Fate::Doomed(within)),
+        Rating::Doomed(Some(within)) => meaning_of_game_value(GameValue::Doomed(within)),
         Rating::Doomed(None) => "Doomed: the superstep cannot end without a defect.".to_owned(),
     }
 }

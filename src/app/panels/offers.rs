@@ -3,7 +3,7 @@
 use egui::{Align, Rect, RichText, Sense, Ui, vec2};
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
-use service::engine::{EventId, InstanceId, Offer, Program, Situation, Stance};
+use service::engine::{EventId, InstanceId, Offer, Program, Situation, SyncKind};
 use service::text::counted;
 
 use super::PanelContext;
@@ -17,11 +17,11 @@ const MOST_CHIPS: usize = 3;
 const MOST_LISTED: usize = 30;
 /// In a narrower view, an instance's name takes a line of its own.
 const WIDTH_WITH_NAMES: f32 = 800.0;
-type Column = (Stance, fn(Stance) -> bool);
+type Column = (SyncKind, fn(SyncKind) -> bool);
 const COLUMNS: [Column; 3] = [
-    (Stance::Request { priority: 0 }, Stance::requests),
-    (Stance::Wait, Stance::waits),
-    (Stance::Block, Stance::blocks),
+    (SyncKind::Request { priority: 0 }, SyncKind::requests),
+    (SyncKind::Wait, SyncKind::waits),
+    (SyncKind::Block, SyncKind::blocks),
 ];
 
 #[derive(Default)]
@@ -76,8 +76,8 @@ impl Offers {
             (self.lines, self.waiting) = (Vec::new(), self.in_order(session, situation).into_iter());
         }
         let heading = ui.allocate_space(vec2(ui.available_width(), ROW - 6.0)).1;
-        for (mut place, (stance, _)) in columns(heading, is_wide).into_iter().zip(COLUMNS) {
-            let sign = cx.palette.stance(stance);
+        for (mut place, (sync_kind, _)) in columns(heading, is_wide).into_iter().zip(COLUMNS) {
+            let sign = cx.palette.sync_kind(sync_kind);
             paint_text(ui, &mut place, Align::Min, &widgets::chip_text(sign, sign.word), theme::small(), sign.colour);
         }
         let mut lay_out = |known: &mut Vec<Line>, last: usize| {
@@ -109,7 +109,7 @@ impl Offers {
             let is_waiting = program.rests(&situation.state, it).any(|(_, sync)| sync.must || sync.until.is_some());
             !is_waiting
                 && !moment.blames(it)
-                && situation.offers[it].iter().all(|offer| offer.stance == Stance::Trigger)
+                && situation.offers[it].iter().all(|offer| offer.sync_kind == SyncKind::Trigger)
         };
         self.quiet = moment.active.iter().filter(|it| is_quiet(it)).count();
         let is_wanted = |it: &InstanceId| {
@@ -117,7 +117,7 @@ impl Offers {
         };
         let mut shown = Vec::from_iter(moment.active.iter().copied().filter(is_wanted));
         let requested = FxHashSet::from_iter(
-            situation.offers.iter().flatten().filter(|it| it.stance.requests()).map(|it| it.event),
+            situation.offers.iter().flatten().filter(|it| it.sync_kind.requests()).map(|it| it.event),
         );
         let moved = FxHashSet::from_iter(moment.changes.iter().filter_map(|it| it.instance));
         let is_in_the_way = |id: InstanceId| {
@@ -230,14 +230,14 @@ fn items(
     program: &Program,
     situation: &Situation,
     &Shown { instance, state, ref offers, .. }: &Shown<'_>,
-    (stance, test): (Stance, fn(Stance) -> bool),
+    (sync_kind, test): (SyncKind, fn(SyncKind) -> bool),
 ) -> Vec<Item> {
     // The heading has the icon.
     let (sign, mut seen, mut items) =
-        (Sign { icon: "", ..cx.palette.stance(stance) }, FxHashSet::default(), Vec::new());
-    let offers = Vec::from_iter(offers.iter().filter(|it| test(it.stance) && seen.insert(it.event)));
+        (Sign { icon: "", ..cx.palette.sync_kind(sync_kind) }, FxHashSet::default(), Vec::new());
+    let offers = Vec::from_iter(offers.iter().filter(|it| test(it.sync_kind) && seen.insert(it.event)));
     // A request that cannot be granted now must not look like one that can.
-    let sign_of = |events: &[EventId]| match stance.requests()
+    let sign_of = |events: &[EventId]| match sync_kind.requests()
         && !events.iter().any(|it| situation.contenders.contains_key(it))
     {
         true => Sign { icon: icon::HAND_PALM, colour: cx.palette.weak, ..sign },
@@ -263,8 +263,10 @@ fn items(
             events,
         });
     }
-    let untils =
-        program.rests(state, instance).filter_map(|(_, sync)| sync.until.as_ref()).filter(|_| stance == Stance::Wait);
+    let untils = program
+        .rests(state, instance)
+        .filter_map(|(_, sync)| sync.until.as_ref())
+        .filter(|_| sync_kind == SyncKind::Wait);
     items.extend(untils.map(|it| Item {
         sign,
         text: format!("until {}", program.spec.source.quote(it.span)),

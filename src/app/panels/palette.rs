@@ -5,7 +5,7 @@ use service::sets::Selector;
 
 use super::context::PanelContext;
 use crate::commands::COMMANDS;
-use crate::message::{Departure, LogView, Message, Part, TraceView};
+use crate::message::{LogView, Message, OpenRequest, Part, TraceView};
 use crate::model::Session;
 use crate::{theme, widgets};
 
@@ -72,12 +72,11 @@ impl CommandPalette {
     fn found(&self, ui: &Ui, cx: PanelContext<'_>) -> Vec<Item> {
         let commands =
             COMMANDS.iter().map(|it| (it.title.to_owned(), it.shortcut_text(ui), Message::Command(it.command)));
-        let examples =
-            cx.model.bundle.examples.iter().enumerate().map(|(at, it)| {
-                (format!("Example: {}", it.title), String::new(), Message::Leave(Departure::Example(at)))
-            });
+        let examples = cx.model.bundle.examples.iter().enumerate().map(|(at, it)| {
+            (format!("Example: {}", it.title), String::new(), Message::Leave(OpenRequest::Example(at)))
+        });
         let recent = cx.model.history.recent.iter().map(|it| {
-            (format!("Recent: {}", it.display()), String::new(), Message::Leave(Departure::File(it.clone())))
+            (format!("Recent: {}", it.display()), String::new(), Message::Leave(OpenRequest::File(it.clone())))
         });
         let parts = Part::ALL.map(|(part, name, help)| {
             (format!("{name}: {}", help.to_lowercase()), "Cause".to_owned(), Message::Explain(part))

@@ -2,7 +2,7 @@
 
 use egui::{Align, RichText, Sense, Ui, vec2};
 use service::diagnosis::changes;
-use service::engine::{Ending, EventId, InstanceId, Kind, Program, Situation, Stance};
+use service::engine::{Ending, EventId, InstanceId, Kind, Program, Situation, SyncKind};
 use service::explore::Group;
 use service::play::Strategy;
 use service::spec::Side;
@@ -69,7 +69,7 @@ impl Playout {
             if is_crowded {
                 widgets::input(ui, "Find an enabled event", "Find", &mut self.search, 110.0);
             }
-            ui.add(egui::Label::new(RichText::new(marks::outlook(cx, session)).small().weak()).truncate());
+            ui.add(egui::Label::new(RichText::new(marks::defect_distances(cx, session)).small().weak()).truncate());
         });
         if job_status::needs_attention(ui, &session.commentary) {
             job_status::show(ui, &session.commentary);
@@ -193,16 +193,16 @@ fn deadlock(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, situation: &Si
         .culprits
         .iter()
         .filter_map(|culprit| culprit.instance)
-        .flat_map(|it| situation.events(it, Stance::requests));
+        .flat_map(|it| situation.events(it, SyncKind::requests));
     for event in requested.collect::<std::collections::BTreeSet<_>>().into_iter().take(MOST_REASONS) {
         ui.horizontal_wrapped(|ui| {
             cx.event_chip(ui, program, event, cx.palette.side(program.side(event)));
             for (words, test) in
-                [("is requested by", Stance::requests as fn(_) -> _), ("and blocked by", Stance::blocks)]
+                [("is requested by", SyncKind::requests as fn(_) -> _), ("and blocked by", SyncKind::blocks)]
             {
                 ui.label(words);
                 let mut instances: Vec<InstanceId> =
-                    situation.offers_of(event).filter(|(_, it)| test(it.stance)).map(|(it, _)| it).collect();
+                    situation.offers_of(event).filter(|(_, it)| test(it.sync_kind)).map(|(it, _)| it).collect();
                 instances.dedup();
                 instances.into_iter().for_each(|instance| cx.instance_link(ui, program, instance));
             }

@@ -1,7 +1,7 @@
 //! One scenario drawn in the manner of a Live Sequence Chart, with a cut where each active instance rests.
 
 use egui::{Align2, Color32, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
-use service::engine::{Place, Program, Stance};
+use service::engine::{Place, Program, SyncKind};
 use service::spec::{Expr, Pattern, Scenario, Span, StatementId, StatementKind, Sync, Within};
 
 use super::context::PanelContext;
@@ -189,7 +189,7 @@ impl<'a> Chart<'a> {
             );
             self.y += 10.0;
             trigger.iter().for_each(|pattern| {
-                self.pattern(pattern, Sign { colour: palette.accent, ..palette.stance(Stance::Trigger) }, false)
+                self.pattern(pattern, Sign { colour: palette.accent, ..palette.sync_kind(SyncKind::Trigger) }, false)
             });
             let (left, right, bottom) = (self.left, self.right, self.y + 4.0);
             let corners = [
@@ -273,16 +273,16 @@ impl<'a> Chart<'a> {
         let mut arms = vec![(format!("{name}{}", if within.strict { ", in strict order" } else { "" }), None)];
         arms.extend(
             (!within.block.is_empty())
-                .then(|| ("forbidden meanwhile".to_owned(), Some((&within.block, Stance::Block)))),
+                .then(|| ("forbidden meanwhile".to_owned(), Some((&within.block, SyncKind::Block)))),
         );
         arms.extend(
             (!within.interrupt.is_empty())
-                .then(|| ("left on".to_owned(), Some((&within.interrupt, Stance::Interrupt)))),
+                .then(|| ("left on".to_owned(), Some((&within.interrupt, SyncKind::Interrupt)))),
         );
         self.frame(span, arms, |chart, constraint| match constraint {
             None => chart.block(&within.body),
-            Some((patterns, stance)) => {
-                patterns.iter().for_each(|pattern| chart.pattern(pattern, chart.palette.stance(stance), false))
+            Some((patterns, sync_kind)) => {
+                patterns.iter().for_each(|pattern| chart.pattern(pattern, chart.palette.sync_kind(sync_kind), false))
             }
         });
     }
@@ -292,17 +292,20 @@ impl<'a> Chart<'a> {
         self.rests.push((id, self.y + 3.0));
         self.y += 6.0;
         let case = |chart: &mut Self, case: &'a service::spec::Case| {
-            case.request
-                .iter()
-                .for_each(|it| chart.pattern(it, chart.palette.stance(Stance::Request { priority: 0 }), sync.must));
-            case.wait_for.iter().for_each(|it| chart.pattern(it, chart.palette.stance(Stance::Wait), sync.must));
+            case.request.iter().for_each(|it| {
+                chart.pattern(it, chart.palette.sync_kind(SyncKind::Request { priority: 0 }), sync.must)
+            });
+            case.wait_for.iter().for_each(|it| chart.pattern(it, chart.palette.sync_kind(SyncKind::Wait), sync.must));
             case.priority.iter().for_each(|priority| chart.condition("priority", priority, chart.palette.weak));
             chart.block(&case.then);
         };
-        sync.block.iter().for_each(|pattern| self.pattern(pattern, self.palette.stance(Stance::Block), false));
+        sync.block.iter().for_each(|pattern| self.pattern(pattern, self.palette.sync_kind(SyncKind::Block), false));
         if let Some(deadline) = &sync.deadline {
             self.condition("within", &deadline.count, self.palette.weak);
-            deadline.of.iter().for_each(|pattern| self.pattern(pattern, self.palette.stance(Stance::Counted), false));
+            deadline
+                .of
+                .iter()
+                .for_each(|pattern| self.pattern(pattern, self.palette.sync_kind(SyncKind::Counted), false));
         }
         let choices = sync.cases.iter().flat_map(|case| case.patterns()).count() + usize::from(sync.until.is_some());
         let until = |chart: &mut Self| {

@@ -32,7 +32,7 @@ impl<F: FnMut(&mut Ui, Tab)> Behavior<Tab> for Tiler<'_, F> {
         // A view keeps what is typed and scrolled in it, wherever it is put.
         let room = egui::UiBuilder::new().id(Id::new(*tab)).max_rect(ui.max_rect().shrink2(vec2(9.0, 5.0)));
         let clip = ui.clip_rect().intersect(ui.max_rect());
-        focus::whole_view(ui, *tab, self.cx.model.layout.summons(*tab));
+        focus::whole_view(ui, *tab, self.cx.model.layout.focus_request(*tab));
         let mut ui = ui.new_child(room);
         ui.set_clip_rect(clip);
         (self.view)(&mut ui, *tab);

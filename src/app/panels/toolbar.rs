@@ -6,7 +6,7 @@ use service::spec::Side;
 
 use super::context::PanelContext;
 use crate::commands::{COMMANDS, Command, Entry};
-use crate::message::{Departure, Message};
+use crate::message::{Message, OpenRequest};
 use crate::model::{Driving, Opponent};
 use crate::theme::icon;
 use crate::widgets::{self, choice};
@@ -71,7 +71,7 @@ fn menus(ui: &mut Ui, cx: PanelContext<'_>) {
     }
     ui.menu_button("Examples", |ui| {
         for (number, example) in cx.model.bundle.examples.iter().enumerate() {
-            item(ui, cx, egui::Button::new(example.title), Message::Leave(Departure::Example(number)));
+            item(ui, cx, egui::Button::new(example.title), Message::Leave(OpenRequest::Example(number)));
         }
     });
 }
@@ -86,7 +86,7 @@ fn recent(ui: &mut Ui, cx: PanelContext<'_>) {
         ui.weak("No file yet");
     }
     for path in &cx.model.history.recent {
-        item(ui, cx, egui::Button::new(path.display().to_string()), Message::Leave(Departure::File(path.clone())));
+        item(ui, cx, egui::Button::new(path.display().to_string()), Message::Leave(OpenRequest::File(path.clone())));
     }
 }
 

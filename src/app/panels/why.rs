@@ -4,7 +4,7 @@ use egui::{Align, RichText, Ui};
 use service::Same;
 use service::budget::Checked;
 use service::diagnosis::{FalseGuard, Sender, Why};
-use service::engine::{EventId, Program, Situation, Stance, Standing, Status};
+use service::engine::{Enabledness, EventId, Program, Situation, Status, SyncKind};
 
 use super::breakdown;
 use super::context::PanelContext;
@@ -98,20 +98,20 @@ fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId,
     ui.label(
         RichText::new(widgets::chip_text(side, &event_text(program, event))).font(theme::strong()).color(side.colour),
     );
-    match &why.standing {
-        Standing::Enabled if program.signature(event).spontaneous => {
+    match &why.enabledness {
+        Enabledness::Enabled if program.signature(event).spontaneous => {
             ui.label("Enabled: it is spontaneous, and nothing prevents or outranks it.")
         }
-        Standing::Enabled => ui.label("Enabled: it is requested, and nothing prevents or outranks it."),
-        standing => ui.label(format!("Not enabled: {}.", widgets::pretty(&standing.describe(program)))),
+        Enabledness::Enabled => ui.label("Enabled: it is requested, and nothing prevents or outranks it."),
+        enabledness => ui.label(format!("Not enabled: {}.", widgets::pretty(&enabledness.describe(program)))),
     };
     for &(instance, offer, ref guard) in why.offers.iter().take(MOST_LISTED) {
         ui.horizontal_wrapped(|ui| {
             cx.instance_link(ui, program, instance);
-            let sign = palette.stance(offer.stance);
-            let detail = match offer.stance {
-                Stance::Request { priority } if priority != 0 => format!(" at priority {priority}"),
-                stance if stance.blocks() && !program.prevents(instance, &offer) => {
+            let sign = palette.sync_kind(offer.sync_kind);
+            let detail = match offer.sync_kind {
+                SyncKind::Request { priority } if priority != 0 => format!(" at priority {priority}"),
+                sync_kind if sync_kind.blocks() && !program.prevents(instance, &offer) => {
                     ", and is violated if it occurs".to_owned()
                 }
                 _ => String::new(),
@@ -132,7 +132,7 @@ fn explain(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, event: EventId,
         });
         guard_values(ui, cx, guard);
     }
-    let is_requested = why.offers.iter().any(|(_, offer, _)| offer.stance.requests());
+    let is_requested = why.offers.iter().any(|(_, offer, _)| offer.sync_kind.requests());
     if !why.senders.is_empty() || !why.switched_off.is_empty() {
         widgets::heading(ui, if is_requested { "Could also request it" } else { "Could request it" });
     } else if !is_requested && !program.signature(event).spontaneous {
@@ -167,7 +167,7 @@ fn sender(ui: &mut Ui, cx: PanelContext<'_>, program: &Program, sender: &Sender)
             },
         );
         for &event in sender.triggers.iter().take(6) {
-            cx.event_chip(ui, program, event, cx.palette.stance(Stance::Trigger));
+            cx.event_chip(ui, program, event, cx.palette.sync_kind(SyncKind::Trigger));
         }
     });
     if let Some((step, guard)) = &sender.missed {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 use language::testing::example;
 
 use super::*;
-use crate::message::{Departure, Message};
+use crate::message::{Message, OpenRequest};
 
 /// Waits for something that another thread or program brings about.
 #[track_caller]
@@ -131,7 +131,7 @@ fn undo_never_brings_back_what_was_typed_for_another_spec() {
 fn an_edit_that_arrives_late_stays_out_of_the_next_spec() {
     let mut window = Window::new();
     let app = window.app();
-    app.outbox.send(Message::Leave(Departure::New));
+    app.outbox.send(Message::Leave(OpenRequest::New));
     app.outbox.send(Message::Edit { document: app.model.document.number, text: "for the first".to_owned() });
     assert!(!window.settle().app().model.document.is_dirty());
 }
@@ -140,7 +140,7 @@ fn an_edit_that_arrives_late_stays_out_of_the_next_spec() {
 fn a_deleted_spec_is_noticed_and_its_text_is_not_lost() {
     let (mut window, file, _folder) = on_file(&example("hot-cold"));
     fs::remove_file(&file).unwrap();
-    window.app().outbox.send(Message::Leave(Departure::Quit));
+    window.app().outbox.send(Message::Leave(OpenRequest::Quit));
     window.settle().shows("spec.ron has been deleted or moved").click("Save them").lacks("deleted");
     assert_eq!(fs::read_to_string(&file).unwrap(), example("hot-cold"));
     assert!(window.app().is_closing);

@@ -24,7 +24,7 @@ mod workspaces;
 
 use crate::message::Message;
 use language::testing::project_path;
-use service::diagnosis::Allowance;
+use service::diagnosis::RepairBudget;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -56,14 +56,14 @@ impl Window {
         };
         let mut window = Self(builder.build_eframe(open));
         window.dialogs_answer(None);
-        window.0.state_mut().app.allowance = Allowance::of(0);
+        window.0.state_mut().app.repair_budget = RepairBudget::of(0);
         window.settle();
         window
     }
 
     /// Repairs take most of the time, so only the tests that look at them have them sought, and on a small budget.
     fn with_repairs(mut self) -> Self {
-        self.0.state_mut().app.allowance = Allowance::of(Allowance::default().states / 10);
+        self.0.state_mut().app.repair_budget = RepairBudget::of(RepairBudget::default().states / 10);
         self
     }
 

@@ -26,7 +26,7 @@ impl Window {
     /// A picture that is kept shows the repairs that a user gets. One that is only rendered can do without.
     fn for_the_manual(mut self) -> Self {
         if is_updating() {
-            self.0.state_mut().app.allowance = Allowance::default();
+            self.0.state_mut().app.repair_budget = RepairBudget::default();
         }
         self
     }

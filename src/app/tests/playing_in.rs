@@ -13,7 +13,7 @@ fn an_assumption_is_played_in_for_one_car_and_a_repair_writes_the_missing_rule()
     };
     tick(&mut window, "showStop");
     tick(&mut window, "passingObstacle");
-    window.0.state_mut().app.allowance = Allowance::default();
+    window.0.state_mut().app.repair_budget = RepairBudget::default();
     window.fill("One more event", "showGo").click("Add carB1 → dashB1.showGo").click("The environment never does this");
     window
         .shows("Add the assumption NoPassingObstacleAfterShowStop")

@@ -7,7 +7,7 @@ use service::spec::Diagnostics;
 
 use super::saving::with_workspace_ending;
 use crate::App;
-use crate::message::Departure;
+use crate::message::OpenRequest;
 use crate::model::{About, Model, PathRequest, Purpose};
 
 impl App {
@@ -36,7 +36,7 @@ impl App {
             Some(Ok(path)) => {
                 self.model.problems.note(About::Request, None);
                 match request.purpose {
-                    Purpose::Open | Purpose::OpenLog => self.leave(Departure::File(path)),
+                    Purpose::Open | Purpose::OpenLog => self.leave(OpenRequest::File(path)),
                     Purpose::SaveSpec => self.save_spec_to(&path),
                     Purpose::SaveWorkspace => self.save_workspace_to(&path),
                     Purpose::Export(write) => self.export_to(path, write),

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use service::Walk;
 use service::budget::{self, Stop};
 use service::diagnosis::Repairs;
-use service::engine::{Config, EventId, Program, Setback};
+use service::engine::{Config, EventId, HostError, Program};
 use service::explore::{Cut, Exploration, Limits};
-use service::game::Fate;
+use service::game::GameValue;
 use service::play::{Follower, Guides, Horizon, Strategy};
 use service::sets::Selector;
 use service::spec::Diagnostics;
@@ -65,8 +65,8 @@ impl App {
     fn compile(&mut self) {
         let (setup, model) = (self.model.setup(), &mut self.model);
         let running = model.session.as_ref().filter(|it| it.setup == setup).map(|it| it.program.clone());
-        if let Some((program, Setback::Refused(problem))) =
-            running.as_ref().and_then(|it| it.setback().map(|why| (it, why)))
+        if let Some((program, HostError::Refused(problem))) =
+            running.as_ref().and_then(|it| it.host_error().map(|why| (it, why)))
         {
             let problems = Diagnostics::new(program.spec.source.clone(), vec![problem.clone()]);
             (self.derived.refused, model.session) = (Some((setup.clone(), problems)), None);
@@ -74,7 +74,7 @@ impl App {
         if let Some((_, problems)) = self.derived.refused.as_ref().filter(|(refused, _)| *refused == setup) {
             return (model.compilation, model.broken) = (Job::default(), Some(problems.clone()));
         }
-        let is_outgrown = |it: &Program| it.setback() == Some(&Setback::Outgrown);
+        let is_outgrown = |it: &Program| it.host_error() == Some(&HostError::Outgrown);
         if running.as_ref().is_some_and(|it| !is_outgrown(it)) {
             return (model.compilation, model.broken) = (Job::default(), None);
         }
@@ -135,7 +135,7 @@ impl App {
                 (Same::of(&session.program), model.limits.clone()),
                 |(program, limits)| {
                     let exploration =
-                        service::check(program.0, &limits, &Default::default())?.exploration.with_outlook();
+                        service::check(program.0, &limits, &Default::default())?.exploration.with_defect_distances();
                     // If this is stopped, the verdict and the colours say that they do not know.
                     let _ = budget::attempt(|| exploration.game());
                     Ok(Arc::new(exploration))
@@ -182,7 +182,7 @@ impl App {
             && session.timeline.cursor > 0
             && session
                 .exploration()
-                .is_some_and(|it| session.state_id().is_some_and(|state| it.fate(state) == Fate::Winning))
+                .is_some_and(|it| session.state_id().is_some_and(|state| it.game_value(state) == GameValue::Winning))
         {
             session.purpose = jobs.ask(&caches.purpose, question(), |(guides, run)| {
                 let purpose = Follower::system(guides.0.clone())
@@ -207,17 +207,18 @@ impl App {
         }
         let Some(event) = *wanted_line else { return };
         let assessment = session.advice.answer().and_then(|advice| advice.iter().find(|it| it.event == event));
-        session.line = match (session.fate_of(event).and(session.guides.as_ref()), question.zip(assessment.copied())) {
-            (Some(guides), _) => model.jobs.ask(
-                &model.caches.line_after,
-                (Same::of(guides), session.timeline.past().to_vec(), event),
-                |(guides, past, event)| Ok([vec![event], guides.best_play(&[past, vec![event]].concat())].concat()),
-            ),
-            (None, Some(question)) => model
-                .jobs
-                .ask(&model.caches.line, question, |(it, assessment)| Ok(it.advisor().line(&it.state, assessment))),
-            (None, None) => return,
-        };
+        session.line =
+            match (session.game_value_of(event).and(session.guides.as_ref()), question.zip(assessment.copied())) {
+                (Some(guides), _) => model.jobs.ask(
+                    &model.caches.line_after,
+                    (Same::of(guides), session.timeline.past().to_vec(), event),
+                    |(guides, past, event)| Ok([vec![event], guides.best_play(&[past, vec![event]].concat())].concat()),
+                ),
+                (None, Some(question)) => model
+                    .jobs
+                    .ask(&model.caches.line, question, |(it, assessment)| Ok(it.advisor().line(&it.state, assessment))),
+                (None, None) => return,
+            };
         if let Some(line) = session.line.answer() {
             let timeline = &mut session.timeline;
             timeline.open(&[timeline.past(), line].concat(), None, timeline.cursor);

@@ -54,9 +54,9 @@ impl App {
         explained.repairs = match (known, defect.as_ref().zip(explained.suspects.shared_answer())) {
             (Some((_, repairs)), Some(_)) => Job::answered(repairs.clone()),
             (None, Some((defect, suspects))) => {
-                let question = (Same::of(defect), Same::of(suspects), self.allowance);
-                jobs.ask(&caches.repairs, question, |(defect, suspects, allowance)| {
-                    Ok(Arc::new(defect.repairs(&suspects, allowance)))
+                let question = (Same::of(defect), Same::of(suspects), self.repair_budget);
+                jobs.ask(&caches.repairs, question, |(defect, suspects, repair_budget)| {
+                    Ok(Arc::new(defect.repairs(&suspects, repair_budget)))
                 })
             }
             _ => Job::default(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use service::diagnosis::group_summaries;
-use service::diagnosis::{Allowance, Explanation};
+use service::diagnosis::{Explanation, RepairBudget};
 use service::explore::Graph;
 use service::exports::log::Export;
 use service::exports::{html, write_file};
@@ -88,8 +88,8 @@ impl App {
         };
         let selection = self.model.selection.clone();
         let write = move |out: &mut dyn Write| {
-            let explanation = Explanation::of(&exploration, &selection, Allowance::default());
-            let summaries = group_summaries(&exploration, explanation.as_ref(), Allowance::default());
+            let explanation = Explanation::of(&exploration, &selection, RepairBudget::default());
+            let summaries = group_summaries(&exploration, explanation.as_ref(), RepairBudget::default());
             html::write_report(out, &exploration, explanation.as_ref(), &summaries)
         };
         self.export("-findings.html", Box::new(write));

@@ -18,7 +18,7 @@ use service::sets::Selector;
 pub(crate) use deriving::Derived;
 
 use crate::commands::{Command, Editing};
-use crate::message::{Departure, LogView, Message, Tab};
+use crate::message::{LogView, Message, OpenRequest, Tab};
 use crate::model::{About, Following, Goal, GroupCounts, LONGEST_PLAY, NamedSet, Purpose, TraceSource};
 use crate::{App, workspace};
 
@@ -31,8 +31,8 @@ impl App {
             Message::Problem(text) => model.problems.refuse(text),
             Message::Dismiss(problem) => model.problems.dismiss(&problem),
 
-            Message::Leave(departure) => self.leave(departure),
-            Message::Settle(settlement) => self.settle(settlement),
+            Message::Leave(open_request) => self.leave(open_request),
+            Message::Settle(unsaved_choice) => self.settle(unsaved_choice),
             Message::Edit { document, text } => self.edit(document, text),
             Message::Recover(copy, wanted) => self.recover(copy, wanted),
             Message::CopyKept(failure) => self.note_copy(failure),
@@ -135,7 +135,7 @@ impl App {
 
     fn obey(&mut self, command: Command) {
         match command {
-            Command::New => self.leave(Departure::New),
+            Command::New => self.leave(OpenRequest::New),
             Command::Open => self.ask_for_path(Purpose::Open, String::new()),
             Command::OpenLog => self.ask_for_path(Purpose::OpenLog, String::new()),
             Command::OpenPath => self.ask_for_typed_path(),
@@ -155,7 +155,7 @@ impl App {
             Command::ExportTests(cover) => self.ask_where_tests_go(cover),
             Command::ExportDot => self.export_graph("dot", service::exports::graph::write_dot),
             Command::ExportAut => self.export_graph("aut", service::exports::graph::write_aut),
-            Command::Quit => self.leave(Departure::Quit),
+            Command::Quit => self.leave(OpenRequest::Quit),
             Command::Restart => self.travel(|timeline| timeline.seek(0)),
             Command::Back => self.travel(|timeline| timeline.seek(timeline.cursor.saturating_sub(1))),
             Command::GoToEnd => self.travel(|timeline| timeline.seek(usize::MAX)),

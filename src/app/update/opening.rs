@@ -8,7 +8,7 @@ use service::logs::{LogFormat, ReplayOptions};
 use service::spec::Diagnostics;
 
 use crate::App;
-use crate::message::{Departure, LogView, Message, Settlement, Tab};
+use crate::message::{LogView, Message, OpenRequest, Tab, UnsavedChoice};
 use crate::model::{Document, Layout, Model, OpenLog, Study, TraceSource, WorkspaceFile};
 use crate::watch::Watch;
 use crate::workspace::{self, Workspace};
@@ -16,72 +16,74 @@ use crate::workspace::{self, Workspace};
 const MOST_RECENT: usize = 10;
 
 impl App {
-    pub(crate) fn leave(&mut self, departure: Departure) {
-        match departure {
+    pub(crate) fn leave(&mut self, open_request: OpenRequest) {
+        match open_request {
             // A log joins the spec, and replaces nothing.
-            Departure::File(path) if LogFormat::of(&path).is_some() => self.open_log(path),
+            OpenRequest::File(path) if LogFormat::of(&path).is_some() => self.open_log(path),
             _ => {
                 // Work counts as saved only if its file is there at this moment.
                 self.reload();
                 self.model.workspace.take_if(|file| !file.path.exists());
                 if self.model.would_lose_work() {
-                    self.model.departure = Some(departure);
+                    self.model.open_request = Some(open_request);
                 } else {
-                    self.depart(departure);
+                    self.depart(open_request);
                 }
             }
         }
     }
 
-    pub(super) fn settle(&mut self, settlement: Settlement) {
-        match settlement {
-            Settlement::Save if self.model.documents().any(Document::is_unsaved) => self.save_spec(),
-            Settlement::Save => self.save_workspace(),
-            Settlement::Discard => self.model.departure.take().map_or((), |departure| self.depart(departure)),
-            Settlement::Stay => self.model.departure = None,
+    pub(super) fn settle(&mut self, unsaved_choice: UnsavedChoice) {
+        match unsaved_choice {
+            UnsavedChoice::Save if self.model.documents().any(Document::is_unsaved) => self.save_spec(),
+            UnsavedChoice::Save => self.save_workspace(),
+            UnsavedChoice::Discard => {
+                self.model.open_request.take().map_or((), |open_request| self.depart(open_request))
+            }
+            UnsavedChoice::Stay => self.model.open_request = None,
         }
     }
 
-    pub(super) fn depart(&mut self, departure: Departure) {
+    pub(super) fn depart(&mut self, open_request: OpenRequest) {
         let (bundle, workers) = (self.model.bundle, &self.workers);
         let new = |document| Model::new(bundle, document, workers);
-        let opened = match &departure {
-            Departure::File(path) if workspace::has_ending(path) => load(bundle, path, workers),
-            Departure::File(path) => Document::open(path).map(new),
-            Departure::Recovered(copy) => load(bundle, copy, workers).map(|model| Model { workspace: None, ..model }),
-            Departure::Example(number) => {
+        let opened = match &open_request {
+            OpenRequest::File(path) if workspace::has_ending(path) => load(bundle, path, workers),
+            OpenRequest::File(path) => Document::open(path).map(new),
+            OpenRequest::Recovered(copy) => load(bundle, copy, workers).map(|model| Model { workspace: None, ..model }),
+            OpenRequest::Example(number) => {
                 Ok(new(Document::unfiled(bundle.examples[*number].file, bundle.examples[*number].text)))
             }
-            Departure::New => Ok(new(Document::unfiled("untitled.ron", bundle.template))),
-            Departure::Drafted { name, text } => {
+            OpenRequest::New => Ok(new(Document::unfiled("untitled.ron", bundle.template))),
+            OpenRequest::Drafted { name, text } => {
                 let mut document = Document::unfiled(name, "");
                 document.resume("", text);
                 Ok(new(document))
             }
-            Departure::Quit => return self.is_closing = true,
+            OpenRequest::Quit => return self.is_closing = true,
         };
         match opened {
             Ok(model) => self.replace_model(model),
             Err(problem) => return self.model.problems.refuse(problem.headline()),
         }
-        match departure {
-            Departure::File(path) => self.remember(&path),
-            Departure::New => self.model.show(Tab::Source),
-            Departure::Drafted { .. } => {
+        match open_request {
+            OpenRequest::File(path) => self.remember(&path),
+            OpenRequest::New => self.model.show(Tab::Source),
+            OpenRequest::Drafted { .. } => {
                 // What always follows was judged on whole traces.
                 let options = ReplayOptions { complete: true, ..ReplayOptions::default() };
                 self.model.log.iter_mut().for_each(|log| (log.options, log.view) = (options, LogView::Verdicts));
                 self.model.show(Tab::Source);
             }
-            Departure::Example(number) => {
+            OpenRequest::Example(number) => {
                 self.model.notice = self.model.bundle.examples[number]
                     .text
                     .lines()
                     .find_map(|line| line.strip_prefix("// ").filter(|it| it.starts_with("Try:")))
                     .map(str::to_owned)
             }
-            Departure::Recovered(copy) => self.adopt_copy(&copy),
-            Departure::Quit => {}
+            OpenRequest::Recovered(copy) => self.adopt_copy(&copy),
+            OpenRequest::Quit => {}
         }
     }
 

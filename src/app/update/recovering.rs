@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use service::spec::Diagnostics;
 
 use crate::App;
-use crate::message::{Departure, Message};
+use crate::message::{Message, OpenRequest};
 use crate::model::About;
 use crate::recovery::{self, Recovery};
 
@@ -40,7 +40,7 @@ impl App {
 
     pub(super) fn recover(&mut self, copy: PathBuf, wanted: bool) {
         if wanted {
-            self.leave(Departure::Recovered(copy));
+            self.leave(OpenRequest::Recovered(copy));
         } else {
             self.stop_offering(&copy, recovery::discard(&copy));
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use service::exports::is_same_file;
 use service::spec::Diagnostics;
 
-use crate::message::Departure;
+use crate::message::OpenRequest;
 use crate::model::{About, Document, Purpose, WorkspaceFile};
 use crate::{App, workspace};
 
@@ -21,7 +21,7 @@ impl App {
         }
         match model.document.path.clone() {
             _ if has_others && !model.document.is_unsaved() => {
-                model.departure.take().into_iter().for_each(|departure| self.leave(departure));
+                model.open_request.take().into_iter().for_each(|open_request| self.leave(open_request));
             }
             Some(path) => self.save_spec_to(&path),
             None => self.save_spec_as(),
@@ -64,9 +64,9 @@ impl App {
         if keeps_mine {
             self.write_workspace(&path);
         } else if self.model.documents().any(Document::is_unsaved) {
-            self.leave(Departure::File(path));
+            self.leave(OpenRequest::File(path));
         } else {
-            self.depart(Departure::File(path));
+            self.depart(OpenRequest::File(path));
         }
     }
 
@@ -81,8 +81,8 @@ impl App {
 
     fn after_saving(&mut self, path: &Path) {
         self.remember(path);
-        if let Some(departure) = self.model.departure.take() {
-            self.leave(departure);
+        if let Some(open_request) = self.model.open_request.take() {
+            self.leave(open_request);
         }
     }
 }

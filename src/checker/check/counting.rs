@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use language::text::counted;
 
-use super::{HURRY, STATES_NEAR_START};
+use super::{DIVISOR_AFTER_STOP, STATES_NEAR_START};
 use crate::budget;
 use crate::engine::Program;
 use crate::explore::{Exploration, Graph, GroupKey, Limits};
@@ -70,7 +70,7 @@ impl Tries {
         let is_needed = self.rules_out(search, limits);
         let Some(reached) = &mut self.reached else { return Ok(()) };
         reached.find_groups(if is_needed { STEPS_FOR_GROUPS * steps } else { steps })?;
-        let so_far = conclude(&search.program, reached, STATES_NEAR_START / HURRY)?;
+        let so_far = conclude(&search.program, reached, STATES_NEAR_START / DIVISOR_AFTER_STOP)?;
         let whole = budget::current();
         for group in so_far.groups.iter().filter(|it| it.key.kind.is_defect() && !search.has_seen(&it.key)) {
             let (title, depth) = (group.key.title(&search.program), counted(group.example.len(), "event"));
@@ -95,7 +95,7 @@ pub(crate) fn conclude(program: &Arc<Program>, reached: &Reached, near_start: us
     if !has_same_groups || exploration.is_complete() && exploration.size() != reached.totals {
         return Err(Halt::Refused("this spec: the explicit engine disagrees, which is a bug in playout".to_owned()));
     }
-    Ok(exploration.vouched_for(reached.totals.clone(), reached.vacuity))
+    Ok(exploration.marked_complete(reached.totals.clone(), reached.vacuity))
 }
 
 /// The groups whose examples are known to be shortest.

@@ -27,7 +27,7 @@ const USUAL_STEPS: usize = 2_000_000;
 /// The graph of a hunt has this many states around the start, for its runs to be contrasted with.
 pub(crate) const STATES_NEAR_START: usize = 10_000;
 /// After a stop it has this many times fewer, since making it cannot be stopped again.
-pub(crate) const HURRY: usize = 20;
+pub(crate) const DIVISOR_AFTER_STOP: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Engine {
@@ -115,7 +115,8 @@ impl Checked {
             return Arc::new(self.exploration);
         }
         let examples = groups.iter().map(|it| [&it.example[..], &it.cycle].concat());
-        let mut sample = budget::exempt(|| Exploration::along(&graph.program, STATES_NEAR_START / HURRY, examples));
+        let mut sample =
+            budget::exempt(|| Exploration::along(&graph.program, STATES_NEAR_START / DIVISOR_AFTER_STOP, examples));
         sample.graph.cut = graph.cut;
         Arc::new(sample)
     }
@@ -137,14 +138,14 @@ pub fn check(program: Arc<Program>, limits: &Limits, method: &Method) -> Result<
         Engine::Auto | Engine::Explicit => {}
     }
     let tries = (!method.needs_graph).then(Tries::default);
-    let mut companion =
-        Companion { program: &program, limits, seed: method.seed, hunt: None, tries, due: FIRST_HUNT_AT };
+    let mut other_engines =
+        OtherEngines { program: &program, limits, seed: method.seed, hunt: None, tries, due: FIRST_HUNT_AT };
     let hunts = method.engine == Engine::Auto && !is_bounded;
-    let mut goes_on = |graph: &Graph| !hunts || companion.attend(graph);
+    let mut goes_on = |graph: &Graph| !hunts || other_engines.take_turn(graph);
     let mut exploration = Exploration::watched(program.clone(), limits, SHARE_OF_A_SEARCH, &mut goes_on)?;
     let (complete_depth, cut) = (exploration.graph.complete_depth, exploration.graph.cut);
-    let near_start = STATES_NEAR_START / if matches!(cut, Some(Cut::Stopped(_))) { HURRY } else { 1 };
-    let tries = companion.tries.filter(|_| cut.is_some()).unwrap_or_default();
+    let near_start = STATES_NEAR_START / if matches!(cut, Some(Cut::Stopped(_))) { DIVISOR_AFTER_STOP } else { 1 };
+    let tries = other_engines.tries.filter(|_| cut.is_some()).unwrap_or_default();
     if let Some(reached) = tries.solved()
         && let Ok(exploration) = budget::exempt(|| counting::conclude(&program, reached, near_start))
     {
@@ -152,7 +153,7 @@ pub fn check(program: Arc<Program>, limits: &Limits, method: &Method) -> Result<
     }
     let is_too_large = cut.is_some_and(|cut| cut != Cut::FirstDefect) && exploration.graph.expanded_count() > 0;
     let (mut effort, growth) = (None, is_too_large.then(|| budget::exempt(|| Growth::of(&exploration.graph))));
-    if let Some(hunt) = companion.hunt.as_mut().filter(|_| cut.is_some()) {
+    if let Some(hunt) = other_engines.hunt.as_mut().filter(|_| cut.is_some()) {
         effort = Some(budget::exempt(|| hunt.effort()));
         if hunt.findings().any(|(key, _)| exploration.groups.iter().all(|it| it.key != key)) {
             let examples = exploration.groups.iter().map(|it| [&it.example[..], &it.cycle].concat());
@@ -174,7 +175,7 @@ fn diagrams_alone(program: &Arc<Program>) -> Result<Checked, Error> {
         Ok(exploration) => Checked::of(exploration.map_err(refusal)?),
         Err(stop) => {
             let mut exploration =
-                budget::exempt(|| counting::examples_of(program, &reached, STATES_NEAR_START / HURRY));
+                budget::exempt(|| counting::examples_of(program, &reached, STATES_NEAR_START / DIVISOR_AFTER_STOP));
             exploration.graph.cut = exploration.graph.cut.map(|_| Cut::Stopped(stop));
             Checked { engine: Engine::Symbolic, ..Checked::of(exploration) }
         }
@@ -183,7 +184,7 @@ fn diagrams_alone(program: &Arc<Program>) -> Result<Checked, Error> {
 }
 
 /// Works in the pauses of a search. These go by its states and not by the clock, so the result is always the same.
-struct Companion<'a> {
+struct OtherEngines<'a> {
     program: &'a Arc<Program>,
     limits: &'a Limits,
     seed: u64,
@@ -192,9 +193,9 @@ struct Companion<'a> {
     due: usize,
 }
 
-impl Companion<'_> {
+impl OtherEngines<'_> {
     /// Whether the search should go on.
-    fn attend(&mut self, graph: &Graph) -> bool {
+    fn take_turn(&mut self, graph: &Graph) -> bool {
         let states = graph.state_count();
         if states < self.due {
             return true;
@@ -248,9 +249,12 @@ fn go_on(hunt: &mut Hunt, program: &Program, steps: usize, search: Option<&Graph
         whole.progress().note_finding(|| format!("{}, {} deep", key.title(program), counted(length, "event")));
     }
     if !new.is_empty() {
-        whole
-            .progress()
-            .publish(hunt.exploration(STATES_NEAR_START / HURRY, search.map(Graph::sighted_runs).unwrap_or_default()));
+        whole.progress().publish(
+            hunt.exploration(
+                STATES_NEAR_START / DIVISOR_AFTER_STOP,
+                search.map(Graph::sighted_runs).unwrap_or_default(),
+            ),
+        );
     }
     !new.is_empty()
 }
@@ -287,7 +291,7 @@ fn hunt_alone(program: &Arc<Program>, limits: &Limits, method: &Method) -> Resul
     // No more states than the first search had time for.
     let (examples, states) = (
         near.groups.iter().map(|it| [&it.example[..], &it.cycle].concat()),
-        near.graph.expanded_count().div_ceil(if is_stopped { HURRY } else { 1 }),
+        near.graph.expanded_count().div_ceil(if is_stopped { DIVISOR_AFTER_STOP } else { 1 }),
     );
     if states == 0 {
         return Ok(Checked::of(near));

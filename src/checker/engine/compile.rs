@@ -78,7 +78,7 @@ impl Program {
             numbering: Default::default(),
             wiring: Default::default(),
             host: None,
-            setback: Default::default(),
+            host_error: Default::default(),
             spec,
         }
     }

@@ -59,7 +59,7 @@ impl Program {
             let mut after = State::from_slice(&copy);
             let is_offer = |it: &Offer| {
                 it.span == fault.span
-                    && it.stance.blocks() == fault.cause.is_block()
+                    && it.sync_kind.blocks() == fault.cause.is_block()
                     && event.is_none_or(|event| it.event == event)
             };
             let mut moved = |event| {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::events::EventId;
 use super::moves::Movement;
-use super::offers::{Offer, Stance};
+use super::offers::{Offer, SyncKind};
 use super::program::{InstanceId, Program};
 
 /// Statements go with their scenario, and patterns by their place in the source.
@@ -61,16 +61,16 @@ impl Coverage {
         let scenario = program.instances[instance].scenario;
         self.occupied.extend(program.enclosing(state, instance).map(|statement| (scenario, statement)));
         let (mut requests, mut interrupts) = (FxHashSet::default(), FxHashSet::default());
-        for offer in offers.iter().filter(|offer| offer.stance != Stance::OutOfOrder) {
+        for offer in offers.iter().filter(|offer| offer.sync_kind != SyncKind::OutOfOrder) {
             self.offered.insert(offer.span);
-            if let Stance::Request { priority } = offer.stance {
+            if let SyncKind::Request { priority } = offer.sync_kind {
                 self.requested.insert((offer.span, offer.event));
                 self.urgent.extend((priority > 0).then_some(offer.span));
                 requests.insert((offer.statement, offer.event));
             }
-            interrupts.extend((offer.stance == Stance::Interrupt).then_some(offer.event));
+            interrupts.extend((offer.sync_kind == SyncKind::Interrupt).then_some(offer.event));
         }
-        for block in offers.iter().filter(|offer| offer.stance == Stance::Block) {
+        for block in offers.iter().filter(|offer| offer.sync_kind == SyncKind::Block) {
             self.self_blocking.extend(requests.contains(&(block.statement, block.event)).then_some(block.span));
             self.over_interrupt.extend(interrupts.contains(&block.event).then_some(block.span));
         }

@@ -62,7 +62,7 @@ pub struct JointStep {
 
 /// Why a program could not be run further.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Setback {
+pub enum HostError {
     /// It has an event, a thread or a value that its states have no room for. [`Program::regrown`] has.
     Outgrown,
     /// What was found so far holds.
@@ -107,44 +107,44 @@ impl Program {
     }
 
     /// The first that any work on it has met.
-    pub fn setback(&self) -> Option<&Setback> {
-        self.setback.get()
+    pub fn host_error(&self) -> Option<&HostError> {
+        self.host_error.get()
     }
 
     /// In words, with the line.
     pub fn limit_reached(&self) -> Option<String> {
-        let Setback::Limit(Diagnostic { message, span, .. }) = self.setback()? else { return None };
+        let HostError::Limit(Diagnostic { message, span, .. }) = self.host_error()? else { return None };
         Some(span.map_or_else(|| message.clone(), |span| format!("{message} (line {})", self.line_name(span))))
     }
 
     /// Stops the work that is asking.
-    pub fn set_back(&self, setback: Setback) -> ! {
+    pub fn set_back(&self, host_error: HostError) -> ! {
         let stop = budget::stopped();
         if stop != Some(Stop::Cancelled) {
-            self.setback.get_or_init(|| setback);
+            self.host_error.get_or_init(|| host_error);
         }
         std::panic::resume_unwind(Box::new(stop.unwrap_or(Stop::Program)))
     }
 
     /// One that cannot even start.
-    pub fn stuck_at(self, setback: Setback) -> Self {
-        Self { setback: setback.into(), ..self }
+    pub fn stuck_at(self, host_error: HostError) -> Self {
+        Self { host_error: host_error.into(), ..self }
     }
 
     /// Stops the work, if what it has found will be of no use.
     pub(crate) fn stop_unless_sound(&self) {
-        if let Some(setback @ (Setback::Outgrown | Setback::Refused(_))) = self.setback() {
-            self.set_back(setback.clone());
+        if let Some(host_error @ (HostError::Outgrown | HostError::Refused(_))) = self.host_error() {
+            self.set_back(host_error.clone());
         }
     }
 
     /// One with more room, if it has outgrown this.
     pub fn regrown(&self) -> Result<Option<Arc<Self>>, Diagnostics> {
-        match (self.setback(), &self.host) {
-            (Some(Setback::Refused(problem)), _) => {
+        match (self.host_error(), &self.host) {
+            (Some(HostError::Refused(problem)), _) => {
                 Err(Diagnostics::new(self.spec.source.clone(), vec![problem.clone()]))
             }
-            (Some(Setback::Outgrown), Some(host)) => Ok(Some(Arc::new(host.regrown(self)?))),
+            (Some(HostError::Outgrown), Some(host)) => Ok(Some(Arc::new(host.regrown(self)?))),
             _ => Ok(None),
         }
     }

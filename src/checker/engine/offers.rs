@@ -13,7 +13,7 @@ use crate::budget;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Offer {
     pub event: EventId,
-    pub stance: Stance,
+    pub sync_kind: SyncKind,
     pub statement: StatementId,
     /// Of the pattern that matched.
     pub span: Span,
@@ -22,7 +22,7 @@ pub struct Offer {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Stance {
+pub enum SyncKind {
     Request {
         priority: Value,
     },
@@ -36,7 +36,7 @@ pub enum Stance {
     Trigger,
 }
 
-impl Stance {
+impl SyncKind {
     pub fn requests(self) -> bool {
         matches!(self, Self::Request { .. })
     }
@@ -62,7 +62,7 @@ impl Stance {
 impl Offer {
     /// What is held against an instance if the event that it blocks occurs.
     pub(super) fn violation(&self) -> Fault {
-        if self.stance == Stance::Block { Cause::Blocked } else { Cause::OutOfOrder }.at(self.span)
+        if self.sync_kind == SyncKind::Block { Cause::Blocked } else { Cause::OutOfOrder }.at(self.span)
     }
 }
 
@@ -112,21 +112,22 @@ impl Program {
             spared: FxHashSet::default(),
             copy,
         };
-        list.add(trigger, Stance::Trigger, 0)?;
+        list.add(trigger, SyncKind::Trigger, 0)?;
         list.evaluator = evaluator;
 
         for (Place { statement, .. }, sync) in self.rests(state, instance) {
             let first = list.offers.len();
             for case in &sync.cases {
                 let priority = case.priority.as_ref().map_or(Ok(0), |priority| list.evaluator.value(priority))?;
-                list.add(&case.request, Stance::Request { priority }, statement)?;
-                list.add(&case.wait_for, Stance::Wait, statement)?;
+                list.add(&case.request, SyncKind::Request { priority }, statement)?;
+                list.add(&case.wait_for, SyncKind::Wait, statement)?;
             }
-            list.add(&sync.block, Stance::Block, statement)?;
+            list.add(&sync.block, SyncKind::Block, statement)?;
             if let Some(deadline) = &sync.deadline {
                 let is_due = self.deadline_left(state, Place::at(instance, statement)) == Some(0);
-                list.spared = list.offers[first..].iter().filter(|it| it.stance.awaits()).map(|it| it.event).collect();
-                list.add(&deadline.of, if is_due { Stance::Block } else { Stance::Counted }, statement)?;
+                list.spared =
+                    list.offers[first..].iter().filter(|it| it.sync_kind.awaits()).map(|it| it.event).collect();
+                list.add(&deadline.of, if is_due { SyncKind::Block } else { SyncKind::Counted }, statement)?;
                 list.spared.clear();
             }
         }
@@ -138,14 +139,14 @@ impl Program {
             })
         };
         for (id, within) in withins() {
-            list.add(&within.interrupt, Stance::Interrupt, id)?;
+            list.add(&within.interrupt, SyncKind::Interrupt, id)?;
         }
         for (id, within) in withins().filter(|(_, within)| !within.block.is_empty()) {
-            list.spare(Stance::awaits);
-            list.add(&within.block, Stance::Block, id)?;
+            list.spare(SyncKind::awaits);
+            list.add(&within.block, SyncKind::Block, id)?;
         }
         for (id, _) in withins().filter(|(id, within)| within.strict && !left_out.contains(id)) {
-            list.spare(Stance::is_in_order);
+            list.spare(SyncKind::is_in_order);
             list.add_out_of_order(&self.outline(instance).out_of_order[&id], id);
         }
         Ok(list.offers)
@@ -174,14 +175,14 @@ struct OfferList<'a> {
 }
 
 impl OfferList<'_> {
-    fn add(&mut self, patterns: &[Pattern], stance: Stance, statement: StatementId) -> Result<(), Fault> {
-        patterns.iter().try_for_each(|pattern| self.add_matches(pattern, Reading::Exact, stance, statement))
+    fn add(&mut self, patterns: &[Pattern], sync_kind: SyncKind, statement: StatementId) -> Result<(), Fault> {
+        patterns.iter().try_for_each(|pattern| self.add_matches(pattern, Reading::Exact, sync_kind, statement))
     }
 
     fn add_out_of_order(&mut self, patterns: &[Pattern], statement: StatementId) {
         for pattern in patterns {
             // Here a pattern that cannot be evaluated matches nothing.
-            let _ = self.add_matches(pattern, Reading::Loose, Stance::OutOfOrder, statement);
+            let _ = self.add_matches(pattern, Reading::Loose, SyncKind::OutOfOrder, statement);
         }
     }
 
@@ -189,17 +190,17 @@ impl OfferList<'_> {
         &mut self,
         pattern: &Pattern,
         reading: Reading,
-        stance: Stance,
+        sync_kind: SyncKind,
         statement: StatementId,
     ) -> Result<(), Fault> {
         self.evaluator.each_match(pattern, reading, |event| {
             if !self.spared.contains(&event) {
-                self.offers.push(Offer { event, stance, statement, span: pattern.span, copy: self.copy });
+                self.offers.push(Offer { event, sync_kind, statement, span: pattern.span, copy: self.copy });
             }
         })
     }
 
-    fn spare(&mut self, expected: impl Fn(Stance) -> bool) {
-        self.spared = self.offers.iter().filter(|offer| expected(offer.stance)).map(|offer| offer.event).collect();
+    fn spare(&mut self, expected: impl Fn(SyncKind) -> bool) {
+        self.spared = self.offers.iter().filter(|offer| expected(offer.sync_kind)).map(|offer| offer.event).collect();
     }
 }

@@ -56,7 +56,7 @@ impl Program {
     pub fn picture(&self, state: &[u64]) -> Picture {
         let requested = LazyCell::new(|| {
             let offers = self.situation(state).offers.into_iter().flatten();
-            Vec::from_iter(offers.filter(|it| it.stance.requests()).map(|it| it.event))
+            Vec::from_iter(offers.filter(|it| it.sync_kind.requests()).map(|it| it.event))
         });
         let (mut picture, mut room) = (Picture::default(), MOST_MARKS);
         for (id, figure) in self.spec.view.iter().enumerate() {

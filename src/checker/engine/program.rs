@@ -11,7 +11,7 @@ use super::cells::Cell;
 use super::config::Config;
 use super::ending::Fault;
 use super::events::{EventId, Family};
-use super::host::{Host, Setback};
+use super::host::{Host, HostError};
 use super::layout::{Field, Interval, Mask, State};
 use super::outline::Outline;
 use super::shapes::Shape;
@@ -49,7 +49,7 @@ pub struct Program {
     pub(super) wiring: OnceLock<Arc<Wiring>>,
     /// For a JavaScript program.
     pub host: Option<Arc<dyn Host>>,
-    pub(super) setback: OnceLock<Setback>,
+    pub(super) host_error: OnceLock<HostError>,
 }
 
 #[derive(Debug)]

@@ -43,7 +43,7 @@ impl Program {
 pub(super) struct RestWatch {
     memos: Vec<Memo>,
     faults: IndexSet<Option<Fault>>,
-    /// It looks at successors, so that the first keeps its attention on the states that it expands.
+    /// It looks at successors, so that the first keeps its views of the states that it expands.
     scout: Option<Box<Stepper>>,
     pub size: usize,
 }

@@ -9,7 +9,7 @@ use super::events::EventId;
 use super::host::JointStep;
 use super::layout::State;
 use super::moves::Movement;
-use super::offers::{Offer, Stance};
+use super::offers::{Offer, SyncKind};
 use super::program::{InstanceId, Program};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,9 +42,9 @@ pub struct Step {
 
 impl Program {
     pub fn start(&self) -> Step {
-        match (&self.host, self.setback()) {
+        match (&self.host, self.host_error()) {
             (Some(host), _) => self.conclude(None, &self.blank, host.step(self, None, &self.blank)),
-            (None, Some(setback)) => self.set_back(setback.clone()),
+            (None, Some(host_error)) => self.set_back(host_error.clone()),
             (None, None) => self.move_all(None, &self.blank, self.blank.clone(), Vec::new()),
         }
     }
@@ -74,7 +74,7 @@ impl Program {
             return self.conclude(Some(event), &situation.state, host.step(self, Some(event), &situation.state));
         }
         let blocked = situation.offers.iter().enumerate().filter_map(|(instance, offers)| {
-            let block = offers.iter().find(|offer| offer.event == event && offer.stance.blocks())?;
+            let block = offers.iter().find(|offer| offer.event == event && offer.sync_kind.blocks())?;
             Some(Culprit { instance: Some(instance), fault: block.violation() })
         });
         let mut culprits: Vec<Culprit> = blocked.collect();
@@ -93,7 +93,7 @@ impl Program {
 
     /// Whether this offer of the instance keeps its event from being enabled.
     pub fn prevents(&self, instance: InstanceId, offer: &Offer) -> bool {
-        offer.stance.blocks() && (self.host.is_some() || self.scenario(instance).kind.is_on(self.side(offer.event)))
+        offer.sync_kind.blocks() && (self.host.is_some() || self.scenario(instance).kind.is_on(self.side(offer.event)))
     }
 
     pub fn spontaneous_events(&self) -> impl Iterator<Item = EventId> + '_ {
@@ -110,7 +110,7 @@ impl Program {
         let mut prevented = BTreeSet::new();
         for (instance, offers) in offers.iter().enumerate() {
             for offer in offers {
-                if let Stance::Request { priority } = offer.stance {
+                if let SyncKind::Request { priority } = offer.sync_kind {
                     contenders.entry(offer.event).and_modify(|best| *best = priority.max(*best)).or_insert(priority);
                 } else if self.prevents(instance, offer) {
                     prevented.insert(offer.event);
@@ -215,13 +215,13 @@ impl Program {
 
 /// What is held against an instance with these offers in a deadlock.
 pub(super) fn first_request(offers: &[Offer]) -> Option<Fault> {
-    offers.iter().find(|offer| offer.stance.requests()).map(|offer| Cause::RequestStuck.at(offer.span))
+    offers.iter().find(|offer| offer.sync_kind.requests()).map(|offer| Cause::RequestStuck.at(offer.span))
 }
 
 impl Situation {
-    /// The events towards which an instance takes such a stance, each once.
-    pub fn events(&self, instance: InstanceId, stance: impl Fn(Stance) -> bool) -> Vec<EventId> {
-        let offers = self.offers[instance].iter().filter(|offer| stance(offer.stance));
+    /// The events for which an instance has an offer of such a kind, each once.
+    pub fn events(&self, instance: InstanceId, sync_kind: impl Fn(SyncKind) -> bool) -> Vec<EventId> {
+        let offers = self.offers[instance].iter().filter(|offer| sync_kind(offer.sync_kind));
         offers.map(|offer| offer.event).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }

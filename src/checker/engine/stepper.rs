@@ -6,7 +6,6 @@ use std::sync::Arc;
 use language::{Side, Timing, Value};
 use rustc_hash::FxHashMap;
 
-use super::attention::{Attention, ones};
 use super::coverage::Coverage;
 use super::ending::{Culprit, Ending, Fault, Kind};
 use super::evaluate::Reads;
@@ -16,7 +15,8 @@ use super::layout::{State, by_width};
 use super::memo::Memo;
 use super::offers::Offer;
 use super::program::{InstanceId, Program};
-use super::reactions::{Block, Occasion, Reactions, Row};
+use super::reactions::{Block, EventInState, Reactions, Row};
+use super::reader_index::{ReaderIndex, ones};
 use super::rest::RestWatch;
 use super::step::Outcome;
 use super::strictness::Strictness;
@@ -35,7 +35,7 @@ type LocalState = (InstanceId, State, Result<Vec<Offer>, Fault>);
 pub struct Stepper {
     program: Arc<Program>,
     wiring: Arc<Wiring>,
-    attention: Attention,
+    reader_index: ReaderIndex,
     /// For each instance, the position of its view in any state, and in the present one.
     memos: Vec<Memo>,
     present: Vec<usize>,
@@ -80,7 +80,7 @@ impl Stepper {
         let (instances, words) = (program.instances.len(), wiring.system.len());
         let plain_words = if words <= most { words } else { 0 };
         Self {
-            attention: Attention::new(&program),
+            reader_index: ReaderIndex::new(&program),
             memos: program.instances.iter().map(|_| Memo::default()).collect(),
             present: vec![0; instances],
             views: Vec::new(),
@@ -210,7 +210,7 @@ impl Stepper {
         for (edge, &number) in (expansion.events.len() - numbers.len()..).zip(&*numbers) {
             let event = wiring.events[number];
             expansion.successors.extend_from_slice(state);
-            reactions.take(Occasion { program, state, event, number, edge }, rows, expansion, coverage);
+            reactions.take(EventInState { program, state, event, number, edge }, rows, expansion, coverage);
         }
         expansion.edge_ends.push(expansion.events.len() as u32);
     }
@@ -243,10 +243,10 @@ impl Stepper {
     fn refresh_views(&mut self, state: &[u64]) {
         self.looks += 1;
 
-        self.attention.turn_to(state);
+        self.reader_index.turn_to(state);
         for word in 0..self.special.len() {
-            self.block.stirred[word] |= self.attention.stale[word];
-            for instance in ones(word, std::mem::take(&mut self.attention.stale[word])) {
+            self.block.stirred[word] |= self.reader_index.stale[word];
+            for instance in ones(word, std::mem::take(&mut self.reader_index.stale[word])) {
                 let position = self.memos[instance].get(state).unwrap_or_else(|| self.learn_view(state, instance));
                 let (view, bit) = (&self.views[position], instance % 64);
                 (self.present[instance], self.rows[instance]) = (position, view.row);
@@ -256,7 +256,7 @@ impl Stepper {
                 }
             }
         }
-        self.attention.settle();
+        self.reader_index.settle();
     }
 
     #[cold]
@@ -282,7 +282,7 @@ impl Stepper {
             self.local_states.insert(local_state, position);
         }
         let reads = reads.into_inner();
-        self.attention.learn(instance, &reads);
+        self.reader_index.learn(instance, &reads);
         self.memos[instance].insert(state, position, &reads);
         self.reactions.size += 1;
         position

@@ -50,7 +50,7 @@ impl Strictness {
     ) -> Vec<Bits> {
         let mut prevented =
             Vec::from_iter(known.iter().flat_map(|&id| self.0[&(instance, id)].iter().flatten().copied()));
-        for number in offers.iter().filter(|it| it.stance.is_in_order()).filter_map(|it| wiring.number(it.event)) {
+        for number in offers.iter().filter(|it| it.sync_kind.is_in_order()).filter_map(|it| wiring.number(it.event)) {
             prevented.iter_mut().filter(|it| it.word == number / 64).for_each(|it| it.bits &= !(1 << (number % 64)));
         }
         prevented

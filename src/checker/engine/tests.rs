@@ -45,15 +45,15 @@ fn check(scenario: &str, events: &str, expected: &str) {
             Situation { dead_end: Some(ending @ Ending { kind: Kind::Error, .. }), .. } => ended(&ending),
             _ if program.status(&state, 0) != Status::Active => format!("{:?}", program.status(&state, 0)),
             situation => {
-                let list = |(sign, stance): (&str, fn(Stance) -> bool)| {
+                let list = |(sign, sync_kind): (&str, fn(SyncKind) -> bool)| {
                     program
-                        .event_names(&situation.events(0, stance))
+                        .event_names(&situation.events(0, sync_kind))
                         .iter()
                         .map(|name| format!("{sign}{name}"))
                         .collect::<Vec<_>>()
                 };
                 let variables = program.variables(&state, 0).into_iter().map(|(name, value)| format!("{name}={value}"));
-                let lists = [("!", Stance::requests as fn(_) -> _), ("?", Stance::waits), ("#", Stance::blocks)];
+                let lists = [("!", SyncKind::requests as fn(_) -> _), ("?", SyncKind::waits), ("#", SyncKind::blocks)];
                 lists.into_iter().flat_map(list).chain(variables).collect::<Vec<_>>().join(" ")
             }
         },

@@ -3,7 +3,7 @@
 #[derive(Clone, Copy, Debug)]
 pub struct Thresholds {
     /// In words. To stay below it, a large program has one row for several bits of a state.
-    pub largest_attention_table: usize,
+    pub largest_reader_index_table: usize,
     /// Of a range with more values, the symbolic engine uses only those that turn out to be needed.
     pub widest_whole_range: u64,
     /// With fewer edges than this, the nodes of a diagram that are no longer used are left where they are.
@@ -15,7 +15,7 @@ pub struct Thresholds {
 impl Default for Thresholds {
     fn default() -> Self {
         Self {
-            largest_attention_table: 1 << 19,
+            largest_reader_index_table: 1 << 19,
             widest_whole_range: 32,
             first_sweep_at: 1 << 21,
             work_for_shortest_runs: 20_000_000,

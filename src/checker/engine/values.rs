@@ -7,9 +7,9 @@ use language::text::listed;
 use language::{Container, NONE, Type, Value, written_name};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::attention::ones;
 use super::cells::{Cell, Content};
 use super::program::{InstanceId, Program};
+use super::reader_index::ones;
 
 /// Gives each collection a number, for those who take every value to be one: the analyses, and a bound name. No state
 /// holds such a number.

@@ -6,7 +6,7 @@ use language::{Side, Value};
 use smallvec::SmallVec;
 
 use super::ending::Fault;
-use super::offers::{Offer, Stance};
+use super::offers::{Offer, SyncKind};
 use super::program::{InstanceId, Program};
 use super::reactions::Row;
 use super::step::first_request;
@@ -66,11 +66,11 @@ impl View {
                 continue;
             }
             let violation = concerns.entry(number).or_default();
-            match offer.stance {
-                Stance::Request { priority } => {
+            match offer.sync_kind {
+                SyncKind::Request { priority } => {
                     requests.entry((program.side(offer.event), priority)).or_default().push(number)
                 }
-                stance if stance.blocks() && violation.is_none() => *violation = Some(offer.violation()),
+                sync_kind if sync_kind.blocks() && violation.is_none() => *violation = Some(offer.violation()),
                 _ => {}
             }
         }

@@ -48,7 +48,7 @@ impl Wiring {
     }
 
     /// The events that can change what the instance's invariant or one of its `until`s reads. There may be repeats.
-    pub fn stirring(&self, program: &Program, instance: InstanceId) -> Vec<Number> {
+    pub fn affecting(&self, program: &Program, instance: InstanceId) -> Vec<Number> {
         let (scenario, scope) = (program.scenario(instance), Evaluator::of_instance(program, &program.blank, instance));
         let untils = scenario.statements.iter().filter_map(|statement| match &statement.kind {
             StatementKind::Sync(sync) => sync.until.as_ref(),
@@ -123,10 +123,10 @@ impl Program {
     ) -> Option<impl Iterator<Item = &'a Expr>> {
         let scenario = self.scenario(instance);
         let untils = || self.rests(state, instance).filter_map(|(_, sync)| sync.until.as_ref());
-        let is_restless =
+        let is_always_awake =
             scenario.thread_count > 1 && untils().any(|it| it.contains(&|kind| matches!(kind, ExprKind::Variable(_))));
         let invariant =
             scenario.invariant.as_ref().filter(|_| !scenario.at_rest && self.status(state, instance) == Status::Active);
-        (!is_restless).then(|| untils().chain(invariant))
+        (!is_always_awake).then(|| untils().chain(invariant))
     }
 }

@@ -1,24 +1,24 @@
-//! The states that the search has in hand, in parcels that threads work on apart.
+//! The states that the search has in hand, in chunks that threads work on apart.
 
 use rayon::prelude::*;
 
 use super::graph::{Graph, StateId, Target};
 use super::numbering::Claim;
-use super::sieve::Sieve;
 use super::store::Store;
+use super::successor_cache::SuccessorCache;
 use crate::engine::{Expansion, Stepper};
 
 /// Few enough for each to have many equal successors, and enough to keep all threads busy to the end.
-const PARCELS_FOR_A_THREAD: usize = 6;
-const MOST_PARCELS: usize = 32;
-const SMALLEST_PARCEL: usize = 32;
+const CHUNKS_FOR_A_THREAD: usize = 6;
+const MOST_CHUNKS: usize = 32;
+const SMALLEST_CHUNK: usize = 32;
 /// Successors whose slots are loaded together.
 pub(super) const PROBES: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Batch {
     /// Those past `used` are kept for their memory.
-    all: Vec<Parcel>,
+    all: Vec<Chunk>,
     used: usize,
     /// The first state after the batch.
     pub end: usize,
@@ -28,25 +28,25 @@ impl Batch {
     /// Copies up to `size` states out of the store.
     pub fn take(&mut self, graph: &Graph, first: usize, size: usize) {
         self.end = graph.state_count().min(first + size);
-        let parcels = (PARCELS_FOR_A_THREAD * rayon::current_num_threads()).min(MOST_PARCELS);
-        let parcel_size = (self.end - first).div_ceil(parcels).max(SMALLEST_PARCEL);
-        self.used = (self.end - first).div_ceil(parcel_size);
-        self.all.resize_with(self.all.len().max(self.used), Parcel::default);
-        for (parcel, from) in self.all.iter_mut().zip((first..self.end).step_by(parcel_size)) {
-            parcel.first = from as StateId;
-            parcel.sources.clear();
-            parcel.sources.extend_from_slice(graph.store.words_of(from..self.end.min(from + parcel_size)));
+        let chunks = (CHUNKS_FOR_A_THREAD * rayon::current_num_threads()).min(MOST_CHUNKS);
+        let chunk_size = (self.end - first).div_ceil(chunks).max(SMALLEST_CHUNK);
+        self.used = (self.end - first).div_ceil(chunk_size);
+        self.all.resize_with(self.all.len().max(self.used), Chunk::default);
+        for (chunk, from) in self.all.iter_mut().zip((first..self.end).step_by(chunk_size)) {
+            chunk.first = from as StateId;
+            chunk.sources.clear();
+            chunk.sources.extend_from_slice(graph.store.words_of(from..self.end.min(from + chunk_size)));
         }
     }
 
-    pub fn parcels(&mut self) -> &mut [Parcel] {
+    pub fn chunks(&mut self) -> &mut [Chunk] {
         &mut self.all[..self.used]
     }
 
-    pub fn each(&mut self, work: impl Fn(&mut Parcel) + Send + Sync) {
-        match self.parcels() {
+    pub fn each(&mut self, work: impl Fn(&mut Chunk) + Send + Sync) {
+        match self.chunks() {
             [only] => work(only),
-            parcels => parcels.par_iter_mut().with_max_len(1).for_each(work),
+            chunks => chunks.par_iter_mut().with_max_len(1).for_each(work),
         }
     }
 }
@@ -54,7 +54,7 @@ impl Batch {
 /// The expansions of a run of states. Its edges are numbered from 0.
 #[derive(Default)]
 #[repr(align(128))] // Two threads must not write to one cache line.
-pub(super) struct Parcel {
+pub(super) struct Chunk {
     first: StateId,
     sources: Vec<u64>,
     /// Without its successors.
@@ -78,26 +78,26 @@ pub(super) struct Unknown {
     pub hash: u32,
 }
 
-/// What one thread needs to expand a parcel.
-pub(super) struct Tools {
+/// What one thread needs to expand a chunk.
+pub(super) struct Worker {
     pub stepper: Stepper,
-    sieve: Sieve,
+    successor_cache: SuccessorCache,
     successors: Vec<u64>,
 }
 
-impl Tools {
+impl Worker {
     pub fn new(stepper: Stepper) -> Self {
-        Self { stepper, sieve: Sieve::default(), successors: Vec::new() }
+        Self { stepper, successor_cache: SuccessorCache::default(), successors: Vec::new() }
     }
 }
 
-impl Parcel {
+impl Chunk {
     #[inline(always)]
-    pub fn expand(&mut self, Tools { stepper, sieve, successors }: &mut Tools, width: usize) {
+    pub fn expand(&mut self, Worker { stepper, successor_cache, successors }: &mut Worker, width: usize) {
         self.expansion.successors = std::mem::take(successors);
         stepper.expand_all(&self.sources, &mut self.expansion);
         *successors = std::mem::take(&mut self.expansion.successors);
-        let (edges, words) = sieve.sift(&self.sources, successors, width, &mut self.targets);
+        let (edges, words) = successor_cache.sift(&self.sources, successors, width, &mut self.targets);
         self.unknown.clear();
         let unknown = |(&edge, state)| Unknown { edge, hash: Store::hash(state) };
         self.unknown.extend(edges.iter().zip(words.chunks_exact(width)).map(unknown));

@@ -5,7 +5,7 @@ use language::Value;
 
 use super::components::Components;
 use super::graph::{Graph, StateId};
-use super::liveness::{Suspicion, assumed_musts};
+use super::liveness::{CycleQuery, assumed_musts};
 use crate::engine::{Attribute, EventId, Place};
 
 /// The fair cycles that starve one `must` or, with none, the cycles on which the system never gives way.
@@ -31,8 +31,8 @@ pub struct CycleSummary {
 impl Cycles {
     pub fn of(graph: &Graph, must: Option<Place>) -> Self {
         let assumed = assumed_musts(&graph.program);
-        let suspicion = Suspicion { graph, of: must.into(), assumed: &assumed, without: None };
-        let components = suspicion.offences(&mut Components::new(graph), suspicion.suspect_states(), false);
+        let cycle_query = CycleQuery { graph, of: must.into(), assumed: &assumed, without: None };
+        let components = cycle_query.fair_components(&mut Components::new(graph), cycle_query.suspect_states(), false);
         let members = components.iter().flatten().map(|&state| state as usize).collect();
         Self { must, assumed, components, members }
     }
@@ -44,14 +44,15 @@ impl Cycles {
     /// One of them that begins and ends in this state, if any goes through it.
     pub fn through(&self, graph: &Graph, state: StateId) -> Option<Vec<EventId>> {
         let component = self.components.iter().find(|states| states.binary_search(&state).is_ok())?;
-        Some(self.suspicion(graph, None).cycle(component, state))
+        Some(self.cycle_query(graph, None).cycle(component, state))
     }
 
     pub fn summary(&self, graph: &Graph) -> CycleSummary {
-        let (program, suspicion) = (&graph.program, self.suspicion(graph, None));
+        let (program, cycle_query) = (&graph.program, self.cycle_query(graph, None));
         let mut on_some = program.no_events();
         for component in &self.components {
-            let edges = component.iter().flat_map(|&state| graph.edges(state)).filter(|&edge| suspicion.follows(edge));
+            let edges =
+                component.iter().flat_map(|&state| graph.edges(state)).filter(|&edge| cycle_query.follows(edge));
             let inner = edges.filter(|edge| edge.target.state().is_some_and(|it| component.binary_search(&it).is_ok()));
             on_some.extend(inner.map(|edge| edge.event.index()));
         }
@@ -68,11 +69,11 @@ impl Cycles {
     fn unavoidable_events(&self, graph: &Graph) -> Vec<EventId> {
         let Some(first) = self.components.first() else { return Vec::new() };
         let (mut finder, mut seen) = (Components::new(graph), graph.program.no_events());
-        let mut events = self.suspicion(graph, None).cycle(first, first[0]);
+        let mut events = self.cycle_query(graph, None).cycle(first, first[0]);
         events.retain(|&event| {
             let states = self.members.ones().map(|state| state as StateId).collect();
             !seen.put(event.index())
-                && self.suspicion(graph, Some(event)).offences(&mut finder, states, true).is_empty()
+                && self.cycle_query(graph, Some(event)).fair_components(&mut finder, states, true).is_empty()
         });
         events
     }
@@ -85,7 +86,7 @@ impl Cycles {
         (stays && graph.state_ids().any(|state| value_in(state) != value)).then_some(value)
     }
 
-    fn suspicion<'a>(&'a self, graph: &'a Graph, without: Option<EventId>) -> Suspicion<'a> {
-        Suspicion { graph, of: self.must.into(), assumed: &self.assumed, without }
+    fn cycle_query<'a>(&'a self, graph: &'a Graph, without: Option<EventId>) -> CycleQuery<'a> {
+        CycleQuery { graph, of: self.must.into(), assumed: &self.assumed, without }
     }
 }

@@ -113,7 +113,7 @@ impl Distances {
 
 /// What can become of a run in a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prospect {
+pub enum Risk {
     /// No run from here ends in a defect. Endless runs are another matter.
     Safe,
     CanFail,
@@ -122,7 +122,7 @@ pub enum Prospect {
     Unexplored,
 }
 
-pub struct Outlook {
+pub struct DefectDistances {
     /// To a defect, against the system's best play.
     pub forced: Distances,
     /// To a defect, with the system's help.
@@ -130,7 +130,7 @@ pub struct Outlook {
     unexplored: Option<Distances>,
 }
 
-impl Outlook {
+impl DefectDistances {
     pub(super) fn of(graph: &Graph, predecessors: &Predecessors) -> Self {
         let is_frontier = |&state: &StateId| {
             state as usize >= predecessors.known || graph.edges(state).any(|edge| edge.target == Target::Unexplored)
@@ -149,15 +149,15 @@ impl Outlook {
         Self::of(graph, &Predecessors::among(graph, states))
     }
 
-    pub fn prospect(&self, state: StateId) -> Prospect {
+    pub fn risk(&self, state: StateId) -> Risk {
         if self.forced.get(state).is_some() {
-            Prospect::Doomed
+            Risk::Doomed
         } else if self.possible.get(state).is_some() {
-            Prospect::CanFail
+            Risk::CanFail
         } else if self.leads_to_unexplored(state) {
-            Prospect::Unexplored
+            Risk::Unexplored
         } else {
-            Prospect::Safe
+            Risk::Safe
         }
     }
 

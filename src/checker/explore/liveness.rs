@@ -27,21 +27,23 @@ pub(super) struct Lasso {
 pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
     let program = &graph.program;
     let assumed = assumed_musts(program);
-    let suspicions = suspicions(program);
+    let cycle_queries = cycle_queries(program);
     let budget = budget::current();
     let offence = |components: &mut Components<'_>, &must: &Option<Place>| {
-        let suspicion = Suspicion { graph, of: must.into(), assumed: &assumed, without: None };
-        let component = budget.enter(|| suspicion.offences(components, suspicion.suspect_states(), true)).pop()?;
+        let cycle_query = CycleQuery { graph, of: must.into(), assumed: &assumed, without: None };
+        let component =
+            budget.enter(|| cycle_query.fair_components(components, cycle_query.suspect_states(), true)).pop()?;
         Some((must, component))
     };
-    let offences: Vec<_> = suspicions.par_iter().map_init(|| Components::new(graph), offence).flatten().collect();
+    let fair_components: Vec<_> =
+        cycle_queries.par_iter().map_init(|| Components::new(graph), offence).flatten().collect();
 
     let mut lassos: BTreeMap<GroupKey, Lasso> = BTreeMap::new();
-    for (must, component) in offences {
+    for (must, component) in fair_components {
         let key = GroupKey::of_endless(program, must);
         if lassos.get(&key).is_none_or(|known| component[0] < known.start) {
             let cycle =
-                Suspicion { graph, of: must.into(), assumed: &assumed, without: None }.cycle(&component, component[0]);
+                CycleQuery { graph, of: must.into(), assumed: &assumed, without: None }.cycle(&component, component[0]);
             let musts = lassos.remove(&key).map(|known| known.musts).unwrap_or_default();
             lassos.insert(key, Lasso { start: component[0], cycle, must, musts });
         }
@@ -51,7 +53,7 @@ pub(super) fn lassos(graph: &Graph) -> BTreeMap<GroupKey, Lasso> {
 }
 
 /// Each `must` that a guarantee could starve at, and `None` if the system could diverge.
-pub fn suspicions(program: &Program) -> Vec<Option<Place>> {
+pub fn cycle_queries(program: &Program) -> Vec<Option<Place>> {
     let owed = program.musts().filter(|must| program.scenario(must.instance).kind.is_guarantee());
     owed.map(Some).chain(program.can_diverge().then_some(None)).collect()
 }
@@ -61,8 +63,8 @@ pub(super) fn assumed_musts(program: &Program) -> Vec<Place> {
 }
 
 pub(super) fn has_fair_cycle(graph: &Graph) -> bool {
-    let suspicion = Suspicion { graph, of: Endless::Any, assumed: &assumed_musts(&graph.program), without: None };
-    !suspicion.offences(&mut Components::new(graph), suspicion.suspect_states(), true).is_empty()
+    let cycle_query = CycleQuery { graph, of: Endless::Any, assumed: &assumed_musts(&graph.program), without: None };
+    !cycle_query.fair_components(&mut Components::new(graph), cycle_query.suspect_states(), true).is_empty()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,8 +82,8 @@ impl From<Option<Place>> for Endless {
     }
 }
 
-/// That there is an endless run of some kind.
-pub(super) struct Suspicion<'a> {
+/// Whether there is an endless run of some kind.
+pub(super) struct CycleQuery<'a> {
     pub graph: &'a Graph,
     pub of: Endless,
     /// The assumptions' `must`s.
@@ -102,7 +104,7 @@ struct Unmet {
     occurred: FixedBitSet,
 }
 
-impl Suspicion<'_> {
+impl CycleQuery<'_> {
     pub fn follows(&self, edge: Edge) -> bool {
         Some(edge.event) != self.without
             && match self.of {
@@ -126,7 +128,7 @@ impl Suspicion<'_> {
     }
 
     /// The largest fair components among the states, or only the one that is nearest to the start.
-    pub fn offences(
+    pub fn fair_components(
         &self,
         components: &mut Components<'_>,
         states: Vec<StateId>,

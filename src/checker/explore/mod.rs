@@ -15,8 +15,8 @@ mod liveness;
 mod numbering;
 pub(crate) mod paths;
 mod search;
-mod sieve;
 mod store;
+mod successor_cache;
 #[cfg(test)]
 mod tests;
 mod vacuity;
@@ -28,20 +28,20 @@ use num_bigint::BigUint;
 
 pub use count::{Count, path_counts};
 pub use cycles::Cycles;
-pub use game::{Distances, Outlook, Predecessors, Resistance, defects};
+pub use game::{DefectDistances, Distances, Predecessors, Resistance, defects};
 pub use graph::{Edge, Graph, StateId, Target};
 pub use groups::{Group, GroupKey};
 pub use growth::{Growth, Lowering};
 pub use hunt::{Effort, Hunt};
-pub use liveness::suspicions;
+pub use liveness::cycle_queries;
 pub use search::{Cut, Limits};
 pub use vacuity::Vacuity;
 
 use crate::budget::{self, Stop};
 use crate::engine::{EventId, Outcome, Program, State, Stepper};
 
-/// After a stop, the outlook is worked out on this many states only, so that nobody waits for it.
-const HURRIED_STATES: usize = 100_000;
+/// After a stop, the distances to defects are worked out on this many states only, so that nobody waits for it.
+const STATES_AFTER_STOP: usize = 100_000;
 
 /// How many states and transitions there are.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -60,7 +60,7 @@ pub struct Exploration {
     pub totals: Option<Totals>,
     vacuity: OnceLock<Option<Vacuity>>,
     predecessors: OnceLock<Predecessors>,
-    outlook: OnceLock<Outlook>,
+    defect_distances: OnceLock<DefectDistances>,
     pub(crate) game: OnceLock<crate::game::Game>,
 }
 
@@ -116,7 +116,7 @@ impl Exploration {
     }
 
     /// Says that its groups are all that there are, among so many states.
-    pub fn vouched_for(mut self, totals: Totals, vacuity: Option<Vacuity>) -> Self {
+    pub fn marked_complete(mut self, totals: Totals, vacuity: Option<Vacuity>) -> Self {
         self.graph.cut = self.graph.cut.map(|_| Cut::Symbolic);
         self.forced = self.forced.or((!self.has_defect()).then_some(false));
         Self { totals: Some(totals), vacuity: vacuity.into(), ..self }
@@ -139,14 +139,15 @@ impl Exploration {
             budget::join(|| groups::find(&graph), || budget::attempt(|| game::is_forced(&graph)));
         graph.cut = graph.cut.or(stop.or(forced.err()).map(Cut::Stopped));
         let forced = forced.ok().filter(|&is_forced| is_forced || graph.cut.is_none());
-        let (totals, vacuity, predecessors, outlook, game) = Default::default();
-        Self { graph, groups, forced, totals, vacuity, predecessors, outlook, game }
+        let (totals, vacuity, predecessors, defect_distances, game) = Default::default();
+        Self { graph, groups, forced, totals, vacuity, predecessors, defect_distances, game }
     }
 
-    /// Works the outlook out now, so that asking for it later takes no time.
-    pub fn with_outlook(mut self) -> Self {
-        if let Err(stop) = budget::attempt(|| _ = self.outlook()) {
-            self.outlook = budget::exempt(|| Outlook::near_start(&self.graph, HURRIED_STATES)).into();
+    /// Works the distances to defects out now, so that asking for them later takes no time.
+    pub fn with_defect_distances(mut self) -> Self {
+        if let Err(stop) = budget::attempt(|| _ = self.defect_distances()) {
+            self.defect_distances =
+                budget::exempt(|| DefectDistances::near_start(&self.graph, STATES_AFTER_STOP)).into();
             self.graph.cut = self.graph.cut.or(Some(Cut::Stopped(stop)));
             self.forced = self.forced.filter(|&is_forced| is_forced);
         }
@@ -174,8 +175,8 @@ impl Exploration {
     }
 
     /// Takes a few passes over the graph, the first time.
-    pub fn outlook(&self) -> &Outlook {
-        self.outlook.get_or_init(|| Outlook::of(&self.graph, self.predecessors()))
+    pub fn defect_distances(&self) -> &DefectDistances {
+        self.defect_distances.get_or_init(|| DefectDistances::of(&self.graph, self.predecessors()))
     }
 
     /// Takes two passes over the graph, the first time.

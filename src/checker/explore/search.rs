@@ -11,7 +11,7 @@ use std::time::Duration;
 use language::text::counted;
 use rustc_hash::FxHashSet;
 
-use super::batch::{Batch, PROBES, Parcel, Tools, Unknown};
+use super::batch::{Batch, Chunk, PROBES, Unknown, Worker};
 use super::graph::{Graph, STRIDE, StateId, Target};
 use super::groups::{GroupKey, Sighting};
 use super::numbering;
@@ -133,20 +133,20 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn run(&mut self, goes_on: &mut dyn FnMut(&Graph) -> bool) {
-        let crew = Crew { program: self.graph.program.clone(), budget: budget::current(), idle: Mutex::default() };
+        let pool = Pool { program: self.graph.program.clone(), budget: budget::current(), idle: Mutex::default() };
         // Only expanding can unwind, and that changes nothing in the graph.
-        if let Err(stop) = budget::attempt(|| self.work_through_queue(&crew, goes_on)) {
+        if let Err(stop) = budget::attempt(|| self.work_through_queue(&pool, goes_on)) {
             self.graph.cut = Some(Cut::Stopped(stop));
         }
-        for tools in crew.idle.into_inner().unwrap_or_else(PoisonError::into_inner) {
-            self.graph.coverage.merge(tools.stepper.coverage);
+        for worker in pool.idle.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            self.graph.coverage.merge(worker.stepper.coverage);
         }
     }
 
-    fn work_through_queue(&mut self, crew: &Crew, goes_on: &mut dyn FnMut(&Graph) -> bool) {
-        let program = &crew.program;
+    fn work_through_queue(&mut self, pool: &Pool, goes_on: &mut dyn FnMut(&Graph) -> bool) {
+        let program = &pool.program;
         let [mut present, mut next] = [Batch::default(), Batch::default()];
-        let (mut batch_size, mut showcases) = (1, Vec::new());
+        let (mut batch_size, mut shared_chunks) = (1, Vec::new());
         while self.graph.expanded_count() < self.graph.state_count() {
             if let Some(cut) =
                 self.reason_to_stop().or_else(|| (!goes_on(&self.graph)).then_some(self.reason_to_give_way()))
@@ -154,24 +154,24 @@ impl Search<'_> {
                 self.graph.cut = Some(cut);
                 break;
             }
-            if present.parcels().is_empty() {
+            if present.chunks().is_empty() {
                 present.take(&self.graph, self.graph.expanded_count(), batch_size);
-                present.each(|parcel| crew.expand(parcel));
+                present.each(|chunk| pool.expand(chunk));
             }
-            let is_numbered = self.has_room_for(present.parcels());
+            let is_numbered = self.has_room_for(present.chunks());
             if is_numbered {
-                numbering::number(&mut self.graph.store, present.parcels(), &mut showcases);
+                numbering::number(&mut self.graph.store, present.chunks(), &mut shared_chunks);
             } else {
                 let store = &self.graph.store;
-                present.each(|parcel| by_width!(program.state_width(), |width| parcel.look_up(store, width)));
+                present.each(|chunk| by_width!(program.state_width(), |width| chunk.look_up(store, width)));
             }
             let count = present.end - self.graph.expanded_count();
-            let edges: usize = present.parcels().iter().map(|parcel| parcel.expansion.events.len()).sum();
+            let edges: usize = present.chunks().iter().map(|chunk| chunk.expansion.events.len()).sum();
             batch_size = (BATCH_WORDS * count / ((edges + count) * program.state_width())).clamp(1, 4 * count);
             next.take(&self.graph, present.end, batch_size);
-            let mut commit = || present.parcels().iter_mut().for_each(|parcel| self.commit(parcel, is_numbered));
-            if next.parcels().len() > 1 {
-                budget::join(commit, || next.each(|parcel| crew.expand(parcel)));
+            let mut commit = || present.chunks().iter_mut().for_each(|chunk| self.commit(chunk, is_numbered));
+            if next.chunks().len() > 1 {
+                budget::join(commit, || next.each(|chunk| pool.expand(chunk)));
             } else {
                 commit();
                 next.take(&self.graph, self.graph.expanded_count(), 0);
@@ -205,48 +205,48 @@ impl Search<'_> {
     }
 
     /// Whether they are enough to share out, and all their successors can be stored.
-    fn has_room_for(&self, parcels: &[Parcel]) -> bool {
-        let most = self.graph.state_count() + parcels.iter().map(|parcel| parcel.unknown.len()).sum::<usize>();
+    fn has_room_for(&self, chunks: &[Chunk]) -> bool {
+        let most = self.graph.state_count() + chunks.iter().map(|chunk| chunk.unknown.len()).sum::<usize>();
         let is_within_limits = self.limits.depth.is_none() && most <= self.limits.states.min(MOST_STATES);
-        parcels.len() > 1 && is_within_limits && numbering::has_tickets_for(parcels)
+        chunks.len() > 1 && is_within_limits && numbering::has_tickets_for(chunks)
     }
 
-    fn commit(&mut self, parcel: &mut Parcel, is_numbered: bool) {
+    fn commit(&mut self, chunk: &mut Chunk, is_numbered: bool) {
         let (first_state, first_edge) = (self.graph.expanded_count(), self.graph.transition_count() as u32);
         if is_numbered {
-            self.append_new_states(parcel, first_state);
+            self.append_new_states(chunk, first_state);
         } else {
-            by_width!(self.graph.program.state_width(), |width| self.number_new_states(parcel, first_state, width));
+            by_width!(self.graph.program.state_width(), |width| self.number_new_states(chunk, first_state, width));
         }
-        for (edge, ending) in std::mem::take(&mut parcel.expansion.endings) {
-            let source = first_state + parcel.expansion.edge_ends.partition_point(|&end| end as usize <= edge);
+        for (edge, ending) in std::mem::take(&mut chunk.expansion.endings) {
+            let source = first_state + chunk.expansion.edge_ends.partition_point(|&end| end as usize <= edge);
             if self.graph.violating.last() != Some(&(source as StateId)) {
                 self.graph.violating.push(source as StateId);
             }
-            let position = self.record(ending, source as StateId, Some(parcel.expansion.events[edge]));
-            parcel.targets[edge] = Target::Ending(position).pack();
+            let position = self.record(ending, source as StateId, Some(chunk.expansion.events[edge]));
+            chunk.targets[edge] = Target::Ending(position).pack();
         }
-        for (state, ending) in parcel.expansion.dead_ends.drain(..) {
+        for (state, ending) in chunk.expansion.dead_ends.drain(..) {
             let state = (first_state + state) as StateId;
             let position = self.record(ending, state, None);
             self.graph.dead_ends.push((state, position));
         }
         let graph = &mut self.graph;
-        graph.first_edges.extend(parcel.expansion.edge_ends.iter().map(|end| first_edge + end));
-        graph.events.extend(&parcel.expansion.events);
-        graph.targets.extend(&parcel.targets);
-        graph.odd_musts.extend(parcel.expansion.odd_musts.iter().map(|&(edge, must)| (first_edge + edge as u32, must)));
+        graph.first_edges.extend(chunk.expansion.edge_ends.iter().map(|end| first_edge + end));
+        graph.events.extend(&chunk.expansion.events);
+        graph.targets.extend(&chunk.targets);
+        graph.odd_musts.extend(chunk.expansion.odd_musts.iter().map(|&(edge, must)| (first_edge + edge as u32, must)));
     }
 
-    fn append_new_states(&mut self, parcel: &Parcel, first_state: usize) {
+    fn append_new_states(&mut self, chunk: &Chunk, first_state: usize) {
         let (mut at, stored) = (0, self.graph.store.len());
-        while at < parcel.expansion.edge_ends.len() {
-            let first_edge = at.checked_sub(1).map_or(0, |before| parcel.expansion.edge_ends[before]);
+        while at < chunk.expansion.edge_ends.len() {
+            let first_edge = at.checked_sub(1).map_or(0, |before| chunk.expansion.edge_ends[before]);
             let source = first_state + at;
-            self.come_to(source, stored + parcel.new_edges.partition_point(|&edge| edge < first_edge));
+            self.come_to(source, stored + chunk.new_edges.partition_point(|&edge| edge < first_edge));
             at = (source + 1).next_multiple_of(STRIDE).min(self.level_end) - first_state;
         }
-        self.graph.store.append(&parcel.new_words);
+        self.graph.store.append(&chunk.new_words);
     }
 
     /// Notes how many states are `known` before a state is expanded, if it begins a level or a stride.
@@ -266,19 +266,19 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn number_new_states(&mut self, parcel: &mut Parcel, first_state: usize, width: usize) {
+    fn number_new_states(&mut self, chunk: &mut Chunk, first_state: usize, width: usize) {
         let most_states = self.limits.states.min(MOST_STATES);
-        let (mut next, sources) = (0, parcel.expansion.edge_ends.len());
-        for (source, &edge_end) in (first_state..).zip(&parcel.expansion.edge_ends) {
+        let (mut next, sources) = (0, chunk.expansion.edge_ends.len());
+        for (source, &edge_end) in (first_state..).zip(&chunk.expansion.edge_ends) {
             self.come_to(source, self.graph.store.len());
             let graph = &mut self.graph;
             let is_deepest = self.limits.depth == Some(self.depth);
-            while let Some(&Unknown { hash, .. }) = parcel.unknown.get(next).filter(|it| it.edge < edge_end) {
+            while let Some(&Unknown { hash, .. }) = chunk.unknown.get(next).filter(|it| it.edge < edge_end) {
                 if next % PROBES == 0 {
-                    graph.store.warm(parcel.unknown[next..].iter().take(PROBES).map(|it| it.hash));
+                    graph.store.warm(chunk.unknown[next..].iter().take(PROBES).map(|it| it.hash));
                 }
                 let (state, number) =
-                    (&parcel.unknown_words[next * width..][..width], &mut parcel.numbers[sources + next]);
+                    (&chunk.unknown_words[next * width..][..width], &mut chunk.numbers[sources + next]);
                 next += 1;
                 if Target::unpack(*number) != Target::Unexplored {
                     continue;
@@ -292,7 +292,7 @@ impl Search<'_> {
                 }
             }
         }
-        parcel.resolve_targets();
+        chunk.resolve_targets();
     }
 
     fn record(&mut self, ending: Ending, state: StateId, event: Option<EventId>) -> usize {
@@ -312,28 +312,28 @@ impl Search<'_> {
     }
 }
 
-/// Tools for each thread at work.
-struct Crew {
+/// A worker for each thread.
+struct Pool {
     program: Arc<Program>,
     budget: Budget,
-    idle: Mutex<Vec<Tools>>,
+    idle: Mutex<Vec<Worker>>,
 }
 
-impl Crew {
-    fn expand(&self, parcel: &mut Parcel) {
+impl Pool {
+    fn expand(&self, chunk: &mut Chunk) {
         /// Its coverage counts even if it is stopped half-way.
-        struct Loan<'a>(&'a Crew, Option<Tools>);
-        impl Drop for Loan<'_> {
+        struct Guard<'a>(&'a Pool, Option<Worker>);
+        impl Drop for Guard<'_> {
             fn drop(&mut self) {
                 self.0.idle().extend(self.1.take());
             }
         }
-        let mut loan = Loan(self, self.idle().pop());
-        let tools = loan.1.get_or_insert_with(|| Tools::new(Stepper::new(self.program.clone())));
-        self.budget.enter(|| by_width!(self.program.state_width(), |width| parcel.expand(tools, width)));
+        let mut guard = Guard(self, self.idle().pop());
+        let worker = guard.1.get_or_insert_with(|| Worker::new(Stepper::new(self.program.clone())));
+        self.budget.enter(|| by_width!(self.program.state_width(), |width| chunk.expand(worker, width)));
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Tools>> {
+    fn idle(&self) -> MutexGuard<'_, Vec<Worker>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -50,7 +50,8 @@ fn groups_counts_and_verdicts_agree_with_the_naive_ones() {
         let size = model.situations.len();
         assert_eq!(exploration.forced, Some(model.falls(size + 1, true)[0]), "{text}");
         for (depth, resists) in (0..6).flat_map(|depth| [(depth, true), (depth, false)]) {
-            let distances = if resists { &exploration.outlook().forced } else { &exploration.outlook().possible };
+            let distances =
+                if resists { &exploration.defect_distances().forced } else { &exploration.defect_distances().possible };
             let falls = exploration.graph.state_ids().map(|state| distances.get(state).is_some_and(|it| it <= depth));
             assert_eq!(falls.collect::<Vec<_>>(), model.falls(depth as usize, resists), "{text}");
         }
@@ -150,11 +151,11 @@ fn a_search_cut_short_invents_nothing() {
 fn cancelled_analyses_claim_nothing_wrong() {
     let cancelled = Budget::default();
     cancelled.cancel();
-    use super::game::Prospect;
-    let (mut counts, mut prospects) = (0, Vec::new());
+    use super::game::Risk;
+    let (mut counts, mut risks) = (0, Vec::new());
     for (text, whole) in small_explorations(600, 400) {
         let graph = search::search(whole.program().clone(), &Limits::default(), None);
-        let part = cancelled.enter(|| Exploration::of_graph(graph).with_outlook());
+        let part = cancelled.enter(|| Exploration::of_graph(graph).with_defect_distances());
         let had_nothing_to_do =
             part.graph.cut.is_none() && part.groups.len() == whole.groups.len() && whole.graph.state_count() <= 1;
         assert!(had_nothing_to_do || part.graph.cut == Some(Cut::Stopped(Stop::Cancelled)), "{text}");
@@ -168,19 +169,19 @@ fn cancelled_analyses_claim_nothing_wrong() {
             assert!(*some > 0_u8.into() && full.traces.exact().is_none_or(|all| some <= all), "{text}");
             counts += 1;
         }
-        let hurried = Outlook::near_start(&whole.graph, whole.graph.state_count() / 2);
+        let hurried = DefectDistances::near_start(&whole.graph, whole.graph.state_count() / 2);
         for state in whole.graph.state_ids() {
-            let (guess, truth) = (hurried.prospect(state), whole.outlook().prospect(state));
+            let (guess, truth) = (hurried.risk(state), whole.defect_distances().risk(state));
             let is_sound = match guess {
-                Prospect::Safe | Prospect::Doomed => guess == truth,
-                Prospect::CanFail => truth != Prospect::Safe,
-                Prospect::Unexplored => true,
+                Risk::Safe | Risk::Doomed => guess == truth,
+                Risk::CanFail => truth != Risk::Safe,
+                Risk::Unexplored => true,
             };
-            assert!(is_sound && part.outlook().prospect(state) == truth, "{text}");
-            prospects.extend((!prospects.contains(&guess)).then_some(guess));
+            assert!(is_sound && part.defect_distances().risk(state) == truth, "{text}");
+            risks.extend((!risks.contains(&guess)).then_some(guess));
         }
     }
-    assert!(counts > 100 && prospects.len() == 4, "{counts} counts, {prospects:?}");
+    assert!(counts > 100 && risks.len() == 4, "{counts} counts, {risks:?}");
 }
 
 #[test]

@@ -90,7 +90,7 @@ impl CounterPlay {
         budget::announce("Working out the environment's strategy");
         let solution = exploration.game().solution(&exploration.graph, Side::Environment);
         let strategy = Strategy::new(solution, Side::Environment);
-        exploration.outlook();
+        exploration.defect_distances();
         Self { exploration, strategy, tried: FxHashMap::default(), threats: FxHashMap::default() }
     }
 
@@ -120,7 +120,7 @@ impl CounterPlay {
         let mut is_own = |at: usize| self.replies(earlier[at].0, &earlier[at].1).iter().any(|it| it.event == run[at]);
         let cycle_from =
             earlier.iter().rposition(|it| it == present).filter(|&from| (from..run.len()).all(&mut is_own));
-        let within = exploration.outlook().forced.get(state);
+        let within = exploration.defect_distances().forced.get(state);
         Some(Commentary { tactic, within, tried: tried.into_iter().collect(), cycle_from })
     }
 
@@ -175,7 +175,7 @@ impl CounterPlay {
     /// The events that are left after this one, if a defect is then forced.
     fn forced_after(&self, edge: Edge) -> Option<u32> {
         match edge.target {
-            Target::State(next) => self.exploration.outlook().forced.get(next),
+            Target::State(next) => self.exploration.defect_distances().forced.get(next),
             Target::Ending(ending) => self.exploration.graph.ending(ending).kind.is_defect().then_some(0),
             Target::Unexplored => None,
         }
@@ -213,7 +213,7 @@ impl CounterPlay {
     /// The next node of the best play, or the threat in which it ends.
     fn onward(&self, node: Node) -> Option<Result<Node, Threat>> {
         let (graph, arena) = (&self.exploration.graph, &self.strategy.arena);
-        let forced = &self.exploration.outlook().forced;
+        let forced = &self.exploration.defect_distances().forced;
         let defect =
             |ending, event| GroupKey::all_of(&graph.program, ending, event).next().map(Threat::Defect).map(Err);
         if let Some(distance) = forced.get(node) {

@@ -7,8 +7,8 @@ use language::Side;
 
 use super::arena::{Arena, Colour, Node, Rules, edges_by, is_guarantee};
 use super::controller::Product;
-use super::pile::Pile;
 use super::solver::{Scope, Solver};
+use super::stack::Stack;
 use super::strategy::Strategy;
 use super::{Solution, must_name};
 use crate::budget;
@@ -143,9 +143,9 @@ fn starved(graph: &Graph, product: &Product, promises: &[Place]) -> BTreeSet<Hol
     }
     let links = |node: Node| first_links[node as usize]..first_links[node as usize + 1];
     let nodes: Vec<Node> = (0..product.moves.len() as Node).collect();
-    let (mut pile, mut component, mut found) = (Pile::default(), Vec::new(), BTreeSet::new());
-    pile.add(&mut Tarjan::new(nodes.len()), &nodes, links, |link| Some(targets[link as usize]));
-    while pile.pop(&mut component) {
+    let (mut stack, mut component, mut found) = (Stack::default(), Vec::new(), BTreeSet::new());
+    stack.add(&mut Tarjan::new(nodes.len()), &nodes, links, |link| Some(targets[link as usize]));
+    while stack.pop(&mut component) {
         budget::checkpoint();
         let moves = || component.iter().flat_map(|&node| &product.moves[node as usize]);
         if moves().any(|(_, next)| next.is_some_and(|next| component.binary_search(&next).is_err())) {

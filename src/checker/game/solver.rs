@@ -13,7 +13,7 @@ use language::Side;
 use rustc_hash::FxHashSet;
 
 use super::arena::{Arena, Colour, Link, Must, Node};
-use super::pile::Pile;
+use super::stack::Stack;
 use crate::budget;
 use crate::components::Tarjan;
 
@@ -121,9 +121,9 @@ impl Solver {
     pub fn solve(&mut self, nodes: &[Node], outer: &Scope) {
         let scope = self.enter(nodes, outer);
         self.reopen(nodes);
-        let (mut pile, mut component) = (Pile::default(), Vec::new());
-        self.split(nodes, &scope, &mut pile);
-        while pile.pop(&mut component) {
+        let (mut stack, mut component) = (Stack::default(), Vec::new());
+        self.split(nodes, &scope, &mut stack);
+        while stack.pop(&mut component) {
             budget::checkpoint();
             if let [node] = component[..]
                 && self.decide_by_successors(node, &scope)
@@ -134,7 +134,7 @@ impl Solver {
             let open = self.extend_wins(Side::System, &open, &scope);
             if !open.is_empty() {
                 let undecided = self.decide_some(open, &scope);
-                self.split(&undecided, &scope, &mut pile);
+                self.split(&undecided, &scope, &mut stack);
             }
         }
         self.leave(nodes, &scope);
@@ -269,10 +269,10 @@ impl Solver {
         labels
     }
 
-    fn split(&mut self, nodes: &[Node], scope: &Scope, pile: &mut Pile) {
+    fn split(&mut self, nodes: &[Node], scope: &Scope, stack: &mut Stack) {
         let arena = &self.arena;
         let target = |link| scope.allows(arena, arena.label_number(link)).then(|| arena.target(link));
-        pile.add(&mut self.tarjan, nodes, |node| arena.links(node), target);
+        stack.add(&mut self.tarjan, nodes, |node| arena.links(node), target);
     }
 
     #[inline]

@@ -177,10 +177,12 @@ impl Advisor {
             }
             Next::Node(next) => {
                 let exploration = self.exploration.as_ref().ok_or(GaveUp)?;
-                let (state, outlook) =
-                    (exploration.graph.find(self.lookahead.state(next)).ok_or(GaveUp)?, exploration.outlook());
-                match if system == System::Resists { &outlook.forced } else { &outlook.possible }.get(state) {
-                    None if outlook.leads_to_unexplored(state) => return Err(GaveUp),
+                let (state, defect_distances) =
+                    (exploration.graph.find(self.lookahead.state(next)).ok_or(GaveUp)?, exploration.defect_distances());
+                match if system == System::Resists { &defect_distances.forced } else { &defect_distances.possible }
+                    .get(state)
+                {
+                    None if defect_distances.leads_to_unexplored(state) => return Err(GaveUp),
                     distance => distance,
                 }
             }

@@ -40,7 +40,7 @@ impl Guides {
         while let Some(position) = environment.position(&run).filter(|it| !seen.contains(it)) {
             let state = position.0;
             seen.push(position);
-            let forced = &self.exploration.outlook().forced;
+            let forced = &self.exploration.defect_distances().forced;
             let holds_out = |edge: &Edge| edge.target.state().map(|next| forced.get(next).unwrap_or(u32::MAX));
             let longest = || graph.edges(state).filter(|&edge| graph.is_by_system(edge)).max_by_key(holds_out);
             let pick = system.pick(&run).or_else(|| Some(longest()?.event));

@@ -15,7 +15,7 @@ use language::Side;
 use rustc_hash::FxHashSet;
 
 pub use advice::{Advisor, Assessment, Line, Rating};
-pub use drive::{Driver, Fault, MOST_OUTPUTS, Mistake, Played, Referee, Subject, Trouble};
+pub use drive::{Driver, Fault, MOST_OUTPUTS, Mistake, Played, Referee, Subject, SubjectError};
 pub use guides::{Follower, Guides};
 pub use suite::Cover;
 pub use suite::Suite;

@@ -158,7 +158,7 @@ fn counter_play_out_ends_a_run_in_a_defect_that_is_forced() {
         player.counter_play = Some(Follower::environment(guides.clone()));
         let run = player.run(100);
         assert!(matches!(run.end, End::Violation(ending) if ending.kind.is_defect()));
-        assert!(run.events.len() as u32 <= guides.exploration.outlook().forced.get(0).unwrap());
+        assert!(run.events.len() as u32 <= guides.exploration.defect_distances().forced.get(0).unwrap());
     }
 }
 

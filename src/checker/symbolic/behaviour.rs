@@ -89,7 +89,7 @@ impl Behaviour {
                     notes.add(Fact::IsUnfitForRest(false), from, known.0.fails);
                 }
             }
-            for event in stirring_events(program, effects, &mover, instance, &state, &offers) {
+            for event in affecting_events(program, effects, &mover, instance, &state, &offers) {
                 for (outcome, condition) in mover.outcomes(&state, &offers, event, &effects.after[&event]) {
                     match outcome {
                         Outcome::Violated => notes.add(Fact::IsViolatedBy(event), from, condition),
@@ -116,7 +116,7 @@ impl Behaviour {
 }
 
 /// The events that can move an instance, or go wrong in it.
-fn stirring_events(
+fn affecting_events(
     program: &Program,
     effects: &Effects<'_>,
     mover: &Mover<'_>,

@@ -20,14 +20,14 @@ struct Obligation {
     met: Vec<(usize, Condition)>,
 }
 
-/// That a guarantee can rest at one `must` for ever, or that the system can go on alone for ever.
-pub(super) struct Suspicion {
+/// Whether a guarantee can rest at one `must` for ever, or the system can go on alone for ever.
+pub(super) struct CycleQuery {
     moves: Moves,
     obligations: Vec<Obligation>,
     suspects: States,
 }
 
-impl Suspicion {
+impl CycleQuery {
     /// With no `must`, it is of divergence, in which fairness plays no part.
     pub fn new(space: &mut Space, must: Option<Place>) -> Self {
         let (program, reachable) = (space.program.clone(), space.reachable.clone());
@@ -56,7 +56,7 @@ impl Suspicion {
         Self { moves, obligations: obligations(space), suspects: space.reachable.clone() }
     }
 
-    /// Empty only if the suspicion is unfounded.
+    /// Empty only if there is no such cycle.
     pub fn hull(&self, space: &mut Space) -> States {
         self.hull_of(space, self.suspects.clone())
     }

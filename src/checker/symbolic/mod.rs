@@ -36,15 +36,15 @@ pub use meter::Halt;
 
 use crate::budget;
 use crate::engine::{EventId, Outcome, Place, Program};
-use crate::explore::{GroupKey, Totals, Vacuity, suspicions};
-use cycles::Suspicion;
+use crate::explore::{GroupKey, Totals, Vacuity, cycle_queries};
+use cycles::CycleQuery;
 use meter::{Meter, refuse};
 use routes::Rings;
 use sets::Point;
 use space::{Moves, Space};
 
 /// Once a group has an endless example, this many more steps of work may go into one that begins nearer.
-const PATIENCE: u64 = 2_000_000;
+const WORK_FOR_A_NEARER_CYCLE: u64 = 2_000_000;
 /// The operations on diagrams recurse once for each level. In bytes, and enough for a build without optimisation.
 const STACK_FOR_A_LEVEL: usize = 4 << 10;
 const STACK_BESIDES: usize = 16 << 20;
@@ -73,7 +73,7 @@ struct Search {
     space: Space,
     moves: Moves,
     rings: Rings,
-    /// The groups of endless runs that are still to be looked for, each with its suspicions.
+    /// The groups of endless runs that are still to be looked for, each with its cycle queries.
     open: Vec<(GroupKey, Vec<Option<Place>>)>,
     has_endings: bool,
 }
@@ -115,8 +115,8 @@ impl Reached {
                 search.find_endings(&mut self.examples);
                 search.has_endings = true;
             }
-            while let Some((key, suspicions)) = search.open.last().cloned() {
-                search.find_cycle(key, &suspicions, &mut self.examples);
+            while let Some((key, cycle_queries)) = search.open.last().cloned() {
+                search.find_cycle(key, &cycle_queries, &mut self.examples);
                 search.open.pop();
             }
             if self.examples.keys().all(|key| !key.kind.is_defect()) {
@@ -139,7 +139,7 @@ impl Search {
     fn new(mut space: Space) -> Self {
         let moves = space.moves(space.relations.clone().into_iter().enumerate());
         let mut open: BTreeMap<GroupKey, Vec<Option<Place>>> = BTreeMap::new();
-        for must in suspicions(&space.program) {
+        for must in cycle_queries(&space.program) {
             open.entry(GroupKey::of_endless(&space.program, must)).or_default().push(must);
         }
         let start = space.model.start.clone();
@@ -161,27 +161,32 @@ impl Search {
     }
 
     /// Whether the group has any run is always settled. Which is the shortest is settled only while patience lasts.
-    fn find_cycle(&mut self, key: GroupKey, suspicions: &[Option<Place>], examples: &mut BTreeMap<GroupKey, Example>) {
+    fn find_cycle(
+        &mut self,
+        key: GroupKey,
+        cycle_queries: &[Option<Place>],
+        examples: &mut BTreeMap<GroupKey, Example>,
+    ) {
         let meter = self.space.sets.table.meter.clone();
-        let mut last_step = examples.contains_key(&key).then(|| meter.steps() + PATIENCE);
+        let mut last_step = examples.contains_key(&key).then(|| meter.steps() + WORK_FOR_A_NEARER_CYCLE);
         let mut is_shortest = true;
-        for &must in suspicions {
+        for &must in cycle_queries {
             if last_step.is_some_and(|it| meter.steps() > it) {
                 return;
             }
-            let suspicion = Suspicion::new(&mut self.space, must);
-            let mut hull = suspicion.hull(&mut self.space);
+            let cycle_query = CycleQuery::new(&mut self.space, must);
+            let mut hull = cycle_query.hull(&mut self.space);
             while !hull.is_empty() {
-                let is_patient = meter.steps() <= *last_step.get_or_insert(meter.steps() + PATIENCE);
+                let is_patient = meter.steps() <= *last_step.get_or_insert(meter.steps() + WORK_FOR_A_NEARER_CYCLE);
                 let (ring, start) = self.rings.nearest(&mut self.space, &self.moves, &hull);
                 is_shortest &= self.rings.is_exact(ring);
                 if examples.get(&key).is_some_and(|known| known.events.len() <= ring) {
                     break;
                 }
-                match suspicion.component(&mut self.space, &hull, &start, is_patient) {
+                match cycle_query.component(&mut self.space, &hull, &start, is_patient) {
                     Err(smaller) => (hull, is_shortest) = (smaller, is_shortest && is_patient),
                     Ok(component) => {
-                        let cycle = suspicion.cycle(&mut self.space, &component, &start);
+                        let cycle = cycle_query.cycle(&mut self.space, &component, &start);
                         examples.insert(key, Example { events: self.run_to(start), cycle, is_shortest: false });
                         break;
                     }
@@ -206,7 +211,7 @@ impl Search {
         let (reachable, enabled) =
             (space.reachable.clone(), Vec::from_iter(space.model.transitions.iter().map(|it| it.enabled)));
         let always_goes_on = space.satisfying_any(&reachable, enabled) == reachable;
-        (always_goes_on && Suspicion::of_any_cycle(space).hull(space).is_empty()).then_some(Vacuity::NoRunAsAssumed)
+        (always_goes_on && CycleQuery::of_any_cycle(space).hull(space).is_empty()).then_some(Vacuity::NoRunAsAssumed)
     }
 
     fn run_to(&mut self, end: Point) -> Vec<EventId> {

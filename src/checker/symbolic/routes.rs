@@ -20,7 +20,7 @@ pub(super) struct Rings {
     exact: usize,
     frontier: States,
     within: Option<States>,
-    patience: u64,
+    work_left: u64,
     turn: usize,
 }
 
@@ -33,7 +33,7 @@ impl Rings {
             exact: 1,
             frontier: first,
             within,
-            patience: space.program.thresholds.work_for_shortest_runs,
+            work_left: space.program.thresholds.work_for_shortest_runs,
             turn: 0,
         }
     }
@@ -76,13 +76,13 @@ impl Rings {
     fn grow(&mut self, space: &mut Space, moves: &Moves) {
         let (sets, within) = (&mut space.sets, self.within.as_ref());
         let (last, began) = (self.rings[self.rings.len() - 1].clone(), sets.table.meter.steps());
-        if self.patience > 0 {
+        if self.work_left > 0 {
             let next = sets.successors(&self.frontier, &moves.forward, within);
             let (ring, frontier) = (sets.union(&last, &next), sets.difference(&next, &last));
             if !frontier.is_empty() {
                 self.rings.push(ring);
                 (self.frontier, self.exact) = (frontier, self.rings.len());
-                self.patience = self.patience.saturating_sub(sets.table.meter.steps() - began);
+                self.work_left = self.work_left.saturating_sub(sets.table.meter.steps() - began);
                 return;
             }
         }

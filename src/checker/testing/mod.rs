@@ -19,8 +19,12 @@ pub fn configured(text: &str, config: &Config) -> Arc<Program> {
     let spec = Spec::parse("test.ron", text).unwrap_or_else(|problems| panic!("{problems}\n{text}"));
     let mut program = Program::compile(Arc::new(spec), config).unwrap_or_else(|problems| panic!("{problems}\n{text}"));
     // So low that small specs take the ways that are made for large ones.
-    program.thresholds =
-        Thresholds { largest_attention_table: 64, widest_whole_range: 8, first_sweep_at: 1 << 8, ..program.thresholds };
+    program.thresholds = Thresholds {
+        largest_reader_index_table: 64,
+        widest_whole_range: 8,
+        first_sweep_at: 1 << 8,
+        ..program.thresholds
+    };
     Arc::new(program)
 }
 

@@ -175,7 +175,7 @@ impl<'a> Model<'a> {
         let presses = |must: &Place| {
             let mut awaited = situation.offers[must.instance]
                 .iter()
-                .filter(|it| it.statement == must.statement && it.stance.awaits())
+                .filter(|it| it.statement == must.statement && it.sync_kind.awaits())
                 .filter(|it| {
                     program.rests_at(
                         &program.copies(&situation.state, must.instance).nth(it.copy as usize).unwrap(),

@@ -13,7 +13,7 @@ use super::Server;
 use super::documents::{Lines, path_of};
 
 /// Filling in the constants runs the spec's own expressions, which may take any time.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Server {
     pub(super) fn diagnostics(&self, uri: &Url) -> Vec<lsp::Diagnostic> {
@@ -30,7 +30,7 @@ impl Server {
         let (name, text) = (root.to_string_lossy(), self.documents.read(root).ok()?);
         let checked = Spec::load(&name, &text, &self.documents, &[]).map(Arc::new).and_then(|spec| {
             let compile = || service::compile(spec.clone(), &Config::new()).map(drop);
-            Budget::new(Some(PATIENCE), None).run(compile).unwrap_or(Ok(())).map(|()| spec)
+            Budget::new(Some(TIMEOUT), None).run(compile).unwrap_or(Ok(())).map(|()| spec)
         });
         let (source, problems, severity) = match &checked {
             Ok(spec) => (&spec.source, &spec.warnings, DiagnosticSeverity::WARNING),

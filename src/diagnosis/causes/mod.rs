@@ -1,15 +1,15 @@
 //! Slices in sentences: for one run, and for the group as a whole.
 
+mod nearest_passing;
 pub mod patterns;
 pub mod recording;
 pub mod slice;
 pub mod turning;
-mod twins;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use checker::engine::{Kind, Program, Standing};
+use checker::engine::{Enabledness, Kind, Program};
 use checker::explore::GroupKey;
 use indexmap::IndexMap;
 use language::text::{counted, grouped, listed, percent};
@@ -103,7 +103,7 @@ fn waits(replay: &Replay) -> Vec<Finding> {
     for must in replay.starved() {
         let situation = replay.situation(replay.states.len() - 1);
         let is_its = |statement| statement == must.statement || !program.is_written(must);
-        let offers = situation.offers[must.instance].iter().filter(|it| is_its(it.statement) && it.stance.awaits());
+        let offers = situation.offers[must.instance].iter().filter(|it| is_its(it.statement) && it.sync_kind.awaits());
         let awaited: Vec<_> = offers.map(|offer| offer.event).collect();
         let (name, since) = (&program.instances[must.instance].name, replay.rests_since(must));
         let what =
@@ -140,9 +140,9 @@ fn switched_off(replay: &Replay, run: &Trace) -> Vec<Finding> {
         let time = changed.events.len();
         let situation = &(time < changed.states.len()).then(|| changed.situation(time))?;
         let is_its = |(instance, _): &(usize, _)| other.instances[*instance].scenario == scenario;
-        let request = |event| situation.offers_of(event).filter(|(_, offer)| offer.stance.requests()).find(is_its);
-        let ((instance, offer), deed) = match run.events.get(time).map(|&event| other.standing(situation, event)) {
-            Some(Standing::Prevented(blocks)) => (blocks.into_iter().find(is_its)?, "prevented"),
+        let request = |event| situation.offers_of(event).filter(|(_, offer)| offer.sync_kind.requests()).find(is_its);
+        let ((instance, offer), deed) = match run.events.get(time).map(|&event| other.enabledness(situation, event)) {
+            Some(Enabledness::Prevented(blocks)) => (blocks.into_iter().find(is_its)?, "prevented"),
             _ => (situation.enabled.iter().find_map(|&event| request(event))?, "requested"),
         };
         let (name, event) = (&other.instances[instance].name, other.event_name(offer.event));

@@ -37,7 +37,7 @@ impl Defect {
             budget::announce(format!("Slicing run {} of {}", grouped(tried), grouped(runs.len())));
             let mut novelties = |run: &Trace| {
                 let replay = replayer.replay(run);
-                let causes = Slice::of_deeds(&replay, &self.keys).causes.into_iter();
+                let causes = Slice::without_deadlines(&replay, &self.keys).causes.into_iter();
                 let new: Vec<(Link, Cause)> =
                     causes.map(|it| (link(&replay, &it), it)).filter(|(it, _)| !known.contains(it)).collect();
                 Some((replay, new)).filter(|(_, new)| !new.is_empty())

@@ -8,7 +8,7 @@ use checker::explore::{Edge, StateId};
 use language::text::{listed, percent};
 use traces::sets::Trace;
 
-use crate::defect::{Defect, Fate};
+use crate::defect::{Defect, Passability};
 use crate::finding::{Finding, Passage};
 
 const MOST_BRANCH_POINTS: usize = 8;
@@ -30,14 +30,16 @@ impl Defect {
     /// The first step after which every run is known to fail, with its edge and the events known to leave a way.
     pub(crate) fn point_of_no_return(&self, run: &Trace) -> Option<(usize, Edge, Vec<EventId>)> {
         let mut edges = self.graph().follow(&run.events).enumerate();
-        let (at, edge) = edges.find(|(_, edge)| self.fate_after(*edge) == Fate::Fails)?;
-        let ways = self.graph().edges(edge.source).filter(|&other| self.fate_after(other) == Fate::CanPass);
-        Some((at + 1, edge, ways.map(|other| other.event).collect())).filter(|_| self.fate(0) != Fate::Fails)
+        let (at, edge) = edges.find(|(_, edge)| self.passability_after(*edge) == Passability::Fails)?;
+        let ways =
+            self.graph().edges(edge.source).filter(|&other| self.passability_after(other) == Passability::CanPass);
+        Some((at + 1, edge, ways.map(|other| other.event).collect()))
+            .filter(|_| self.passability(0) != Passability::Fails)
     }
 
     fn last_chances(&self, run: &Trace) -> Vec<Finding> {
-        let (graph, program, forced) = (self.graph(), self.program(), &self.exploration.outlook().forced);
-        let is_open = || graph.follow(&run.events).any(|edge| self.fate_after(edge) == Fate::Unknown);
+        let (graph, program, forced) = (self.graph(), self.program(), &self.exploration.defect_distances().forced);
+        let is_open = || graph.follow(&run.events).any(|edge| self.passability_after(edge) == Passability::Unknown);
         let anybody = match self.point_of_no_return(run) {
             Some((step, edge, ways)) => {
                 let instead = match &ways[..] {
@@ -54,7 +56,7 @@ impl Defect {
                 };
                 Finding::new(text).at_step(step).key()
             }
-            None if self.fate(0) == Fate::Fails => Finding::new("Every run fails, whatever is chosen."),
+            None if self.passability(0) == Passability::Fails => Finding::new("Every run fails, whatever is chosen."),
             None if is_open() => Finding::new("The search was cut short, so it is not known whether there is one."),
             None => Finding::new("This run has none: at every step it could still pass."),
         };
@@ -110,7 +112,7 @@ impl Defect {
         let is_harmless = |&state: &StateId| match event {
             Some(event) => graph.edges(state).any(|edge| edge.event == event && edge.target.state().is_some()),
             None if has_ends => graph.ends_normally(state),
-            None => self.fate(state) == Fate::CanPass && !self.exits.contains_key(&state),
+            None => self.passability(state) == Passability::CanPass && !self.exits.contains_key(&state),
         };
         let all = [failing, graph.state_ids().filter(is_harmless).collect()];
         let is_sampled = all.iter().any(|states| states.len() > MOST_COMPARED_STATES);

@@ -90,11 +90,11 @@ fn find_witnesses(exploration: &Exploration, on: &[usize], probes: &mut [Probe])
             open.for_each(|probe| probe.witness = witness(&explored, probe.scenario, &[off], &config));
         }
     }
-    let anarchy = anarchy(&program.spec, |_| true);
+    let unconstrained = unconstrained(&program.spec, |_| true);
     for probe in probes.iter_mut().filter(|it| it.witness.is_none()) {
         budget::announce(format!("Trying {} alone", scenarios[probe.scenario].name));
         let others: Vec<usize> = on.iter().copied().filter(|&it| it != probe.scenario).collect();
-        if let Some((explored, config)) = anarchy.clone().and_then(|spec| explore(spec, &others)) {
+        if let Some((explored, config)) = unconstrained.clone().and_then(|spec| explore(spec, &others)) {
             probe.witness = witness(&explored, probe.scenario, &others, &config);
             probe.is_complete = explored.graph.cut.is_none();
         }
@@ -107,7 +107,8 @@ pub(crate) fn is_assumed(program: &Program, scenario: usize) -> bool {
     let scenarios = &program.spec.scenarios;
     let others = (0..scenarios.len()).filter(|&it| it != scenario && scenarios[it].kind != ScenarioKind::Assumption);
     let config = others.fold(program.config.clone(), |config, it| config.switched(program, it, false));
-    let free = anarchy(&program.spec, |side| side == Side::System).and_then(|it| Program::compile(it, &config).ok());
+    let free =
+        unconstrained(&program.spec, |side| side == Side::System).and_then(|it| Program::compile(it, &config).ok());
     let limits = Limits { states: MOST_STATES / 4, stop_at_first_defect: true, ..Limits::default() };
     free.map(|it| Exploration::of(Arc::new(it), &limits)).is_some_and(|explored| {
         let is_violation = |key: GroupKey| (key.kind, key.scenario) == (Kind::Safety, Some(scenario));
@@ -116,7 +117,7 @@ pub(crate) fn is_assumed(program: &Program, scenario: usize) -> bool {
 }
 
 /// The spec with a test that asks for every event of the free sides all the time, and with neither side going first.
-fn anarchy(spec: &Spec, is_free: impl Fn(Side) -> bool) -> Option<Arc<Spec>> {
+fn unconstrained(spec: &Spec, is_free: impl Fn(Side) -> bool) -> Option<Arc<Spec>> {
     let signatures = spec.signatures.iter().filter(|signature| is_free(signature.side));
     let names: BTreeSet<_> = signatures.map(|signature| language::written_name(&signature.name)).collect();
     let test =
@@ -142,7 +143,7 @@ fn witness(explored: &Exploration, scenario: usize, off: &[usize], config: &Conf
             let mut blocks =
                 own.flat_map(|it| situation.offers[it].iter().filter(move |offer| program.prevents(it, offer)));
             let event =
-                blocks.find(|block| situation.offers_of(block.event).any(|(_, it)| it.stance.requests()))?.event;
+                blocks.find(|block| situation.offers_of(block.event).any(|(_, it)| it.sync_kind.requests()))?.event;
             Some((Trace::of([graph.path_to(state), vec![event]].concat(), 0), Some(event)))
         })
     };

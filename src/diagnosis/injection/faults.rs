@@ -4,7 +4,7 @@
 use checker::engine::Program;
 use language::{BinaryOp, Edit, Expr, ExprKind, Scenario, ScenarioKind, Side, Span, Spec};
 
-use super::{Faults, Story};
+use super::{FaultInfo, Faults};
 use crate::Subject;
 
 pub(super) struct Fault {
@@ -17,9 +17,9 @@ pub(super) struct Fault {
 }
 
 impl Fault {
-    pub fn story(&self, spec: &Spec, sort: Faults) -> Story {
+    pub fn story(&self, spec: &Spec, sort: Faults) -> FaultInfo {
         let (span, source) = (self.change.span(), &spec.source);
-        Story {
+        FaultInfo {
             kind: self.kind.to_owned(),
             origin: self.origin.name(spec).unwrap_or_default().to_owned(),
             slip: format!("line {}: `{}` to `{}`", source.line_name(span), source.quote(span), self.change.new_text()),

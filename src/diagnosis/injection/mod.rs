@@ -10,7 +10,7 @@ use checker::explore::{Exploration, Limits};
 use language::{Diagnostics, Side, Spec};
 
 use crate::defect::Defect;
-use crate::repairs::{Allowance, Feedback, Repair, Repairs};
+use crate::repairs::{Feedback, Repair, RepairBudget, Repairs};
 use crate::same_runs::{fingerprint, has_run};
 use crate::subject::Subject;
 use faults::Fault;
@@ -58,7 +58,7 @@ pub struct Trial {
 /// Up to `count` faults that cause a defect, of each kind in turn.
 pub fn inject(
     sound: &Exploration,
-    (sort, allowance): (Faults, Allowance),
+    (sort, repair_budget): (Faults, RepairBudget),
     count: usize,
     seed: u64,
 ) -> Result<Vec<Trial>, Diagnostics> {
@@ -81,7 +81,7 @@ pub fn inject(
                 Some((Defect::of(&explore(sound, Arc::new(program.spec.edited(&it.change).ok()?))?, &[])?, it))
             });
             trials.extend(
-                faulty.map(|(defect, fault)| trial(sound, &defect, fault.story(&program.spec, sort), allowance)),
+                faulty.map(|(defect, fault)| trial(sound, &defect, fault.story(&program.spec, sort), repair_budget)),
             );
         }
     }
@@ -102,7 +102,7 @@ pub fn try_written(
     sound: &Exploration,
     faulty: Arc<Spec>,
     [kind, culprit, slip]: [String; 3],
-    allowance: Allowance,
+    repair_budget: RepairBudget,
 ) -> Result<Trial, Diagnostics> {
     check_is_sound(sound)?;
     let program = Arc::new(Program::compile(faulty.clone(), &sound.program().config)?);
@@ -114,8 +114,8 @@ pub fn try_written(
         if written.is_some_and(|it| it.kind.is_on(Side::Environment)) { Side::Environment } else { Side::System };
     let subject = Subject::named(&faulty, &culprit).unwrap_or(Subject::Missing(side));
     let is_in_requirement = written.is_some_and(|it| !faults::acts(it));
-    let story = Story { kind, origin: culprit, slip, subject, is_in_requirement, is_slip: false };
-    Ok(trial(sound, &defect, story, allowance))
+    let story = FaultInfo { kind, origin: culprit, slip, subject, is_in_requirement, is_slip: false };
+    Ok(trial(sound, &defect, story, repair_budget))
 }
 
 fn check_is_sound(spec: &Exploration) -> Result<(), Diagnostics> {
@@ -128,7 +128,7 @@ fn check_is_sound(spec: &Exploration) -> Result<(), Diagnostics> {
 }
 
 /// What is known of a fault.
-struct Story {
+struct FaultInfo {
     kind: String,
     origin: String,
     slip: String,
@@ -138,9 +138,9 @@ struct Story {
     is_slip: bool,
 }
 
-fn trial(sound: &Exploration, defect: &Defect, story: Story, allowance: Allowance) -> Trial {
+fn trial(sound: &Exploration, defect: &Defect, story: FaultInfo, repair_budget: RepairBudget) -> Trial {
     let (suspects, runs) = (defect.suspects(), fingerprint(&sound.graph));
-    let repairs = defect.repairs(&suspects, allowance);
+    let repairs = defect.repairs(&suspects, repair_budget);
     let is_right = |it: &Repair| {
         // Rules and requirements both may read these.
         let is_shared =
@@ -152,14 +152,14 @@ fn trial(sound: &Exploration, defect: &Defect, story: Story, allowance: Allowanc
     let mut narrowed = std::iter::successors(Some(repairs.clone()), |left| {
         let run = left.question().filter(|_| feedback.answers.len() < MOST_QUESTIONS)?;
         feedback.answers.push((run.clone(), has_run(sound.program(), &run)));
-        Some(repairs.heeding(&feedback))
+        Some(repairs.agreeing_with(&feedback))
     });
     let is_sound = |it: Arc<Exploration>| {
         !it.has_defect() && it.graph.coverage.occurred.is_superset(&sound.graph.coverage.occurred)
     };
     let mut ranking = suspects.with_repairs(defect, &repairs).ranking;
     ranking.retain(|it| !story.is_slip || it.subject.scenario().is_some());
-    let principles = Repairs::principles().filter(|_| allowance.is_ablation);
+    let principles = Repairs::principles().filter(|_| repair_budget.is_ablation);
     Trial {
         rank: ranking.iter().position(|it| it.subject == story.subject).map(|at| at + 1),
         first_repair: repairs.found.first().map(|repair| repair.description.clone()),

@@ -4,7 +4,7 @@
 
 pub mod enforcing;
 mod guessing;
-mod habits;
+mod mined_properties;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use traces::logs::Label;
 use traces::sets::{Alphabet, Answer, Trace, TraceSet};
 
-pub use habits::{Habit, Habits};
+pub use mined_properties::{MinedProperties, MinedProperty};
 
 const SAMPLE: usize = 60;
 const MOST_PROPERTIES: usize = 40;

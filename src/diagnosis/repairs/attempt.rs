@@ -8,7 +8,7 @@ use traces::sets::Trace;
 
 use super::grammar::{Evidence, Proposal, Run};
 use super::judgement::Judge;
-use super::rehearsal::Rehearsal;
+use super::quick_replay::QuickReplay;
 use super::{Repair, RepairKind};
 use crate::defect::Defect;
 use crate::subject::Subject;
@@ -37,12 +37,12 @@ pub(super) enum Attempt {
     /// The same, where it may do for [`Mode::Part`].
     NearMiss(Option<Trace>),
     Undecided,
-    /// It has passed the rehearsal, in which it could not take this share of the good runs' events.
+    /// It has passed the quick replay, in which it could not take this share of the good runs' events.
     Promising(f64),
     Works(Box<Repair>, Arc<Exploration>),
 }
 
-pub(super) struct Bench<'a> {
+pub(super) struct Validator<'a> {
     pub defect: &'a Defect,
     pub judge: Judge<'a>,
     scripts: Vec<Trace>,
@@ -51,14 +51,14 @@ pub(super) struct Bench<'a> {
 
 /// What a group of the changed spec means for the change.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Bearing {
+enum Severity {
     None,
     /// A further change may mend it.
     Remaining,
     Fatal,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Validator<'a> {
     pub fn new(defect: &'a Defect, is_ablation: bool) -> Self {
         Self { defect, judge: Judge::new(defect, is_ablation), scripts: Vec::new(), good_scripts: Vec::new() }
     }
@@ -88,24 +88,24 @@ impl<'a> Bench<'a> {
     }
 
     /// `length` is that of some run into the group. An edit `is_one_of_several` if it may mend just one way into a group.
-    fn bearing(&self, changed: &Program, key: GroupKey, length: usize, is_one_of_several: bool) -> Bearing {
+    fn severity(&self, changed: &Program, key: GroupKey, length: usize, is_one_of_several: bool) -> Severity {
         let (key, first) = (self.judge.as_before(changed, key), self.defect.keys[0]);
         let is_later = length > self.defect.examples[0].events.len();
         match (self.judge.baseline.had(&key), self.defect.has(&key)) {
-            (true, false) => Bearing::None,
-            _ if !key.kind.is_defect() => Bearing::Fatal,
+            (true, false) => Severity::None,
+            _ if !key.kind.is_defect() => Severity::Fatal,
             _ if (key.kind, key.scenario) == (first.kind, first.scenario) => {
                 if is_later && is_one_of_several && key.kind == Kind::Safety {
-                    Bearing::Remaining
+                    Severity::Remaining
                 } else {
-                    Bearing::Fatal
+                    Severity::Fatal
                 }
             }
-            (true, true) => Bearing::Remaining,
+            (true, true) => Severity::Remaining,
             // What fails sooner, or in a way that the change itself brings, only masks the defect.
-            _ if !is_later || key.scenario == Some(usize::MAX) => Bearing::Fatal,
-            _ if matches!(key.kind, Kind::Deadlock | Kind::Divergence) => Bearing::Fatal,
-            _ => Bearing::Remaining,
+            _ if !is_later || key.scenario == Some(usize::MAX) => Severity::Fatal,
+            _ if matches!(key.kind, Kind::Deadlock | Kind::Divergence) => Severity::Fatal,
+            _ => Severity::Remaining,
         }
     }
 
@@ -121,31 +121,31 @@ impl<'a> Bench<'a> {
         is_alike.then(|| Arc::new(program))
     }
 
-    /// Also gives the work that it took, in states. Without `explores`, it stops after the rehearsal.
+    /// Also gives the work that it took, in states. Without `explores`, it stops after the quick replay.
     pub fn attempt(&self, proposal: &Proposal, mode: Mode, explores: bool) -> (Attempt, usize) {
         checker::budget::checkpoint();
         let (spec, is_edit) = (&self.defect.program().spec, proposal.kind == RepairKind::Edit);
         let mut work = spec.source.files().iter().map(|it| it.text.len()).sum::<usize>() / BYTES_FOR_A_STATE;
         let Some(program) = self.compile(proposal) else { return (Attempt::Inapplicable, work) };
-        let is_out = |worst| worst == Bearing::Fatal || worst == Bearing::Remaining && mode == Mode::Whole;
-        let verdict = |worst, run| if worst == Bearing::Fatal { Attempt::Failed(run) } else { Attempt::NearMiss(run) };
-        let (mut rehearsal, mut worst, mut missed) = (Rehearsal::new(&program), Bearing::None, 0);
+        let is_out = |worst| worst == Severity::Fatal || worst == Severity::Remaining && mode == Mode::Whole;
+        let verdict = |worst, run| if worst == Severity::Fatal { Attempt::Failed(run) } else { Attempt::NearMiss(run) };
+        let (mut quick_replay, mut worst, mut missed) = (QuickReplay::new(&program), Severity::None, 0);
         let (first_scripts, mut fail_sooner) = (self.scripts.len().min(FIRST_SCRIPTS), 0);
         for (at, script) in self.scripts.iter().chain(&self.good_scripts).enumerate() {
-            let played = rehearsal.play(script);
+            let played = quick_replay.play(script);
             // If all of them do, the defect is only hidden behind another, even one that the spec has already.
             fail_sooner += usize::from(!played.groups.is_empty() && played.events.len() < script.events.len());
             if at + 1 == first_scripts && fail_sooner == first_scripts {
-                worst = Bearing::Fatal;
+                worst = Severity::Fatal;
             }
-            let bearing = |&key: &GroupKey| self.bearing(&program, key, played.events.len(), is_edit && at > 0);
-            worst = played.groups.iter().map(bearing).fold(worst, Bearing::max);
+            let severity = |&key: &GroupKey| self.severity(&program, key, played.events.len(), is_edit && at > 0);
+            worst = played.groups.iter().map(severity).fold(worst, Severity::max);
             missed += if at < self.scripts.len() { 0 } else { played.missed };
             if is_out(worst) {
                 break;
             }
         }
-        work += (rehearsal.steps + program.instances.len()) * 3;
+        work += (quick_replay.steps + program.instances.len()) * 3;
         if is_out(worst) {
             return (verdict(worst, None), work);
         } else if !explores {
@@ -159,9 +159,9 @@ impl<'a> Bench<'a> {
             let changed =
                 Exploration::of(program.clone(), &Limits { states, stop_at_first_defect, ..Limits::default() });
             work += changed.graph.state_count();
-            let bearing = |it: &Group| self.bearing(&program, it.key, it.example.len() + it.cycle.len(), is_edit);
-            if let Some(group) = changed.groups.iter().max_by_key(|it| bearing(it)).filter(|it| is_out(bearing(it))) {
-                return (verdict(bearing(group), Some(Trace::example_of(group))), work);
+            let severity = |it: &Group| self.severity(&program, it.key, it.example.len() + it.cycle.len(), is_edit);
+            if let Some(group) = changed.groups.iter().max_by_key(|it| severity(it)).filter(|it| is_out(severity(it))) {
+                return (verdict(severity(group), Some(Trace::example_of(group))), work);
             }
             if changed.graph.cut.is_none() {
                 let Some(repair) = self.judge.repair(proposal, &changed) else { return (Attempt::Failed(None), work) };

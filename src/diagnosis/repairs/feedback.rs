@@ -37,7 +37,7 @@ impl Feedback {
 
 impl Repairs {
     /// Those that agree with it. Some that were too far down to be listed move up.
-    pub fn heeding(&self, feedback: &Feedback) -> Self {
+    pub fn agreeing_with(&self, feedback: &Feedback) -> Self {
         let left = self.all.iter().filter(|it| feedback.allows(it)).cloned().collect();
         // The search went only as far as it had to, to find the best.
         let is_complete = self.is_complete && self.found.first().is_none_or(|best| feedback.allows(best));

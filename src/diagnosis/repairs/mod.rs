@@ -9,7 +9,7 @@ mod feedback;
 mod grammar;
 mod judgement;
 mod queues;
-mod rehearsal;
+mod quick_replay;
 mod score;
 mod search;
 mod threads;
@@ -29,7 +29,7 @@ pub use feedback::Feedback;
 use score::Score;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Allowance {
+pub struct RepairBudget {
     /// For all the candidates together. Reading one and replaying runs in it counts as some hundreds.
     pub states: usize,
     pub stops_at_first: bool,
@@ -37,13 +37,13 @@ pub struct Allowance {
     pub is_ablation: bool,
 }
 
-impl Allowance {
+impl RepairBudget {
     pub const fn of(states: usize) -> Self {
         Self { states, stops_at_first: false, is_ablation: false }
     }
 }
 
-impl Default for Allowance {
+impl Default for RepairBudget {
     fn default() -> Self {
         Self::of(32_000_000)
     }

@@ -1,7 +1,7 @@
 //! The order in which changes are tried.
 //!
-//! The families take turns so that each further unit of size gets half as many tries. Those that pass the rehearsal
-//! wait for a search, which costs far more, in the order of what the rehearsal suggests of their score.
+//! The families take turns so that each further unit of size gets half as many tries. Those that pass the quick replay
+//! wait for a search, which costs far more, in the order of what the quick replay suggests of their score.
 
 use std::collections::{BTreeMap, VecDeque};
 

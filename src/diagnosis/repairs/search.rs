@@ -9,11 +9,11 @@ use language::Value;
 use language::text::counted;
 use rayon::prelude::*;
 
-use super::attempt::{Attempt, Bench, Mode};
+use super::attempt::{Attempt, Mode, Validator};
 use super::grammar::{self, Evidence, Form, Proposal};
 use super::queues::Queues;
 use super::score::Score;
-use super::{Allowance, Repair, RepairKind, Repairs, worst_wait};
+use super::{Repair, RepairBudget, RepairKind, Repairs, worst_wait};
 use crate::defect::Defect;
 use crate::sample::Sample;
 use crate::suspects::Suspects;
@@ -30,9 +30,9 @@ const MARGIN: f64 = 1.0;
 const MOST_KEPT: usize = 200;
 
 struct Search<'a> {
-    bench: Bench<'a>,
+    validator: Validator<'a>,
     suspects: &'a Suspects,
-    allowance: Allowance,
+    repair_budget: RepairBudget,
     spent: usize,
     repairs: Repairs,
     /// For each constant, the values that were tried, and whether each works.
@@ -50,14 +50,14 @@ struct Search<'a> {
 
 impl Defect {
     /// If the budget runs out, it gives what it has found. Meanwhile it publishes that as its progress.
-    pub fn repairs(&self, suspects: &Suspects, allowance: Allowance) -> Repairs {
+    pub fn repairs(&self, suspects: &Suspects, repair_budget: RepairBudget) -> Repairs {
         match &self.program().host {
-            Some(host) => super::threads::repairs(self, &**host, allowance),
-            None => self.repairs_by(MOST_CHANGES, suspects, allowance),
+            Some(host) => super::threads::repairs(self, &**host, repair_budget),
+            None => self.repairs_by(MOST_CHANGES, suspects, repair_budget),
         }
     }
 
-    fn repairs_by(&self, changes: usize, suspects: &Suspects, allowance: Allowance) -> Repairs {
+    fn repairs_by(&self, changes: usize, suspects: &Suspects, repair_budget: RepairBudget) -> Repairs {
         // A run that ends is far quicker to try changes on, so of several groups such a one is mended first.
         if let Some(finite @ 1..) = self.examples.iter().position(|it| it.cycle == 0)
             && let groups = self.exploration.groups.iter().filter(|it| self.has(&it.key)).collect()
@@ -65,21 +65,21 @@ impl Defect {
         {
             reordered.keys.swap(0, finite);
             reordered.examples.swap(0, finite);
-            return reordered.repairs_by(changes, suspects, allowance);
+            return reordered.repairs_by(changes, suspects, repair_budget);
         }
         let repairs = Repairs {
             is_complete: self.graph().cut.is_none(),
             has_run_out: false,
             ..Repairs::untried(&self.exploration)
         };
-        let Ok(bench) = budget::attempt(|| Bench::new(self, allowance.is_ablation)) else {
+        let Ok(validator) = budget::attempt(|| Validator::new(self, repair_budget.is_ablation)) else {
             return Repairs::untried(&self.exploration);
         };
         let (series, near_misses, partial, stopgaps) = Default::default();
         let mut search = Search {
-            bench,
+            validator,
             suspects,
-            allowance,
+            repair_budget,
             spent: 0,
             repairs,
             series,
@@ -98,12 +98,12 @@ impl Defect {
 impl Search<'_> {
     fn run(&mut self) {
         budget::announce("Thinking of changes");
-        let (defect, suspects, whole) = (self.bench.defect, self.suspects, self.allowance.states);
+        let (defect, suspects, whole) = (self.validator.defect, self.suspects, self.repair_budget.states);
         if self.changes == MOST_CHANGES && whole > 0 {
-            self.repairs.deadlines = worst_wait::remarks(defect, &self.bench.judge.baseline);
+            self.repairs.deadlines = worst_wait::remarks(defect, &self.validator.judge.baseline);
         }
-        let evidence = Evidence::of(defect, |key| self.bench.is_in_focus(key));
-        self.bench.learn_from(&evidence);
+        let evidence = Evidence::of(defect, |key| self.validator.is_in_focus(key));
+        self.validator.learn_from(&evidence);
         let mut constants = self.in_order(grammar::constants(defect));
         // The likeliest values are tried at once, for a first answer while the rest is being thought of.
         let likeliest = constants.drain(..FIRST_VALUES.min(constants.len())).collect();
@@ -117,7 +117,7 @@ impl Search<'_> {
         let mut queues = Queues::of([constants].into_iter().chain(families.into_iter().map(|it| self.in_order(it))));
         // Where several scenarios are violated and no small change mends them all, there are likely several faults.
         self.work_through(&mut queues, Mode::Whole, whole / 6, false);
-        let has_several = self.sound().next().is_none() && !defect.keys.iter().all(|it| self.bench.is_in_focus(it));
+        let has_several = self.sound().next().is_none() && !defect.keys.iter().all(|it| self.validator.is_in_focus(it));
         if has_several {
             self.combine(1);
         }
@@ -143,7 +143,7 @@ impl Search<'_> {
             self.near_misses.drain(..).filter(|it| it.kind != RepairKind::Weakening && f64::from(it.size) < room);
         worth_trying.for_each(|it| of_kind.entry(it.kind).or_default().push(it));
         let mut queues = Queues::of(of_kind.into_values().map(|it| self.in_order(it)));
-        let is_through = self.work_through(&mut queues, Mode::Part, self.spent + self.allowance.states / 10, false);
+        let is_through = self.work_through(&mut queues, Mode::Part, self.spent + self.repair_budget.states / 10, false);
         self.repairs.has_run_out |= !is_through && self.sound().next().is_none();
         self.partial.truncate(if self.changes > 1 { beam } else { 0 });
         self.go_on();
@@ -163,7 +163,7 @@ impl Search<'_> {
     }
 
     fn has_enough(&self) -> bool {
-        self.allowance.stops_at_first && self.sound().next().is_some()
+        self.repair_budget.stops_at_first && self.sound().next().is_some()
     }
 
     fn best_points(&self) -> f64 {
@@ -177,23 +177,23 @@ impl Search<'_> {
     }
 
     fn could_come_first(&self, lead: f64, proposal: &Proposal) -> bool {
-        self.bench.judge.foresee(proposal).points() < lead
+        self.validator.judge.foresee(proposal).points() < lead
     }
 
     /// The most that a first change can have against it, if with a second it is to beat the best repair so far.
     fn room_for_a_first_change(&self) -> f64 {
         let whole = self.sound().filter(|it| it.new_groups() == 0);
-        let points = whole.map(|it| it.score.points_beyond(self.bench.judge.unused as f64));
+        let points = whole.map(|it| it.score.points_beyond(self.validator.judge.unused as f64));
         points.fold(f64::INFINITY, f64::min) - f64::from(Form::SwitchOn.size())
     }
 
     /// Says whether it came to their end. With `only_to_win`, it passes over those that can no longer come first.
-    fn work_through(&mut self, queues: &mut Queues, mode: Mode, allowance: usize, only_to_win: bool) -> bool {
+    fn work_through(&mut self, queues: &mut Queues, mode: Mode, repair_budget: usize, only_to_win: bool) -> bool {
         let mut best = f64::INFINITY;
-        // On rehearsals and on searches, which get equal shares.
+        // On quick replays and on searches, which get equal shares.
         let mut spent = [0; 2];
         while queues.has_any_to_rehearse() || queues.has_any_to_explore() {
-            if self.spent >= allowance || budget::stopped().is_some() || self.has_enough() {
+            if self.spent >= repair_budget || budget::stopped().is_some() || self.has_enough() {
                 return false;
             }
             let explores = queues.has_any_to_explore() && (spent[1] < spent[0] || !queues.has_any_to_rehearse());
@@ -202,7 +202,8 @@ impl Search<'_> {
                 false => std::iter::from_fn(|| queues.next_to_rehearse()).take(REHEARSED_AT_ONCE).collect(),
             };
             let budget = budget::current();
-            let attempt = |it: &Proposal| budget.enter(|| budget::attempt(|| self.bench.attempt(it, mode, explores)));
+            let attempt =
+                |it: &Proposal| budget.enter(|| budget::attempt(|| self.validator.attempt(it, mode, explores)));
             let attempts: Vec<_> = batch.par_iter().with_max_len(1).map(attempt).collect();
             let mut has_news = false;
             for (proposal, attempt) in batch.into_iter().zip(attempts) {
@@ -238,20 +239,20 @@ impl Search<'_> {
         }
         match attempt {
             Attempt::Inapplicable | Attempt::Promising(_) => {}
-            Attempt::Failed(run) => run.into_iter().for_each(|it| self.bench.learn(it)),
+            Attempt::Failed(run) => run.into_iter().for_each(|it| self.validator.learn(it)),
             Attempt::Undecided => {
-                let more_states = self.bench.judge.growth(&proposal, self.bench.judge.baseline.room());
+                let more_states = self.validator.judge.growth(&proposal, self.validator.judge.baseline.room());
                 self.undecided =
-                    self.undecided.min(Score { more_states, ..self.bench.judge.foresee(&proposal) }.points());
+                    self.undecided.min(Score { more_states, ..self.validator.judge.foresee(&proposal) }.points());
             }
             Attempt::NearMiss(run) => {
-                run.into_iter().for_each(|it| self.bench.learn(it));
+                run.into_iter().for_each(|it| self.validator.learn(it));
                 self.near_misses.push(proposal);
             }
             Attempt::Works(mut repair, changed) => {
-                let is_left = changed.groups.iter().any(|group| self.bench.is_selected(&changed, group.key));
+                let is_left = changed.groups.iter().any(|group| self.validator.is_selected(&changed, group.key));
                 let is_in_focus =
-                    |it: &Group| self.bench.is_in_focus(&self.bench.judge.as_before(changed.program(), it.key));
+                    |it: &Group| self.validator.is_in_focus(&self.validator.judge.as_before(changed.program(), it.key));
                 let is_clean = repair.objections.is_empty() && repair.caused.is_empty();
                 repair.is_partial = is_left && is_clean && !changed.groups.iter().any(is_in_focus);
                 if !is_left {
@@ -273,35 +274,36 @@ impl Search<'_> {
         let all = &mut self.repairs.all;
         let place = all.partition_point(|it| it.score.points() <= repair.score.points());
         let is_outdone = |it: &Repair| it.objections.is_empty() && it.runs == repair.runs && it.repeats(&repair);
-        if self.allowance.is_ablation || !all[..place].iter().any(is_outdone) {
+        if self.repair_budget.is_ablation || !all[..place].iter().any(is_outdone) {
             all.insert(place, repair);
-            all.truncate(if self.allowance.is_ablation { 10 * MOST_KEPT } else { MOST_KEPT });
+            all.truncate(if self.repair_budget.is_ablation { 10 * MOST_KEPT } else { MOST_KEPT });
         }
     }
 
     fn report(&self, has_news: bool) {
         budget::announce(format!("{} tried", counted(self.repairs.tried, "change")));
-        if has_news && self.changes == MOST_CHANGES && !self.allowance.is_ablation {
+        if has_news && self.changes == MOST_CHANGES && !self.repair_budget.is_ablation {
             budget::current().progress().publish(Repairs { is_complete: false, has_run_out: true, ..self.so_far() });
         }
     }
 
     /// Repairs what the best partial repairs leave.
     fn go_on(&mut self) {
-        let states = self.allowance.states.saturating_sub(2 * self.spent).max(self.allowance.states / 2);
-        let allowance = Allowance { states: states / self.partial.len().max(1), is_ablation: false, ..self.allowance };
+        let states = self.repair_budget.states.saturating_sub(2 * self.spent).max(self.repair_budget.states / 2);
+        let repair_budget =
+            RepairBudget { states: states / self.partial.len().max(1), is_ablation: false, ..self.repair_budget };
         for (first, changed) in std::mem::take(&mut self.partial) {
-            let defect = self.bench.defect;
+            let defect = self.validator.defect;
             let is_left = |key: checker::explore::GroupKey| {
                 let is_ours = defect.is_every_defect() || first.caused.contains(&key.title(changed.program()));
-                self.bench.is_selected(&changed, key) || is_ours && key.kind.is_defect()
+                self.validator.is_selected(&changed, key) || is_ours && key.kind.is_defect()
             };
             let left = changed.groups.iter().filter(|group| is_left(group.key)).collect();
             let has_a_chance = first.score.followed_by(Default::default()).points() < self.room_for_a_first_change();
             let Some(mut rest) = Defect::of_groups(&changed, left).filter(|_| has_a_chance) else { continue };
             rest.sample = Sample::least(&rest);
             let fresh = rest.suspects();
-            let further = rest.repairs_by(self.changes - 1, &fresh.clearing(&self.suspects.cleared), allowance);
+            let further = rest.repairs_by(self.changes - 1, &fresh.clearing(&self.suspects.cleared), repair_budget);
             self.repairs.tried += further.tried;
             self.repairs.has_run_out |= further.has_run_out && self.sound().next().is_none();
             let written = defect.program().spec.own_scenarios().len();

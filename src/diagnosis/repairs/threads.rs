@@ -15,8 +15,8 @@ use language::text::{counted, listed};
 use language::{Side, Span};
 use rustc_hash::FxHashMap;
 
-use super::{Allowance, Repair, RepairKind, Repairs};
-use crate::defect::{Defect, Fate};
+use super::{Repair, RepairBudget, RepairKind, Repairs};
+use crate::defect::{Defect, Passability};
 use crate::subject::Subject;
 use crate::trial::Baseline;
 
@@ -46,7 +46,7 @@ struct Window<'a> {
     until: Option<&'a Term>,
 }
 
-pub(super) fn repairs(defect: &Defect, host: &dyn Host, allowance: Allowance) -> Repairs {
+pub(super) fn repairs(defect: &Defect, host: &dyn Host, repair_budget: RepairBudget) -> Repairs {
     let mut repairs = Repairs {
         has_run_out: false,
         is_complete: defect.graph().cut.is_none(),
@@ -56,7 +56,7 @@ pub(super) fn repairs(defect: &Defect, host: &dyn Host, allowance: Allowance) ->
         budget::announce("Looking for a thread that blocks");
         let Some(frontier) = Frontier::of(defect) else { return };
         let terms = terms(defect.program(), host, &frontier);
-        let (windows, is_whole) = frontier.windows(&terms, allowance.states);
+        let (windows, is_whole) = frontier.windows(&terms, repair_budget.states);
         repairs.has_run_out = !is_whole;
         let drafts = [windows.and_then(|it| window_threads(defect.program(), host, &it)), frontier.table_thread(host)];
         for (description, code) in drafts.into_iter().flatten() {
@@ -76,11 +76,11 @@ type Block<'a> = (Window<'a>, BTreeSet<EventId>);
 
 impl Frontier {
     fn of(defect: &Defect) -> Option<Self> {
-        let mut states = IndexSet::<StateId>::from_iter((defect.fate(0) == Fate::CanPass).then_some(0));
+        let mut states = IndexSet::<StateId>::from_iter((defect.passability(0) == Passability::CanPass).then_some(0));
         let mut frontier = Self { good: Vec::new(), bad: Vec::new() };
         while let Some(&state) = states.get_index(frontier.good.len()) {
             let (bad, good): (Vec<Edge>, Vec<Edge>) =
-                defect.graph().edges(state).partition(|&it| defect.fate_after(it) == Fate::Fails);
+                defect.graph().edges(state).partition(|&it| defect.passability_after(it) == Passability::Fails);
             frontier.good.push(
                 good.iter().filter_map(|it| Some((it.event, states.insert_full(it.target.state()?).0))).collect(),
             );

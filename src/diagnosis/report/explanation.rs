@@ -9,9 +9,9 @@ use traces::sets::{Selector, Trace, align};
 
 use super::phases::Phases;
 use crate::causes::slice::Slice;
-use crate::defect::{Defect, Fate, picked};
+use crate::defect::{Defect, Passability, picked};
 use crate::finding::{Finding, Passage};
-use crate::repairs::{Allowance, Repairs};
+use crate::repairs::{RepairBudget, Repairs};
 use crate::subject::Subject;
 use crate::suspects::isolate::Isolation;
 use crate::suspects::{Suspect, Suspects};
@@ -30,7 +30,7 @@ pub struct Explanation {
 
 impl Explanation {
     /// Nothing, if the selectors pick no group. The cheap analyses come first, so that a budget leaves the most.
-    pub fn of(exploration: &Arc<Exploration>, selectors: &[Selector], allowance: Allowance) -> Option<Self> {
+    pub fn of(exploration: &Arc<Exploration>, selectors: &[Selector], repair_budget: RepairBudget) -> Option<Self> {
         let (program, groups) = (exploration.program(), picked(exploration, selectors));
         let (run, keys) =
             (Trace::example_of(groups.first()?), Vec::<GroupKey>::from_iter(groups.iter().map(|it| it.key)));
@@ -47,7 +47,7 @@ impl Explanation {
             phases,
         };
         if let Some(defect) = defect.flatten() {
-            explanation.deepen(&defect, allowance);
+            explanation.deepen(&defect, repair_budget);
         }
         explanation.passages.retain(|passage| !passage.findings.is_empty());
         Some(explanation)
@@ -62,13 +62,13 @@ impl Explanation {
         self.phases.stop.is_none() && self.repairs.is_complete && self.isolation.is_complete
     }
 
-    fn deepen(&mut self, defect: &Defect, allowance: Allowance) {
+    fn deepen(&mut self, defect: &Defect, repair_budget: RepairBudget) {
         let (program, run, phases) = (defect.program(), &defect.examples[0], &mut self.phases);
         let suspects = phases.run("the suspects", 0.4, || defect.suspects()).unwrap_or_default();
         let mut details = phases.run("the turning points", 0.2, || defect.turning_points(run)).unwrap_or_default();
         details.extend(phases.run("the shared causes", 0.2, || defect.shared_causes()).into_iter().flatten());
         details.push(suspects.diagnosed(program));
-        if let Some(repairs) = phases.run("the repairs", 0.6, || defect.repairs(&suspects, allowance)) {
+        if let Some(repairs) = phases.run("the repairs", 0.6, || defect.repairs(&suspects, repair_budget)) {
             self.repairs = repairs;
         }
         if let Some(isolation) = phases.run("the scenarios that it needs", 0.4, || defect.isolate()) {
@@ -113,7 +113,8 @@ fn nearest_passing(defect: &Defect, run: &Trace) -> Passage {
     match defect.nearest_passing(run) {
         Some(passing) => differences(defect.program(), run, &passing),
         None => {
-            let missed = (defect.fate(0) != Fate::Fails).then(|| Finding::new("None was found in the part searched."));
+            let missed = (defect.passability(0) != Passability::Fails)
+                .then(|| Finding::new("None was found in the part searched."));
             Passage::new("The nearest passing run", None, missed)
         }
     }

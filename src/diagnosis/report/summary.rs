@@ -1,6 +1,6 @@
 //! A failing run in at most five lines: what went wrong, the decisive step, and the likely cause.
 
-use checker::engine::{EventId, Kind, Standing};
+use checker::engine::{Enabledness, EventId, Kind};
 use language::Side;
 use traces::sets::Trace;
 
@@ -78,7 +78,7 @@ impl Defect {
             return decisive(since, ", which nothing follows up".to_owned());
         };
         let situation = repaired.situation(time);
-        if let Standing::Prevented(blocks) = program.standing(&situation, event)
+        if let Enabledness::Prevented(blocks) = program.enabledness(&situation, event)
             && let Some(since) =
                 blocks.iter().filter(|(it, _)| is_new(*it)).find_map(|(it, _)| started(&repaired, *it, time))
             && program.side(event) == Side::Environment

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use checker::engine::{
-    Attribute, Evaluator, EventId, InstanceId, Offer, Program, Reading, Situation, Standing, State, Status,
+    Attribute, Enabledness, Evaluator, EventId, InstanceId, Offer, Program, Reading, Situation, State, Status,
 };
 use language::{Expr, ExprKind, Pattern, Purpose, Span, StatementKind, Usage};
 
@@ -13,7 +13,7 @@ use super::breakdown::Breakdown;
 const LOOK_BACK: usize = 2_000;
 
 pub struct Why {
-    pub standing: Standing,
+    pub enabledness: Enabledness,
     /// Each with its guard, if it has one.
     pub offers: Vec<(InstanceId, Offer, Option<Arc<Breakdown>>)>,
     /// The present requests, waits and triggers that would match but for their guard.
@@ -75,7 +75,7 @@ impl Why {
             false_guards.extend(false_trigger(program, state, instance, event));
         }
         let is_silent = |&instance: &InstanceId| {
-            !situation.offers[instance].iter().any(|it| it.event == event && it.stance.requests())
+            !situation.offers[instance].iter().any(|it| it.event == event && it.sync_kind.requests())
         };
         let senders = instances
             .filter(is_silent)
@@ -86,7 +86,7 @@ impl Why {
                 && requests(program, scenario).any(|pattern| pattern.signatures.contains(&program.signature_of(event)))
         };
         let switched_off = (0..program.spec.scenarios.len()).filter(could_request).collect();
-        Self { standing: program.standing(situation, event), offers, false_guards, senders, switched_off }
+        Self { enabledness: program.enabledness(situation, event), offers, false_guards, senders, switched_off }
     }
 }
 

@@ -22,7 +22,7 @@ use crate::suspects::hitting_sets::{LARGEST, Scenarios, diagnoses};
 use crate::trial::Baseline;
 
 /// Each step away from the violation weakens a cause by this factor.
-const FADING: f64 = 0.92;
+const DECAY: f64 = 0.92;
 /// How quickly a repair ceases to count as its score falls behind the best.
 const SHARPNESS: f64 = 0.5;
 
@@ -73,7 +73,7 @@ impl Defect {
         for slice in &slices {
             let mut weights = BTreeMap::<Subject, f64>::new();
             for cause in &slice.causes {
-                let weight = weight(cause.role) * FADING.powi(cause.distance as i32);
+                let weight = weight(cause.role) * DECAY.powi(cause.distance as i32);
                 for (subject, span) in cause.subjects(spec) {
                     weights.entry(subject).and_modify(|it| *it = it.max(weight)).or_insert(weight);
                     if strongest.get(&subject).is_none_or(|&it| weight > it) {

@@ -15,7 +15,7 @@ fn defect_of(text: &str) -> Defect {
 fn repairs_of(text: &str, states: usize) -> (Defect, Suspects, Repairs) {
     let defect = defect_of(text);
     let suspects = defect.suspects();
-    let repairs = defect.repairs(&suspects, Allowance::of(states));
+    let repairs = defect.repairs(&suspects, RepairBudget::of(states));
     let suspects = suspects.with_repairs(&defect, &repairs);
     (defect, suspects, repairs)
 }
@@ -109,7 +109,7 @@ fn a_counter_that_is_emptied_in_time_needs_a_slow_user() {
 #[test]
 fn a_repair_may_cause_a_group_and_says_so() {
     let defect = defect_in(&example("car-to-x-missing"), &Config::new(), Some("env -> carB1.passingObstacle"));
-    let repairs = defect.repairs(&defect.suspects(), Allowance::of(1_600_000));
+    let repairs = defect.repairs(&defect.suspects(), RepairBudget::of(1_600_000));
     let causes = |it: &Repair| it.figures().contains("causes liveness of EveryCarPasses");
     assert!(
         repairs.found.iter().take(3).any(causes),
@@ -204,9 +204,9 @@ fn a_timer_that_never_runs_out_needs_time_to_pass() {
 #[test]
 fn repairs_are_published_as_they_come() {
     let defect = defect_of(&without(&example("level-crossing"), "StayDown"));
-    let (budget, allowance) =
-        (checker::budget::Budget::default(), Allowance { stops_at_first: true, ..Allowance::default() });
-    let first = budget.enter(|| defect.repairs(&defect.suspects(), allowance));
+    let (budget, repair_budget) =
+        (checker::budget::Budget::default(), RepairBudget { stops_at_first: true, ..RepairBudget::default() });
+    let first = budget.enter(|| defect.repairs(&defect.suspects(), repair_budget));
     let published = budget.progress().so_far::<Repairs>().unwrap();
     assert!(!first.is_complete && published.found[0].text == first.found[0].text);
 }
@@ -246,7 +246,7 @@ fn a_condition_opens_down_to_what_decides_it() {
 fn faults_of_design_can_be_injected() {
     let trials = injection::inject(
         &explore(&program(&example("level-crossing"))),
-        (injection::Faults::OfDesign, Allowance::of(300_000)),
+        (injection::Faults::OfDesign, RepairBudget::of(300_000)),
         3,
         0,
     )
@@ -335,7 +335,7 @@ fn a_repair_names_the_included_file_that_it_changes() {
     let spec = Arc::new(Spec::load(main.to_str().unwrap(), &text, &language::FileSystem, &[]).unwrap());
     let exploration = explore(&Arc::new(Program::compile(spec.clone(), &Config::new()).unwrap()));
     let defect = Defect::of(&exploration, &[]).unwrap();
-    let best = &defect.repairs(&defect.suspects(), Allowance::of(2_000_000)).found[0];
+    let best = &defect.repairs(&defect.suspects(), RepairBudget::of(2_000_000)).found[0];
     let changed: Vec<_> = best.files(&spec).map(|[_, new]| (&*new.name, &new.text)).collect();
     assert_eq!((changed, &best.text), (vec![(included.to_str().unwrap(), &plant)], &text));
     assert!(best.diff(&spec).starts_with(&format!("--- {}\n", included.display())));

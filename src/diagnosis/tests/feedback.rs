@@ -48,10 +48,10 @@ fn answers_lead_to_the_authors_fix_and_can_be_kept_as_tests() {
     let (sound, faulty) =
         (program(&example("level-crossing")), design::without(&example("level-crossing"), "StayDown"));
     let (all, mut feedback) = (repairs_of(&faulty), Feedback::default());
-    while let Some(run) = all.heeding(&feedback).question() {
+    while let Some(run) = all.agreeing_with(&feedback).question() {
         feedback.answers.push((run.clone(), has_run(&sound, &run)));
     }
-    let left = all.heeding(&feedback);
+    let left = all.agreeing_with(&feedback);
     assert!(!feedback.answers.is_empty() && left.found[0].runs == fingerprint(&explore(&sound).graph));
     for run in feedback.answers.iter().map(|(run, _)| run) {
         for (repair, is_possible) in all.found[..3].iter().flat_map(|it| [(it, false), (it, true)]) {
@@ -68,10 +68,11 @@ fn answers_lead_to_the_authors_fix_and_can_be_kept_as_tests() {
 fn the_list_follows_what_is_turned_down() {
     let defect = defect_in(&example("car-to-x-defects"), &Config::new(), Some("obstacleReached"));
     let all = remedies(&defect).1;
-    let others = all.heeding(&Feedback { rejected: vec![all.found[0].description.clone()], ..Feedback::default() });
+    let others =
+        all.agreeing_with(&Feedback { rejected: vec![all.found[0].description.clone()], ..Feedback::default() });
     assert!(!others.found.is_empty() && others.found.iter().all(|it| it.text != all.found[0].text));
     let right = Vec::from_iter(all.found[0].subjects());
-    let again = defect.repairs(&defect.suspects().clearing(&right), Allowance::of(1_000_000));
+    let again = defect.repairs(&defect.suspects().clearing(&right), RepairBudget::of(1_000_000));
     assert!(!again.found.is_empty() && again.found.iter().flat_map(Repair::subjects).all(|it| it != right[0]));
 }
 
@@ -97,10 +98,10 @@ fn a_wider_bound_is_second_until_answers_speak_for_it() {
     let wider = [("LIMIT".to_owned(), 3)];
     assert!(!repairs.found[0].weakens() && repairs.found[1].constants == wider);
     let mut feedback = Feedback::default();
-    while let Some(run) = repairs.heeding(&feedback).question() {
+    while let Some(run) = repairs.agreeing_with(&feedback).question() {
         feedback.answers.push((run.clone(), has_run(&sound, &run)));
     }
-    assert_eq!(repairs.heeding(&feedback).found[0].constants, wider);
+    assert_eq!(repairs.agreeing_with(&feedback).found[0].constants, wider);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use checker::explore::Limits;
 use checker::testing::explore_within;
 
 use super::*;
-use crate::defect::Fate;
+use crate::defect::Passability;
 
 const LATE: &str = include_str!("../../../tests/fixtures/limits/late.ron");
 const COUNTER: &str = include_str!("../../../tests/fixtures/limits/counter.ron");
@@ -18,7 +18,7 @@ fn cut_at(text: &str, states: usize) -> Arc<Exploration> {
 
 #[test]
 fn an_unexplored_run_is_not_a_passing_one() {
-    let explanation = Explanation::of(&cut_at(LATE, 10), &[], Allowance::default()).unwrap();
+    let explanation = Explanation::of(&cut_at(LATE, 10), &[], RepairBudget::default()).unwrap();
     let said = told(&explanation.passages);
     assert!(said.contains("No passing run was found. The search was incomplete"), "{said}");
     assert!(said.contains("it is not known whether a run could pass before"), "{said}");
@@ -34,12 +34,16 @@ fn what_a_cut_search_knows_of_a_state_is_true() {
     for (text, whole) in random_defects(200).filter(|(_, it)| it.examples.iter().all(|run| run.cycle == 0)) {
         let Some(part) = Defect::of(&cut_at(&text, whole.graph().state_count() / 2 + 1), &[]) else { continue };
         for state in part.graph().state_ids() {
-            let truth = whole.fate(whole.graph().find(part.graph().state(state)).unwrap());
-            assert!([truth, Fate::Unknown].contains(&part.fate(state)), "{text}");
-            seen.push(part.fate(state));
+            let truth = whole.passability(whole.graph().find(part.graph().state(state)).unwrap());
+            assert!([truth, Passability::Unknown].contains(&part.passability(state)), "{text}");
+            seen.push(part.passability(state));
         }
     }
-    assert!([Fate::CanPass, Fate::Fails, Fate::Unknown].iter().all(|fate| seen.contains(fate)));
+    assert!(
+        [Passability::CanPass, Passability::Fails, Passability::Unknown]
+            .iter()
+            .all(|passability| seen.contains(passability))
+    );
 }
 
 #[test]
@@ -49,10 +53,10 @@ fn a_spent_budget_leaves_a_result_that_names_what_is_missing() {
     let suspects = defect.suspects();
     let requirements = explore(&program(&example("level-crossing")));
     budget.cancel();
-    let explanation = budget.run(|| Explanation::of(&exploration, &[], Allowance::default())).unwrap().unwrap();
+    let explanation = budget.run(|| Explanation::of(&exploration, &[], RepairBudget::default())).unwrap().unwrap();
     assert!(!explanation.is_complete() && explanation.titles == defect.titles());
     assert!(explanation.phases.caveat().unwrap().contains(&format!("{}. Left out: the causes", Stop::Cancelled)));
-    let repairs = budget.run(|| defect.repairs(&suspects, Allowance::default())).unwrap();
+    let repairs = budget.run(|| defect.repairs(&suspects, RepairBudget::default())).unwrap();
     assert!(repairs.extent().starts_with("It is not known whether there is a repair"));
     assert!(!budget.run(|| defect.isolate()).unwrap().is_complete);
     let probes = budget.run(|| probe_requirements(&requirements)).unwrap();

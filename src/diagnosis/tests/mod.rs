@@ -23,7 +23,7 @@ fn defect_in(text: &str, config: &Config, event: Option<&str>) -> Defect {
 
 fn remedies(defect: &Defect) -> (Vec<String>, Repairs) {
     let suspects = defect.suspects();
-    let repairs = defect.repairs(&suspects, Allowance::of(2_000_000));
+    let repairs = defect.repairs(&suspects, RepairBudget::of(2_000_000));
     let ranking = suspects.with_repairs(defect, &repairs).ranking;
     (ranking.iter().map(|it| it.subject.title(&defect.program().spec)).collect(), repairs)
 }
@@ -99,7 +99,7 @@ fn edits_are_combined_where_one_is_not_enough() {
 fn every_repair_removes_the_defect_and_silences_nothing() {
     let mut checked = 0;
     for (text, defect) in random_defects(45) {
-        let repairs = defect.repairs(&defect.suspects(), Allowance::of(40_000));
+        let repairs = defect.repairs(&defect.suspects(), RepairBudget::of(40_000));
         let names = |it: &Exploration| -> BTreeSet<usize> {
             let edges = it
                 .graph
@@ -128,7 +128,7 @@ fn every_repair_removes_the_defect_and_silences_nothing() {
     }
     assert!(checked > 20, "{checked}");
     let defect = defect_in(&example("hot-cold"), &Config::new(), None);
-    assert!(!defect.repairs(&defect.suspects(), Allowance::of(0)).is_complete);
+    assert!(!defect.repairs(&defect.suspects(), RepairBudget::of(0)).is_complete);
 }
 
 #[test]
@@ -217,7 +217,7 @@ fn turning_points_agree_with_a_naive_fixed_point() {
 fn any_defect_can_be_explained_and_isolated() {
     for (text, defect) in random_defects(60) {
         let Explanation { isolation, passages, .. } =
-            Explanation::of(&defect.exploration, &[], Allowance::of(0)).unwrap();
+            Explanation::of(&defect.exploration, &[], RepairBudget::of(0)).unwrap();
         assert!(passages.iter().any(|it| it.title == "The violation"), "{text}");
         let shows =
             |config: &Config| explore(&configured(&text, config)).groups.iter().any(|it| defect.keys.contains(&it.key));
@@ -348,7 +348,7 @@ fn each_warning_has_its_case_and_sound_specs_have_none() {
 fn injected_defects_are_real_and_mostly_found() {
     let trials = injection::inject(
         &explore(&program(&example("level-crossing"))),
-        (injection::Faults::Slips, Allowance::of(300_000)),
+        (injection::Faults::Slips, RepairBudget::of(300_000)),
         6,
         0,
     )
@@ -357,7 +357,7 @@ fn injected_defects_are_real_and_mostly_found() {
     assert!(
         injection::inject(
             &explore(&program(&example("hot-cold"))),
-            (injection::Faults::Slips, Allowance::of(300_000)),
+            (injection::Faults::Slips, RepairBudget::of(300_000)),
             1,
             0
         )
@@ -382,7 +382,7 @@ fn an_endless_superstep_is_explained_as_one() {
         let selectors = [Selector { kind: Some(kind), ..Selector::default() }];
         let defect = Defect::of(&explore(&program(text)), &selectors).unwrap();
         assert_eq!(defect.nearest_passing(&defect.examples[0]), None);
-        told(&Explanation::of(&defect.exploration, &selectors, Allowance::of(0)).unwrap().passages)
+        told(&Explanation::of(&defect.exploration, &selectors, RepairBudget::of(0)).unwrap().passages)
     };
     let (divergence, liveness) = (said(Kind::Divergence), said(Kind::Liveness));
     assert!(

@@ -1,6 +1,6 @@
 //! Stepping through a spec.
 
-use checker::engine::{Config, Kind, Stance};
+use checker::engine::{Config, Kind, SyncKind};
 use checker::{Error, budget};
 
 use super::Spec;
@@ -75,8 +75,8 @@ impl Run {
     pub fn active(&self) -> Vec<ActiveScenario> {
         let (program, Ok(situation)) = (&self.0.program, &self.0.now) else { return Vec::new() };
         let describe = |instance: usize| {
-            let [requested, waited_for, blocked] = [Stance::requests, Stance::waits, Stance::blocks]
-                .map(|stance| Event::all(program, situation.events(instance, stance)));
+            let [requested, waited_for, blocked] = [SyncKind::requests, SyncKind::waits, SyncKind::blocks]
+                .map(|sync_kind| Event::all(program, situation.events(instance, sync_kind)));
             ActiveScenario { name: program.instances[instance].name.clone(), requested, waited_for, blocked }
         };
         program.active_instances(&situation.state).map(describe).collect()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use checker::engine::{EventId, Program};
-use checker::play::{self, Cover, Driver, Fault, MOST_OUTPUTS, Mistake, Played, Subject, Trouble};
+use checker::play::{self, Cover, Driver, Fault, MOST_OUTPUTS, Mistake, Played, Subject, SubjectError};
 use checker::{Error, Outcome};
 use language::Side;
 use language::text::listed;
@@ -115,7 +115,7 @@ struct InProcess<I, F> {
 }
 
 impl<I: Implementation, F: FnMut() -> I> Subject for InProcess<I, F> {
-    fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, Trouble> {
+    fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, SubjectError> {
         self.system.take_if(|_| input.is_none());
         let system = self.system.get_or_insert_with(&mut self.new);
         input.into_iter().for_each(|it| system.input(&Event::of(&self.program, it)));

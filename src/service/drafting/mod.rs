@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use checker::engine::{Config, Program};
 use checker::{Error, budget};
-use diagnosis::{Habit, Habits, NewScenario, scenario_for};
+use diagnosis::{MinedProperties, MinedProperty, NewScenario, scenario_for};
 use language::text::{counted, grouped};
 use language::{Fragment, ScenarioKind, Spec, formatted};
 use traces::judging::{Judge, ReplayOptions};
@@ -27,8 +27,8 @@ pub struct Draft {
     /// With no scenario.
     spec: Arc<Spec>,
     pub event_count: usize,
-    pub offers: Vec<(Habit, NewScenario)>,
-    /// As in [`Habits`].
+    pub offers: Vec<(MinedProperty, NewScenario)>,
+    /// As in [`MinedProperties`].
     pub is_cut: bool,
 }
 
@@ -38,8 +38,10 @@ impl Draft {
         budget::announce("Declaring the events");
         // Names and values from outside can clash in ways that whole labels cannot.
         let (declarations, program) = declared(log, name, true).or_else(|_| declared(log, name, false))?;
-        let Habits { list, is_cut } = Habits::of(log, declarations.labels(), share);
-        let offer = |habit: Habit| scenario_for(&program, &habit.property).map(|scenario| (habit, scenario));
+        let MinedProperties { list, is_cut } = MinedProperties::of(log, declarations.labels(), share);
+        let offer = |mined_property: MinedProperty| {
+            scenario_for(&program, &mined_property.property).map(|scenario| (mined_property, scenario))
+        };
         let offers = list.into_iter().filter_map(offer).collect();
         Ok(Self { spec: program.spec.clone(), event_count: declarations.event_count(), offers, is_cut })
     }

@@ -20,13 +20,13 @@ fn checked_draft(log: &Log, share: f64) -> (Draft, String) {
     let text = draft.text(&Vec::from_iter(0..draft.offers.len())).unwrap();
     let (program, options) = (program(&text), ReplayOptions { complete: true, ..ReplayOptions::default() });
     let verdicts = Verdicts::of(log, &program, options).unwrap();
-    for (at, (habit, _)) in draft.offers.iter().enumerate() {
+    for (at, (mined_property, _)) in draft.offers.iter().enumerate() {
         let fails = |trace: &u32| {
             verdicts.traces[*trace as usize].guarantees(&program).any(|it| (it.0, it.1) == (at, Verdict::False))
         };
         let failing: Vec<u32> = (0..log.trace_count() as u32).filter(fails).collect();
-        assert_eq!(failing, habit.exceptions, "{} in {text}", habit.property.describe());
-        assert!(failing.len() as f64 <= habit.concerned as f64 * (1.001 - share));
+        assert_eq!(failing, mined_property.exceptions, "{} in {text}", mined_property.property.describe());
+        assert!(failing.len() as f64 <= mined_property.concerned as f64 * (1.001 - share));
     }
     (draft, text)
 }
@@ -37,7 +37,9 @@ fn what_nearly_always_holds_is_offered_with_its_exceptions() {
     traces.extend([vec!["place order", "Send invoice (copy)", "pay"], vec!["place order", "pay", "complain"]]);
     let log = log_of(&traces);
     let offers = |share| -> Vec<String> {
-        let line = |(it, _): &(Habit, _)| format!("{} {:?} of {}", it.property.describe(), it.exceptions, it.concerned);
+        let line = |(it, _): &(MinedProperty, _)| {
+            format!("{} {:?} of {}", it.property.describe(), it.exceptions, it.concerned)
+        };
         checked_draft(&log, share).0.offers.iter().map(line).collect()
     };
     let (usual, strict) = (offers(0.9), offers(1.0));

@@ -9,7 +9,7 @@ use super::itf;
 use super::output::{check_outputs, refusal};
 
 /// Endings that promise a format. Any other, such as `.txt`, promises none.
-const TELLING: [&str; 23] = [
+const FORMAT_ENDINGS: [&str; 23] = [
     "aut", "csv", "dot", "gv", "gz", "htm", "html", "itf", "json", "jsonl", "ndjson", "pdf", "playout", "png", "ron",
     "seq", "svg", "tsv", "xes", "xls", "xlsx", "xml", "yaml",
 ];
@@ -43,7 +43,7 @@ impl Output<'_> {
         let is_packed = is_gzip(path) && (self == Self::LOG || self == Self::SUITE);
         let unpacked = if is_packed { &path.with_extension("") } else { path };
         let ending = unpacked.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        if !TELLING.contains(&&*ending)
+        if !FORMAT_ENDINGS.contains(&&*ending)
             || self.0.contains(&&*ending)
             || self == Self::SUITE && itf::stem(path).is_some()
         {

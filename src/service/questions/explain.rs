@@ -7,7 +7,7 @@ use checker::budget::{self, Stop};
 use checker::engine::Program;
 use checker::explore::{Exploration, Limits};
 use checker::{Error, Outcome};
-use diagnosis::{Allowance, Defect, Explanation, Feedback, Phases};
+use diagnosis::{Defect, Explanation, Feedback, Phases, RepairBudget};
 use indexmap::IndexMap;
 use language::text::counted;
 use language::{SourceFile, Spec, read_text, styled_like};
@@ -24,7 +24,7 @@ pub struct Question {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub groups: Vec<Selector>,
-    pub allowance: Allowance,
+    pub repair_budget: RepairBudget,
 }
 
 /// What the author says of the repairs, in the order in which it is applied.
@@ -120,9 +120,10 @@ impl Question {
     /// Also writes it as a web page, if given a path.
     pub fn explanation(self, page: Option<&Path>) -> Result<Answer<Explained>, Error> {
         let (exploration, warnings) = self.search()?;
-        let explain = || Explanation::of(&exploration, &self.groups, self.allowance);
+        let explain = || Explanation::of(&exploration, &self.groups, self.repair_budget);
         let explanation = budget::with_share_of_time(if page.is_some() { 0.6 } else { 1.0 }, explain)?;
-        let summaries = page.map(|_| diagnosis::group_summaries(&exploration, explanation.as_ref(), self.allowance));
+        let summaries =
+            page.map(|_| diagnosis::group_summaries(&exploration, explanation.as_ref(), self.repair_budget));
         budget::exempt(|| {
             if let Some((path, summaries)) = page.zip(summaries) {
                 write_file(path, |out| html::write_report(out, &exploration, explanation.as_ref(), &summaries))?;
@@ -167,7 +168,8 @@ impl Question {
             let suspects =
                 phases.run("the suspects, which guide the search", 0.4, || defect.suspects()).unwrap_or_default();
             let suspects = suspects.clearing(&feedback.right);
-            repairs = phases.run("the repairs", 1.0, || defect.repairs(&suspects, self.allowance)).unwrap_or(repairs);
+            repairs =
+                phases.run("the repairs", 1.0, || defect.repairs(&suspects, self.repair_budget)).unwrap_or(repairs);
             titles = defect.titles();
         }
         budget::exempt(|| {
@@ -177,11 +179,11 @@ impl Question {
                 feedback.rejected.push(repair.description.clone());
             }
             for (number, &is_possible) in (1..).zip(&replies.answers) {
-                let run = repairs.heeding(&feedback).question();
+                let run = repairs.agreeing_with(&feedback).question();
                 let run = run.ok_or_else(|| Error::input(format!("there is no question for answer {number}")))?;
                 feedback.answers.push((run, is_possible));
             }
-            let (program, repairs) = (&self.program, repairs.heeding(&feedback));
+            let (program, repairs) = (&self.program, repairs.agreeing_with(&feedback));
             let (outcome, subject) = Subject::of(&exploration, titles, &phases, repairs.is_complete);
             let found = Repaired {
                 subject,

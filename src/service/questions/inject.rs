@@ -7,7 +7,7 @@ use checker::engine::{Config, Program};
 use checker::explore::Limits;
 use checker::{Error, Outcome, budget};
 use diagnosis::injection::{Faults, Trial, inject, try_written};
-use diagnosis::{Allowance, Repairs};
+use diagnosis::{RepairBudget, Repairs};
 use indexmap::IndexMap;
 use language::{Spec, read_text};
 use serde::{Deserialize, Serialize};
@@ -21,7 +21,7 @@ pub struct Question {
     pub lists: Vec<PathBuf>,
     pub limits: Limits,
     pub faults: Faults,
-    pub allowance: Allowance,
+    pub repair_budget: RepairBudget,
     /// For each spec.
     pub count: usize,
     pub seed: u64,
@@ -76,7 +76,7 @@ impl Question {
             let (sound, spec) =
                 (crate::explore(program.clone(), &self.limits, SHARE_OF_A_GRAPH)?, &program.spec.source.name);
             let choices = scenarios_on(program);
-            let trials = inject(&sound, (self.faults, self.allowance), self.count, self.seed);
+            let trials = inject(&sound, (self.faults, self.repair_budget), self.count, self.seed);
             let trials = trials.map_err(|problem| Error::input(format!("{spec}: {}", problem.headline())))?;
             defects.extend(trials.into_iter().map(|trial| Injected { spec: spec.clone(), trial, choices }));
         }
@@ -106,7 +106,7 @@ impl Question {
         let without =
             |name| [1, usize::MAX].map(|top| mean(&|it| it.trial.without[name].is_some_and(|it| it <= top).into()));
         let without =
-            Repairs::principles().filter(|_| self.allowance.is_ablation).map(|it| (it, without(it))).collect();
+            Repairs::principles().filter(|_| self.repair_budget.is_ablation).map(|it| (it, without(it))).collect();
         Ok(Answer::new(
             Outcome::of_reporting(budget::stopped()),
             Found { rates: rates.into(), without, defects },
@@ -125,7 +125,7 @@ impl Question {
         }
         let (faulty, program) = (Arc::new(spec.revised(&text, &[])?), crate::compile(spec.clone(), &Config::new())?);
         let sound = crate::explore(program.clone(), &self.limits, SHARE_OF_A_GRAPH)?;
-        let trial = try_written(&sound, faulty, [fault.kind, fault.culprit, fault.story], self.allowance)?;
+        let trial = try_written(&sound, faulty, [fault.kind, fault.culprit, fault.story], self.repair_budget)?;
         Ok(Injected { spec: spec.source.name.clone(), trial, choices: scenarios_on(&program) })
     }
 }

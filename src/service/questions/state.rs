@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use checker::engine::{Ending, EventId, InstanceId, Program, Situation, Stance};
+use checker::engine::{Ending, EventId, InstanceId, Program, Situation, SyncKind};
 use checker::{Error, Outcome};
 use indexmap::IndexMap;
 use language::{Diagnostic, Diagnostics};
@@ -45,8 +45,8 @@ pub fn answer(program: &Arc<Program>, after: &[String]) -> Result<Answer<Found>,
     let values =
         |all: Vec<(String, String)>| all.into_iter().map(|(name, value)| format!("{name} = {value}")).collect();
     let active = |instance: InstanceId| {
-        let [requested, waited_for, blocked] =
-            [Stance::requests, Stance::waits, Stance::blocks].map(|stance| sorted(&situation.events(instance, stance)));
+        let [requested, waited_for, blocked] = [SyncKind::requests, SyncKind::waits, SyncKind::blocks]
+            .map(|sync_kind| sorted(&situation.events(instance, sync_kind)));
         let is_at_must = program.rests(state, instance).any(|(_, sync)| sync.must);
         let variables =
             values(program.copies(state, instance).flat_map(|it| program.variables(&it, instance)).collect());

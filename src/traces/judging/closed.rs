@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use checker::engine::{
-    Debt, EventId, Failure, InstanceId, Kind, Margin, Movement, Outcome, Place, Program, Since, Sources, Standing,
-    State, Stay, Step, Who, Witness,
+    Enabledness, EventId, Failure, InstanceId, Kind, Margin, Movement, Obligation, Outcome, Place, Program, Since,
+    Sources, State, Stay, Step, Who, Witness,
 };
 use language::StatementId;
 use rustc_hash::FxHashMap;
@@ -93,13 +93,14 @@ impl Closed {
             || program.start(),
             |event| {
                 let situation = program.situation(&run.state);
-                let standing = if self.is_watch_only { Standing::Enabled } else { program.standing(&situation, event) };
-                refusal = (standing != Standing::Enabled).then(|| {
+                let enabledness =
+                    if self.is_watch_only { Enabledness::Enabled } else { program.enabledness(&situation, event) };
+                refusal = (enabledness != Enabledness::Enabled).then(|| {
                     let reason =
                         format!("{} is not enabled: {}", program.event_name(event), program.why_not(&situation, event));
                     Failure { event: Some(event), ..Failure::new(Kind::NotEnabled, reason) }
                 });
-                margins = program.margins(&run.state, event, standing == Standing::NotRequested);
+                margins = program.margins(&run.state, event, enabledness == Enabledness::NotRequested);
                 program.step(&situation, event)
             },
         );
@@ -149,26 +150,26 @@ impl Closed {
     }
 
     /// The stays, and `with_requests` the first request of each guarantee.
-    pub fn each_debt(
+    pub fn each_obligation(
         &self,
         run: &ClosedRun,
         with_requests: bool,
-        mut visit: impl FnMut(usize, Debt<'_>, &dyn Fn() -> Who),
+        mut visit: impl FnMut(usize, Obligation<'_>, &dyn Fn() -> Who),
     ) {
         let program = &self.program;
         if with_requests && !program.is_finished(&run.state) {
             for (instance, offers) in program.situation(&run.state).offers.iter().enumerate() {
                 let first =
-                    offers.iter().find(|it| it.stance.requests() && program.scenario(instance).kind.is_guarantee());
+                    offers.iter().find(|it| it.sync_kind.requests() && program.scenario(instance).kind.is_guarantee());
                 first.into_iter().for_each(|offer| {
                     let line = program.line_name(program.shown_at(instance, offer.span));
-                    let debt = Debt::Request(program.event_name(offer.event), &line);
-                    visit(program.instances[instance].scenario, debt, &|| self.who(instance));
+                    let obligation = Obligation::Request(program.event_name(offer.event), &line);
+                    visit(program.instances[instance].scenario, obligation, &|| self.who(instance));
                 });
             }
         }
         for ((instance, stay), since) in run.stays.iter().zip(&run.since) {
-            visit(stay.scenario, Debt::Stay(stay, *since), &|| self.who(*instance));
+            visit(stay.scenario, Obligation::Stay(stay, *since), &|| self.who(*instance));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use checker::budget::{self, Checked};
 use checker::engine::{
-    Census, Debt, EventId, Failure, Kind, OpenEvent, Population, Program, Since, StandIns, Who, Witness,
+    EventId, Failure, Kind, Obligation, OpenEvent, Population, Program, SeenIds, Since, StandIns, Who, Witness,
 };
 use language::text::{counted, listed};
 use language::{Diagnostics, Scenario, ScenarioKind, StatementId};
@@ -49,11 +49,11 @@ enum Event {
 
 /// What one reading of a log has found out for the next.
 #[derive(Clone, Default)]
-struct Lessons {
+struct FirstPass {
     /// The log has the clock's event, so its times do not count.
     has_ticks: bool,
     /// For the traces whose verdicts may depend on objects that come later. Nothing, until their ids are gathered.
-    censuses: BTreeMap<usize, Option<Census>>,
+    ids_by_trace: BTreeMap<usize, Option<SeenIds>>,
 }
 
 pub struct Judge {
@@ -66,7 +66,7 @@ pub struct Judge {
     tick: Option<(Event, i64)>,
     declared: FxHashMap<String, Option<EventId>>,
     gaps: Gaps,
-    lessons: Lessons,
+    first_pass: FirstPass,
     traces: usize,
     latest: Option<Time>,
     has_used_times: bool,
@@ -98,7 +98,7 @@ impl Judge {
             (Engine::Closed(Box::new(closed)), tick)
         };
         let tick = tick.zip(program.spec.clock.as_ref().and_then(|it| it.nanoseconds()));
-        let (waits, declared, lessons, traces, latest, has_used_times, is_misled) = Default::default();
+        let (waits, declared, first_pass, traces, latest, has_used_times, is_misled) = Default::default();
         Ok(Self {
             program,
             waits,
@@ -107,7 +107,7 @@ impl Judge {
             tick,
             declared,
             gaps,
-            lessons,
+            first_pass,
             traces,
             latest,
             has_used_times,
@@ -128,7 +128,7 @@ impl Judge {
 
     /// Makes it ready to read the same log again, with what it has learnt.
     pub fn start_again(&mut self) -> Result<(), Diagnostics> {
-        *self = Self { lessons: std::mem::take(&mut self.lessons), ..self.fresh()? };
+        *self = Self { first_pass: std::mem::take(&mut self.first_pass), ..self.fresh()? };
         Ok(())
     }
 
@@ -138,7 +138,7 @@ impl Judge {
     }
 
     fn is_timed(&self) -> bool {
-        self.latest.is_some() && !self.lessons.has_ticks
+        self.latest.is_some() && !self.first_pass.has_ticks
     }
 
     fn reached(&self) -> impl Iterator<Item = &language::Deadline> {
@@ -207,12 +207,12 @@ impl Judge {
     }
 
     pub fn begin(&mut self) -> Result<Judgement, String> {
-        let census = self.lessons.censuses.get(&self.traces);
+        let seen_ids = self.first_pass.ids_by_trace.get(&self.traces);
         let mut judgement = Judgement::default();
         judgement.run = match &self.engine {
             Engine::Closed(_) => Run::Closed(ClosedRun::default()),
             Engine::Open(spec, _) => {
-                Run::Open(Box::new(Population::new(spec, census.and_then(Option::as_ref), census.is_some())))
+                Run::Open(Box::new(Population::new(spec, seen_ids.and_then(Option::as_ref), seen_ids.is_some())))
             }
         };
         self.traces += 1;
@@ -308,18 +308,18 @@ impl Judge {
     /// After the first such row, times do not count.
     #[inline]
     fn is_tick(&mut self, label: &str) -> bool {
-        let Some(clock) = self.program.spec.clock.as_ref().filter(|_| !self.lessons.has_ticks) else { return false };
+        let Some(clock) = self.program.spec.clock.as_ref().filter(|_| !self.first_pass.has_ticks) else { return false };
         let is_named = clock.event.signatures.iter().any(|&it| label.contains(&self.program.spec.signatures[it].name));
         if is_named && self.spelled_by(label).is_some_and(|it| self.program.is_tick(it)) {
-            (self.lessons.has_ticks, self.is_misled) = (true, self.is_misled || self.has_used_times);
+            (self.first_pass.has_ticks, self.is_misled) = (true, self.is_misled || self.has_used_times);
             self.waits.clear();
         }
-        self.lessons.has_ticks
+        self.first_pass.has_ticks
     }
 
     /// Whether the log has shown the clock's event only after its times were used.
     pub fn has_late_ticks(&self) -> bool {
-        self.lessons.has_ticks && self.has_used_times
+        self.first_pass.has_ticks && self.has_used_times
     }
 
     #[inline]
@@ -352,7 +352,7 @@ impl Judge {
             return Ok(T::default());
         }
         let (mut run, waits) =
-            (std::mem::take(&mut judgement.run), Some(&mut self.waits).filter(|_| !self.lessons.has_ticks));
+            (std::mem::take(&mut judgement.run), Some(&mut self.waits).filter(|_| !self.first_pass.has_ticks));
         let mut recorder = Recorder { judgement, program: &self.program, waits, now };
         let result = work(&mut self.engine, &mut run, &mut recorder);
         judgement.run = run;
@@ -390,7 +390,7 @@ impl Judge {
     #[inline]
     fn pass_time(&mut self, judgement: &mut Judgement, until: i64, is_last: bool) -> Result<(), String> {
         let mut is_waiting = false;
-        while !self.lessons.has_ticks && !judgement.is_cut {
+        while !self.first_pass.has_ticks && !judgement.is_cut {
             let due = match &judgement.run {
                 Run::Closed(run) => run.next_due(),
                 Run::Open(population) => population.next_due(),
@@ -448,8 +448,8 @@ impl Judge {
             let now = if is_all { self.catch_up(judgement, true)? } else { judgement.last.time };
             let is_over = is_all && self.options.complete && !judgement.is_endless;
             let position = judgement.failures().map(|it| it.0).fold(judgement.length, usize::max);
-            self.each_debt(judgement, (false, is_over), |recorder, scenario, debt, who| {
-                let Debt::Stay(stay, since) = debt else { return };
+            self.each_obligation(judgement, (false, is_over), |recorder, scenario, obligation, who| {
+                let Obligation::Stay(stay, since) = obligation else { return };
                 recorder.measure(stay, since, who);
                 if stay.is_owed {
                     recorder.judgement.owing.insert(scenario);
@@ -465,7 +465,7 @@ impl Judge {
             if let Run::Open(population) = std::mem::take(&mut judgement.run)
                 && population.is_short()
             {
-                self.lessons.censuses.insert(number, population.census());
+                self.first_pass.ids_by_trace.insert(number, population.seen_ids());
                 self.is_misled = true;
             }
         }
@@ -475,15 +475,15 @@ impl Judge {
     /// The recorded system stopped here for good, so whatever it still owes, it fails.
     pub fn halt(&mut self, judgement: &mut Judgement) -> Result<(), String> {
         let mut failures = Vec::new();
-        self.each_debt(judgement, (true, true), |recorder, scenario, debt, who| {
-            let (kind, debt, line) = match debt {
-                Debt::Request(event, line) => (Kind::Deadlock, format!("requests {event}"), line.to_owned()),
-                Debt::Stay(stay, _) if stay.is_owed => {
+        self.each_obligation(judgement, (true, true), |recorder, scenario, obligation, who| {
+            let (kind, obligation, line) = match obligation {
+                Obligation::Request(event, line) => (Kind::Deadlock, format!("requests {event}"), line.to_owned()),
+                Obligation::Stay(stay, _) if stay.is_owed => {
                     (Kind::Liveness, "rests at a must".to_owned(), recorder.program.line_name(stay.span))
                 }
-                Debt::Stay(..) => return,
+                Obligation::Stay(..) => return,
             };
-            let reason = format!("the trace stops for good, and {} still {debt} (line {line})", who().name);
+            let reason = format!("the trace stops for good, and {} still {obligation} (line {line})", who().name);
             failures.push(Failure { reason, ..Failure::by(kind, scenario, who(), "") });
         })?;
         failures.sort_by_key(|it| it.kind);
@@ -493,17 +493,21 @@ impl Judge {
         })
     }
 
-    fn each_debt(
+    fn each_obligation(
         &mut self,
         judgement: &mut Judgement,
         (with_requests, are_all_wanted): (bool, bool),
-        mut visit: impl FnMut(&mut Recorder<'_>, usize, Debt<'_>, &dyn Fn() -> Who),
+        mut visit: impl FnMut(&mut Recorder<'_>, usize, Obligation<'_>, &dyn Fn() -> Who),
     ) -> Result<(), String> {
         self.with_run(judgement, judgement.last, |engine, run, recorder| {
-            let visit = |scenario, debt: Debt<'_>, who: &dyn Fn() -> Who| visit(recorder, scenario, debt, who);
+            let visit = |scenario, obligation: Obligation<'_>, who: &dyn Fn() -> Who| {
+                visit(recorder, scenario, obligation, who)
+            };
             match (engine, run) {
-                (Engine::Closed(closed), Run::Closed(run)) => closed.each_debt(run, with_requests, visit),
-                (Engine::Open(spec, _), Run::Open(it)) => it.each_debt(spec, (with_requests, are_all_wanted), visit)?,
+                (Engine::Closed(closed), Run::Closed(run)) => closed.each_obligation(run, with_requests, visit),
+                (Engine::Open(spec, _), Run::Open(it)) => {
+                    it.each_obligation(spec, (with_requests, are_all_wanted), visit)?
+                }
                 _ => {}
             }
             Ok(())

@@ -50,7 +50,7 @@ impl CycleFacts {
                 never: summary.never,
             }
         };
-        Ok(picked_offences(exploration, selectors)?.into_iter().map(facts).collect())
+        Ok(picked_fair_components(exploration, selectors)?.into_iter().map(facts).collect())
     }
 
     pub fn title(&self) -> String {
@@ -71,12 +71,12 @@ impl CycleFacts {
     }
 }
 
-fn picked_offences(exploration: &Exploration, selectors: &[Selector]) -> Answer<Vec<Option<Place>>> {
+fn picked_fair_components(exploration: &Exploration, selectors: &[Selector]) -> Answer<Vec<Option<Place>>> {
     let matcher = Selector::compile(selectors, exploration.program())?;
     let mut picked = Vec::new();
     for group in &exploration.groups {
         let first = picked.len();
-        picked.extend(group.endless.iter().filter(|must| matcher.takes_offence(group.key.kind, **must)));
+        picked.extend(group.endless.iter().filter(|must| matcher.matches_cycle(group.key.kind, **must)));
         picked[first..].sort_by_key(|must| *must != group.starved);
     }
     Ok(picked)
@@ -86,12 +86,12 @@ impl TraceSet {
     /// The runs in any of these groups, each once.
     pub fn failing(exploration: &Arc<Exploration>, selectors: &[Selector], endless: Endless) -> Answer<Self> {
         let set = Self::collect(exploration, &Collection::Violating(selectors.to_vec()))?;
-        let offences = picked_offences(exploration, selectors)?;
+        let fair_components = picked_fair_components(exploration, selectors)?;
         match endless {
             Endless::OneLasso => Ok(set),
-            Endless::UpToCycle if !offences.is_empty() => {
+            Endless::UpToCycle if !fair_components.is_empty() => {
                 let cycles: Vec<_> =
-                    offences.iter().map(|&must| Arc::new(Cycles::of(&exploration.graph, must))).collect();
+                    fair_components.iter().map(|&must| Arc::new(Cycles::of(&exploration.graph, must))).collect();
                 let at_state = |state| {
                     let violations = cycles.iter().filter(|it| it.contains(state)).count() as u32;
                     (violations > 0).then_some(End { copies: 1, violations, cycle: End::AT_CYCLE })

@@ -10,9 +10,9 @@ impl TraceSet {
     /// requests or prevents other events, and leave a defect as possible or as forced as it was.
     pub fn inert_events(&self) -> Vec<EventId> {
         let (Ok(program), automaton) = (self.alphabet.program(), &self.automaton) else { return Vec::new() };
-        let prospect = |node: u32| match &self.states {
+        let risk = |node: u32| match &self.states {
             States::Graph(exploration) => {
-                automaton.nodes[node as usize].state.map(|state| exploration.outlook().prospect(state))
+                automaton.nodes[node as usize].state.map(|state| exploration.defect_distances().risk(state))
             }
             _ => None,
         };
@@ -23,7 +23,7 @@ impl TraceSet {
                     |(before, after)| program.moved(before, after).all(|it| !steers_others(program, it, edge.event));
                 let is_inert = !matters.contains(edge.event.index())
                     && program.signature(edge.event).effect.is_empty()
-                    && prospect(node) == prospect(edge.target)
+                    && risk(node) == risk(edge.target)
                     && self.state(node).zip(self.state(edge.target)).is_some_and(steers_nothing);
                 shown.insert(edge.event.index());
                 matters.set(edge.event.index(), !is_inert);

@@ -126,7 +126,7 @@ impl Matcher<'_> {
         ending.culprits.iter().filter(is_selected).count() as u32
     }
 
-    pub fn takes_offence(&self, kind: Kind, must: Option<Place>) -> bool {
+    pub fn matches_cycle(&self, kind: Kind, must: Option<Place>) -> bool {
         self.selectors.iter().any(|it| it.takes(kind, must.map(|must| must.instance), None::<fn(&EventTest) -> bool>))
     }
 

@@ -7,7 +7,7 @@ use service::budget::Checked;
 use service::engine::EventId;
 use service::explore::excerpt::{Excerpt, Vertex};
 use service::explore::{Exploration, StateId};
-use service::game::Fate;
+use service::game::GameValue;
 use service::spec::Side;
 
 use super::Picture;
@@ -24,7 +24,7 @@ pub(super) fn colour(
     session: &Session,
     found: &[StateId],
 ) -> Option<NodeIndex> {
-    let Picture { exploration, excerpt, canvas, fates } = picture;
+    let Picture { exploration, excerpt, canvas, game_values } = picture;
     let (palette, graph, branch, cursor) =
         (cx.palette, &exploration.graph, session.timeline.branch(), session.timeline.cursor);
     let vertex_at = |position: usize| excerpt.vertex_of(graph.find(branch.states.get(position)?)?);
@@ -65,9 +65,9 @@ pub(super) fn colour(
         let (sign, is_violating) = match *vertex {
             Vertex::State { id, .. } => graph
                 .dead_end(id)
-                .map_or((palette.fate(exploration.fate(id)), false), |it| (palette.kind(it.kind), true)),
+                .map_or((palette.game_value(exploration.game_value(id)), false), |it| (palette.kind(it.kind), true)),
             Vertex::Ending { kind, .. } => (palette.kind(kind), true),
-            Vertex::Class { .. } => (palette.fate(fates[id.index()]), false),
+            Vertex::Class { .. } => (palette.game_value(game_values[id.index()]), false),
         };
         let is_found = matches!(vertex, Vertex::State { id, .. } if found.binary_search(id).is_ok());
         (look.fill, look.ink) =
@@ -83,21 +83,21 @@ pub(super) fn colour(
     present
 }
 
-/// For each class of a quotient, the fate that all of its states share. One with states of both sides is unknown.
-pub(super) fn fates(exploration: &Exploration, excerpt: &Excerpt) -> Vec<Fate> {
+/// For each class of a quotient, the game value that all of its states share. One with states of both sides is unknown.
+pub(super) fn game_values(exploration: &Exploration, excerpt: &Excerpt) -> Vec<GameValue> {
     if !matches!(excerpt.graph.node_weights().next(), Some(Vertex::Class { .. })) {
         return Vec::new();
     }
-    let mut fates = vec![None; excerpt.graph.node_count()];
+    let mut game_values = vec![None; excerpt.graph.node_count()];
     for state in exploration.graph.state_ids().checked() {
         let Some(class) = excerpt.vertex_of(state) else { continue };
-        let fate = exploration.fate(state);
-        fates[class.index()] = Some(match (fates[class.index()].unwrap_or(fate), fate) {
-            (Fate::Winning, Fate::Winning) => Fate::Winning,
-            (Fate::Doomed(_), Fate::Doomed(_)) => fate,
-            (Fate::Doomed(_) | Fate::Losing, Fate::Doomed(_) | Fate::Losing) => Fate::Losing,
-            _ => Fate::Unknown,
+        let game_value = exploration.game_value(state);
+        game_values[class.index()] = Some(match (game_values[class.index()].unwrap_or(game_value), game_value) {
+            (GameValue::Winning, GameValue::Winning) => GameValue::Winning,
+            (GameValue::Doomed(_), GameValue::Doomed(_)) => game_value,
+            (GameValue::Doomed(_) | GameValue::Losing, GameValue::Doomed(_) | GameValue::Losing) => GameValue::Losing,
+            _ => GameValue::Unknown,
         });
     }
-    fates.into_iter().map(|fate| fate.unwrap_or(Fate::Unknown)).collect()
+    game_values.into_iter().map(|game_value| game_value.unwrap_or(GameValue::Unknown)).collect()
 }

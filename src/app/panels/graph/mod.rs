@@ -21,7 +21,7 @@ use egui_graphs::MetadataFrame;
 use petgraph::graph::NodeIndex;
 use service::explore::excerpt::{Excerpt, Focus, Keys, Scope};
 use service::explore::{Exploration, StateId};
-use service::game::Fate;
+use service::game::GameValue;
 use service::sets::Selector;
 use service::{Error, Job, Same, budget};
 
@@ -81,7 +81,7 @@ pub(super) struct Picture {
     excerpt: Arc<Excerpt>,
     canvas: shapes::Canvas,
     /// For each class of a quotient.
-    fates: Arc<[Fate]>,
+    game_values: Arc<[GameValue]>,
 }
 
 impl Picture {
@@ -92,8 +92,8 @@ impl Picture {
             Scope::Run(..) => layout::lay_out_run(exploration, &excerpt, &keys, *room),
             _ => layout::lay_out(exploration, &excerpt, &keys)?,
         };
-        let fates = colouring::fates(exploration, &excerpt).into();
-        Ok(Self { fates, canvas, exploration: exploration.0.clone(), excerpt })
+        let game_values = colouring::game_values(exploration, &excerpt).into();
+        Ok(Self { game_values, canvas, exploration: exploration.0.clone(), excerpt })
     }
 
     fn location(&self, state: StateId) -> Option<Pos2> {

@@ -7,7 +7,7 @@ use egui_plot::{Bar, BarChart, Line, Plot, VLine};
 use service::Same;
 use service::budget::Checked;
 use service::explore::{Exploration, Resistance, StateId};
-use service::game::Fate;
+use service::game::GameValue;
 use service::sets::Selector;
 use service::text::{counted, grouped};
 
@@ -18,7 +18,7 @@ use crate::widgets;
 
 const MOST_COLUMNS: usize = 120;
 /// From the bottom of a column up.
-const FATES: [Fate; 4] = [Fate::Doomed(0), Fate::Losing, Fate::Unknown, Fate::Winning];
+const GAME_VALUES: [GameValue; 4] = [GameValue::Doomed(0), GameValue::Losing, GameValue::Unknown, GameValue::Winning];
 
 pub(crate) struct Overview {
     columns: Vec<Column>,
@@ -30,8 +30,8 @@ pub(crate) struct Overview {
 
 #[derive(Clone, Default)]
 struct Column {
-    /// For each fate: the number of states, and the first.
-    parts: [(usize, Option<StateId>); FATES.len()],
+    /// For each game value: the number of states, and the first.
+    parts: [(usize, Option<StateId>); GAME_VALUES.len()],
     /// The states from which a run can get into the selected groups.
     leading: usize,
 }
@@ -54,9 +54,9 @@ impl Overview {
         let leading = exploration.predecessors().distances(graph, Resistance::None, goals);
         let mut columns = vec![Column::default(); count.div_ceil(width)];
         for (state, &depth) in reached() {
-            let (column, fate) = (&mut columns[depth as usize / width], exploration.fate(state));
-            let is_alike = |it: &Fate| std::mem::discriminant(it) == std::mem::discriminant(&fate);
-            let (states, first) = &mut column.parts[FATES.iter().position(is_alike).unwrap_or(0)];
+            let (column, game_value) = (&mut columns[depth as usize / width], exploration.game_value(state));
+            let is_alike = |it: &GameValue| std::mem::discriminant(it) == std::mem::discriminant(&game_value);
+            let (states, first) = &mut column.parts[GAME_VALUES.iter().position(is_alike).unwrap_or(0)];
             (*states, *first) = (*states + 1, first.or(Some(state)));
             column.leading += usize::from(leading.has(state));
         }
@@ -70,8 +70,10 @@ impl Overview {
     fn describe(&self, cx: PanelContext<'_>, at: usize) -> String {
         let (column, first) = (&self.columns[at], at * self.width);
         let depth = if self.width == 1 { first.to_string() } else { format!("{first} to {}", first + self.width - 1) };
-        let parts = FATES.iter().zip(column.parts).filter(|(_, (states, _))| *states > 0);
-        let parts = parts.map(|(&fate, (states, _))| format!("{} {}", grouped(states), cx.palette.fate(fate).word));
+        let parts = GAME_VALUES.iter().zip(column.parts).filter(|(_, (states, _))| *states > 0);
+        let parts = parts.map(|(&game_value, (states, _))| {
+            format!("{} {}", grouped(states), cx.palette.game_value(game_value).word)
+        });
         let leading =
             (!cx.model.selection.is_empty()).then(|| format!("{} can lead to the group", grouped(column.leading)));
         format!("Depth {depth}: {}", parts.chain(leading).collect::<Vec<_>>().join(", "))
@@ -102,7 +104,7 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, explora
     ui.horizontal_wrapped(|ui| {
         let part = if graph.cut.is_some() { " found so far" } else { "" };
         widgets::caption(ui, format!("{}{part}, by distance from the start", counted(graph.state_count(), "state")));
-        for (at, sign) in FATES.map(|it| palette.fate(it)).into_iter().enumerate() {
+        for (at, sign) in GAME_VALUES.map(|it| palette.game_value(it)).into_iter().enumerate() {
             if columns.iter().any(|it| it.parts[at].0 > 0) {
                 ui.label(RichText::new(format!("■ {}", sign.word)).small().color(sign.colour));
             }
@@ -119,9 +121,9 @@ pub(super) fn show(ui: &mut Ui, cx: PanelContext<'_>, session: &Session, explora
         let bars = columns.iter().enumerate().flat_map(|(at, column)| {
             let (overview, below) =
                 (&overview, |part: usize| column.parts[..part].iter().map(|it| it.0).sum::<usize>());
-            FATES.into_iter().enumerate().map(move |(part, fate)| {
+            GAME_VALUES.into_iter().enumerate().map(move |(part, game_value)| {
                 let bar = Bar::new(overview.middle(at), column.parts[part].0 as f64).base_offset(below(part) as f64);
-                let fill = palette.wash(palette.fate(fate).colour, 0.7);
+                let fill = palette.wash(palette.game_value(game_value).colour, 0.7);
                 bar.width(0.85 * overview.width as f64).fill(fill).stroke(egui::Stroke::NONE)
             })
         });

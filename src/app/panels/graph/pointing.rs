@@ -48,7 +48,7 @@ pub(super) fn point(
     };
     cx.on_click(response, || Message::GoToState(state, event));
     response.clone().on_hover_ui_at_pointer(|ui| {
-        let fate = cx.palette.fate(picture.exploration.fate(state));
+        let game_value = cx.palette.game_value(picture.exploration.game_value(state));
         for (_, ending) in graph.exits_of(state).filter(|(last, _)| *last == event) {
             ending.culprits.iter().take(10).for_each(|culprit| {
                 _ = ui.colored_label(cx.palette.kind(ending.kind).colour, culprit.describe(program))
@@ -57,7 +57,11 @@ pub(super) fn point(
         if let Vertex::Class { description, .. } = &picture.excerpt.graph[node] {
             ui.label(description);
         } else if event.is_none() {
-            ui.label(RichText::new(format!("State #{state}: {}", fate.word)).font(theme::strong()).color(fate.colour));
+            ui.label(
+                RichText::new(format!("State #{state}: {}", game_value.word))
+                    .font(theme::strong())
+                    .color(game_value.colour),
+            );
             let words = graph.state(state);
             let object = |id: usize| {
                 let values: Vec<String> =

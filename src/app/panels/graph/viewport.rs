@@ -4,7 +4,7 @@ use egui::{Align, Pos2, Rect, Response, Sense, Ui, vec2};
 use egui_graphs::MetadataFrame;
 use service::Job;
 use service::engine::Kind;
-use service::game::Fate;
+use service::game::GameValue;
 
 use super::camera::{fit, navigate};
 use super::shapes;
@@ -74,7 +74,8 @@ pub(super) fn legend(ui: &Ui, cx: PanelContext<'_>, view: Rect) {
     let strip = view.with_min_y(view.bottom() - 20.0);
     ui.painter().rect_filled(strip, theme::ROUND, palette.canvas);
     let mut rest = strip.shrink2(vec2(8.0, 0.0));
-    let signs = [Fate::Winning, Fate::Losing, Fate::Doomed(0), Fate::Unknown].map(|it| palette.fate(it));
+    let signs = [GameValue::Winning, GameValue::Losing, GameValue::Doomed(0), GameValue::Unknown]
+        .map(|it| palette.game_value(it));
     let entries = signs.map(|sign| (format!("○ {}", sign.word), sign.colour));
     for (text, colour) in entries.into_iter().chain([("■ violating".to_owned(), palette.kind(Kind::Safety).colour)]) {
         widgets::paint_text(ui, &mut rest, Align::Min, &text, theme::small(), colour);

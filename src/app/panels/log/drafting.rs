@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::{Align, RichText, Ui};
-use service::diagnosis::Habit;
+use service::diagnosis::MinedProperty;
 use service::logs::Log;
 use service::text::{counted, grouped};
 use service::{Draft, Same};
 
 use super::Picked;
-use crate::message::{Departure, Message};
+use crate::message::{Message, OpenRequest};
 use crate::model::{OpenLog, file_name};
 use crate::panels::PanelContext;
 use crate::widgets::{self, paint_text};
@@ -46,7 +46,8 @@ impl Drafting {
         let draft = cx.answer(ui, &cx.caches.draft, question, |(log, name, percent)| {
             Draft::of(&log, &name, f64::from(percent) / 100.0)
         })?;
-        let sentences: Vec<String> = draft.offers.iter().map(|(habit, _)| habit.property.describe()).collect();
+        let sentences: Vec<String> =
+            draft.offers.iter().map(|(mined_property, _)| mined_property.property.describe()).collect();
         let is_usual = |at: usize| at < USUALLY_TICKED && !draft.offers[at].0.is_rare(log);
         let is_ticked = |&at: &usize| self.ticks.get(&sentences[at]).copied().unwrap_or(is_usual(at));
         let chosen: Vec<usize> = (0..sentences.len()).filter(is_ticked).collect();
@@ -55,7 +56,7 @@ impl Drafting {
                 .ask(&cx.caches.draft_text, (Same::of(&draft), chosen.clone()), |(draft, chosen)| draft.text(&chosen));
             if ui.add_enabled(text.answer().is_some(), egui::Button::new("Make the spec")).clicked() {
                 let text = text.answer().cloned().unwrap_or_default();
-                cx.send(Message::Leave(Departure::Drafted { name: format!("{stem}.ron"), text }));
+                cx.send(Message::Leave(OpenRequest::Drafted { name: format!("{stem}.ron"), text }));
             }
             let (events, monitors) = (counted(draft.event_count, "event"), counted(chosen.len(), "monitor"));
             widgets::caption(ui, format!("with {events} and {monitors}"));
@@ -87,14 +88,17 @@ impl Drafting {
         &mut self,
         ui: &mut Ui,
         cx: PanelContext<'_>,
-        habit: &Habit,
+        mined_property: &MinedProperty,
         sentence: &str,
         is_ticked: bool,
     ) -> Option<Picked> {
-        let (text, exceptions) = (widgets::pretty(&sentence.replace('`', "")), habit.exceptions.len());
+        let (text, exceptions) = (widgets::pretty(&sentence.replace('`', "")), mined_property.exceptions.len());
         let (outcome, colour) = match exceptions {
-            0 => (format!("in all {}", grouped(habit.concerned)), cx.palette.weak),
-            _ => (format!("{} in {}", counted(exceptions, "exception"), grouped(habit.concerned)), cx.palette.blocked),
+            0 => (format!("in all {}", grouped(mined_property.concerned)), cx.palette.weak),
+            _ => (
+                format!("{} in {}", counted(exceptions, "exception"), grouped(mined_property.concerned)),
+                cx.palette.blocked,
+            ),
         };
         let (response, mut rect) = widgets::row(ui, &format!("{outcome}: {text}"), false, false);
         if widgets::row_checkbox(ui, &mut rect, &text, is_ticked, false).clicked() {
@@ -111,6 +115,6 @@ impl Drafting {
         }
         let help = if exceptions > 0 { "\nClick to see the exceptions." } else { "" };
         let is_asked = response.on_hover_text(format!("{text}{help}")).clicked() && exceptions > 0;
-        is_asked.then(|| Picked { title: format!("Exceptions to: {text}"), traces: habit.exceptions.clone() })
+        is_asked.then(|| Picked { title: format!("Exceptions to: {text}"), traces: mined_property.exceptions.clone() })
     }
 }

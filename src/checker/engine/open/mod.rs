@@ -5,16 +5,16 @@
 //! differ from one whose objects have not been seen yet (`table`).
 
 mod alike;
+mod enabled;
 mod objects;
 mod packing;
 mod population;
 mod questions;
 mod reach;
-mod rivals;
 mod stand_ins;
 mod table;
 mod targets;
 
-pub use objects::Census;
-pub use population::{Debt, Population};
+pub use objects::SeenIds;
+pub use population::{Obligation, Population};
 pub use stand_ins::{OpenEvent, StandIns};

@@ -10,7 +10,7 @@ pub(super) type Id = u32;
 pub type Ids = SmallVec<[Id; 4]>;
 
 /// Each id of a run with its class, in the order in which they first come.
-pub type Census = Vec<(usize, CompactString)>;
+pub type SeenIds = Vec<(usize, CompactString)>;
 
 /// Values in which open objects are known only by their positions in `refs`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -150,7 +150,7 @@ impl Objects {
         }
     }
 
-    pub fn census(&self) -> Option<Census> {
+    pub fn seen_ids(&self) -> Option<SeenIds> {
         (!self.has_forgotten).then(|| self.all.iter().map(|it| (it.class as usize, it.name.clone())).collect())
     }
 }

@@ -9,11 +9,11 @@ use indexmap::IndexSet;
 use language::Side;
 use rustc_hash::FxBuildHasher;
 
-use super::objects::{Census, Id, Ids, Objects, Packed};
-use super::rivals::found;
+use super::enabled::found;
+use super::objects::{Id, Ids, Objects, Packed, SeenIds};
 use super::stand_ins::{OpenEvent, StandIns};
 use super::table::{Binding, Entry, Table};
-use super::targets::{Occasion, Target};
+use super::targets::{Target, TimedEvent};
 use crate::engine::witness::{Failure, Since, Stay, Who, Witness};
 use crate::engine::{Culprit, Kind};
 
@@ -35,18 +35,18 @@ pub struct Population {
 }
 
 /// What an instance still has to do.
-pub enum Debt<'a> {
+pub enum Obligation<'a> {
     Stay(&'a Stay, Since),
     /// The event, and the line.
     Request(String, &'a str),
 }
 
 impl Population {
-    /// Before the start. With a `census`, it knows all objects from there on.
-    pub fn new(spec: &StandIns, census: Option<&Census>, never_forgets: bool) -> Self {
+    /// Before the start. With a `seen_ids`, it knows all objects from there on.
+    pub fn new(spec: &StandIns, seen_ids: Option<&SeenIds>, never_forgets: bool) -> Self {
         let mut objects = Objects::new(spec.model.open.len());
-        objects.never_forgets = never_forgets || census.is_some();
-        census.into_iter().flatten().for_each(|(class, name)| _ = objects.named(*class, name));
+        objects.never_forgets = never_forgets || seen_ids.is_some();
+        seen_ids.into_iter().flatten().for_each(|(class, name)| _ = objects.named(*class, name));
         let table = |it: &super::stand_ins::Layout| {
             Table::new(it.classes.len(), Entry::new(it.blank, Ids::new(), Default::default()), it.needs_index)
         };
@@ -59,7 +59,7 @@ impl Population {
             may_fail_at_rest: false,
             timers: BinaryHeap::new(),
             most_timers: 0,
-            is_complete: census.is_some(),
+            is_complete: seen_ids.is_some(),
             is_short: AtomicBool::new(false),
         }
     }
@@ -85,8 +85,8 @@ impl Population {
     }
 
     /// Nothing, if it has forgotten any.
-    pub fn census(&self) -> Option<Census> {
-        self.objects.census()
+    pub fn seen_ids(&self) -> Option<SeenIds> {
+        self.objects.seen_ids()
     }
 
     /// How many instances it stores.
@@ -103,9 +103,9 @@ impl Population {
 
     /// Why an event is not enabled, if it is not.
     pub fn why_not(&self, spec: &mut StandIns, event: &OpenEvent) -> Result<Option<String>, String> {
-        let (occasion, mut targets) =
-            (Occasion { event: Some(event), now: Since::default(), occurs: false }, Vec::new());
-        self.targets(spec, occasion, None, &mut targets)?;
+        let (timed_event, mut targets) =
+            (TimedEvent { event: Some(event), now: Since::default(), occurs: false }, Vec::new());
+        self.targets(spec, timed_event, None, &mut targets)?;
         self.refusal(spec, event, &targets)
     }
 
@@ -124,7 +124,7 @@ impl Population {
         };
         let effect = event.filter(has_effect).map(|it| spec.effect(it, &self.objects)).transpose()?;
         let mut targets = std::mem::take(&mut spec.answers.targets);
-        self.targets(spec, Occasion { event, now, occurs: true }, effect.as_ref(), &mut targets)?;
+        self.targets(spec, TimedEvent { event, now, occurs: true }, effect.as_ref(), &mut targets)?;
         if let Some(event) = event.filter(|_| must_be_enabled)
             && let Some(why) = self.refusal(spec, event, &targets)?
         {
@@ -159,10 +159,10 @@ impl Population {
             }
         }
         spec.answers.targets = targets;
-        if let Some((scene, effect)) = &effect {
+        if let Some((visible, effect)) = &effect {
             for (owner, Packed { form, refs }) in &effect.assigned {
                 self.objects
-                    .assign(owner.map(|it| scene.ids[it as usize]), Packed { form: *form, refs: scene.real(refs) });
+                    .assign(owner.map(|it| visible.ids[it as usize]), Packed { form: *form, refs: visible.real(refs) });
                 has_changed = true;
             }
         }
@@ -326,11 +326,11 @@ impl Population {
 
     /// The stays, and `with_requests` the first request of each guarantee. Of the instances that one entry stands for,
     /// only the first is visited unless `are_all_wanted`.
-    pub fn each_debt(
+    pub fn each_obligation(
         &self,
         spec: &mut StandIns,
         (with_requests, are_all_wanted): (bool, bool),
-        mut visit: impl FnMut(usize, Debt<'_>, &dyn Fn() -> Who),
+        mut visit: impl FnMut(usize, Obligation<'_>, &dyn Fn() -> Who),
     ) -> Result<(), String> {
         if self.is_finished(spec) {
             return Ok(());
@@ -349,8 +349,8 @@ impl Population {
             found(self.covered(&classes, (table, binding), |it| {
                 if may_request {
                     let first = self.each_request(spec, (table, it), &mut |spec, event, request| {
-                        let debt = Debt::Request(spec.label(&event, &self.objects), &request.line);
-                        visit(scenario, debt, &|| spec.who(table, it, &self.objects));
+                        let obligation = Obligation::Request(spec.label(&event, &self.objects), &request.line);
+                        visit(scenario, obligation, &|| spec.who(table, it, &self.objects));
                         Break(Ok(()))
                     });
                     if let Break(Err(cause)) = first {
@@ -358,7 +358,7 @@ impl Population {
                     }
                 }
                 for (stay, since) in spec.locals[entry.local as usize].stays.iter().zip(entry.since()) {
-                    visit(scenario, Debt::Stay(stay, *since), &|| spec.who(table, it, &self.objects));
+                    visit(scenario, Obligation::Stay(stay, *since), &|| spec.who(table, it, &self.objects));
                 }
                 if are_all_wanted { Continue(()) } else { Break(Ok(())) }
             }))?;
@@ -381,13 +381,13 @@ impl Population {
             return Ok(());
         }
         let (program, mut failures) = (spec.model.program.clone(), Vec::new());
-        self.each_debt(spec, (true, true), |scenario, debt, who| {
-            let (kind, cause, line) = match debt {
-                Debt::Request(_, line) => (Kind::Deadlock, crate::engine::Cause::RequestStuck, line.to_owned()),
-                Debt::Stay(stay, _) if stay.is_owed => {
+        self.each_obligation(spec, (true, true), |scenario, obligation, who| {
+            let (kind, cause, line) = match obligation {
+                Obligation::Request(_, line) => (Kind::Deadlock, crate::engine::Cause::RequestStuck, line.to_owned()),
+                Obligation::Stay(stay, _) if stay.is_owed => {
                     (Kind::Liveness, crate::engine::Cause::MustAtDeadEnd, program.line_name(stay.span))
                 }
-                Debt::Stay(..) => return,
+                Obligation::Stay(..) => return,
             };
             failures.push(Failure::by(kind, scenario, who(), &format!("{cause} (line {line})")));
         })?;

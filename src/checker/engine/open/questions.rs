@@ -13,7 +13,7 @@ use super::stand_ins::{OpenEvent, StandIns};
 use super::table::{Binding, Entry, FREE};
 use super::targets::Target;
 use crate::engine::witness::Sources;
-use crate::engine::{Culprit, EventId, Fault, Kind, Margin, Movement, Offer, Reads, Stance, State};
+use crate::engine::{Culprit, EventId, Fault, Kind, Margin, Movement, Offer, Reads, State, SyncKind};
 
 const MOST_REMEMBERED: usize = 200_000;
 
@@ -30,7 +30,7 @@ pub(super) struct Answers {
 
 /// The objects that a question is about. In its answer, an id is a position among them.
 #[derive(Default)]
-pub(super) struct Scene {
+pub(super) struct Visible {
     /// A free role, or any other object that has not been seen, has an id just below `FREE`.
     pub ids: SmallVec<[Id; 8]>,
     /// All that the answer depends on.
@@ -78,7 +78,7 @@ pub(super) fn is_unseen(id: Id) -> bool {
     id > FREE - 64
 }
 
-impl Scene {
+impl Visible {
     #[inline]
     fn add(&mut self, ids: &[Id]) {
         for &id in ids {
@@ -88,11 +88,11 @@ impl Scene {
 
     #[inline]
     fn of_instance(roles: usize, binding: Binding, entry: &Entry) -> Self {
-        let mut scene = Self::default();
-        (0..roles).for_each(|it| scene.ids.push(binding.0[it].min(FREE - 1 - it as Id)));
-        scene.key.push(entry.local);
-        scene.add(entry.refs());
-        scene
+        let mut visible = Self::default();
+        (0..roles).for_each(|it| visible.ids.push(binding.0[it].min(FREE - 1 - it as Id)));
+        visible.key.push(entry.local);
+        visible.add(entry.refs());
+        visible
     }
 
     #[inline]
@@ -121,30 +121,30 @@ impl Scene {
     }
 }
 
-/// A scene in a state of the program with stand-ins.
+/// The visible objects in a state of the program with stand-ins.
 struct Setting<'a> {
-    scene: &'a Scene,
+    visible: &'a Visible,
     stand_ins: Listed,
     state: State,
 }
 
 impl Setting<'_> {
     fn listed<'i>(&self, ids: impl IntoIterator<Item = &'i Id>) -> Listed {
-        let stand_in = |id| self.scene.ids.iter().position(|it| it == id).map(|at| self.stand_ins[at]);
+        let stand_in = |id| self.visible.ids.iter().position(|it| it == id).map(|at| self.stand_ins[at]);
         ids.into_iter().filter_map(stand_in).collect()
     }
 
-    /// Nothing, if one of them stands for no object of the scene.
+    /// Nothing, if one of them stands for no visible object.
     fn positions(&self, listed: &[Value]) -> Option<Ids> {
         listed.iter().map(|it| Some(self.stand_ins.iter().position(|own| own == it)? as Id)).collect()
     }
 }
 
-fn remember<T>(memo: &mut Memo<T>, scene: &Scene, answer: T) -> Rc<T> {
+fn remember<T>(memo: &mut Memo<T>, visible: &Visible, answer: T) -> Rc<T> {
     if memo.len() > MOST_REMEMBERED {
         memo.clear();
     }
-    memo.entry(scene.key[..].into()).or_insert(Rc::new(answer)).clone()
+    memo.entry(visible.key[..].into()).or_insert(Rc::new(answer)).clone()
 }
 
 impl StandIns {
@@ -155,34 +155,34 @@ impl StandIns {
         (table, binding, entry): (usize, Binding, &Entry),
         event: Option<&OpenEvent>,
         objects: &Objects,
-    ) -> Result<(Scene, Rc<Move>), String> {
+    ) -> Result<(Visible, Rc<Move>), String> {
         let layout = &self.layouts[table];
-        let mut scene = Scene::of_instance(layout.classes.len(), binding, entry);
+        let mut visible = Visible::of_instance(layout.classes.len(), binding, entry);
         match event {
-            Some(event) => scene.add_event(event),
-            None => scene.key.push(u32::MAX),
+            Some(event) => visible.add_event(event),
+            None => visible.key.push(u32::MAX),
         }
         if layout.reads_attributes {
-            scene.add_attributes(objects);
+            visible.add_attributes(objects);
         }
-        let found = match self.answers.moves.get(&scene.key[..]) {
+        let found = match self.answers.moves.get(&visible.key[..]) {
             Some(known) => known.clone(),
             None => {
-                let found = self.work_out_move(table, entry, event, &scene, objects)?;
-                remember(&mut self.answers.moves, &scene, found)
+                let found = self.work_out_move(table, entry, event, &visible, objects)?;
+                remember(&mut self.answers.moves, &visible, found)
             }
         };
-        Ok((scene, found))
+        Ok((visible, found))
     }
 
-    pub(super) fn effect(&mut self, event: &OpenEvent, objects: &Objects) -> Result<(Scene, Rc<Effect>), String> {
-        let mut scene = Scene::default();
-        scene.add_event(event);
-        scene.add_attributes(objects);
-        if let Some(known) = self.answers.effects.get(&scene.key[..]) {
-            return Ok((scene, known.clone()));
+    pub(super) fn effect(&mut self, event: &OpenEvent, objects: &Objects) -> Result<(Visible, Rc<Effect>), String> {
+        let mut visible = Visible::default();
+        visible.add_event(event);
+        visible.add_attributes(objects);
+        if let Some(known) = self.answers.effects.get(&visible.key[..]) {
+            return Ok((visible, known.clone()));
         }
-        let setting = self.setting(&scene, None, &[], objects)?;
+        let setting = self.setting(&visible, None, &[], objects)?;
         let (model, mut effect, mut after) = (&self.model, Effect::default(), setting.state.clone());
         if let Err(fault) =
             model.program.run_effect(self.event(event.form, setting.listed(&event.ids)), &mut after, None)
@@ -203,8 +203,8 @@ impl StandIns {
                 effect.assigned.push((id, Packed { form, refs: setting.positions(&listed).unwrap_or_default() }));
             }
         }
-        let found = remember(&mut self.answers.effects, &scene, effect);
-        Ok((scene, found))
+        let found = remember(&mut self.answers.effects, &visible, effect);
+        Ok((visible, found))
     }
 
     /// Those that name no open object but the ones that the instance can see, and the `chosen`, each with its class.
@@ -213,33 +213,33 @@ impl StandIns {
         (table, binding, entry): (usize, Binding, &Entry),
         chosen: &[(Id, usize)],
         objects: &Objects,
-    ) -> Result<(Scene, Rc<Vec<Request>>), String> {
-        let mut scene = Scene::of_instance(self.layouts[table].classes.len(), binding, entry);
-        scene.key.push(chosen.len() as u32);
+    ) -> Result<(Visible, Rc<Vec<Request>>), String> {
+        let mut visible = Visible::of_instance(self.layouts[table].classes.len(), binding, entry);
+        visible.key.push(chosen.len() as u32);
         for &(id, class) in chosen {
-            scene.key.push(class as u32);
-            scene.add(&[id]);
+            visible.key.push(class as u32);
+            visible.add(&[id]);
         }
-        scene.add_attributes(objects);
-        if let Some(known) = self.answers.requests.get(&scene.key[..]) {
-            return Ok((scene, known.clone()));
+        visible.add_attributes(objects);
+        if let Some(known) = self.answers.requests.get(&visible.key[..]) {
+            return Ok((visible, known.clone()));
         }
-        let setting = self.setting(&scene, Some((table, entry)), chosen, objects)?;
+        let setting = self.setting(&visible, Some((table, entry)), chosen, objects)?;
         let (program, instance, mut requests) = (self.model.program.clone(), self.model.instances[table], Vec::new());
         for offer in program.offers(&setting.state, instance, None).unwrap_or_default() {
             let (form, open) = self.parted(offer.event, false);
-            if let (Stance::Request { priority }, Some(ids)) = (offer.stance, setting.positions(&open)) {
+            if let (SyncKind::Request { priority }, Some(ids)) = (offer.sync_kind, setting.positions(&open)) {
                 let line = program.line_name(program.shown_at(instance, offer.span));
                 requests.push(Request { event: OpenEvent { form: self.number(form), ids }, priority, line });
             }
         }
-        let found = remember(&mut self.answers.requests, &scene, requests);
-        Ok((scene, found))
+        let found = remember(&mut self.answers.requests, &visible, requests);
+        Ok((visible, found))
     }
 
     fn setting<'a>(
         &mut self,
-        scene: &'a Scene,
+        visible: &'a Visible,
         instance: Option<(usize, &Entry)>,
         chosen: &[(Id, usize)],
         objects: &Objects,
@@ -250,20 +250,20 @@ impl StandIns {
             let given = roles.get(at).or_else(|| chosen.iter().find(|it| it.0 == id).map(|it| &it.1));
             given.copied().unwrap_or_else(|| objects.class(id))
         };
-        let (classes, roles) = (Vec::from_iter(scene.ids.iter().enumerate().map(class)), roles.len());
+        let (classes, roles) = (Vec::from_iter(visible.ids.iter().enumerate().map(class)), roles.len());
         let stand_ins = self.stand_ins(&classes)?;
         let (model, mut state) = (&self.model, self.model.program.blank.clone());
-        let setting = Setting { scene, stand_ins, state: State::new() };
-        let open = scene.ids.iter().zip(&setting.stand_ins).zip(classes);
+        let setting = Setting { visible, stand_ins, state: State::new() };
+        let open = visible.ids.iter().zip(&setting.stand_ins).zip(classes);
         let open =
             open.filter_map(|((&id, it), class)| Some((class, std::slice::from_ref(it), objects.attributes(id)?)));
         let all = open.chain([(model.open.len(), &model.closed[..], &objects.closed)]);
-        for (kind, owners, packed) in all.filter(|_| scene.has_attributes) {
+        for (kind, owners, packed) in all.filter(|_| visible.has_attributes) {
             let content = &self.attributes[kind][packed.form as usize];
             model.set_attributes(&mut state, owners, content, &setting.listed(&packed.refs));
         }
         if let Some((table, entry)) = instance {
-            let listed = setting.listed(scene.ids[..roles].iter().chain(entry.refs()));
+            let listed = setting.listed(visible.ids[..roles].iter().chain(entry.refs()));
             model.set_instance(&mut state, model.instances[table], &self.locals[entry.local as usize].content, &listed);
         }
         Ok(Setting { state, ..setting })
@@ -275,10 +275,10 @@ impl StandIns {
         table: usize,
         entry: &Entry,
         event: Option<&OpenEvent>,
-        scene: &Scene,
+        visible: &Visible,
         objects: &Objects,
     ) -> Result<Move, String> {
-        let setting = self.setting(scene, Some((table, entry)), &[], objects)?;
+        let setting = self.setting(visible, Some((table, entry)), &[], objects)?;
         let is_tick = event.is_some_and(|it| self.forms[it.form as usize].is_tick);
         let program = self.model.in_real_time.as_ref().filter(|_| is_tick).unwrap_or(&self.model.program).clone();
         let (instance, before, reads) = (self.model.instances[table], &setting.state, Reads::default());
@@ -292,9 +292,10 @@ impl StandIns {
         };
         let mut offers = program.offers(before, instance, Some(&reads)).unwrap_or_default();
         offers.retain(|it| Some(it.event) == event);
-        let priority = |it: &Offer| if let Stance::Request { priority } = it.stance { Some(priority) } else { None };
+        let priority =
+            |it: &Offer| if let SyncKind::Request { priority } = it.sync_kind { Some(priority) } else { None };
         let mut found = Move {
-            blocks: offers.iter().any(|it| it.stance.blocks()),
+            blocks: offers.iter().any(|it| it.sync_kind.blocks()),
             priority: offers.iter().filter_map(priority).max(),
             prevents: offers.iter().find(|it| program.prevents(instance, it)).map(|it| line(it.span)),
             held_back: event.and_then(|it| program.held_back(before, instance, it)),
@@ -302,8 +303,11 @@ impl StandIns {
             ..Move::default()
         };
         let mut after = before.clone();
-        event.into_iter().filter(|_| scene.has_attributes).for_each(|it| _ = program.run_effect(it, &mut after, None));
-        let moved = match offers.iter().find(|it| it.stance.blocks()) {
+        event
+            .into_iter()
+            .filter(|_| visible.has_attributes)
+            .for_each(|it| _ = program.run_effect(it, &mut after, None));
+        let moved = match offers.iter().find(|it| it.sync_kind.blocks()) {
             Some(block) => Err(block.violation()),
             None => program.advance(instance, event, before, &mut after, Some(&reads)).map_err(|(fault, _)| fault),
         };
@@ -314,7 +318,7 @@ impl StandIns {
         let mut bids = [false; 2];
         match program.offers(&after, instance, Some(&reads)) {
             Ok(offers) => {
-                let sides = offers.iter().filter(|it| it.stance.requests()).map(|it| program.side(it.event));
+                let sides = offers.iter().filter(|it| it.sync_kind.requests()).map(|it| program.side(it.event));
                 sides.for_each(|side: Side| bids[side as usize] = true);
             }
             Err(fault) => _ = found.fault.get_or_insert_with(|| blamed(fault)),
@@ -339,7 +343,7 @@ impl StandIns {
         found.restarts_a_deadline = found.left.iter().any(|&it| old.stays[it].limit.is_some());
         let refs = setting.positions(&listed[roles..]).unwrap_or_default();
         let is_same = local == entry.local
-            && *scene.real(&refs) == *entry.refs()
+            && *visible.real(&refs) == *entry.refs()
             && found.sources.iter().enumerate().all(|(at, it)| it[..] == [at]);
         found.after = (!is_same).then_some(Packed { form: local, refs });
         Ok(found)

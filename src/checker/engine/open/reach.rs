@@ -42,14 +42,14 @@ impl Model {
             for usage in patterns.iter().filter(|it| it.pattern.signatures.contains(&form.signature)) {
                 ways.extend(self.ways_of(table, usage.pattern, form));
             }
-            ways.extend(self.is_restless(instance).then(|| Way { table, ..Way::default() }));
+            ways.extend(self.is_always_awake(instance).then(|| Way { table, ..Way::default() }));
             ways.into_iter().for_each(|way| all.extend((!all.contains(&way)).then_some(way)));
         }
         all
     }
 
     /// Whether any event at all may move it: a branch can make another's `until` true after that was looked at.
-    pub fn is_restless(&self, instance: InstanceId) -> bool {
+    pub fn is_always_awake(&self, instance: InstanceId) -> bool {
         let scenario = self.program.scenario(instance);
         scenario.thread_count > 1
             && self.conditions(instance, [false; 2]).any(|it| it.contains(&|it| matches!(it, ExprKind::Variable(_))))

@@ -190,7 +190,7 @@ impl StandIns {
             });
             listens.extend(present.flat_map(|it| &it.pattern.signatures).map(|it| offset + it));
         }
-        if model.is_restless(instance) && !around.is_empty() {
+        if model.is_always_awake(instance) && !around.is_empty() {
             listens.insert_range(..);
         }
         for pattern in program.rests(state, instance).flat_map(|(_, it)| &it.cases).flat_map(|it| &it.request) {

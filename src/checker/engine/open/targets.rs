@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::objects::Id;
 use super::population::Population;
-use super::questions::{Effect, Move, Scene, is_unseen};
+use super::questions::{Effect, Move, Visible, is_unseen};
 use super::reach::Reader;
 use super::stand_ins::{OpenEvent, StandIns};
 use super::table::{Binding, Entry, MOST_ROLES};
@@ -36,7 +36,7 @@ struct Seed {
 
 /// An event and its time. With no event, it is the start.
 #[derive(Clone, Copy)]
-pub(super) struct Occasion<'a> {
+pub(super) struct TimedEvent<'a> {
     pub event: Option<&'a OpenEvent>,
     pub now: Since,
     /// If not, it is only asked whether anything prevents it.
@@ -48,13 +48,13 @@ impl Population {
     pub(super) fn targets(
         &self,
         spec: &mut StandIns,
-        occasion: Occasion<'_>,
-        effect: Option<&(Scene, Rc<Effect>)>,
+        timed_event: TimedEvent<'_>,
+        effect: Option<&(Visible, Rc<Effect>)>,
         targets: &mut Vec<Target>,
     ) -> Result<(), String> {
         let mut seeds = SmallVec::<[Seed; 8]>::new();
         let all = |table| Seed { table, binding: Binding::NONE, held: None, is_by_pattern: true };
-        match occasion.event {
+        match timed_event.event {
             None => seeds.extend((0..self.tables.len()).map(all)),
             Some(OpenEvent { form, ids }) => {
                 for way in &spec.ways[*form as usize] {
@@ -67,13 +67,13 @@ impl Population {
                 }
             }
         }
-        if let Some((scene, effect)) = effect.filter(|(_, it)| !it.changed.is_empty()) {
+        if let Some((visible, effect)) = effect.filter(|(_, it)| !it.changed.is_empty()) {
             for (table, watch) in
                 spec.layouts.iter().enumerate().flat_map(|(at, it)| it.watches.iter().map(move |it| (at, it)))
             {
                 for (owner, ..) in effect.changed.iter().filter(|it| (it.1, it.2) == (watch.class, watch.attribute)) {
                     let binding = match watch.reader {
-                        Reader::Role(role) => owner.and_then(|it| Binding::NONE.with(role, scene.ids[it as usize])),
+                        Reader::Role(role) => owner.and_then(|it| Binding::NONE.with(role, visible.ids[it as usize])),
                         Reader::Other => Some(Binding::NONE),
                     };
                     seeds.extend(binding.map(|binding| Seed { binding, is_by_pattern: false, ..all(table) }));
@@ -84,9 +84,9 @@ impl Population {
         for seeds in seeds.chunk_by(|a, b| a.table == b.table) {
             let Seed { table, binding, .. } = seeds[0];
             if self.tables[table].is_whole(binding) && seeds.iter().all(|it| it.binding == binding) {
-                targets.push(self.target(spec, table, binding, occasion)?.0);
+                targets.push(self.target(spec, table, binding, timed_event)?.0);
             } else {
-                self.search(spec, seeds, occasion, targets)?;
+                self.search(spec, seeds, timed_event, targets)?;
             }
         }
         Ok(())
@@ -98,15 +98,15 @@ impl Population {
         spec: &mut StandIns,
         table: usize,
         binding: Binding,
-        occasion: Occasion<'_>,
-    ) -> Result<(Target, Scene), String> {
+        timed_event: TimedEvent<'_>,
+    ) -> Result<(Target, Visible), String> {
         let old = self.tables[table].get(binding).1;
-        let (scene, moved) = spec.moved((table, binding, old), occasion.event, &self.objects)?;
-        let new = moved.after.as_ref().filter(|_| occasion.occurs).map(|after| {
-            let since = moved.sources.iter().map(|it| occasion.now.carried(it, old.since()));
-            Entry::new(after.form, scene.real(&after.refs), since.collect())
+        let (visible, moved) = spec.moved((table, binding, old), timed_event.event, &self.objects)?;
+        let new = moved.after.as_ref().filter(|_| timed_event.occurs).map(|after| {
+            let since = moved.sources.iter().map(|it| timed_event.now.carried(it, old.since()));
+            Entry::new(after.form, visible.real(&after.refs), since.collect())
         });
-        Ok((Target { table, binding, old: old.clone(), new, moved }, scene))
+        Ok((Target { table, binding, old: old.clone(), new, moved }, visible))
     }
 
     /// Whatever a binding with free roles does, each finer one that may do otherwise becomes a target too: its joins
@@ -115,12 +115,12 @@ impl Population {
         &self,
         spec: &mut StandIns,
         seeds: &[Seed],
-        occasion: Occasion<'_>,
+        timed_event: TimedEvent<'_>,
         targets: &mut Vec<Target>,
     ) -> Result<(), String> {
         let (at, first) = (seeds[0].table, targets.len());
         let (table, classes) = (&self.tables[at], spec.layouts[at].classes.clone());
-        let signature = occasion
+        let signature = timed_event
             .event
             .map(|it| &spec.forms[it.form as usize])
             .map(|form| form.signature + if form.is_tick { spec.model.program.spec.signatures.len() } else { 0 });
@@ -145,7 +145,7 @@ impl Population {
             if known.get(&binding).is_some_and(|&was_forced| was_forced || !is_forced) {
                 continue;
             }
-            let (mut target, scene) = self.target(spec, at, binding, occasion)?;
+            let (mut target, visible) = self.target(spec, at, binding, timed_event)?;
             let moved = target.moved.clone();
             let is_forced = is_forced || target.new.is_some();
             if is_forced && target.new.is_none() {
@@ -168,12 +168,12 @@ impl Population {
                 coarse[rank].push(binding);
             }
             for (role, &class) in classes.iter().enumerate().filter(|(role, _)| binding.rank() >> role & 1 == 0) {
-                let seen = scene.ids.iter().filter(|&&it| !is_unseen(it) && self.objects.class(it) == class);
+                let seen = visible.ids.iter().filter(|&&it| !is_unseen(it) && self.objects.class(it) == class);
                 let changed = self.objects.changed(class).filter(|_| moved.reads >> role & 1 == 1).flatten();
                 seen.chain(changed).filter_map(|&id| binding.with(role, id)).for_each(&mut add);
             }
             // What it brings to light counts only for objects that the run really has.
-            let is_evident = moved.prevents.is_some() || moved.fault.is_some() && occasion.occurs;
+            let is_evident = moved.prevents.is_some() || moved.fault.is_some() && timed_event.occurs;
             if is_evident {
                 let _ = self.members(&classes, binding, &mut |it| {
                     add(it);

@@ -3,13 +3,13 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Link, Listener, Occasion, Reactions, Remarks, Row, assign, nth_mut};
-use crate::engine::attention::ones;
+use super::{EventInState, Link, Listener, Reactions, Remarks, Row, assign, nth_mut};
 use crate::engine::coverage::Coverage;
 use crate::engine::events::EventId;
 use crate::engine::expansion::Expansion;
 use crate::engine::layout::by_width;
 use crate::engine::program::Program;
+use crate::engine::reader_index::ones;
 use crate::engine::wiring::{Number, Wiring};
 
 /// The rows of all the states in a block should fit the fastest caches.
@@ -25,12 +25,12 @@ pub(crate) struct Block {
     /// The set of the instances whose row may differ from one state to another.
     pub stirred: Vec<u64>,
     /// By the event's number.
-    departures: Vec<Vec<Departure>>,
+    out_edges: Vec<Vec<OutEdge>>,
 }
 
 /// An edge of the expansion, with the position of its state in the block.
 #[derive(Clone, Copy)]
-struct Departure {
+struct OutEdge {
     source: u32,
     edge: u32,
 }
@@ -39,13 +39,7 @@ impl Block {
     pub const FEWEST_STATES: usize = 16;
 
     pub fn new(instances: usize) -> Self {
-        Self {
-            instances,
-            states: 0,
-            rows: Vec::new(),
-            stirred: vec![0; instances.div_ceil(64)],
-            departures: Vec::new(),
-        }
+        Self { instances, states: 0, rows: Vec::new(), stirred: vec![0; instances.div_ceil(64)], out_edges: Vec::new() }
     }
 
     pub fn capacity(&self) -> usize {
@@ -55,8 +49,8 @@ impl Block {
     pub fn clear(&mut self, wiring: &Wiring) {
         self.states = 0;
         self.rows.clear();
-        self.departures.resize_with(wiring.events.len(), Vec::new);
-        self.departures.iter_mut().for_each(Vec::clear);
+        self.out_edges.resize_with(wiring.events.len(), Vec::new);
+        self.out_edges.iter_mut().for_each(Vec::clear);
     }
 
     /// Adds a state with this set of enabled events, whose edges start at `edge`. Gives the edge after them.
@@ -70,7 +64,7 @@ impl Block {
         self.rows.extend_from_slice(rows);
         for (word, bits) in enabled.enumerate() {
             for number in ones(word, bits) {
-                self.departures[number].push(Departure { source, edge });
+                self.out_edges[number].push(OutEdge { source, edge });
                 edge += 1;
             }
         }
@@ -78,8 +72,8 @@ impl Block {
     }
 
     #[inline(always)]
-    fn link(&self, departure: Departure, listener: Listener) -> u32 {
-        let row = self.rows[departure.source as usize * self.instances + listener.instance as usize];
+    fn link(&self, out_edge: OutEdge, listener: Listener) -> u32 {
+        let row = self.rows[out_edge.source as usize * self.instances + listener.instance as usize];
         select_unpredictable(listener.column < row.length, row.start + listener.column, 0)
     }
 }
@@ -97,36 +91,36 @@ impl Reactions {
         expansion.events.resize(edge_count, EventId(0));
         expansion.successors.resize(edge_count * width, 0);
         let mut unusual = Vec::new();
-        for (number, departures) in block.departures.iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+        for (number, out_edges) in block.out_edges.iter().enumerate().filter(|(_, it)| !it.is_empty()) {
             let (event, effect) = (wiring.events[number], self.wires[number].plain_effect);
-            let occasion = |Departure { source, edge }, width: usize| {
+            let event_in_state = |OutEdge { source, edge }, width: usize| {
                 let state = &states[source as usize * width..][..width];
-                Occasion { program, state, event, number, edge: edge as usize }
+                EventInState { program, state, event, number, edge: edge as usize }
             };
             let (events, successors) = (&mut expansion.events[..], &mut expansion.successors[..]);
-            by_width!(width, |width| for at in departures.iter().map(|&it| occasion(it, width)) {
+            by_width!(width, |width| for at in out_edges.iter().map(|&it| event_in_state(it, width)) {
                 let successor = nth_mut(successors, at.edge, width);
                 successor.copy_from_slice(at.state);
                 assign(successor, effect.unwrap_or_default());
                 events[at.edge] = event;
             });
-            for at in departures.iter().take_while(|_| effect.is_none()).map(|&it| occasion(it, width)) {
+            for at in out_edges.iter().take_while(|_| effect.is_none()).map(|&it| event_in_state(it, width)) {
                 let (successor, mut remarks) = Remarks::beside(expansion, at);
                 self.apply_effect(at, successor, &mut remarks, coverage);
             }
             for next in 0..self.wires[number].listeners.len() {
                 let listener = self.wires[number].listeners[next];
                 self.all_react_as_usual(block, (number, listener), width, &mut expansion.successors, &mut unusual);
-                for departure in unusual.drain(..) {
-                    let at = occasion(departure, width);
+                for out_edge in unusual.drain(..) {
+                    let at = event_in_state(out_edge, width);
                     let (successor, mut remarks) = Remarks::beside(expansion, at);
-                    self.react(at, listener, block.link(departure, listener), successor, &mut remarks, coverage);
+                    self.react(at, listener, block.link(out_edge, listener), successor, &mut remarks, coverage);
                 }
             }
         }
     }
 
-    /// Lists the departures for which it could not.
+    /// Lists the out edges for which it could not.
     #[inline(never)]
     fn all_react_as_usual(
         &self,
@@ -134,16 +128,16 @@ impl Reactions {
         (number, listener): (Number, Listener),
         width: usize,
         successors: &mut [u64],
-        unusual: &mut Vec<Departure>,
+        unusual: &mut Vec<OutEdge>,
     ) {
-        let departures = &block.departures[number];
+        let out_edges = &block.out_edges[number];
         if block.stirred[listener.instance as usize / 64] >> (listener.instance % 64) & 1 == 0 {
-            self.all_react_alike(block.link(departures[0], listener), departures, width, successors, unusual);
+            self.all_react_alike(block.link(out_edges[0], listener), out_edges, width, successors, unusual);
         } else if listener.live_links > 0 {
-            by_width!(width, |width| for &departure in departures {
-                let successor = nth_mut(successors, departure.edge as usize, width);
-                if !self.react_as_usual(block.link(departure, listener), successor) {
-                    unusual.push(departure);
+            by_width!(width, |width| for &out_edge in out_edges {
+                let successor = nth_mut(successors, out_edge.edge as usize, width);
+                if !self.react_as_usual(block.link(out_edge, listener), successor) {
+                    unusual.push(out_edge);
                 }
             });
         }
@@ -154,22 +148,22 @@ impl Reactions {
     fn all_react_alike(
         &self,
         link: u32,
-        departures: &[Departure],
+        out_edges: &[OutEdge],
         width: usize,
         successors: &mut [u64],
-        unusual: &mut Vec<Departure>,
+        unusual: &mut Vec<OutEdge>,
     ) {
         let Link { flips, word, source } = self.links[link as usize];
         if flips != 0 {
-            departures.iter().for_each(|it| successors[it.edge as usize * width + word as usize] ^= flips);
+            out_edges.iter().for_each(|it| successors[it.edge as usize * width + word as usize] ^= flips);
         }
         let Some(memo) = source.checked_sub(1).map(|source| &self.sources[source as usize]) else { return };
-        unusual.extend_from_slice(departures);
+        unusual.extend_from_slice(out_edges);
         by_width!(width, |width| {
             let (left, mut count) = (&mut unusual[..], 0);
-            for &departure in departures {
-                left[count] = departure;
-                count += usize::from(!memo.has_at_first_glance(nth_mut(successors, departure.edge as usize, width), 0));
+            for &out_edge in out_edges {
+                left[count] = out_edge;
+                count += usize::from(!memo.has_at_first_glance(nth_mut(successors, out_edge.edge as usize, width), 0));
             }
             unusual.truncate(count);
             unusual.retain(|it| !self.react_as_usual(link, nth_mut(successors, it.edge as usize, width)));

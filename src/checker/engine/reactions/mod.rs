@@ -76,14 +76,14 @@ pub(super) struct Reactions {
     effects: IndexSet<Effect, FxBuildHasher>,
     /// For each event that an instance listens to, its position among the listeners.
     listening: FxHashMap<InstanceId, FxHashMap<Number, u32>>,
-    stirring: FxHashMap<InstanceId, Vec<Number>>,
+    affecting: FxHashMap<InstanceId, Vec<Number>>,
     /// About how many entries all this has.
     pub size: usize,
 }
 
 /// One event in one state.
 #[derive(Clone, Copy)]
-pub(super) struct Occasion<'a> {
+pub(super) struct EventInState<'a> {
     pub program: &'a Program,
     pub state: &'a [u64],
     pub event: EventId,
@@ -93,10 +93,10 @@ pub(super) struct Occasion<'a> {
 
 impl Reactions {
     pub fn new(wiring: &Wiring) -> Self {
-        let (sources, effects, listening, stirring, size) = Default::default();
+        let (sources, effects, listening, affecting, size) = Default::default();
         let (links, reactions) = (vec![Link::default()], IndexSet::from_iter([Reaction::default()]));
         let wires = wiring.events.iter().map(|_| Wire::default()).collect();
-        Self { wires, links, sources, reactions, effects, listening, stirring, size }
+        Self { wires, links, sources, reactions, effects, listening, affecting, size }
     }
 
     /// For an instance that rests as in `state`, and has these events among its offers.
@@ -111,7 +111,7 @@ impl Reactions {
         let watched = match program.watched_conditions(state, instance).map(|mut all| all.next()) {
             None => (0..wiring.events.len()).collect(),
             Some(Some(_)) => {
-                self.stirring.entry(instance).or_insert_with(|| wiring.stirring(program, instance)).clone()
+                self.affecting.entry(instance).or_insert_with(|| wiring.affecting(program, instance)).clone()
             }
             Some(None) => Vec::new(),
         };
@@ -150,7 +150,7 @@ impl Reactions {
 
     /// Turns the edge's copy of the state into its successor.
     #[inline(always)]
-    pub fn take(&mut self, at: Occasion<'_>, rows: &[Row], expansion: &mut Expansion, coverage: &mut Coverage) {
+    pub fn take(&mut self, at: EventInState<'_>, rows: &[Row], expansion: &mut Expansion, coverage: &mut Coverage) {
         let (successor, mut remarks) = Remarks::beside(expansion, at);
         self.apply_effect(at, successor, &mut remarks, coverage);
         for next in 0..self.wires[at.number].listeners.len() {
@@ -165,7 +165,7 @@ impl Reactions {
     #[inline(always)]
     fn apply_effect(
         &mut self,
-        at: Occasion<'_>,
+        at: EventInState<'_>,
         successor: &mut [u64],
         remarks: &mut Remarks<'_>,
         coverage: &mut Coverage,
@@ -195,7 +195,7 @@ impl Reactions {
     #[inline(always)]
     fn react(
         &mut self,
-        at: Occasion<'_>,
+        at: EventInState<'_>,
         listener: Listener,
         link: u32,
         successor: &mut [u64],
@@ -217,7 +217,7 @@ impl Reactions {
     #[cold]
     fn learn(
         &mut self,
-        Occasion { program, state, event, number, .. }: Occasion<'_>,
+        EventInState { program, state, event, number, .. }: EventInState<'_>,
         instance: InstanceId,
         link: usize,
         successor: &[u64],
@@ -259,7 +259,7 @@ impl Reactions {
     #[inline(never)]
     fn run_effect(
         &mut self,
-        at: Occasion<'_>,
+        at: EventInState<'_>,
         successor: &mut [u64],
         remarks: &mut Remarks<'_>,
         coverage: &mut Coverage,
@@ -296,7 +296,7 @@ struct Remarks<'a> {
 impl<'a> Remarks<'a> {
     /// With the successor.
     #[inline(always)]
-    fn beside(expansion: &'a mut Expansion, at: Occasion<'_>) -> (&'a mut [u64], Self) {
+    fn beside(expansion: &'a mut Expansion, at: EventInState<'_>) -> (&'a mut [u64], Self) {
         let Expansion { successors, culprits, odd_musts, .. } = expansion;
         (nth_mut(successors, at.edge, at.state.len()), Self { culprits, odd_musts })
     }

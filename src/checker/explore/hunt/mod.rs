@@ -32,9 +32,9 @@ pub struct Hunt {
     random: fastrand::Rng,
     novelty: Novelty,
     /// What an endless run could be guilty of: starving this `must` or, with none, diverging.
-    suspicions: Vec<Option<Place>>,
+    cycle_queries: Vec<Option<Place>>,
     /// The start, and runs that ended in something new. Later runs go on from these.
-    footholds: Vec<(Vec<EventId>, State)>,
+    restart_points: Vec<(Vec<EventId>, State)>,
     /// The states of runs that may hold an offending cycle.
     circling: Trail,
     found: BTreeMap<GroupKey, Found>,
@@ -90,8 +90,8 @@ impl Hunt {
             stepper: Stepper::new(program.clone()),
             random: fastrand::Rng::with_seed(seed),
             novelty: Novelty::default(),
-            suspicions: liveness::suspicions(program).into_iter().filter(is_reported).collect(),
-            footholds: start.map(|start| (Vec::new(), start)).into_iter().collect(),
+            cycle_queries: liveness::cycle_queries(program).into_iter().filter(is_reported).collect(),
+            restart_points: start.map(|start| (Vec::new(), start)).into_iter().collect(),
             circling: Trail::default(),
             found: BTreeMap::new(),
             effort: Effort { seed, ..Effort::default() },
@@ -101,7 +101,7 @@ impl Hunt {
     /// Takes about this many more steps, and shrinks what they find. If it is stopped, what it has found stays.
     pub fn go_on(&mut self, steps: usize) {
         let end = self.effort.steps.saturating_add(steps);
-        while self.effort.steps < end && !self.footholds.is_empty() {
+        while self.effort.steps < end && !self.restart_points.is_empty() {
             self.walk();
             if self.circling.len() > STATES_PER_CYCLE_SEARCH {
                 self.look_for_cycles();
@@ -113,7 +113,7 @@ impl Hunt {
 
     /// Takes a run from elsewhere as its own. Fails with the position of an event that is not enabled.
     pub fn adopt(&mut self, events: &[EventId]) -> Result<(), usize> {
-        let Some((_, start)) = self.footholds.first() else { return Ok(()) };
+        let Some((_, start)) = self.restart_points.first() else { return Ok(()) };
         let mut state = start.clone();
         for (at, &event) in events.iter().enumerate() {
             self.circling.insert(state.clone());
@@ -158,14 +158,14 @@ impl Hunt {
 
     fn look_for_cycles(&mut self) {
         let trail = std::mem::take(&mut self.circling);
-        if trail.is_empty() || self.suspicions.is_empty() {
+        if trail.is_empty() || self.cycle_queries.is_empty() {
             return;
         }
         let graph = search::along(&self.program, 1, &trail);
         for (key, lasso) in liveness::lassos(&graph) {
-            let before = self.suspicions.len();
-            self.suspicions.retain(|&must| GroupKey::of_endless(&self.program, must) != key);
-            if self.suspicions.len() < before {
+            let before = self.cycle_queries.len();
+            self.cycle_queries.retain(|&must| GroupKey::of_endless(&self.program, must) != key);
+            if self.cycle_queries.len() < before {
                 let found = Found { events: graph.path_to(lasso.start), cycle: lasso.cycle, is_shrunk: false };
                 self.found.entry(key).or_insert(found);
             }
@@ -176,10 +176,10 @@ impl Hunt {
         let open: Vec<GroupKey> = self.found.iter().filter(|(_, it)| !it.is_shrunk).map(|(key, _)| *key).collect();
         for (rank, key) in (1 + self.found.len() - open.len()..).zip(open) {
             let events = self.found[&key].events.clone();
-            let mut states = states_along(&mut self.stepper, &self.footholds[0].1, &events);
+            let mut states = states_along(&mut self.stepper, &self.restart_points[0].1, &events);
             let is_endless = !self.found[&key].cycle.is_empty();
             let goal = states.pop().filter(|_| is_endless).map_or(Goal::Group(key), Goal::State);
-            let start = &self.footholds[0].1;
+            let start = &self.restart_points[0].1;
             let events = shrink::shrink(&self.program, &mut self.stepper, start, events, &goal, SHRINKING_STEPS / rank);
             self.found.entry(key).and_modify(|found| (found.events, found.is_shrunk) = (events, true));
         }

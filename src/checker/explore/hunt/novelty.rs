@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 use crate::engine::{Attribute, EventId, InstanceId, Margin, Place, Program};
 
 /// Past this, nothing counts as new.
-const MOST_SIGHTS: usize = 500_000;
+const MOST_FEATURES: usize = 500_000;
 
 #[derive(PartialEq, Eq, Hash)]
-enum Sight {
+enum Feature {
     Event(EventId),
     Rest(Place),
     Attribute(Attribute, Value),
@@ -20,37 +20,37 @@ enum Sight {
 
 #[derive(Default)]
 pub(super) struct Novelty {
-    seen: FxHashSet<Sight>,
+    seen: FxHashSet<Feature>,
 }
 
 impl Novelty {
     /// Of the values.
     pub fn count(&self) -> usize {
-        self.seen.iter().filter(|it| !matches!(it, Sight::Event(_) | Sight::Rest(_))).count()
+        self.seen.iter().filter(|it| !matches!(it, Feature::Event(_) | Feature::Rest(_))).count()
     }
 
     /// Whether the step shows anything new.
     pub fn note_step(&mut self, program: &Program, before: &[u64], event: EventId, after: &[u64]) -> bool {
         let known = self.seen.len();
-        self.note(Sight::Event(event));
+        self.note(Feature::Event(event));
         for attribute in program.all_attributes() {
             let cell = &program.objects[attribute.0].attributes[attribute.1];
             if cell.differs(before, after) {
-                self.note(Sight::Attribute(attribute, cell.digest(after)));
+                self.note(Feature::Attribute(attribute, cell.digest(after)));
             }
         }
         for instance in program.moved(before, after) {
             for (place, _) in program.rests(after, instance) {
-                self.note(Sight::Rest(place));
+                self.note(Feature::Rest(place));
                 if let Some(left) = program.deadline_left(after, place) {
-                    self.note(Sight::RoundsLeft(place, left));
+                    self.note(Feature::RoundsLeft(place, left));
                 }
             }
             for (number, cell) in program.instances[instance].variables.iter().enumerate() {
-                self.note(Sight::Variable(instance, number, cell.digest(after)));
+                self.note(Feature::Variable(instance, number, cell.digest(after)));
             }
             for (statement, rounds) in program.rounds_left(after, instance) {
-                self.note(Sight::RoundsLeft(Place::at(instance, statement), rounds));
+                self.note(Feature::RoundsLeft(Place::at(instance, statement), rounds));
             }
         }
         self.seen.len() > known
@@ -59,14 +59,14 @@ impl Novelty {
     pub fn note_margins(&mut self, program: &Program, before: &[u64], event: EventId) -> bool {
         let known = self.seen.len();
         for Margin { span, has_failed, amount, .. } in program.margins(before, event, false) {
-            self.note(Sight::Margin(span, has_failed, amount));
+            self.note(Feature::Margin(span, has_failed, amount));
         }
         self.seen.len() > known
     }
 
-    fn note(&mut self, sight: Sight) {
-        if self.seen.len() < MOST_SIGHTS {
-            self.seen.insert(sight);
+    fn note(&mut self, feature: Feature) {
+        if self.seen.len() < MOST_FEATURES {
+            self.seen.insert(feature);
         }
     }
 }

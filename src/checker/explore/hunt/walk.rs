@@ -10,23 +10,23 @@ use crate::engine::{EventId, Place, Program, State};
 use crate::explore::groups::GroupKey;
 use crate::explore::search::Trail;
 
-const MOST_FOOTHOLDS: usize = 256;
-/// No run goes on from a foothold that is deeper.
-const DEEPEST_FOOTHOLD: usize = 100_000;
+const MOST_RESTART_POINTS: usize = 256;
+/// No run goes on from a restart point that is deeper.
+const DEEPEST_RESTART_POINT: usize = 100_000;
 const LONGEST_RUN: usize = 5_000;
 /// Margins take the plain semantics, which cost as much as many steps. So they are sampled, except after a new step.
 const STEPS_PER_MARGIN: usize = 64;
 
-/// How much a run likes each event. Runs with tastes of their own reach corners that fair dice hardly ever do, such
+/// How much a run likes each event. Runs with biases of their own reach corners that fair dice hardly ever do, such
 /// as a full queue that is never served.
 #[derive(Clone, Copy)]
-enum Taste {
+enum Bias {
     Even,
     ByName(u64),
     ByEvent(u64),
 }
 
-impl Taste {
+impl Bias {
     fn weight(self, program: &Program, event: EventId) -> u64 {
         let (salt, subject) = match self {
             Self::Even => return 1,
@@ -39,21 +39,25 @@ impl Taste {
 
 impl Hunt {
     pub(super) fn walk(&mut self) {
-        let Self { program, stepper, random, novelty, found, effort, footholds, suspicions, .. } = self;
-        let foothold = match random.u8(..4) {
-            0 => footholds.len() - 1,
-            1 => footholds.len() - 1 - random.usize(..footholds.len()).min(random.usize(..footholds.len())),
+        let Self { program, stepper, random, novelty, found, effort, restart_points, cycle_queries, .. } = self;
+        let restart_point = match random.u8(..4) {
+            0 => restart_points.len() - 1,
+            1 => {
+                restart_points.len()
+                    - 1
+                    - random.usize(..restart_points.len()).min(random.usize(..restart_points.len()))
+            }
             _ => 0,
         };
-        let (mut events, mut state) = footholds[foothold].clone();
-        let taste = [Taste::Even, Taste::ByName(random.u64(..)), Taste::ByEvent(random.u64(..))][random.usize(..3)];
-        let suspicion = random.choice(suspicions.iter().copied()).filter(|_| random.u8(..3) == 0);
-        // The states since the run last did something that would clear the suspicion.
+        let (mut events, mut state) = restart_points[restart_point].clone();
+        let bias = [Bias::Even, Bias::ByName(random.u64(..)), Bias::ByEvent(random.u64(..))][random.usize(..3)];
+        let cycle_query = random.choice(cycle_queries.iter().copied()).filter(|_| random.u8(..3) == 0);
+        // The states since the run last did something that would rule the cycle out.
         let (mut suspect_states, mut has_circled) = (Trail::default(), false);
         let (mut newest, mut weights) = (None, Vec::new());
         effort.runs += 1;
         // Each length gets as many steps in all as any other. A run that shows something new goes on for longer.
-        let shortest: usize = if foothold == 0 { 64 } else { 8 };
+        let shortest: usize = if restart_point == 0 { 64 } else { 8 };
         let patience = shortest << random.u8(..).trailing_zeros().min(6);
         let (mut steps_left, last_step) = (patience, effort.steps + LONGEST_RUN);
         while steps_left > 0 && effort.steps < last_step {
@@ -68,14 +72,14 @@ impl Hunt {
                 let last = expansion.events[*slot];
                 note(found, GroupKey::all_of(program, ending, Some(last)), || [&events[..], &[last]].concat());
             }
-            let stays = |slot: usize, next: &[u64]| match suspicion {
+            let stays = |slot: usize, next: &[u64]| match cycle_query {
                 Some(Some(must)) => {
                     stays_at(program, must, &state, next) && !expansion.odd_musts.contains(&(slot, must))
                 }
                 Some(None) => program.side(expansion.events[slot]) == Side::System,
                 None => false,
             };
-            if suspicion.is_some() {
+            if cycle_query.is_some() {
                 suspect_states.insert(state.clone());
             }
             weights.clear();
@@ -90,7 +94,7 @@ impl Hunt {
                 } else {
                     4
                 };
-                keenness * taste.weight(program, event)
+                keenness * bias.weight(program, event)
             }));
             let Some(slot) = draw(&weights, random) else { break };
             let Ok(next) = expansion.successor(slot) else { break };
@@ -108,15 +112,15 @@ impl Hunt {
                 newest = Some((events.len(), state.clone()));
             }
         }
-        if let Some((length, state)) = newest.filter(|(length, _)| *length < DEEPEST_FOOTHOLD) {
-            if footholds.len() == MOST_FOOTHOLDS {
-                footholds.remove(random.usize(1..MOST_FOOTHOLDS));
+        if let Some((length, state)) = newest.filter(|(length, _)| *length < DEEPEST_RESTART_POINT) {
+            if restart_points.len() == MOST_RESTART_POINTS {
+                restart_points.remove(random.usize(1..MOST_RESTART_POINTS));
             }
-            footholds.push((events[..length].to_vec(), state));
+            restart_points.push((events[..length].to_vec(), state));
         }
         if has_circled {
             self.effort.steps += events.len();
-            let states = crate::explore::states_along(&mut self.stepper, &self.footholds[0].1, &events);
+            let states = crate::explore::states_along(&mut self.stepper, &self.restart_points[0].1, &events);
             self.circling.extend(states);
         }
     }

@@ -27,7 +27,7 @@ pub const MOST_OUTPUTS: usize = 10_000;
 /// A system under test.
 pub trait Subject {
     /// Gives it an input or, with none, puts it back to its start. The answer is what it does until it waits again.
-    fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, Trouble>;
+    fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, SubjectError>;
 
     /// From now on it waits no longer than that for an answer or, with nothing, as long as at first.
     fn hurry(&mut self, _patience: Option<Duration>) {}
@@ -37,7 +37,7 @@ pub trait Subject {
 }
 
 #[derive(Clone, Debug)]
-pub enum Trouble {
+pub enum SubjectError {
     /// With what it last said.
     Crash(String),
     Timeout(String),

@@ -6,7 +6,7 @@ use language::text::listed;
 use language::{Side, Timing};
 use rustc_hash::FxHashSet;
 
-use super::{Subject, Trouble};
+use super::{Subject, SubjectError};
 use crate::Error;
 use crate::engine::{Ending, EventId, Kind, Outcome, Program, State, Stepper, hash_words};
 
@@ -105,9 +105,9 @@ impl Referee {
                 played.mistake = self.judge(played, outputs).err();
                 return Ok(());
             }
-            Err(Trouble::Unusable(cause)) => return Err(Error::input(cause)),
-            Err(Trouble::Crash(cause)) => (Fault::Crash, cause),
-            Err(Trouble::Timeout(cause)) => (Fault::Timeout, cause),
+            Err(SubjectError::Unusable(cause)) => return Err(Error::input(cause)),
+            Err(SubjectError::Crash(cause)) => (Fault::Crash, cause),
+            Err(SubjectError::Timeout(cause)) => (Fault::Timeout, cause),
         };
         played.mistake = Some(Mistake { fault, got: None, allowed: self.outputs(&played.state), reason });
         Ok(())
@@ -147,7 +147,7 @@ impl Referee {
         }
         let situation = program.situation(&played.state);
         let due = enabled.iter().filter(|it| is_due(it)).take(MOST_LISTED).filter_map(|&event| {
-            let (instance, offer) = situation.offers_of(event).find(|(_, it)| it.stance.requests())?;
+            let (instance, offer) = situation.offers_of(event).find(|(_, it)| it.sync_kind.requests())?;
             let line = program.line_name(program.shown_at(instance, offer.span));
             Some(format!("{} requests {} (line {line})", program.instances[instance].name, program.event_name(event)))
         });

@@ -11,7 +11,7 @@ const MOST_FRUITLESS: usize = 600;
 /// For the system's own time. Only a slow one, or one that is started again and again, comes to this.
 const MOST_TIME: Duration = Duration::from_secs(5);
 /// While shrinking, a system counts as hanging after this part of the time that it is allowed.
-const HURRY: u32 = 20;
+const TIMEOUT_DIVISOR: u32 = 20;
 
 impl<S: Subject> Driver<S> {
     /// Also says whether the result fails again on a system that is started anew. The counts stay as they were.
@@ -19,7 +19,7 @@ impl<S: Subject> Driver<S> {
         budget::announce("Shrinking the failure");
         let (counts, taken) = ((self.runs, self.inputs), std::mem::take(&mut self.referee.taken));
         let fault = found.mistake.as_ref().map(|it| it.fault);
-        self.subject.hurry((fault == Some(Fault::Timeout)).then(|| reply_time / HURRY));
+        self.subject.hurry((fault == Some(Fault::Timeout)).then(|| reply_time / TIMEOUT_DIVISOR));
         let mut search = Search { best: found.clone(), fault, until: Instant::now() + MOST_TIME };
         // A limit leaves the best so far.
         let shrunk = budget::attempt(|| search.run(self).and_then(|()| search.confirm(self)));

@@ -27,7 +27,7 @@ struct Place {
 }
 
 /// How one run chooses where the map gives no advice. No single way finds every kind of bug.
-enum Manner {
+enum Policy {
     /// By a weight for each kind of event, so that some run fills a queue that others keep short.
     Weighted(Vec<f64>),
     /// Toward the values of attributes and variables that it has seen least, so that counters reach their ends.
@@ -46,7 +46,7 @@ pub(super) struct Steering {
     oldest: usize,
     /// Backwards: each place with the input to give there. The first has none, and is the goal.
     plan: Vec<(usize, Option<EventId>)>,
-    manner: Manner,
+    policy: Policy,
     /// Whether this run goes by the map.
     is_guided: bool,
     /// For each field of a state and each value, how often a step has led to it.
@@ -65,7 +65,7 @@ impl Steering {
             untried: 0,
             oldest: 0,
             plan: Vec::new(),
-            manner: Manner::Curious,
+            policy: Policy::Curious,
             is_guided: true,
             values: FxHashMap::default(),
         }
@@ -81,10 +81,10 @@ impl Steering {
 
     pub fn begin(&mut self) {
         let random = &mut self.random;
-        self.manner = match random.u8(..4) {
-            0 => Manner::Curious,
-            1 => Manner::Narrow(FxHashSet::default()),
-            _ => Manner::Weighted(
+        self.policy = match random.u8(..4) {
+            0 => Policy::Curious,
+            1 => Policy::Narrow(FxHashSet::default()),
+            _ => Policy::Weighted(
                 self.program.spec.signatures.iter().map(|_| [0.02, 0.3, 1.0, 5.0][random.usize(..4)]).collect(),
             ),
         };
@@ -183,8 +183,8 @@ impl Steering {
 
     fn pick(&mut self, state: &State, inputs: &[EventId]) -> Option<EventId> {
         let (program, random) = (&self.program, &mut self.random);
-        match &mut self.manner {
-            Manner::Weighted(weights) => {
+        match &mut self.policy {
+            Policy::Weighted(weights) => {
                 let weight = |it: &EventId| weights[program.signature_of(*it)];
                 let mut left = random.f64() * inputs.iter().map(weight).sum::<f64>();
                 let is_it = |it: &&EventId| {
@@ -193,7 +193,7 @@ impl Steering {
                 };
                 inputs.iter().find(is_it).or(inputs.last()).copied()
             }
-            Manner::Narrow(values) => {
+            Policy::Narrow(values) => {
                 let is_known = |it: &&EventId| program.event_values(**it).first().is_none_or(|it| values.contains(it));
                 let known = Vec::from_iter(inputs.iter().filter(is_known).copied());
                 let input =
@@ -201,7 +201,7 @@ impl Steering {
                 values.extend(program.event_values(input).first());
                 Some(input)
             }
-            Manner::Curious => {
+            Policy::Curious => {
                 let mut sample = random.choose_multiple(inputs.iter().copied(), MOST_COMPARED);
                 random.shuffle(&mut sample);
                 sample.into_iter().min_by_key(|&input| match self.stepper.step(state, input) {

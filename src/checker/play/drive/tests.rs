@@ -38,7 +38,7 @@ impl Actor {
 }
 
 impl Subject for Actor {
-    fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, Trouble> {
+    fn ask(&mut self, input: Option<EventId>) -> Result<Vec<String>, SubjectError> {
         self.step(input);
         let mut outputs = Vec::new();
         while let Some(state) = self.state.as_ref().filter(|_| outputs.len() < 500) {
@@ -49,7 +49,7 @@ impl Subject for Actor {
             outputs.push(self.program.event_name(output));
             self.step(Some(output));
         }
-        if self.state.is_some() { Err(Trouble::Timeout(String::new())) } else { Ok(outputs) }
+        if self.state.is_some() { Err(SubjectError::Timeout(String::new())) } else { Ok(outputs) }
     }
 }
 

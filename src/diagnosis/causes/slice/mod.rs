@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use checker::budget;
-use checker::engine::{Attribute, Culprit, Evaluator, EventId, InstanceId, Kind, Offer, Stance, Standing, State};
+use checker::engine::{Attribute, Culprit, Enabledness, Evaluator, EventId, InstanceId, Kind, Offer, State, SyncKind};
 use checker::explore::GroupKey;
 use language::text::listed;
 use language::{Span, Spec, Term, Usage};
@@ -115,7 +115,7 @@ impl Slice {
     }
 
     /// Without the reasons why a deadline was missed, which depend on the moment at which one looks.
-    pub(crate) fn of_deeds(replay: &Replay, keys: &[GroupKey]) -> Self {
+    pub(crate) fn without_deadlines(replay: &Replay, keys: &[GroupKey]) -> Self {
         Self::following(replay, keys, false)
     }
 
@@ -214,7 +214,7 @@ impl Slicer<'_> {
         let (replay, program) = (self.replay, &*self.replay.program);
         let (situation, event) = (&replay.situation(step - 1), replay.events[step - 1]);
         self.slice.steps.insert(step);
-        let requests = situation.offers_of(event).filter(|(_, offer)| offer.stance.requests());
+        let requests = situation.offers_of(event).filter(|(_, offer)| offer.sync_kind.requests());
         for (instance, request) in self.a_few_of_each(requests, |it| Some(it.0)) {
             let text = format!("{} requested it.", program.instances[instance].name);
             let cause = self.note(Role::Requested, Some(instance), request.span, Some(step), text);
@@ -223,7 +223,7 @@ impl Slicer<'_> {
             }
             self.ask(cause, [Question::There(instance, step - 1)]);
             self.ask_values(cause, self.read_by_offers(instance, event, step - 1), step - 1);
-            let is_alternative = |offer: &&Offer| offer.stance.requests() && offer.statement == request.statement;
+            let is_alternative = |offer: &&Offer| offer.sync_kind.requests() && offer.statement == request.statement;
             for other in situation.offers[instance].iter().filter(is_alternative).take(MOST_AWAITED) {
                 for (blocker, block) in
                     situation.offers_of(other.event).filter(|(it, offer)| program.prevents(*it, offer))
@@ -240,7 +240,7 @@ impl Slicer<'_> {
         }
         for time in (0..step - 1).rev() {
             let earlier = &replay.situation(time);
-            if let Standing::Prevented(blocks) = program.standing(earlier, event) {
+            if let Enabledness::Prevented(blocks) = program.enabledness(earlier, event) {
                 self.ask_here(blocks.iter().map(|(blocker, _)| Question::There(*blocker, time + 1)));
             }
             if !earlier.contenders.contains_key(&event) || replay.events[time] == event {
@@ -280,16 +280,16 @@ impl Slicer<'_> {
         }
         let (before, event) = (&replay.situation(step - 1), replay.events[step - 1]);
         let Some((_, movement)) = replay.moves_back(instance, step).next() else { return };
-        let (verb, stance): (&str, fn(Stance) -> bool) = match movement {
-            _ if movement.started => ("started", |it| it == Stance::Trigger),
-            _ if movement.interrupted => ("interrupted", |it| it == Stance::Interrupt),
-            _ if movement.ended => ("ended", Stance::awaits),
+        let (verb, sync_kind): (&str, fn(SyncKind) -> bool) = match movement {
+            _ if movement.started => ("started", |it| it == SyncKind::Trigger),
+            _ if movement.interrupted => ("interrupted", |it| it == SyncKind::Interrupt),
+            _ if movement.ended => ("ended", SyncKind::awaits),
             _ if movement.left.is_empty() && !movement.counted.is_empty() => {
-                ("counted towards the deadline of", |it| it == Stance::Counted)
+                ("counted towards the deadline of", |it| it == SyncKind::Counted)
             }
-            _ => ("advanced", Stance::awaits),
+            _ => ("advanced", SyncKind::awaits),
         };
-        let offer = before.offers[instance].iter().find(|offer| offer.event == event && stance(offer.stance));
+        let offer = before.offers[instance].iter().find(|offer| offer.event == event && sync_kind(offer.sync_kind));
         let statement = program.scenario(instance).statements[movement.left.first().copied().unwrap_or(0)].span;
         let text = format!("It {verb} {}.", program.instances[instance].name);
         let cause = self.note(Role::Moved, Some(instance), offer.map_or(statement, |it| it.span), Some(step), text);

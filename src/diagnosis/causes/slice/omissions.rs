@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use checker::engine::{Attribute, Evaluator, EventId, InstanceId, Offer, Stance, Standing, Status};
+use checker::engine::{Attribute, Enabledness, Evaluator, EventId, InstanceId, Offer, Status, SyncKind};
 use language::text::listed;
 use language::{Side, Span, Type};
 use rustc_hash::FxHashSet;
@@ -36,7 +36,7 @@ impl Slicer<'_> {
         }
         let mut seen = FxHashSet::default();
         let awaited =
-            situation.offers[instance].iter().filter(|it| it.stance.awaits() || it.stance == Stance::Interrupt);
+            situation.offers[instance].iter().filter(|it| it.sync_kind.awaits() || it.sync_kind == SyncKind::Interrupt);
         for offer in awaited.filter(|offer| seen.insert(offer.event)).take(MOST_AWAITED) {
             if self.asked.contains(&Question::Not(offer.event, time)) || replay.events.get(time) == Some(&offer.event) {
                 continue;
@@ -48,7 +48,7 @@ impl Slicer<'_> {
                 self.ask(cause, [Question::Step(step), Question::There(instance, step)]);
                 continue;
             }
-            let verb = if offer.stance.requests() { "requests" } else { "waits for" };
+            let verb = if offer.sync_kind.requests() { "requests" } else { "waits for" };
             let text = format!("{name} {verb} {}, which does not come.", program.event_name(offer.event));
             let cause = self.note(Role::Awaited, Some(instance), offer.span, Some(time), text);
             self.ask(cause, [Question::Not(offer.event, time)]);
@@ -59,11 +59,11 @@ impl Slicer<'_> {
         let (replay, program) = (self.replay, &*self.replay.program);
         let why = Why::of(program, &replay.situation(time), event, (&replay.events[..time], &replay.states));
         let (name, declared) = (program.event_name(event), program.signature(event).span);
-        match &why.standing {
+        match &why.enabledness {
             _ if replay.step_in_cycle(event).is_some() => {
                 self.ask_here(replay.step_in_cycle(event).map(Question::Step))
             }
-            Standing::Prevented(blocks) => {
+            Enabledness::Prevented(blocks) => {
                 for &(blocker, block) in self.a_few_of_each(blocks.iter(), |it| Some(it.0)) {
                     let text = format!("{} blocks {name}.", program.instances[blocker].name);
                     let cause = self.note(Role::Prevented, Some(blocker), block.span, Some(time), text);
@@ -75,7 +75,7 @@ impl Slicer<'_> {
                     self.ask_values(cause, self.read_by_offers(blocker, event, time), time);
                 }
             }
-            Standing::NotRequested => {
+            Enabledness::NotRequested => {
                 let ability = format!("could request {name}");
                 let guards: Vec<_> = why.false_guards.iter().filter(|guard| guard.role == "request").collect();
                 guards.iter().for_each(|guard| self.false_guard(guard, &ability, time + 1));
@@ -93,7 +93,7 @@ impl Slicer<'_> {
                     self.note(Role::Absent, None, declared, None, format!("No scenario ever requests {name}."));
                 }
             }
-            Standing::Enabled => {
+            Enabledness::Enabled => {
                 _ = self.note(
                     Role::Absent,
                     None,
@@ -187,7 +187,7 @@ impl Slicer<'_> {
             .events()
             .filter(may_write)
             .filter(changes)
-            .partition(|&it| situation.offers_of(it).any(|(_, offer)| offer.stance.requests()));
+            .partition(|&it| situation.offers_of(it).any(|(_, offer)| offer.sync_kind.requests()));
         let writers = if asked.is_empty() { others } else { asked };
         self.ask_here(writers.into_iter().take(MOST_WRITERS).map(|event| Question::Not(event, time)));
     }
@@ -215,7 +215,7 @@ impl Slicer<'_> {
             (replay.last_event().filter(|&it| program.side(it) == Side::Environment)?, replay.states.len() - 1);
         let has_other_hopes = replay.situation(now).offers[instance]
             .iter()
-            .any(|it| it.stance == Stance::Interrupt || it.stance.awaits() && it.event != last);
+            .any(|it| it.sync_kind == SyncKind::Interrupt || it.sync_kind.awaits() && it.event != last);
         let mut moves = replay.moves_back(instance, now);
         let since = moves.find(|(_, movement)| movement.started).map(|(step, _)| step).filter(|_| has_other_hopes)?;
         let (mut longest, mut length) = ((0, now), 0);

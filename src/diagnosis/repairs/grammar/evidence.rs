@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use language::Side;
 use traces::sets::Trace;
 
-use crate::defect::{Defect, Fate};
+use crate::defect::{Defect, Passability};
 use crate::lexicon::Lexicon;
 
 const MOST_FAILING: usize = 80;
@@ -67,8 +67,8 @@ impl<'a> Evidence<'a> {
             while events.len() < length {
                 let ways =
                     graph.edges(states[events.len()]).filter_map(|edge| Some((edge.event, edge.target.state()?)));
-                let Some((event, target)) =
-                    random.choice(Vec::from_iter(ways.filter(|&(_, it)| defect.fate(it) == Fate::CanPass)))
+                let Some((event, target)) = random
+                    .choice(Vec::from_iter(ways.filter(|&(_, it)| defect.passability(it) == Passability::CanPass)))
                 else {
                     break;
                 };

@@ -24,7 +24,7 @@ const LONGEST_PROMISE: usize = 4;
 
 /// When to request. Conditions are positions in `RoleTerms::conditions`.
 #[derive(Clone, Copy)]
-enum Occasion<'a> {
+enum When<'a> {
     After(&'a Term),
     AfterIf(&'a Term, usize),
     AfterOnce(&'a Term, usize),
@@ -35,7 +35,7 @@ enum Occasion<'a> {
 
 /// How to request.
 #[derive(Clone, Copy)]
-enum Manner<'a> {
+enum RequestKind<'a> {
     Plain,
     First,
     /// The environment promises it, perhaps within some ticks, and perhaps only until another event.
@@ -51,12 +51,12 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
     requests.retain(|it| it.side == Side::System || !live.contains(&it.signatures[0]));
 
     let (mut occasions, in_a_state) = (Vec::new(), timeline.in_states(|_| true));
-    for occasion in Occasion::all(words).into_iter().checked() {
-        let times = occasion.times(words) & &in_a_state;
+    for when in When::all(words).into_iter().checked() {
+        let times = when.times(words) & &in_a_state;
         if failing.clone().all(|run| timeline.meet_in(run, &times, &times)) {
-            let (form, more, _) = occasion.measure(words);
+            let (form, more, _) = when.measure(words);
             let effect = FxBuildHasher.hash_one((&times, form == Form::RequestWhenever));
-            occasions.push(Seen { size: form.size() + more, harm: 0.0, effect, item: (occasion, times) });
+            occasions.push(Seen { size: form.size() + more, harm: 0.0, effect, item: (when, times) });
         }
     }
     // The moments at which the system does not answer with such an event anyway.
@@ -65,8 +65,8 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
         timeline.when(|run, time| evidence.reaction(run, time).iter().all(is_other))
     };
     let (unanswered, mut found) = (Vec::from_iter(requests.iter().checked().map(unanswered)), Vec::new());
-    for (_, (occasion, times)) in likeliest(occasions, MOST_OCCASIONS).checked() {
-        let (form, more, own_roles) = occasion.measure(words);
+    for (_, (when, times)) in likeliest(occasions, MOST_OCCASIONS).checked() {
+        let (form, more, own_roles) = when.measure(words);
         for (request, unanswered) in requests.iter().zip(&unanswered) {
             let is_news = |run: &usize| timeline.meet_in(*run, &times, unanswered);
             if words.are_all(own_roles | request.roles) && failing.clone().all(|run| is_news(&run)) {
@@ -74,7 +74,7 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
                 // An event that never occurs was declared for a rule like this.
                 let size = form.size() + more + 2 * u32::from(live.contains(&request.signatures[0]));
                 let harm = good.clone().filter(is_news).count() as f64 / good.len().max(1) as f64 / 2.0;
-                found.push(Seen { size, harm, effect: found.len() as u64, item: (occasion, request, (form, more)) });
+                found.push(Seen { size, harm, effect: found.len() as u64, item: (when, request, (form, more)) });
             }
         }
     }
@@ -82,11 +82,11 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
         matches!(&statement.kind, StatementKind::Sync(sync) if sync.cases.iter().any(|it| it.priority.is_some()))
     });
     let mut drafts = Vec::new();
-    for (turn, (_, (occasion, request, size))) in (0..).zip(likeliest(found, MOST_REQUESTS)) {
+    for (turn, (_, (when, request, size))) in (0..).zip(likeliest(found, MOST_REQUESTS)) {
         let is_standing = size.0 == Form::RequestWhenever;
-        let mut manners = Vec::from_iter((request.side == Side::System || is_standing).then_some(Manner::Plain));
+        let mut manners = Vec::from_iter((request.side == Side::System || is_standing).then_some(RequestKind::Plain));
         if request.side == Side::System {
-            manners.extend((has_priorities && is_standing).then_some(Manner::First));
+            manners.extend((has_priorities && is_standing).then_some(RequestKind::First));
         } else {
             let is_plain = size.1 == 0 && (is_standing || size.0 == Form::RequestAfter);
             let counts = words
@@ -94,22 +94,22 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
                 .filter(|_| is_plain)
                 .into_iter()
                 .flat_map(|it| (0..=LONGEST_PROMISE).rev().map(move |count| (count, it)));
-            let ends =
-                if let Occasion::After(from) = occasion { words.undoing(lexicon.spec(), from) } else { Vec::new() };
+            let ends = if let When::After(from) = when { words.undoing(lexicon.spec(), from) } else { Vec::new() };
             for deadline in [None].into_iter().chain(counts.map(Some)) {
                 manners.extend(
-                    [None].into_iter().chain(ends.iter().copied().map(Some)).map(|end| Manner::Must(deadline, end)),
+                    [None]
+                        .into_iter()
+                        .chain(ends.iter().copied().map(Some))
+                        .map(|end| RequestKind::Must(deadline, end)),
                 );
             }
         }
-        drafts.extend(
-            manners.into_iter().map(|it| Draft { turn, ..occasion.draft(lexicon, words, (request, it), size) }),
-        );
+        drafts.extend(manners.into_iter().map(|it| Draft { turn, ..when.draft(lexicon, words, (request, it), size) }));
     }
     drafts
 }
 
-impl<'a> Occasion<'a> {
+impl<'a> When<'a> {
     fn all(words: &RoleTerms<'a>) -> Vec<Self> {
         let (conditions, mut all) = (0..words.conditions.len(), Vec::new());
         for from in words.terms {
@@ -170,17 +170,20 @@ impl<'a> Occasion<'a> {
         self,
         lexicon: &Lexicon<'_>,
         words: &RoleTerms<'_>,
-        (request, manner): (&Term, Manner<'_>),
+        (request, request_kind): (&Term, RequestKind<'_>),
         size: (Form, u32),
     ) -> Draft {
         // An event that is declared for the environment is more often promised than only allowed.
-        let size = (size.0, size.1 + u32::from(matches!((manner, request.side), (Manner::Plain, Side::Environment))));
+        let size = (
+            size.0,
+            size.1 + u32::from(matches!((request_kind, request.side), (RequestKind::Plain, Side::Environment))),
+        );
         let ask = |term: &Term, until: Option<String>| {
             let mut fields = vec![("request", term.fragment())];
-            match manner {
-                Manner::Plain => return call("Request", term.fragment()),
-                Manner::First => fields.push(("priority", Fragment::Integer(1))),
-                Manner::Must(deadline, end) => {
+            match request_kind {
+                RequestKind::Plain => return call("Request", term.fragment()),
+                RequestKind::First => fields.push(("priority", Fragment::Integer(1))),
+                RequestKind::Must(deadline, end) => {
                     fields.extend(end.map(|it| ("wait_for", it.fragment())));
                     fields.extend(until.map(|it| ("until", Fragment::String(it))).into_iter().chain([MUST]));
                     fields.extend(deadline.map(|(count, clock)| ("within", within(count, clock))));
@@ -188,11 +191,11 @@ impl<'a> Occasion<'a> {
             }
             record("Sync", fields)
         };
-        let deed = match manner {
-            Manner::Plain if request.side == Side::Environment => format!("{} may come", request.quoted()),
-            Manner::Plain => format!("request {}", request.quoted()),
-            Manner::First => format!("request {} first", request.quoted()),
-            Manner::Must(deadline, end) => {
+        let deed = match request_kind {
+            RequestKind::Plain if request.side == Side::Environment => format!("{} may come", request.quoted()),
+            RequestKind::Plain => format!("request {}", request.quoted()),
+            RequestKind::First => format!("request {} first", request.quoted()),
+            RequestKind::Must(deadline, end) => {
                 let time = deadline.map_or("in the end".to_owned(), |(count, clock)| in_time(count, clock));
                 let end = end.map(|it| format!(", unless {} comes first", it.quoted())).unwrap_or_default();
                 format!("{} comes {time}{end}", request.quoted())
@@ -220,8 +223,8 @@ impl<'a> Occasion<'a> {
                 };
                 let condition = second.map_or(text(first).clone(), both);
                 let name = format!("{}When{}", request.word, word_for(lexicon.spec(), text(first)));
-                let fields = vec![match manner {
-                    Manner::Must(..) => {
+                let fields = vec![match request_kind {
+                    RequestKind::Must(..) => {
                         let wait = record("Sync", [("until", Fragment::string(&condition))]);
                         for_ever([wait, ask(request, Some(format!("not ({condition})")))])
                     }

@@ -1,13 +1,13 @@
 use checker::engine::Config;
 use checker::testing::{configured, explore};
 use diagnosis::group_summaries;
-use diagnosis::{Allowance, Explanation};
+use diagnosis::{Explanation, RepairBudget};
 use language::testing::example;
 
 fn report(text: &str, config: &Config) -> String {
-    let (exploration, allowance) = (explore(&configured(text, config)), Allowance::of(1_000_000));
-    let explanation = Explanation::of(&exploration, &[], allowance);
-    let (summaries, mut out) = (group_summaries(&exploration, explanation.as_ref(), allowance), Vec::new());
+    let (exploration, repair_budget) = (explore(&configured(text, config)), RepairBudget::of(1_000_000));
+    let explanation = Explanation::of(&exploration, &[], repair_budget);
+    let (summaries, mut out) = (group_summaries(&exploration, explanation.as_ref(), repair_budget), Vec::new());
     crate::exports::html::write_report(&mut out, &exploration, explanation.as_ref(), &summaries).unwrap();
     String::from_utf8(out).unwrap()
 }

@@ -164,7 +164,7 @@ fn filters() {
         let has = |run: &Listed, part: &str| named(run).iter().any(|name| name.contains(part));
         let is = |event: EventId, name: &str| case.name(event) == name;
         let requests_b = |state: usize| {
-            situations[state].offers.iter().flatten().any(|it| it.stance.requests() && is(it.event, "b"))
+            situations[state].offers.iter().flatten().any(|it| it.sync_kind.requests() && is(it.event, "b"))
         };
         let twice_for = |run: &Listed, unit: &str| {
             named(run)
@@ -223,7 +223,7 @@ fn transforms_intersections_and_histograms() {
         let by_first = |(state, event): (usize, EventId)| {
             situations[state]
                 .offers_of(event)
-                .any(|(instance, it)| it.stance.requests() && program.instances[instance].scenario == 0)
+                .any(|(instance, it)| it.sync_kind.requests() && program.instances[instance].scenario == 0)
         };
         type Shows<'a> = &'a dyn Fn((usize, EventId)) -> bool;
         let transforms: [(FilterKind, &str, Shows<'_>); 3] = [
@@ -270,7 +270,7 @@ fn transforms_intersections_and_histograms() {
         let ungranted = case.failing.iter().flat_map(|run| {
             let offers = run.states().flat_map(|state| situations[state].offers.iter().flatten());
             offers
-                .filter(|it| it.stance.requests() && !run.events().contains(&it.event))
+                .filter(|it| it.sync_kind.requests() && !run.events().contains(&it.event))
                 .map(|it| it.event)
                 .collect::<BTreeSet<_>>()
         });
@@ -374,7 +374,7 @@ fn projections_frequencies_and_bars_ranked_by_traces() {
         let by_first = |(state, event): (usize, EventId)| {
             situations[state]
                 .offers_of(event)
-                .any(|(instance, it)| it.stance.requests() && program.instances[instance].scenario == 0)
+                .any(|(instance, it)| it.sync_kind.requests() && program.instances[instance].scenario == 0)
         };
         let mut ranked: Vec<_> = counts(case.failing.iter().flat_map(Listed::events)).into_iter().collect();
         ranked.sort_by(|a, b| b.1.cmp(&a.1));

@@ -9,7 +9,7 @@ use checker::explore::{Resistance, StateId};
 use rustc_hash::FxHashMap;
 use traces::sets::Trace;
 
-use crate::defect::{Defect, Fate, is_caught};
+use crate::defect::{Defect, Passability, is_caught};
 
 const MOST_ALIGNMENT_STEPS: usize = 2_000_000;
 /// Dearer than adding an event, so that the nearest run is not simply the failing one without its last event.
@@ -61,7 +61,7 @@ impl Defect {
     }
 
     fn is_open(&self, state: Option<StateId>) -> bool {
-        state.is_some_and(|it| self.fate(it) == Fate::CanPass)
+        state.is_some_and(|it| self.passability(it) == Passability::CanPass)
     }
 
     fn nearest(&self, run: &Trace, keeps_last: bool, room: usize) -> Option<(Vec<EventId>, StateId)> {

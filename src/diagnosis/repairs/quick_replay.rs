@@ -12,7 +12,7 @@ const LOOK_AHEAD: usize = 12;
 /// The events that it may take beyond the script's length.
 const EXTRA_EVENTS: usize = 12;
 
-pub(super) struct Rehearsal {
+pub(super) struct QuickReplay {
     program: Arc<Program>,
     stepper: Stepper,
     pub steps: usize,
@@ -28,7 +28,7 @@ pub(super) struct Played {
     pub missed: usize,
 }
 
-impl Rehearsal {
+impl QuickReplay {
     pub fn new(program: &Arc<Program>) -> Self {
         Self { program: program.clone(), stepper: Stepper::new(program.clone()), steps: 0 }
     }

@@ -9,7 +9,7 @@ use super::program::{InstanceId, Program};
 use super::step::Situation;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing<Event = EventId, Block = (InstanceId, Offer)> {
+pub enum Enabledness<Event = EventId, Block = (InstanceId, Offer)> {
     Enabled,
     /// A pattern cannot be evaluated in this state, so nothing is enabled.
     BrokenState,
@@ -26,35 +26,35 @@ pub enum Standing<Event = EventId, Block = (InstanceId, Offer)> {
 }
 
 impl Program {
-    pub fn standing(&self, situation: &Situation, event: EventId) -> Standing {
+    pub fn enabledness(&self, situation: &Situation, event: EventId) -> Enabledness {
         if situation.enabled.contains(&event) {
-            return Standing::Enabled;
+            return Enabledness::Enabled;
         }
         if self.is_finished(&situation.state) {
-            return Standing::Finished;
+            return Enabledness::Finished;
         }
         let Some(&priority) = situation.contenders.get(&event) else {
             let is_offered =
-                self.signature(event).spontaneous || situation.offers_of(event).any(|(_, it)| it.stance.requests());
+                self.signature(event).spontaneous || situation.offers_of(event).any(|(_, it)| it.sync_kind.requests());
             let preventers = situation.offers_of(event).filter(|(instance, offer)| self.prevents(*instance, offer));
-            return if is_offered { Standing::Prevented(preventers.collect()) } else { Standing::NotRequested };
+            return if is_offered { Enabledness::Prevented(preventers.collect()) } else { Enabledness::NotRequested };
         };
-        let Some(&first) = situation.enabled.first() else { return Standing::BrokenState };
+        let Some(&first) = situation.enabled.first() else { return Enabledness::BrokenState };
         let rivals = situation.contenders.iter().filter(|(rival, _)| self.side(**rival) == self.side(event));
         match rivals.rev().max_by_key(|(_, priority)| **priority) {
-            Some((&by, &needed)) if needed > priority => Standing::Outranked { priority, by, needed },
-            _ => Standing::NotItsTurn(first),
+            Some((&by, &needed)) if needed > priority => Enabledness::Outranked { priority, by, needed },
+            _ => Enabledness::NotItsTurn(first),
         }
     }
 
-    /// The standing in words, with the guard that holds a request back, if one does.
+    /// The enabledness in words, with the guard that holds a request back, if one does.
     pub fn why_not(&self, situation: &Situation, event: EventId) -> String {
-        let (standing, state) = (self.standing(situation, event), &situation.state);
+        let (enabledness, state) = (self.enabledness(situation, event), &situation.state);
         let hint = |it: InstanceId| {
             Some(format!("; {} would, but {}", self.instances[it].name, self.held_back(state, it, event)?))
         };
-        let guard = (0..self.instances.len()).filter(|_| standing == Standing::NotRequested).find_map(hint);
-        standing.describe(self) + &guard.unwrap_or_default()
+        let guard = (0..self.instances.len()).filter(|_| enabledness == Enabledness::NotRequested).find_map(hint);
+        enabledness.describe(self) + &guard.unwrap_or_default()
     }
 
     /// The guard that keeps an instance from requesting the event, in words.
@@ -68,7 +68,7 @@ impl Program {
     }
 }
 
-impl Standing {
+impl Enabledness {
     pub fn describe(&self, program: &Program) -> String {
         let block = |&(instance, offer): &(InstanceId, Offer)| {
             let line = program.line_name(program.shown_at(instance, offer.span));
@@ -78,20 +78,20 @@ impl Standing {
     }
 }
 
-impl<Event, Block> Standing<Event, Block> {
+impl<Event, Block> Enabledness<Event, Block> {
     pub(super) fn in_words(&self, event: impl Fn(&Event) -> String, block: impl Fn(&Block) -> String) -> String {
         match self {
-            Standing::Enabled => "it is enabled".to_owned(),
-            Standing::BrokenState => "a pattern cannot be evaluated in this state".to_owned(),
-            Standing::Finished => "a `Finish` has ended the run".to_owned(),
-            Standing::NotRequested => "nobody requests it".to_owned(),
-            Standing::Prevented(blocks) => {
+            Enabledness::Enabled => "it is enabled".to_owned(),
+            Enabledness::BrokenState => "a pattern cannot be evaluated in this state".to_owned(),
+            Enabledness::Finished => "a `Finish` has ended the run".to_owned(),
+            Enabledness::NotRequested => "nobody requests it".to_owned(),
+            Enabledness::Prevented(blocks) => {
                 format!("it is prevented by {}", Vec::from_iter(blocks.iter().map(block)).join(", "))
             }
-            Standing::Outranked { priority, by, needed } => {
+            Enabledness::Outranked { priority, by, needed } => {
                 format!("its priority, {priority}, is outranked by {} at {needed}", event(by))
             }
-            Standing::NotItsTurn(first) => {
+            Enabledness::NotItsTurn(first) => {
                 format!("it is not the environment's turn: the system still has {}", event(first))
             }
         }

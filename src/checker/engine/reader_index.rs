@@ -4,7 +4,7 @@
 use super::layout::{Mask, State};
 use super::program::{InstanceId, Program};
 
-pub(super) struct Attention {
+pub(super) struct ReaderIndex {
     /// The state that every instance's present view is of, unless a stop came in between.
     seen: State,
     is_settled: bool,
@@ -17,12 +17,14 @@ pub(super) struct Attention {
     pub stale: Vec<u64>,
 }
 
-impl Attention {
+impl ReaderIndex {
     pub fn new(program: &Program) -> Self {
         let (instances, bits) = (program.instances.len(), 64 * program.state_width());
         let row = instances.div_ceil(64);
-        let shift =
-            bits.div_ceil((program.thresholds.largest_attention_table / row.max(1)).max(1)).next_power_of_two().ilog2();
+        let shift = bits
+            .div_ceil((program.thresholds.largest_reader_index_table / row.max(1)).max(1))
+            .next_power_of_two()
+            .ilog2();
         let readers = vec![0; bits.div_ceil(1 << shift) * row];
         Self { seen: program.blank.clone(), is_settled: false, instances, readers, shift, stale: vec![0; row] }
     }

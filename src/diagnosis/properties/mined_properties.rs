@@ -16,9 +16,9 @@ use super::{Families, Form, Guess, Property};
 const MOST_EVENTS: usize = 50_000;
 /// A value that is seldom the same, such as an amount, is nobody to state a property for.
 const MOST_ACTORS: usize = 50;
-const MOST_HABITS: usize = 100;
+const MOST_MINED_PROPERTIES: usize = 100;
 
-pub struct Habit {
+pub struct MinedProperty {
     pub property: Property,
     /// The traces with an event that could break it. All others keep it for nothing.
     pub concerned: usize,
@@ -26,9 +26,9 @@ pub struct Habit {
     pub exceptions: Vec<u32>,
 }
 
-pub struct Habits {
+pub struct MinedProperties {
     /// Those that concern the most traces come first.
-    pub list: Vec<Habit>,
+    pub list: Vec<MinedProperty>,
     /// Whether there may be more, because only the commonest events or variants were looked at.
     pub is_cut: bool,
 }
@@ -39,14 +39,14 @@ struct Variants<'a> {
     all: Vec<(Variant, FixedBitSet)>,
 }
 
-impl Habit {
+impl MinedProperty {
     /// What concerns so few of the traces may well hold by chance.
     pub fn is_rare(&self, log: &Log) -> bool {
         self.concerned * 20 < log.trace_count()
     }
 }
 
-impl Habits {
+impl MinedProperties {
     /// `share` is the least part of the traces concerned that have to keep one.
     pub fn of<'a>(log: &Log, labels: impl Iterator<Item = (EventId, Label<'a>)>, share: f64) -> Self {
         budget::announce("Looking for properties");
@@ -63,11 +63,13 @@ impl Habits {
         // One that always holds is offered even where it follows from some that nearly do.
         let guessed = |share| guessing::passing(&known, &families, &|it| variants.holds(it, sampled, share));
         let guesses: IndexSet<Guess> = [1.0, share].into_iter().flat_map(guessed).collect();
-        let is_common = |it: &Habit| it.exceptions.len() <= most_exceptions(it.concerned, share);
-        let mut list: Vec<Habit> = guesses.iter().map(|it| variants.habit(it)).filter(is_common).collect();
+        let is_common = |it: &MinedProperty| it.exceptions.len() <= most_exceptions(it.concerned, share);
+        let mut list: Vec<MinedProperty> =
+            guesses.iter().map(|it| variants.mined_property(it)).filter(is_common).collect();
         list.sort_by_key(|it| (it.is_rare(log), matches!(it.property.form, Form::AtMost(_)), Reverse(it.concerned)));
-        let is_cut = list.len() > MOST_HABITS || known.0.len() > MOST_FAMILIES || sampled < variants.all.len();
-        list.truncate(MOST_HABITS);
+        let is_cut =
+            list.len() > MOST_MINED_PROPERTIES || known.0.len() > MOST_FAMILIES || sampled < variants.all.len();
+        list.truncate(MOST_MINED_PROPERTIES);
         Self { list, is_cut }
     }
 }
@@ -118,11 +120,11 @@ impl<'a> Variants<'a> {
         concerned > 0 && self.breaking(count, guess).try_fold(room, |room, it| room.checked_sub(size(it))).is_some()
     }
 
-    fn habit(&self, guess: &Guess) -> Habit {
+    fn mined_property(&self, guess: &Guess) -> MinedProperty {
         let (count, families) = (self.all.len(), self.known.families(guess));
         let mut exceptions: Vec<u32> = self.breaking(count, guess).flat_map(|it| &it.traces).copied().collect();
         exceptions.sort_unstable();
-        Habit {
+        MinedProperty {
             property: Property { form: guess.form, families, is_broken: false, contrast: None },
             concerned: self.having(count, at_stake(guess)).map(size).sum(),
             exceptions,

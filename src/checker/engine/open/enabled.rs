@@ -9,8 +9,8 @@ use super::population::Population;
 use super::questions::{Request, is_unseen};
 use super::stand_ins::{OpenEvent, Slot, StandIns};
 use super::table::{Binding, FREE};
-use super::targets::{Occasion, Target};
-use crate::engine::Standing;
+use super::targets::{Target, TimedEvent};
+use crate::engine::Enabledness;
 use crate::engine::witness::Since;
 
 /// A search that ends with what it looked for, or because a step needs too many objects.
@@ -35,9 +35,9 @@ impl Population {
         event: &OpenEvent,
         targets: &[Target],
     ) -> Result<Option<String>, String> {
-        let in_words = |it: Standing<String, String>| it.in_words(String::clone, String::clone);
+        let in_words = |it: Enabledness<String, String>| it.in_words(String::clone, String::clone);
         if self.is_finished(spec) {
-            return Ok(Some(in_words(Standing::Finished)));
+            return Ok(Some(in_words(Enabledness::Finished)));
         }
         let whole = || targets.iter().filter(|it| self.tables[it.table].is_whole(it.binding));
         let signature = &spec.model.program.spec.signatures[spec.forms[event.form as usize].signature];
@@ -52,22 +52,22 @@ impl Population {
         let Some(priority) = priority else {
             let hint =
                 whole().find_map(|it| Some(format!("; {} would, but {}", who(it), it.moved.held_back.as_ref()?)));
-            return Ok(Some(in_words(Standing::NotRequested) + &hint.unwrap_or_default()));
+            return Ok(Some(in_words(Enabledness::NotRequested) + &hint.unwrap_or_default()));
         };
         if whole().any(|it| it.moved.prevents.is_some()) {
             let blockers =
                 whole().filter_map(|it| it.moved.prevents.as_ref().map(|line| format!("{} (line {line})", who(it))));
-            return Ok(Some(in_words(Standing::Prevented(blockers.take(5).collect()))));
+            return Ok(Some(in_words(Enabledness::Prevented(blockers.take(5).collect()))));
         }
         if (!self.noted.is_empty() || priority < 0)
             && let Some((by, needed)) = self.contender(spec, side, Some(priority), false)?
         {
             let by = spec.label(&by, &self.objects);
-            return Ok(Some(in_words(Standing::Outranked { priority, by, needed })));
+            return Ok(Some(in_words(Enabledness::Outranked { priority, by, needed })));
         }
         if side == Side::Environment && timing == Timing::SystemFirst && !self.noted.is_empty() {
             let first = self.contender(spec, Side::System, None, false)?.map(|(it, _)| spec.label(&it, &self.objects));
-            return Ok(first.map(|it| in_words(Standing::NotItsTurn(it))));
+            return Ok(first.map(|it| in_words(Enabledness::NotItsTurn(it))));
         }
         Ok(None)
     }
@@ -151,9 +151,9 @@ impl Population {
     }
 
     fn is_prevented(&self, spec: &mut StandIns, event: &OpenEvent) -> Result<bool, String> {
-        let (occasion, mut targets) =
-            (Occasion { event: Some(event), now: Since::default(), occurs: false }, Vec::new());
-        self.targets(spec, occasion, None, &mut targets)?;
+        let (timed_event, mut targets) =
+            (TimedEvent { event: Some(event), now: Since::default(), occurs: false }, Vec::new());
+        self.targets(spec, timed_event, None, &mut targets)?;
         Ok(targets.iter().any(|it| it.moved.prevents.is_some() && self.tables[it.table].is_whole(it.binding)))
     }
 
@@ -179,9 +179,9 @@ impl Population {
     ) -> ControlFlow<Result<T, String>, Ids> {
         crate::budget::checkpoint();
         let instance = (table, binding, self.tables[table].get(binding).1);
-        let ((scene, requests), mut named) = (or_stop(spec.requests(instance, chosen, &self.objects))?, Ids::new());
+        let ((visible, requests), mut named) = (or_stop(spec.requests(instance, chosen, &self.objects))?, Ids::new());
         for request in requests.iter() {
-            let ids = scene.real(&request.event.ids);
+            let ids = visible.real(&request.event.ids);
             named.extend(chosen.iter().map(|it| it.0).filter(|it| ids.contains(it)));
             if !ids.iter().any(|&it| is_unseen(it)) {
                 visit(spec, OpenEvent { form: request.event.form, ids }, request)?;
@@ -199,7 +199,7 @@ impl Population {
                 Continue(inner.contains(&id))
             };
             for group in self.objects.changed(class) {
-                for &id in group.iter().filter(|it| !scene.ids.contains(it)) {
+                for &id in group.iter().filter(|it| !visible.ids.contains(it)) {
                     if !is_named(id)? && self.objects.attributes(id).is_none_or(|it| it.refs.is_empty()) {
                         break;
                     }
@@ -207,7 +207,7 @@ impl Population {
             }
             if is_named(unseen)? {
                 let plain = self.objects.of_class(class).filter(|&it| self.objects.attributes(it).is_none());
-                plain.filter(|it| !scene.ids.contains(it)).try_for_each(|id| is_named(id).map_continue(drop))?;
+                plain.filter(|it| !visible.ids.contains(it)).try_for_each(|id| is_named(id).map_continue(drop))?;
                 self.note_shortage();
             }
         }

@@ -9,14 +9,14 @@ use crate::engine::by_width;
 const SLOTS: usize = 1 << 13;
 
 #[derive(Default)]
-pub(super) struct Sieve {
+pub(super) struct SuccessorCache {
     /// By hash, the position of the last state that had it. A stale one is harmless, as states are compared in full.
     slots: Vec<u32>,
     words: Vec<u64>,
     edges: Vec<u32>,
 }
 
-impl Sieve {
+impl SuccessorCache {
     /// Gives the edges whose successors it has not seen before, and the words of those. It may give a state twice.
     /// Each edge's target becomes a position among the sources followed by those.
     #[inline(never)]

@@ -7,12 +7,12 @@ use crate::components::Tarjan;
 
 /// Components in flat lists. No edge leads from the last one to another.
 #[derive(Default)]
-pub(super) struct Pile {
+pub(super) struct Stack {
     nodes: Vec<Node>,
     sizes: Vec<u32>,
 }
 
-impl Pile {
+impl Stack {
     /// Moves the last component into `component`, if there is one.
     pub fn pop(&mut self, component: &mut Vec<Node>) -> bool {
         let Some(size) = self.sizes.pop() else { return false };
