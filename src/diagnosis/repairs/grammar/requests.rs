@@ -16,7 +16,7 @@ use crate::lexicon::{Clock, Lexicon, Term};
 use crate::new_scenario::{MUST, body, call, for_ever, record};
 
 /// For each list of roles.
-const MOST_OCCASIONS: usize = 1_200;
+const MOST_MOMENTS: usize = 1_200;
 const MOST_REQUESTS: usize = 2_000;
 const MOST_PAIRED: usize = 30;
 const MOST_TICKS: usize = 8;
@@ -50,13 +50,13 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
     // To let the environment do more is a repair only where it could not do that thing at all.
     requests.retain(|it| it.side == Side::System || !live.contains(&it.signatures[0]));
 
-    let (mut occasions, in_a_state) = (Vec::new(), timeline.in_states(|_| true));
+    let (mut moments, in_a_state) = (Vec::new(), timeline.in_states(|_| true));
     for when in When::all(words).into_iter().checked() {
         let times = when.times(words) & &in_a_state;
         if failing.clone().all(|run| timeline.meet_in(run, &times, &times)) {
             let (form, more, _) = when.measure(words);
             let effect = FxBuildHasher.hash_one((&times, form == Form::RequestWhenever));
-            occasions.push(Seen { size: form.size() + more, harm: 0.0, effect, item: (when, times) });
+            moments.push(Seen { size: form.size() + more, harm: 0.0, effect, item: (when, times) });
         }
     }
     // The moments at which the system does not answer with such an event anyway.
@@ -65,7 +65,7 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
         timeline.when(|run, time| evidence.reaction(run, time).iter().all(is_other))
     };
     let (unanswered, mut found) = (Vec::from_iter(requests.iter().checked().map(unanswered)), Vec::new());
-    for (_, (when, times)) in likeliest(occasions, MOST_OCCASIONS).checked() {
+    for (_, (when, times)) in likeliest(moments, MOST_MOMENTS).checked() {
         let (form, more, own_roles) = when.measure(words);
         for (request, unanswered) in requests.iter().zip(&unanswered) {
             let is_news = |run: &usize| timeline.meet_in(*run, &times, unanswered);
@@ -84,9 +84,9 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
     let mut drafts = Vec::new();
     for (turn, (_, (when, request, size))) in (0..).zip(likeliest(found, MOST_REQUESTS)) {
         let is_standing = size.0 == Form::RequestWhenever;
-        let mut manners = Vec::from_iter((request.side == Side::System || is_standing).then_some(RequestKind::Plain));
+        let mut kinds = Vec::from_iter((request.side == Side::System || is_standing).then_some(RequestKind::Plain));
         if request.side == Side::System {
-            manners.extend((has_priorities && is_standing).then_some(RequestKind::First));
+            kinds.extend((has_priorities && is_standing).then_some(RequestKind::First));
         } else {
             let is_plain = size.1 == 0 && (is_standing || size.0 == Form::RequestAfter);
             let counts = words
@@ -96,7 +96,7 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
                 .flat_map(|it| (0..=LONGEST_PROMISE).rev().map(move |count| (count, it)));
             let ends = if let When::After(from) = when { words.undoing(lexicon.spec(), from) } else { Vec::new() };
             for deadline in [None].into_iter().chain(counts.map(Some)) {
-                manners.extend(
+                kinds.extend(
                     [None]
                         .into_iter()
                         .chain(ends.iter().copied().map(Some))
@@ -104,7 +104,7 @@ pub(super) fn drafts(evidence: &Evidence<'_>, lexicon: &Lexicon<'_>, words: &Rol
                 );
             }
         }
-        drafts.extend(manners.into_iter().map(|it| Draft { turn, ..when.draft(lexicon, words, (request, it), size) }));
+        drafts.extend(kinds.into_iter().map(|it| Draft { turn, ..when.draft(lexicon, words, (request, it), size) }));
     }
     drafts
 }
@@ -170,17 +170,15 @@ impl<'a> When<'a> {
         self,
         lexicon: &Lexicon<'_>,
         words: &RoleTerms<'_>,
-        (request, request_kind): (&Term, RequestKind<'_>),
+        (request, kind): (&Term, RequestKind<'_>),
         size: (Form, u32),
     ) -> Draft {
         // An event that is declared for the environment is more often promised than only allowed.
-        let size = (
-            size.0,
-            size.1 + u32::from(matches!((request_kind, request.side), (RequestKind::Plain, Side::Environment))),
-        );
+        let size =
+            (size.0, size.1 + u32::from(matches!((kind, request.side), (RequestKind::Plain, Side::Environment))));
         let ask = |term: &Term, until: Option<String>| {
             let mut fields = vec![("request", term.fragment())];
-            match request_kind {
+            match kind {
                 RequestKind::Plain => return call("Request", term.fragment()),
                 RequestKind::First => fields.push(("priority", Fragment::Integer(1))),
                 RequestKind::Must(deadline, end) => {
@@ -191,7 +189,7 @@ impl<'a> When<'a> {
             }
             record("Sync", fields)
         };
-        let deed = match request_kind {
+        let action = match kind {
             RequestKind::Plain if request.side == Side::Environment => format!("{} may come", request.quoted()),
             RequestKind::Plain => format!("request {}", request.quoted()),
             RequestKind::First => format!("request {} first", request.quoted()),
@@ -223,7 +221,7 @@ impl<'a> When<'a> {
                 };
                 let condition = second.map_or(text(first).clone(), both);
                 let name = format!("{}When{}", request.word, word_for(lexicon.spec(), text(first)));
-                let fields = vec![match request_kind {
+                let fields = vec![match kind {
                     RequestKind::Must(..) => {
                         let wait = record("Sync", [("until", Fragment::string(&condition))]);
                         for_ever([wait, ask(request, Some(format!("not ({condition})")))])
@@ -234,7 +232,7 @@ impl<'a> When<'a> {
                     request.side,
                     words.roles,
                     name,
-                    format!("whenever `{condition}`, {deed}"),
+                    format!("whenever `{condition}`, {action}"),
                     fields,
                     size,
                 );
@@ -242,7 +240,7 @@ impl<'a> When<'a> {
         };
         let fields = vec![("trigger", trigger), body(wait.into_iter().chain([ask(request, None)]))];
         let (name, sentence) =
-            (format!("{}After{}", request.word, from.word), format!("after {},{middle} {deed}", from.quoted()));
+            (format!("{}After{}", request.word, from.word), format!("after {},{middle} {action}", from.quoted()));
         Draft::new(request.side, words.roles, name, sentence, fields, size)
     }
 }
