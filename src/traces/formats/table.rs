@@ -104,6 +104,7 @@ impl Table<'_, '_> {
         }
         let as_names = || Vec::from_iter(cells.iter().map(|cell| text(cell).to_owned()));
         if cells.iter().any(|cell| columns::may_name_event(cell.trim(), self.rows.options))
+            && !cells.iter().any(|cell| cell.trim().starts_with(|it: char| it.is_ascii_digit()))
             && Columns::roles_filled(&as_names(), self.rows.options) > 1
         {
             let help = "remove the titles above it, or give each table a file of its own";

@@ -22,6 +22,7 @@ fn tables_read_the_same_in_any_layout() {
         "5\" disks\nnote\tcase\tEvent #\tEvent\n\t1\t1\ta\n\t2\t2\tb\nx\t1\t3\tc",
         "trace,\"a; long\nname\",event\n1,\"x,\r\n\r\ny\",a\n2,, \"b\"\n  \"1\",,c",
         "case,trace,activity,event\nx,1,no,a\nx,2,no,b\nx,1,no,c",
+        "case,activity,type,about\n1,a,Event,Case\n2,b,Task,Case\n1,c,Event,Time",
         "case,event\n \u{feff}\n1,a\n2,b\n\u{feff}case,event\n1,c",
     ] {
         assert_eq!(shown(&read(LogFormat::Csv, text).unwrap()), ["a; c", "b"], "{text:?}");
