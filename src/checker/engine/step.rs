@@ -192,7 +192,7 @@ impl Program {
         Step { outcome, after, movements }
     }
 
-    fn kind_of(&self, event: Option<EventId>, culprit: &Culprit) -> Kind {
+    pub(super) fn kind_of(&self, event: Option<EventId>, culprit: &Culprit) -> Kind {
         let violated = culprit.instance.filter(|_| culprit.fault.cause.is_violation());
         violated.map_or(Kind::Error, |instance| self.kind_of_violation(instance, event))
     }

@@ -34,7 +34,7 @@ impl Defect {
             let last = graph.follow(&run.events).last().filter(|edge| edge.target.state().is_none());
             let Some(last) = last else { return Some([run.events.clone(), self.nearest(run, false, room)?.0]) };
             let is_harmless =
-                |state| graph.edges(state).any(|it| it.event == last.event && self.is_open(it.target.state()));
+                |state| graph.edge_by(state, last.event).is_some_and(|it| self.is_open(it.target.state()));
             if *is_ever_harmless.entry(last.event).or_insert_with(|| graph.state_ids().any(is_harmless)) {
                 return Some([run.events.clone(), self.nearest(run, true, room)?.0]);
             }
@@ -53,7 +53,7 @@ impl Defect {
             let last =
                 graph.follow(failing).last().filter(|edge| edge.target.state().is_none()).map(|edge| edge.source);
             for &event in twin.iter().filter(|&&it| count(twin, it) > count(failing, it)) {
-                let is_enabled = last.is_some_and(|state| graph.edges(state).any(|edge| edge.event == event));
+                let is_enabled = last.is_some_and(|state| graph.edge_by(state, event).is_some());
                 if is_enabled { &mut overdue } else { &mut lacking }.insert(event);
             }
         }

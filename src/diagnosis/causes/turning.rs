@@ -110,7 +110,7 @@ impl Defect {
             self.exits.iter().filter(|(_, tail)| is_like(tail)).map(|(&state, _)| state).collect();
         let has_ends = graph.state_ids().any(|state| graph.ends_normally(state));
         let is_harmless = |&state: &StateId| match event {
-            Some(event) => graph.edges(state).any(|edge| edge.event == event && edge.target.state().is_some()),
+            Some(event) => graph.edge_by(state, event).is_some_and(|edge| edge.target.state().is_some()),
             None if has_ends => graph.ends_normally(state),
             None => self.passability(state) == Passability::CanPass && !self.exits.contains_key(&state),
         };

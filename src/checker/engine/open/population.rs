@@ -244,7 +244,7 @@ impl Population {
         for &(table, binding, fault) in &uneasy {
             let (layout, instance) = (&spec.layouts[table], spec.model.instances[table]);
             let (culprit, id) = (Culprit { instance: Some(instance), fault }, event.map(|it| spec.event(it.form, [])));
-            let kind = if fault.cause.is_violation() { program.kind_of_violation(instance, id) } else { Kind::Error };
+            let kind = program.kind_of(id, &culprit);
             let what = format!("{} (line {})", culprit.reason(&program), program.line_name(culprit.span(&program)));
             let entry = self.tables[table].get(binding).1;
             let _ = self.covered(&layout.classes, (table, binding), |it| {

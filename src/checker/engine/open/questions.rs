@@ -285,10 +285,8 @@ impl StandIns {
         let event: Option<EventId> = event.map(|it| self.event(it.form, setting.listed(&it.ids)));
         let line = |span| program.line_name(program.shown_at(instance, span));
         let blamed = |fault: Fault| {
-            let kind =
-                if fault.cause.is_violation() { program.kind_of_violation(instance, event) } else { Kind::Error };
-            let reason = Culprit { instance: Some(instance), fault }.reason(&program);
-            (kind, format!("{reason} (line {})", line(fault.span)))
+            let culprit = Culprit { instance: Some(instance), fault };
+            (program.kind_of(event, &culprit), format!("{} (line {})", culprit.reason(&program), line(fault.span)))
         };
         let mut offers = program.offers(before, instance, Some(&reads)).unwrap_or_default();
         offers.retain(|it| Some(it.event) == event);
